@@ -1,0 +1,11 @@
+package dev.cairn.model;
+
+import dev.cairn.time.Span;
+import java.util.Optional;
+
+/**
+ * The rows behind a data source or semantic model.
+ *
+ * @param retention how long it keeps rows, if it declares that it drops older ones
+ */
+public record Source(String name, Origin origin, Optional<Span> retention, Position position) {}

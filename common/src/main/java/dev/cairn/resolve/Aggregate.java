@@ -1,0 +1,27 @@
+package dev.cairn.resolve;
+
+import dev.cairn.model.Aggregation;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * One measure over the fact rows that pass every filter. A group has a row if any fact row passes.
+ *
+ * @param measure the measure's name, for messages only
+ * @param groups the field behind each of {@link ResolvedQuery#attributes}, by column name
+ */
+public record Aggregate(
+    String measure,
+    Facts facts,
+    String expr,
+    Aggregation aggregation,
+    List<Template<Field>> filters,
+    Map<String, Field> groups) {
+
+  public Aggregate {
+    filters = List.copyOf(filters);
+    groups = Collections.unmodifiableMap(new TreeMap<>(groups));
+  }
+}

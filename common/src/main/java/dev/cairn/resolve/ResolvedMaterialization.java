@@ -1,0 +1,33 @@
+package dev.cairn.resolve;
+
+import dev.cairn.model.Position;
+import dev.cairn.model.TableName;
+import dev.cairn.model.TableOptions;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A materialization, ready to plan.
+ *
+ * @param destination its {@code destination_table}, or an export's schema and alias
+ * @param options with {@code partition_by} and {@code cluster_by} as column names of the wide table
+ * @param rollups without repeats, and without one that equals the wide table
+ * @param mirrors the destinations other than DW that it lists, by location
+ */
+public record ResolvedMaterialization(
+    String name,
+    Position position,
+    Optional<String> description,
+    List<String> owners,
+    Optional<TableName> destination,
+    TableOptions options,
+    ResolvedQuery wide,
+    List<ResolvedQuery> rollups,
+    List<String> mirrors) {
+
+  public ResolvedMaterialization {
+    owners = List.copyOf(owners);
+    rollups = List.copyOf(rollups);
+    mirrors = List.copyOf(mirrors);
+  }
+}

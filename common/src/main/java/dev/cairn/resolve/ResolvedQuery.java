@@ -1,0 +1,60 @@
+package dev.cairn.resolve;
+
+import dev.cairn.time.DaySet;
+import dev.cairn.time.Grain;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** A metric query, as far as storing its result needs to know it. */
+public interface ResolvedQuery {
+  /** A column of metric time at a standard grain. */
+  record TimeColumn(String name, Grain grain) {}
+
+  /**
+   * A metric's column.
+   *
+   * @param hash covers all that changes its numbers (the fields it is grouped by too, in any order)
+   *     and nothing else: no metric or measure name, alias, description or spacing
+   * @param formula present if evaluating it gives this column exactly. A leaf has a window only if
+   *     the finest time column and the facts are by day, and no filter is on metric time
+   * @param standalone false if the metric fills NULLs or joins a spine, so that its rows and values
+   *     depend on the other metrics, or a row of NULLs is meant to be there
+   */
+  record MetricColumn(
+      String name, String hash, List<Input> inputs, Optional<Formula> formula, boolean standalone) {
+    public MetricColumn {
+      inputs = List.copyOf(inputs);
+    }
+  }
+
+  /** Returns the names of the group-by columns, in output order. */
+  List<String> dimensions();
+
+  /** Returns those of the dimensions that are metric time at a standard grain, finest first. */
+  List<TimeColumn> times();
+
+  /** Returns the other dimensions. */
+  default List<String> attributes() {
+    List<String> times = times().stream().map(TimeColumn::name).toList();
+    return dimensions().stream().filter(name -> !times.contains(name)).toList();
+  }
+
+  List<MetricColumn> metrics();
+
+  /**
+   * Returns a hash of the order and the limit if there is a limit, which makes rows depend on each
+   * other.
+   */
+  Optional<String> limit();
+
+  /** Returns the same query for some of its metrics, with the same dimensions. */
+  ResolvedQuery only(Set<String> metrics);
+
+  /**
+   * Returns Spark SQL that computes the result from the sources: the plain path.
+   *
+   * @param days the days of metric time to cover, in whole periods of the finest time column
+   */
+  String sql(DaySet days, Relations relations);
+}

@@ -1,0 +1,113 @@
+package dev.cairn.resolve;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.cairn.model.Source;
+import dev.cairn.time.DaySet;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Builds the FROM clause that puts fields beside each fact row. Ask for the fields first: only
+ * their joins are made.
+ */
+public final class RowsSql {
+  private final Facts facts;
+  private final Relations relations;
+  private final Side own;
+  private final Map<Join, Side> joined = new LinkedHashMap<>();
+  private final List<String> joins = new ArrayList<>();
+
+  public RowsSql(Facts facts, Relations relations) {
+    this.facts = facts;
+    this.relations = relations;
+    this.own = new Side(facts.source(), "facts");
+  }
+
+  /** Returns the column that holds {@link Facts#day}. */
+  public String day() {
+    return own.column(facts.day());
+  }
+
+  /** Returns the column that holds the field. */
+  public String column(Field field) {
+    return field.join().map(this::side).orElse(own).column(field.term());
+  }
+
+  /** Returns what follows FROM, for the fact rows of some days. */
+  public String from(DaySet days) {
+    String day = TimeSql.term(facts.source(), facts.day(), relations);
+    return from(" WHERE " + TimeSql.within(day, days));
+  }
+
+  /** Returns what follows FROM, for all fact rows, those without a time included. */
+  public String fromAll() {
+    return from("");
+  }
+
+  private String from(String where) {
+    StringBuilder sql = new StringBuilder(own.select(where));
+    Iterator<String> conditions = joins.iterator();
+    for (Side side : joined.values()) {
+      sql.append("\nLEFT JOIN ").append(side.select("")).append(" ON ").append(conditions.next());
+    }
+    return sql.toString();
+  }
+
+  private Side side(Join join) {
+    Side known = joined.get(join);
+    if (known != null) {
+      return known;
+    }
+    // The left sides go first, since they may bring joins that this one has to follow.
+    List<String> left = join.keys().stream().map(key -> column(key.left())).toList();
+    Side side = new Side(join.target(), "join" + (joined.size() + 1));
+    List<String> conditions = new ArrayList<>();
+    for (int i = 0; i < left.size(); i++) {
+      conditions.add(left.get(i) + " = " + side.column(join.keys().get(i).right()));
+    }
+    join.validity()
+        .map(
+            valid ->
+                validAt(column(valid.at()), side.column(valid.start()), side.column(valid.end())))
+        .ifPresent(conditions::add);
+    joined.put(join, side);
+    joins.add(String.join(" AND ", conditions));
+    return side;
+  }
+
+  /** Returns the condition of a {@link Join.Validity}. */
+  public static String validAt(String at, String start, String end) {
+    return "%2$s <= %1$s AND (%1$s < %3$s OR %3$s IS NULL)".formatted(at, start, end);
+  }
+
+  /** One source in the FROM clause, cut down to the terms that are asked for. */
+  private final class Side {
+    private final Source source;
+    private final String alias;
+    private final Map<Term, String> columns = new LinkedHashMap<>();
+
+    Side(Source source, String alias) {
+      this.source = source;
+      this.alias = alias;
+    }
+
+    String column(Term term) {
+      return alias + "." + columns.computeIfAbsent(term, unused -> "_c" + columns.size());
+    }
+
+    String select(String where) {
+      String terms =
+          columns.entrySet().stream()
+              .map(
+                  column ->
+                      TimeSql.term(source, column.getKey(), relations) + " AS " + column.getValue())
+              .collect(joining(", "));
+      return "(SELECT %s FROM %s%s) %s"
+          .formatted(terms.isEmpty() ? "1" : terms, relations.of(source), where, alias);
+    }
+  }
+}

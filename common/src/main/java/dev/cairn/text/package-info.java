@@ -1,0 +1,5 @@
+/** Quoting, hashing and spelling. */
+@NullMarked
+package dev.cairn.text;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,142 @@
+package dev.cairn.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cairn.config.Settings;
+import dev.cairn.error.UserError;
+import dev.cairn.lake.Engine;
+import dev.cairn.lake.Failures;
+import dev.cairn.lake.Storage;
+import dev.cairn.text.Json;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.UnaryOperator;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The options that every command takes, and the way that it ends. */
+abstract class BaseCommand implements Callable<Integer> {
+  @Option(
+      names = "--definitions",
+      paramLabel = "PATH",
+      order = 100,
+      description = "A folder of definitions, or one file. Default: ./definitions")
+  String definitions = "definitions";
+
+  @Option(
+      names = "--warehouse",
+      paramLabel = "DIR",
+      order = 101,
+      description =
+          "A folder as the catalog. Default: ./warehouse, or Spark's catalog under spark-submit")
+  @Nullable String warehouse;
+
+  @Option(names = "--config", paramLabel = "FILE", order = 102, description = "Settings, in HOCON.")
+  @Nullable String config;
+
+  @Option(
+      names = "--set",
+      paramLabel = "KEY=VALUE",
+      order = 103,
+      description = "One cairn.* or spark.* setting. Repeatable.")
+  Map<String, String> overrides = new LinkedHashMap<>();
+
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      order = 104,
+      description = "table, json or csv. Default: table")
+  Format format = Format.TABLE;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      order = 105,
+      description = "Show this help.")
+  boolean help;
+
+  @Spec @Nullable CommandSpec spec;
+
+  /**
+   * Does the command's work, and returns its exit status. Spark starts when the engine is first
+   * asked for it.
+   */
+  abstract int run(Engine engine);
+
+  @Override
+  public Integer call() {
+    UnaryOperator<String> redact = UnaryOperator.identity();
+    try {
+      Settings settings =
+          Settings.load(Optional.ofNullable(config).map(BaseCommand::readConfig), overrides);
+      redact = settings.secrets()::redact;
+      try (Engine engine = new Engine(settings, Optional.ofNullable(warehouse))) {
+        return run(engine);
+      }
+    } catch (Exception | OutOfMemoryError e) {
+      Optional<UserError> known = Failures.explain(e);
+      if (known.isEmpty() || System.getenv("CAIRN_LOG") != null) {
+        StringWriter trace = new StringWriter();
+        e.printStackTrace(new PrintWriter(trace));
+        err().print(redact.apply(trace.toString()));
+      }
+      err()
+          .println(
+              redact.apply(
+                  known
+                      .map(UserError::getMessage)
+                      .orElse("Cairn failed unexpectedly. No table is half-written.")));
+      return known.map(error -> error.kind().status()).orElse(1);
+    } finally {
+      out().flush();
+      err().flush();
+    }
+  }
+
+  /** Results, and nothing else. */
+  PrintWriter out() {
+    return commandLine().getOut();
+  }
+
+  /** Progress and errors. */
+  PrintWriter err() {
+    return commandLine().getErr();
+  }
+
+  CommandLine commandLine() {
+    return requireNonNull(spec).commandLine();
+  }
+
+  /** Prints {@code json} on one line, or the grid as a table or as CSV. */
+  void print(JsonNode json, Grid grid) {
+    out()
+        .print(
+            switch (format) {
+              case TABLE -> grid.table();
+              case JSON -> Json.write(json) + "\n";
+              case CSV -> grid.csv();
+            });
+    out().flush();
+  }
+
+  private static Settings.File readConfig(String file) {
+    return new Settings.File(
+        file,
+        new Storage(new Configuration())
+            .read(new Path(file))
+            .orElseThrow(
+                () ->
+                    UserError.invalid(
+                        "--config names %s, but there is no such file.".formatted(file))));
+  }
+}

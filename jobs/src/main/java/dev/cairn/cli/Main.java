@@ -1,0 +1,90 @@
+package dev.cairn.cli;
+
+import dev.cairn.error.UserError;
+import dev.cairn.lake.Engine;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The entry point, for the launcher and for {@code spark-submit}. */
+@Command(
+    name = "cairn",
+    description = "Keeps metric tables up to date on Spark and Delta Lake.",
+    mixinStandardHelpOptions = true,
+    versionProvider = Main.Version.class,
+    subcommands = {
+      CommandLine.HelpCommand.class,
+    },
+    footer = {
+      "",
+      "Exit status: 0 done, 1 failed or refused, 2 bad arguments or definitions,",
+      "3 another run holds the lock, 4 timed out."
+    })
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] args) {
+    boolean guest =
+        Engine.hosted() || "cluster".equals(System.getProperty("spark.submit.deployMode"));
+    PrintStream results = System.out;
+    if (!guest) {
+      // Whatever a library prints is not a result.
+      System.setOut(System.err);
+    }
+    int status =
+        run(
+            args,
+            new PrintWriter(results, true, StandardCharsets.UTF_8),
+            new PrintWriter(System.err, true, StandardCharsets.UTF_8));
+    if (!guest) {
+      System.exit(status);
+    }
+    // Databricks and YARN count any exit of the JVM as a crash.
+    if (status != 0) {
+      throw new IllegalStateException(
+          "Cairn ended with status " + status + ". Its standard error says why.");
+    }
+  }
+
+  /** Runs one command, and returns its exit status. */
+  public static int run(String[] args, PrintWriter out, PrintWriter err) {
+    CommandLine line =
+        new CommandLine(new Main())
+            .setOut(out)
+            .setErr(err)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExpandAtFiles(false)
+            .setUsageHelpWidth(100)
+            .setParameterExceptionHandler((mistake, unused) -> explain(mistake, err));
+    line.getSubcommands()
+        .values()
+        .forEach(
+            command ->
+                command
+                    .getCommandSpec()
+                    .usageMessage()
+                    .sortOptions(false)
+                    .abbreviateSynopsis(true));
+    if (args.length == 0) {
+      line.usage(err);
+      return UserError.Kind.INVALID.status();
+    }
+    return line.execute(args);
+  }
+
+  private static int explain(CommandLine.ParameterException mistake, PrintWriter err) {
+    err.println(mistake.getMessage());
+    CommandLine.UnmatchedArgumentException.printSuggestions(mistake, err);
+    err.println("See: " + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help");
+    return UserError.Kind.INVALID.status();
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"Cairn " + Main.class.getPackage().getImplementationVersion()};
+    }
+  }
+}

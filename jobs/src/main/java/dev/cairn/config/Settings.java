@@ -1,0 +1,182 @@
+package dev.cairn.config;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigParseOptions;
+import com.typesafe.config.ConfigUtil;
+import com.typesafe.config.ConfigValue;
+import com.typesafe.config.ConfigValueFactory;
+import dev.cairn.error.UserError;
+import dev.cairn.model.TableName;
+import dev.cairn.text.Spelling;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The documented defaults, under a configuration file, under {@code --set}. */
+public final class Settings {
+  private static final String SECRETS = "cairn.secrets.";
+
+  private final Config config;
+  private final Map<String, String> spark;
+  private final Secrets secrets;
+
+  private Settings(Config config, Map<String, String> spark) {
+    this.config = config;
+    this.spark = Map.copyOf(spark);
+    this.secrets = new Secrets(config.getConfig("cairn.secrets"));
+  }
+
+  /** The text of a HOCON file, and its name for messages. */
+  public record File(String name, String text) {}
+
+  /** Reads and checks every setting, so that a mistake shows before any work starts. */
+  public static Settings load(Optional<File> file, Map<String, String> overrides) {
+    try {
+      Config defaults =
+          ConfigFactory.parseResources(Settings.class, "/dev/cairn/defaults.conf").resolve();
+      Map<String, ConfigValue> given = new LinkedHashMap<>();
+      file.map(text -> parse(text, defaults)).ifPresent(given::putAll);
+      overrides.forEach(
+          (key, value) -> given.put(key.strip(), ConfigValueFactory.fromAnyRef(value, "--set")));
+
+      List<String> known = defaults.entrySet().stream().map(Map.Entry::getKey).toList();
+      Map<String, String> spark = new HashMap<>();
+      Config config = defaults;
+      for (var entry : given.entrySet()) {
+        String key = entry.getKey();
+        if (key.startsWith("spark.")) {
+          spark.put(key, String.valueOf(entry.getValue().unwrapped()));
+        } else if (known.contains(key) || key.startsWith(SECRETS)) {
+          config = config.withValue(key, entry.getValue());
+        } else {
+          throw UserError.invalid(
+              "%s: Unknown setting '%s'.%s conf/defaults.conf lists them all."
+                  .formatted(
+                      entry.getValue().origin().description(), key, Spelling.hint(key, known)));
+        }
+      }
+      return new Settings(config, spark).checked();
+    } catch (ConfigException e) {
+      throw UserError.invalid("Bad setting. " + e.getMessage());
+    }
+  }
+
+  /** Top-level keys of the user's own are left out, since they serve as variables in the file. */
+  private static Map<String, ConfigValue> parse(File file, Config defaults) {
+    var options = ConfigParseOptions.defaults().setOriginDescription(file.name());
+    Map<String, ConfigValue> values = new LinkedHashMap<>();
+    for (var entry : ConfigFactory.parseString(file.text(), options).resolve().entrySet()) {
+      String key = String.join(".", ConfigUtil.splitPath(entry.getKey()));
+      if (key.startsWith("cairn.")
+          || key.startsWith("spark.")
+          || defaults.hasPath("cairn." + entry.getKey())) {
+        values.put(key, entry.getValue());
+      }
+    }
+    return values;
+  }
+
+  private Settings checked() {
+    require(
+        TableName.parse(config.getString("cairn.schema") + ".t").isPresent(),
+        "schema",
+        "a schema's name");
+    require(!environment().isBlank(), "environment", "a name, such as dev or prod");
+    try {
+      require(zone() != null, "time-zone", "a zone");
+    } catch (DateTimeException e) {
+      require(false, "time-zone", "a zone such as UTC or Europe/Amsterdam");
+    }
+    require(maxScan() > 0, "max-scan", "a size, such as 500 GB");
+    require(!lockWait().isNegative(), "lock.wait", "a time, such as 30 minutes");
+    require(lockLease().toSeconds() >= 1, "lock.lease", "at least 1 second");
+    require(batchBytesPerCore() > 0, "batch.size-per-core", "a size, such as 1 GB");
+    require(batchDays() > 0, "batch.days", "at least 1");
+    require(
+        !tuned() || (memoryFraction() > 0 && memoryFraction() < 1),
+        "compute.memory-fraction",
+        "between 0 and 1");
+    require(vacuumRetention().toDays() >= 1, "vacuum-retention", "at least 1 day");
+    return this;
+  }
+
+  private void require(boolean holds, String key, String wanted) {
+    if (!holds) {
+      var value = config.getValue("cairn." + key);
+      throw UserError.invalid(
+          "%s: cairn.%s is '%s', but has to be %s."
+              .formatted(value.origin().description(), key, value.unwrapped(), wanted));
+    }
+  }
+
+  /** Returns the parts of the default schema's name. */
+  public List<String> schema() {
+    return TableName.parse(config.getString("cairn.schema") + ".t").orElseThrow().namespace();
+  }
+
+  public String environment() {
+    return config.getString("cairn.environment");
+  }
+
+  public ZoneId zone() {
+    ZoneId zone = ZoneId.of(config.getString("cairn.time-zone"));
+    // UTC has many spellings, and the zone is part of every hash.
+    return zone.normalized().equals(ZoneOffset.UTC) ? ZoneId.of("UTC") : zone;
+  }
+
+  public long maxScan() {
+    return config.getBytes("cairn.max-scan");
+  }
+
+  public String dbtSchema() {
+    return config.getString("cairn.dbt-schema");
+  }
+
+  public Optional<String> stateDir() {
+    return Optional.of(config.getString("cairn.state-dir")).filter(dir -> !dir.isBlank());
+  }
+
+  public Duration lockWait() {
+    return config.getDuration("cairn.lock.wait");
+  }
+
+  public Duration lockLease() {
+    return config.getDuration("cairn.lock.lease");
+  }
+
+  public long batchBytesPerCore() {
+    return config.getBytes("cairn.batch.size-per-core");
+  }
+
+  public int batchDays() {
+    return config.getInt("cairn.batch.days");
+  }
+
+  public boolean tuned() {
+    return config.getBoolean("cairn.compute.tuned");
+  }
+
+  public double memoryFraction() {
+    return config.getDouble("cairn.compute.memory-fraction");
+  }
+
+  public Duration vacuumRetention() {
+    return config.getDuration("cairn.vacuum-retention");
+  }
+
+  public Map<String, String> spark() {
+    return spark;
+  }
+
+  public Secrets secrets() {
+    return secrets;
+  }
+}

@@ -1,0 +1,5 @@
+/** Settings. */
+@NullMarked
+package dev.cairn.config;
+
+import org.jspecify.annotations.NullMarked;

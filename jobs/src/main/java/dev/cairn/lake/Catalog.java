@@ -1,0 +1,40 @@
+package dev.cairn.lake;
+
+import dev.cairn.model.TableName;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+
+/** Where tables live: a folder, or Spark's own catalog. */
+public interface Catalog {
+  /** What a name stands for. */
+  enum Kind {
+    DELTA,
+    /** Parquet, ORC, JSON or CSV files. */
+    FILES,
+    OTHER
+  }
+
+  /** A table that exists. Delta tables always have a location. */
+  record Entry(Kind kind, Optional<Path> location) {}
+
+  Optional<Entry> find(TableName name);
+
+  /** Returns SQL that names the table, whether it exists or not. */
+  String sql(TableName name);
+
+  /** Returns the names of the tables in the same schema as {@code name}. */
+  List<TableName> siblings(TableName name);
+
+  /** Returns the folder of the table's schema, whether it exists or not. */
+  Path schemaFolder(TableName name);
+
+  /** Makes sure that the table's schema exists. */
+  void createSchema(TableName name);
+
+  /** Removes the table and its files. */
+  void drop(TableName name);
+
+  /** Says where a table was looked for, to end a sentence. */
+  String describe(TableName name);
+}

@@ -1,0 +1,132 @@
+package dev.cairn.lake;
+
+import dev.cairn.config.Settings;
+import dev.cairn.error.UserError;
+import java.time.LocalDate;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** One command's access to Spark, files and tables. Spark starts only when something needs it. */
+public final class Engine implements AutoCloseable {
+  private final Settings settings;
+  private final boolean embedded = Sessions.embedded();
+  private final String jobTag = "cairn-" + UUID.randomUUID();
+  private final AtomicInteger views = new AtomicInteger();
+  private final Lazy<SparkSession> shared;
+  private final Lazy<SparkSession> session;
+  private final Lazy<Storage> storage;
+  private final Lazy<Catalog> catalog;
+  private volatile @Nullable UserError cancelled;
+
+  /**
+   * Without a warehouse folder, names are those of {@code ./warehouse} or of the cluster's catalog.
+   */
+  public Engine(Settings settings, Optional<String> warehouse) {
+    this.settings = settings;
+    this.shared = new Lazy<>(() -> Sessions.start(settings, embedded));
+    this.session = new Lazy<>(this::newSession);
+    this.storage = new Lazy<>(() -> new Storage(hadoop()));
+    Optional<String> folder = embedded ? warehouse.or(() -> Optional.of("warehouse")) : warehouse;
+    this.catalog =
+        new Lazy<>(
+            () ->
+                folder
+                    .<Catalog>map(dir -> new FolderCatalog(storage(), dir))
+                    .orElseGet(() -> new SparkCatalog(this)));
+  }
+
+  /** Returns whether the JVM belongs to an application that already has a Spark session. */
+  public static boolean hosted() {
+    return !Boolean.getBoolean("cairn.embedded") && Sessions.hosted();
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public Storage storage() {
+    return storage.get();
+  }
+
+  public Catalog catalog() {
+    return catalog.get();
+  }
+
+  /**
+   * Returns Cairn's private session: ANSI on, in the project's time zone, with java.time values.
+   */
+  public SparkSession spark() {
+    checkNotCancelled();
+    SparkSession spark = session.get();
+    spark.sparkContext().addJobTag(jobTag);
+    return spark;
+  }
+
+  public Optional<SparkSession> sparkIfStarted() {
+    return session.ifComputed();
+  }
+
+  /** Returns another private session, for a statement that needs settings of its own. */
+  public SparkSession newSession() {
+    return Sessions.isolate(shared.get(), settings);
+  }
+
+  /** Makes rows available to SQL, and returns the name to select from. */
+  public String view(Dataset<Row> rows) {
+    String name = "cairn_rows_" + views.incrementAndGet();
+    rows.createOrReplaceTempView(name);
+    return name;
+  }
+
+  public String jobTag() {
+    return jobTag;
+  }
+
+  public LocalDate today() {
+    return LocalDate.now(settings.zone());
+  }
+
+  /** Stops this command's Spark jobs, and makes further work fail with {@code reason}. */
+  public void cancel(UserError reason) {
+    cancelled = reason;
+    session.ifComputed().ifPresent(spark -> spark.sparkContext().cancelJobsWithTag(jobTag));
+  }
+
+  /** Allows work again after {@link #cancel}, so that the outcome can be recorded. */
+  public void resume() {
+    cancelled = null;
+  }
+
+  public void checkNotCancelled() {
+    UserError reason = cancelled;
+    if (reason != null) {
+      throw reason;
+    }
+  }
+
+  private Configuration hadoop() {
+    if (!embedded) {
+      return spark().sessionState().newHadoopConf();
+    }
+    Configuration hadoop = new Configuration();
+    String prefix = "spark.hadoop.";
+    settings
+        .spark()
+        .forEach(
+            (key, value) ->
+                hadoop.set(key.startsWith(prefix) ? key.substring(prefix.length()) : key, value));
+    return hadoop;
+  }
+
+  /** Leaves Spark running: it is the cluster's, or ends with the JVM. */
+  @Override
+  public void close() {
+    session.ifComputed().ifPresent(spark -> spark.sparkContext().removeJobTag(jobTag));
+  }
+}

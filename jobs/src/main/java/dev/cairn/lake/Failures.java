@@ -1,0 +1,92 @@
+package dev.cairn.lake;
+
+import dev.cairn.error.UserError;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.DateTimeException;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.SparkThrowable;
+import org.apache.spark.sql.AnalysisException;
+
+/** Finds, in what Spark throws, the part that a user can act on. */
+public final class Failures {
+  private static final int MAX_DEPTH = 50;
+
+  private Failures() {}
+
+  public static Stream<Throwable> causes(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(MAX_DEPTH);
+  }
+
+  /** Returns the failure as a user's error, or nothing if it looks like a bug. */
+  public static Optional<UserError> explain(Throwable failure) {
+    Optional<UserError> own =
+        causes(failure).filter(UserError.class::isInstance).map(UserError.class::cast).findFirst();
+    if (own.isPresent()) {
+      return own;
+    }
+    if (causes(failure).anyMatch(OutOfMemoryError.class::isInstance)) {
+      return Optional.of(
+          UserError.refused(
+              "Spark ran out of memory. Give it more (CAIRN_MEMORY when embedded), or lower cairn.batch.size-per-core."));
+    }
+    return causes(failure)
+        .filter(Failures::isExternal)
+        .reduce((outer, inner) -> inner)
+        .map(
+            cause ->
+                new UserError(
+                    cause instanceof AnalysisException
+                        ? UserError.Kind.INVALID
+                        : UserError.Kind.REFUSED,
+                    brief(cause),
+                    failure));
+  }
+
+  /**
+   * Runs Spark work. If it fails because of the data or the SQL, the message starts with {@code
+   * context}.
+   */
+  public static <T> T during(String context, Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (UserError e) {
+      throw e;
+    } catch (Exception e) {
+      // Scala throws checked exceptions without declaring them.
+      Optional<UserError> known = explain(e);
+      if (known.isEmpty()) {
+        throw e;
+      }
+      throw new UserError(known.get().kind(), context + ": " + known.get().getMessage(), e);
+    }
+  }
+
+  private static boolean isExternal(Throwable cause) {
+    return cause instanceof AnalysisException
+        || cause instanceof IOException
+        || cause instanceof SQLException
+        || cause instanceof ArithmeticException
+        || cause instanceof DateTimeException
+        || (cause instanceof SparkThrowable spark
+            && spark.getErrorClass() != null
+            && !spark.isInternalError());
+  }
+
+  /** Drops the query plan, and the advice to turn off ANSI mode, which Cairn does not allow. */
+  private static String brief(Throwable cause) {
+    String message =
+        cause instanceof AnalysisException analysis
+            ? analysis.getSimpleMessage()
+            : String.valueOf(cause.getMessage());
+    return message
+        .replaceAll("(?s)\\s*(== SQL|SQLSTATE:|\\n\\tat ).*", "")
+        .replaceAll(
+            "\\s*If necessary set \\S+ to \\S+( \\([^)]*\\))? to bypass this error[^.]*\\.", "")
+        .replaceAll("; line \\d+ pos \\d+$", "")
+        .strip();
+  }
+}

@@ -1,0 +1,101 @@
+package dev.cairn.lake;
+
+import static dev.cairn.text.Sql.quote;
+
+import dev.cairn.error.UserError;
+import dev.cairn.model.TableName;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * A folder as the catalog: {@code schema.name} is the Delta table at {@code folder/schema/name}.
+ */
+final class FolderCatalog implements Catalog {
+  private static final Pattern UNSAFE =
+      Pattern.compile("\\.+|.*[/\\\\:\\p{Cntrl}].*", Pattern.DOTALL);
+
+  private final Storage storage;
+  private final Path root;
+
+  FolderCatalog(Storage storage, String root) {
+    this.storage = storage;
+    this.root = storage.qualify(new Path(root));
+  }
+
+  @Override
+  public Optional<Entry> find(TableName name) {
+    Path folder = folder(name);
+    if (TableLog.existsAt(storage, folder)) {
+      return Optional.of(new Entry(Kind.DELTA, Optional.of(folder)));
+    }
+    // A crash before the first commit leaves data files beside an empty log. That is no table yet.
+    boolean foreign =
+        !storage.exists(new Path(folder, TableLog.FOLDER)) && !storage.list(folder).isEmpty();
+    return foreign ? Optional.of(new Entry(Kind.OTHER, Optional.of(folder))) : Optional.empty();
+  }
+
+  @Override
+  public String sql(TableName name) {
+    return "delta." + quote(folder(name).toString());
+  }
+
+  @Override
+  public List<TableName> siblings(TableName name) {
+    return storage.list(schemaFolder(name)).stream()
+        .filter(FileStatus::isDirectory)
+        .map(folder -> name.sibling(folder.getPath().getName()))
+        .toList();
+  }
+
+  @Override
+  public Path schemaFolder(TableName name) {
+    List<String> namespace = name.namespace();
+    return child(root, namespace.isEmpty() ? "default" : namespace.get(namespace.size() - 1));
+  }
+
+  @Override
+  public void createSchema(TableName name) {
+    Path folder = schemaFolder(name);
+    storage.on(folder, files -> files.mkdirs(folder));
+  }
+
+  @Override
+  public void drop(TableName name) {
+    // The log goes last, so that a drop that is cut short can still prove whose table it is.
+    Path folder = folder(name);
+    storage.list(folder).stream()
+        .map(FileStatus::getPath)
+        .filter(path -> !path.getName().equals(TableLog.FOLDER))
+        .forEach(storage::delete);
+    storage.delete(folder);
+  }
+
+  @Override
+  public String describe(TableName name) {
+    return "at " + folder(name).toUri().getPath();
+  }
+
+  private Path folder(TableName name) {
+    return child(schemaFolder(name), name.table());
+  }
+
+  /** Names ignore letter case, as in any Spark catalog. */
+  private Path child(Path parent, String name) {
+    if (UNSAFE.matcher(name).matches()) {
+      throw UserError.invalid(
+          "'%s' cannot be the name of a folder in the warehouse. Choose another.".formatted(name));
+    }
+    Path exact = new Path(parent, name);
+    if (storage.exists(exact)) {
+      return exact;
+    }
+    return storage.list(parent).stream()
+        .map(FileStatus::getPath)
+        .filter(path -> path.getName().equalsIgnoreCase(name))
+        .findFirst()
+        .orElse(exact);
+  }
+}

@@ -1,0 +1,112 @@
+package dev.cairn.lake;
+
+import static dev.cairn.text.Sql.quote;
+
+import dev.cairn.error.UserError;
+import dev.cairn.model.TableName;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Row;
+
+/** The cluster's own catalog, such as Hive or Glue. */
+final class SparkCatalog implements Catalog {
+  private static final Set<String> FILE_FORMATS = Set.of("parquet", "orc", "json", "csv");
+
+  private final Engine engine;
+
+  SparkCatalog(Engine engine) {
+    this.engine = engine;
+  }
+
+  @Override
+  public Optional<Entry> find(TableName name) {
+    if (!schemaExists(name) || !engine.spark().catalog().tableExists(name.sql())) {
+      return Optional.empty();
+    }
+    Map<String, String> details = details("DESCRIBE TABLE EXTENDED " + name.sql());
+    String provider = details.getOrDefault("Provider", "").toLowerCase(Locale.ROOT);
+    Optional<Path> location = Optional.ofNullable(details.get("Location")).map(Path::new);
+    if (provider.equals("delta") && location.isPresent()) {
+      return Optional.of(new Entry(Kind.DELTA, location));
+    }
+    return Optional.of(
+        new Entry(FILE_FORMATS.contains(provider) ? Kind.FILES : Kind.OTHER, location));
+  }
+
+  @Override
+  public String sql(TableName name) {
+    return name.sql();
+  }
+
+  @Override
+  public List<TableName> siblings(TableName name) {
+    if (!schemaExists(name)) {
+      return List.of();
+    }
+    return engine
+        .spark()
+        .sql("SHOW TABLES IN " + schema(name))
+        .where("NOT isTemporary")
+        .collectAsList()
+        .stream()
+        .map(row -> name.sibling(row.getString(1)))
+        .toList();
+  }
+
+  @Override
+  public Path schemaFolder(TableName name) {
+    if (!schemaExists(name)) {
+      List<String> namespace = name.namespace();
+      String folder = namespace.get(namespace.size() - 1).toLowerCase(Locale.ROOT) + ".db";
+      return new Path(engine.spark().conf().get("spark.sql.warehouse.dir"), folder);
+    }
+    String location = details("DESCRIBE SCHEMA " + schema(name)).getOrDefault("Location", "");
+    if (location.isBlank()) {
+      throw UserError.invalid(
+          "The schema of %s has no folder for Cairn's lock and ledger. Set cairn.state-dir to one that every run can write."
+              .formatted(name));
+    }
+    return new Path(location);
+  }
+
+  @Override
+  public void createSchema(TableName name) {
+    if (!schemaExists(name)) {
+      engine.spark().sql("CREATE SCHEMA IF NOT EXISTS " + schema(name));
+    }
+  }
+
+  @Override
+  public void drop(TableName name) {
+    engine.spark().sql("DROP TABLE IF EXISTS " + name.sql());
+  }
+
+  @Override
+  public String describe(TableName name) {
+    return "in Spark's catalog";
+  }
+
+  private boolean schemaExists(TableName name) {
+    return engine.spark().catalog().databaseExists(schema(name));
+  }
+
+  private String schema(TableName name) {
+    return name.namespace().isEmpty()
+        ? quote(engine.spark().catalog().currentDatabase())
+        : new TableName(name.namespace()).sql();
+  }
+
+  /** Later rows win, so a column named Location does not hide the table's location. */
+  private Map<String, String> details(String describe) {
+    Map<String, String> details = new HashMap<>();
+    for (Row row : engine.spark().sql(describe).collectAsList()) {
+      details.put(row.getString(0), row.isNullAt(1) ? "" : row.getString(1));
+    }
+    return details;
+  }
+}

@@ -1,0 +1,220 @@
+package dev.cairn.source;
+
+import dev.cairn.config.Secrets;
+import dev.cairn.error.UserError;
+import dev.cairn.lake.Catalog;
+import dev.cairn.lake.Engine;
+import dev.cairn.lake.Failures;
+import dev.cairn.lake.Memo;
+import dev.cairn.lake.TableLog;
+import dev.cairn.model.Origin;
+import dev.cairn.model.Source;
+import dev.cairn.model.TableName;
+import dev.cairn.resolve.Relations;
+import dev.cairn.text.Spelling;
+import dev.cairn.text.Sql;
+import java.net.URI;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StringType;
+
+/** The sources of one run. Each table is opened once, so all that reads it sees one version. */
+public final class Sources implements Relations {
+  private static final Set<String> FORMATS = Set.of("delta", "parquet", "orc", "json", "csv");
+
+  private final Engine engine;
+  private final Memo<Origin, OpenSource> open = new Memo<>();
+  private final Memo<Object, Stored> stored = new Memo<>();
+  private final Memo<List<Object>, DataType> types = new Memo<>();
+
+  public Sources(Engine engine) {
+    this.engine = engine;
+  }
+
+  @Override
+  public String of(Source source) {
+    return open(source).view();
+  }
+
+  @Override
+  public TimeType timeType(Source source, String expr) {
+    DataType type = typeOf(source, expr);
+    if (type.equals(DataTypes.DateType)) {
+      return TimeType.DATE;
+    }
+    if (type.equals(DataTypes.TimestampType)) {
+      return TimeType.TIMESTAMP;
+    }
+    if (type.equals(DataTypes.TimestampNTZType)) {
+      return TimeType.TIMESTAMP_NTZ;
+    }
+    if (type instanceof StringType) {
+      return TimeType.TEXT;
+    }
+    throw UserError.invalid(
+        ("%s: The time '%s' of source '%s' is a %s, which could mean several things. Give the dimension an expr that"
+                + " says which, such as to_date(string(x), 'yyyyMMdd') or timestamp_seconds(x).")
+            .formatted(source.position(), expr, source.name(), type.sql()));
+  }
+
+  /** Returns the type of SQL over a source's columns, and refuses SQL that does not fit them. */
+  public DataType typeOf(Source source, String expr) {
+    return types.get(
+        List.of(source.origin(), expr),
+        () -> {
+          Dataset<Row> rows = open(source).rows();
+          return Failures.during(
+              "%s: '%s' does not fit source '%s'"
+                  .formatted(source.position(), expr.strip(), source.name()),
+              () -> rows.selectExpr(Sql.enclose(expr)).schema().fields()[0].dataType());
+        });
+  }
+
+  Engine engine() {
+    return engine;
+  }
+
+  OpenSource open(Source source) {
+    return open.get(source.origin(), () -> pin(source));
+  }
+
+  private OpenSource pin(Source source) {
+    Origin origin = source.origin();
+    if (origin instanceof Origin.Table table) {
+      return new OpenSource(engine, source, table(source, table.name()));
+    }
+    if (origin instanceof Origin.File file) {
+      Path path =
+          new Path(new Path(file.base().isEmpty() ? "." : file.base()), new Path(file.path()));
+      return new OpenSource(engine, source, files(source, path, file.format(), file.options()));
+    }
+    if (origin instanceof Origin.Jdbc jdbc) {
+      return new OpenSource(engine, source, new Stored.Opaque(() -> read(source, jdbc)));
+    }
+    String context =
+        "%s: The SQL of source '%s' is not a query".formatted(source.position(), source.name());
+    ParsedSql sql = Failures.during(context, () -> new ParsedSql(((Origin.Query) origin).sql()));
+    Map<ParsedSql.Mention, Stored> parts = new LinkedHashMap<>();
+    sql.mentions().forEach(mention -> parts.put(mention, table(source, mention.name())));
+    return new OpenSource(engine, source, new OpenSource.Query(sql, parts));
+  }
+
+  private Stored table(Source source, TableName name) {
+    String format = name.parts().get(0).toLowerCase(Locale.ROOT);
+    if (name.parts().size() == 2 && FORMATS.contains(format) && name.table().contains("/")) {
+      return files(source, new Path(name.table()), format, Map.of());
+    }
+    return stored.get(name, () -> lookUp(source, name));
+  }
+
+  private Stored lookUp(Source source, TableName name) {
+    Catalog catalog = engine.catalog();
+    boolean named = catalog.sql(name).equals(name.sql());
+    Catalog.Entry entry =
+        catalog
+            .find(name)
+            .filter(found -> named || found.kind() == Catalog.Kind.DELTA)
+            .orElseThrow(() -> missing(source, name));
+    Supplier<Dataset<Row>> byName =
+        () -> {
+          engine.spark().catalog().refreshTable(name.sql());
+          return engine.spark().table(name.sql());
+        };
+    return switch (entry.kind()) {
+      case DELTA ->
+          delta(source, entry.location().orElseThrow(), Optional.of(name).filter(unused -> named));
+      case FILES -> catalogFiles(byName.get());
+      case OTHER -> new Stored.Opaque(byName);
+    };
+  }
+
+  private Stored catalogFiles(Dataset<Row> rows) {
+    List<FileStatus> files =
+        Arrays.stream(rows.inputFiles())
+            .map(uri -> new Path(URI.create(uri)))
+            .map(path -> engine.storage().on(path, system -> system.getFileStatus(path)))
+            .toList();
+    return new StoredFiles(files, some -> rows);
+  }
+
+  private UserError missing(Source source, TableName name) {
+    List<String> known = engine.catalog().siblings(name).stream().map(TableName::toString).toList();
+    return UserError.refused(
+        "%s: Source '%s' reads %s, but there is no such table %s.%s"
+            .formatted(
+                source.position(),
+                source.name(),
+                name,
+                engine.catalog().describe(name),
+                Spelling.hint(name.toString(), known)));
+  }
+
+  private Stored delta(Source source, Path location, Optional<TableName> name) {
+    return stored.get(
+        location,
+        () ->
+            new StoredDelta(
+                engine,
+                TableLog.open(engine.storage(), location)
+                    .orElseThrow(() -> nothingAt(source, location, "Delta table")),
+                name));
+  }
+
+  private Stored files(Source source, Path given, String format, Map<String, String> options) {
+    Path path = engine.storage().qualify(given);
+    if (format.equals("delta")) {
+      if (!options.isEmpty()) {
+        throw UserError.invalid(
+            "%s: Source '%s' is a Delta table, which takes no options. For an older version, use a sql_query with VERSION AS OF."
+                .formatted(source.position(), source.name()));
+      }
+      return delta(source, path, Optional.empty());
+    }
+    return stored.get(
+        List.of(path, format, options),
+        () -> {
+          if (engine.storage().exists(new Path(path, "_delta_log"))) {
+            throw UserError.invalid(
+                "%s: %s is a Delta table, and its files include deleted rows. Give source '%s' the format delta."
+                    .formatted(source.position(), path, source.name()));
+          }
+          List<FileStatus> files = StoredFiles.list(engine.storage(), path);
+          if (files.isEmpty()) {
+            throw nothingAt(source, path, format + " data");
+          }
+          List<Path> paths = files.stream().map(FileStatus::getPath).toList();
+          return new StoredFiles(files, new FileReader(engine, format, options, path, paths));
+        });
+  }
+
+  private static UserError nothingAt(Source source, Path path, String what) {
+    return UserError.refused(
+        "%s: Source '%s' has no %s at %s. Check the path; if it is being reloaded, wait."
+            .formatted(source.position(), source.name(), what, path));
+  }
+
+  private Dataset<Row> read(Source source, Origin.Jdbc jdbc) {
+    Secrets secrets = engine.settings().secrets();
+    DataFrameReader reader =
+        engine.spark().read().format("jdbc").option("preferTimestampNTZ", true);
+    jdbc.options()
+        .forEach((key, value) -> reader.option(key, secrets.fill(value, source.position())));
+    return reader
+        .option("url", secrets.fill(jdbc.url(), source.position()))
+        .option("dbtable", jdbc.table())
+        .load();
+  }
+}

@@ -1,0 +1,79 @@
+package dev.cairn.source;
+
+import dev.cairn.lake.Lazy;
+import dev.cairn.lake.Storage;
+import dev.cairn.text.Hashes;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/** Parquet, ORC, JSON or CSV files, as they were listed when they were opened. */
+final class StoredFiles implements Stored {
+  private final Map<Path, FileStatus> files = new TreeMap<>();
+  private final Function<List<Path>, Dataset<Row>> reader;
+  private final Lazy<Dataset<Row>> rows;
+
+  /** {@code reader} reads any of the files, always with the same columns. */
+  StoredFiles(List<FileStatus> files, Function<List<Path>, Dataset<Row>> reader) {
+    files.forEach(file -> this.files.put(file.getPath(), file));
+    this.reader = reader;
+    this.rows = new Lazy<>(() -> reader.apply(List.copyOf(this.files.keySet())));
+  }
+
+  /** Lists what Spark would read at a path or a glob. */
+  static List<FileStatus> list(Storage storage, Path path) {
+    FileStatus[] matches =
+        storage.exists(path)
+            ? new FileStatus[] {storage.on(path, files -> files.getFileStatus(path))}
+            : storage.on(
+                path,
+                files -> Objects.requireNonNullElse(files.globStatus(path), new FileStatus[0]));
+    return Arrays.stream(matches).flatMap(match -> walk(storage, match)).toList();
+  }
+
+  private static Stream<FileStatus> walk(Storage storage, FileStatus entry) {
+    if (entry.isFile()) {
+      return entry.getLen() == 0 ? Stream.empty() : Stream.of(entry);
+    }
+    return storage.list(entry.getPath()).stream()
+        .filter(child -> !child.getPath().getName().matches("\\..*|_[^=]*|.*\\._COPYING_"))
+        .flatMap(child -> walk(storage, child));
+  }
+
+  /** Returns the size and time of each file. */
+  Map<Path, String> stamps() {
+    Map<Path, String> stamps = new TreeMap<>();
+    files.forEach(
+        (path, file) -> stamps.put(path, file.getLen() + "@" + file.getModificationTime()));
+    return stamps;
+  }
+
+  @Override
+  public Optional<String> version() {
+    return Optional.of("files-" + Hashes.of(stamps().toString()));
+  }
+
+  @Override
+  public Dataset<Row> rows() {
+    return rows.get();
+  }
+
+  /** Returns rows that include those of some files. */
+  Dataset<Row> rowsOf(List<Path> some) {
+    return some.size() == files.size() ? rows() : reader.apply(some);
+  }
+
+  @Override
+  public long bytes() {
+    return files.values().stream().mapToLong(FileStatus::getLen).sum();
+  }
+}

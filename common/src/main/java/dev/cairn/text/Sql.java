@@ -1,6 +1,9 @@
 package dev.cairn.text;
 
+import static java.util.stream.Collectors.joining;
+
 import java.time.LocalDate;
+import java.util.List;
 
 /** Turns names and values into Spark SQL in which they can only be names and values. */
 public final class Sql {
@@ -16,6 +19,16 @@ public final class Sql {
 
   public static String literal(LocalDate day) {
     return "DATE '" + day + "'";
+  }
+
+  /**
+   * Returns a condition that avoids a chain of ORs, which overflows Spark's stack at some hundred
+   * columns.
+   */
+  public static String anyNotNull(List<String> values) {
+    return values.stream()
+        .map(value -> "IF(" + value + " IS NULL, NULL, TRUE)")
+        .collect(joining(", ", "coalesce(", ", FALSE)"));
   }
 
   /** Parenthesizes a user's SQL. The line break ends a trailing comment. */

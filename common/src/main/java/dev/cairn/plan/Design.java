@@ -1,0 +1,73 @@
+package dev.cairn.plan;
+
+import dev.cairn.model.TableName;
+import dev.cairn.model.TableOptions;
+import dev.cairn.resolve.ResolvedMaterialization;
+import dev.cairn.text.Hashes;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The tables that a materialization should have.
+ *
+ * @param tables the wide table, then its rollups
+ */
+public record Design(
+    ResolvedMaterialization definition,
+    List<TableDesign> tables,
+    List<State> states,
+    String statesShape,
+    ZoneId zone,
+    List<Watch> watches) {
+
+  /** The states table's time column. */
+  public static final String STATE_DAY = "__day";
+
+  public static Design of(ResolvedMaterialization definition, TableName wide, ZoneId zone) {
+    return new Designer(definition, zone).design(wide);
+  }
+
+  public String name() {
+    return definition.name();
+  }
+
+  public TableOptions options() {
+    return definition.options();
+  }
+
+  public TableDesign wide() {
+    return tables.get(0);
+  }
+
+  public TableName statesTable() {
+    return TableNames.states(wide().name());
+  }
+
+  /**
+   * Returns every table that it may have: those of {@link #tables}, the states, then the staging
+   * tables.
+   */
+  public List<TableName> allTables() {
+    List<TableName> names = new ArrayList<>(tables.stream().map(TableDesign::name).toList());
+    names.add(statesTable());
+    tables.forEach(table -> names.add(TableNames.staging(table.name())));
+    return names;
+  }
+
+  /** Returns what a ledger remembers of an input. */
+  public Optional<Seen> seen(Ledger ledger, Watch watch) {
+    return Optional.ofNullable(ledger.inputs().get(keyOf(watch)));
+  }
+
+  /** Days seen in one time zone say nothing about those of another. */
+  String keyOf(Watch watch) {
+    return Hashes.of(watch.key(), zone.getId());
+  }
+
+  /** Returns the marks that call for work, which changed dimensions do not if they are kept. */
+  public Marks due(Marks stale) {
+    return stale.only(reason -> reason != Reason.DIMENSION_CHANGED || !options().keepDimensions());
+  }
+}

@@ -1,0 +1,25 @@
+package dev.cairn.plan;
+
+import dev.cairn.time.DaySet;
+import java.util.Optional;
+
+/** Looks at the sources. It is the planner's only view of them. */
+public interface Inspector {
+  /**
+   * An input as it is now.
+   *
+   * @param days for facts, the days that have rows
+   * @param count as in {@link Seen}
+   * @param keysLost for a dimension, how many of its earlier keys are gone
+   * @param changed days of the facts. {@link DayRange#MIN} stands for rows without a time
+   */
+  record Observation(String version, DaySet days, long count, long keysLost, Marks changed) {}
+
+  /**
+   * Compares an input with what was seen before. With nothing to compare, no day counts as changed.
+   *
+   * @param days for facts that cannot be inspected, the days to give as changed; for a join, the
+   *     days of its facts that matter
+   */
+  Observation observe(Watch watch, Optional<Seen> before, DaySet days);
+}

@@ -1,0 +1,86 @@
+package dev.cairn.plan;
+
+import dev.cairn.time.DaySet;
+import java.util.Collections;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * What a table holds, and what it was computed from. It is committed with the rows. Every held day
+ * that has no mark equals a rebuild from the inputs at the versions given here.
+ *
+ * @param shape a hash of the dimensions and the time zone
+ * @param layout the partitioning and clustering
+ * @param held whole periods; a table without time holds the days that it totals
+ * @param inputs by {@link Watch#key} and time zone
+ */
+public record Ledger(
+    String shape,
+    Layout layout,
+    NavigableMap<String, Column> columns,
+    DaySet held,
+    Marks stale,
+    NavigableMap<String, Seen> inputs) {
+
+  /** A column's hash, and the held days for which it was never computed. */
+  public record Column(String hash, DaySet absent) {}
+
+  public Ledger {
+    columns = Collections.unmodifiableNavigableMap(new TreeMap<>(columns));
+    inputs = Collections.unmodifiableNavigableMap(new TreeMap<>(inputs));
+  }
+
+  public static Ledger empty(String shape, Layout layout) {
+    return new Ledger(shape, layout, new TreeMap<>(), DaySet.NONE, Marks.NONE, new TreeMap<>());
+  }
+
+  /** Returns the name of a column that has this hash. */
+  public Optional<String> nameOf(String hash) {
+    return columns.entrySet().stream()
+        .filter(column -> column.getValue().hash().equals(hash))
+        .map(Map.Entry::getKey)
+        .findFirst();
+  }
+
+  /** Returns the days for which the column with this hash is stored. */
+  public DaySet daysOf(String hash) {
+    return nameOf(hash)
+        .map(columns::get)
+        .map(column -> held.minus(column.absent()))
+        .orElse(DaySet.NONE);
+  }
+
+  public Ledger withShape(String newShape, Layout newLayout) {
+    return new Ledger(newShape, newLayout, columns, held, stale, inputs);
+  }
+
+  public Ledger withColumns(Map<String, Column> newColumns) {
+    return new Ledger(shape, layout, new TreeMap<>(newColumns), held, stale, inputs);
+  }
+
+  public Ledger withInputs(Map<String, Seen> newInputs) {
+    return new Ledger(shape, layout, columns, held, stale, new TreeMap<>(newInputs));
+  }
+
+  public Ledger marking(Marks marks) {
+    return new Ledger(shape, layout, columns, held, stale.plus(marks.within(held)), inputs);
+  }
+
+  /** Returns the ledger after all columns were computed for some days. */
+  public Ledger built(DaySet days) {
+    return without(days).holding(days);
+  }
+
+  /** Returns the ledger after the rows of some days were removed. */
+  public Ledger without(DaySet days) {
+    NavigableMap<String, Column> rest = new TreeMap<>(columns);
+    rest.replaceAll((name, column) -> new Column(column.hash(), column.absent().minus(days)));
+    return new Ledger(shape, layout, rest, held.minus(days), stale.minus(days), inputs);
+  }
+
+  public Ledger holding(DaySet days) {
+    return new Ledger(shape, layout, columns, held.plus(days), stale, inputs);
+  }
+}

@@ -1,0 +1,157 @@
+package dev.cairn.plan;
+
+import dev.cairn.resolve.Facts;
+import dev.cairn.time.DayRange;
+import dev.cairn.time.DaySet;
+import dev.cairn.time.Grain;
+import java.time.LocalDate;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * What a run does to one materialization, and why. A dry run prints the plan that a real one
+ * follows.
+ *
+ * @param states the ledger of the states table, with the changes since then marked
+ * @param factDays the days that have rows, by {@link Facts#hash}; time spines are left out
+ * @param opaque the sources that cannot be inspected
+ * @param refusals why the plan must not be carried out, if it must not
+ */
+public record Plan(
+    Design design,
+    Request request,
+    List<TablePlan> tables,
+    Ledger states,
+    DaySet expired,
+    Map<String, DaySet> factDays,
+    List<String> opaque,
+    Map<String, Long> rowsWithoutTime,
+    List<String> refusals) {
+
+  /** Returns the days on which any facts have rows. */
+  public DaySet sourceDays() {
+    return DaySet.union(factDays.values().stream());
+  }
+
+  public TablePlan wide() {
+    return tables.get(0);
+  }
+
+  /** Returns what has to be computed before the migrations can be published. */
+  public List<Step> migrationSteps() {
+    return tables.stream()
+        .flatMap(table -> table.migration().stream())
+        .map(Migration::remaining)
+        .toList();
+  }
+
+  public List<Step> daySteps() {
+    return tables.stream().map(TablePlan::step).toList();
+  }
+
+  /**
+   * Returns what some steps need of the states table as {@code ledger} describes it, in a batch
+   * that ends on {@code last}.
+   */
+  public StateWork stateWork(Ledger ledger, List<Step> steps, LocalDate last) {
+    return StateWork.of(
+        design,
+        ledger,
+        steps,
+        wide().after().held().intersect(DaySet.between(DayRange.MIN, last)),
+        expired);
+  }
+
+  public StateWork stateWork() {
+    return stateWork(states, allSteps(), DayRange.MAX);
+  }
+
+  /** Returns the days of the states table that have outlived every row that reads them. */
+  public DaySet obsoleteStates() {
+    if (design.options().ttl().isEmpty()) {
+      return DaySet.NONE;
+    }
+    DaySet read =
+        DaySet.union(
+            tables.stream()
+                .flatMap(
+                    plan ->
+                        plan.step()
+                            .recipes()
+                            .map(
+                                recipe ->
+                                    recipe
+                                        .reach()
+                                        .reads(
+                                            plan.after()
+                                                .held()
+                                                .plus(DaySet.from(request.today()))))));
+    return read.isEmpty() ? DaySet.NONE : states.held().intersect(DaySet.before(read.first()));
+  }
+
+  public boolean idle() {
+    return tables.stream().allMatch(TablePlan::idle)
+        && stateWork().isEmpty()
+        && obsoleteStates().isEmpty();
+  }
+
+  /** Returns the days of each source that the run reads. */
+  public Map<Facts, DaySet> reads() {
+    return reads(stateWork(), allSteps());
+  }
+
+  public Map<Facts, DaySet> reads(StateWork work, List<Step> steps) {
+    Map<Facts, DaySet> reads = new LinkedHashMap<>();
+    design
+        .states()
+        .forEach(state -> reads.merge(state.aggregate().facts(), work.daysOf(state), DaySet::plus));
+    steps.stream()
+        .flatMap(Step::directReads)
+        .forEach(read -> reads.merge(read.getKey(), read.getValue(), DaySet::plus));
+    reads.values().removeIf(DaySet::isEmpty);
+    return reads;
+  }
+
+  /** Returns the part of {@link #reads} that the user did not bound with a start. */
+  public Map<Facts, DaySet> unboundedReads() {
+    Map<Facts, DaySet> reads = reads();
+    if (request.start().isPresent()) {
+      DaySet asked =
+          DaySet.union(design.tables().stream().map(table -> table.widen(request.range())));
+      reads.replaceAll((facts, days) -> days.minus(asked));
+    }
+    return reads;
+  }
+
+  /**
+   * Returns the wide table's days that are still stale after the run, which lie outside its range.
+   */
+  public Marks leftStale() {
+    return design.due(wide().after().stale()).minus(wide().frozen());
+  }
+
+  /** Returns the last period of a table, if this run writes it before all of its days are there. */
+  public Optional<DayRange> openPeriod(TablePlan table) {
+    DaySet written =
+        table
+            .step()
+            .days()
+            .plus(table.migration().map(migration -> migration.step().days()).orElse(DaySet.NONE));
+    DaySet past = sourceDays().intersect(DaySet.before(request.today().plusDays(1)));
+    if (table.table().grain() == Grain.DAY || past.isEmpty()) {
+      return Optional.empty();
+    }
+    DayRange period =
+        new DayRange(
+            table.table().grain().first(past.last()), table.table().grain().last(past.last()));
+    boolean open = period.last().isAfter(past.last()) || period.last().equals(request.today());
+    return Optional.of(period).filter(unused -> open && written.contains(period.first()));
+  }
+
+  private List<Step> allSteps() {
+    return Stream.concat(migrationSteps().stream(), daySteps().stream()).toList();
+  }
+}

@@ -1,0 +1,123 @@
+package dev.cairn.plan;
+
+import dev.cairn.model.TableName;
+import dev.cairn.resolve.Aggregate;
+import dev.cairn.resolve.Field;
+import dev.cairn.resolve.Input;
+import dev.cairn.resolve.Reach;
+import dev.cairn.time.DayRange;
+import dev.cairn.time.DaySet;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Freshness as a pure function of the definitions, the ledgers and what the inspector sees. */
+public final class Planner {
+  private Planner() {}
+
+  /** {@code ledgers} gives the ledger of each table that exists. */
+  public static Plan plan(
+      Design design,
+      Request request,
+      Function<TableName, Optional<Ledger>> ledgers,
+      Inspector inspector) {
+    List<Ledger> existing =
+        design.allTables().stream().flatMap(name -> ledgers.apply(name).stream()).toList();
+    Timeline timeline = new Timeline(design, request, inspector, existing);
+    Ledger states = states(design, request, timeline, ledgers.apply(design.statesTable()));
+
+    List<TablePlan> tables = new ArrayList<>();
+    List<String> losses = new ArrayList<>();
+    DaySet notBefore = DaySet.from(design.options().firstDay().orElse(DayRange.MIN));
+    for (TableDesign table : design.tables()) {
+      TablePlanner planner = new TablePlanner(design, table, request, timeline, states, ledgers);
+      DaySet wanted =
+          tables.isEmpty()
+              ? request.toBuild(timeline.sourceDays()).intersect(notBefore)
+              : tables.get(0).after().held();
+      tables.add(
+          table.time().isPresent()
+              ? planner.byPeriod(wanted)
+              : planner.asTotal(tables.isEmpty() ? DaySet.ALL : wanted));
+      losses.addAll(planner.losses());
+    }
+
+    List<String> refusals = new ArrayList<>(timeline.refusals());
+    if (!losses.isEmpty() && !request.allowLoss()) {
+      refusals.add(
+          String.join("\n", losses)
+              + "\nTheir source rows have expired, so nothing was changed. Keep the old definition and add the new one under"
+              + " another name, or accept the loss with --allow-loss.");
+    }
+    return new Plan(
+        design,
+        request,
+        tables,
+        distrust(states, request, timeline, tables),
+        timeline.expired(),
+        timeline.factDays(),
+        timeline.opaque(),
+        timeline.rowsWithoutTime(),
+        refusals);
+  }
+
+  /** Forgets the states that nothing needs any more. */
+  private static Ledger states(
+      Design design, Request request, Timeline timeline, Optional<Ledger> stored) {
+    Ledger ledger =
+        stored
+            .filter(found -> found.shape().equals(design.statesShape()))
+            .orElse(Ledger.empty(design.statesShape(), Layout.PLAIN));
+    Set<String> wanted = design.states().stream().map(State::hash).collect(Collectors.toSet());
+    Map<String, Ledger.Column> columns = new TreeMap<>(ledger.columns());
+    columns.values().removeIf(column -> !wanted.contains(column.hash()));
+    List<Input> inputs =
+        design.states().stream()
+            .filter(state -> ledger.nameOf(state.hash()).isPresent())
+            .map(Planner::inputOf)
+            .toList();
+    Ledger kept = ledger.withColumns(columns).without(columns.isEmpty() ? DaySet.ALL : DaySet.NONE);
+    return timeline
+        .catchUp(kept, inputs)
+        .marking(
+            Marks.of(
+                Reason.FORCED,
+                "",
+                request.force() ? request.range().minus(timeline.expired()) : DaySet.NONE));
+  }
+
+  /**
+   * A range of a source that cannot be inspected is recomputed from the source alone, windows and
+   * periods included.
+   */
+  private static Ledger distrust(
+      Ledger states, Request request, Timeline timeline, List<TablePlan> tables) {
+    if (timeline.opaque().isEmpty() || request.start().isEmpty()) {
+      return states;
+    }
+    DaySet read =
+        DaySet.union(
+            tables.stream()
+                .filter(plan -> plan.table().time().isPresent())
+                .flatMap(
+                    plan ->
+                        plan.step()
+                            .recipes()
+                            .map(recipe -> recipe.reach().reads(plan.step().days()))));
+    return states.marking(
+        Marks.of(Reason.UNVERIFIABLE, timeline.opaque().get(0), read.minus(timeline.expired())));
+  }
+
+  private static Input inputOf(State state) {
+    Aggregate aggregate = state.aggregate();
+    Set<Field> fields = new LinkedHashSet<>(aggregate.groups().values());
+    aggregate.filters().forEach(filter -> fields.addAll(filter.holes()));
+    return new Input(aggregate.facts(), fields, Reach.SAME_DAY, false);
+  }
+}

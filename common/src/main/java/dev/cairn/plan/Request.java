@@ -1,0 +1,39 @@
+package dev.cairn.plan;
+
+import dev.cairn.time.DayRange;
+import dev.cairn.time.DaySet;
+import java.time.LocalDate;
+import java.util.Optional;
+
+/** What a run was asked for. */
+public record Request(
+    Optional<LocalDate> start,
+    Optional<LocalDate> end,
+    boolean force,
+    boolean dropOutdated,
+    boolean allowLoss,
+    LocalDate today) {
+
+  public static Request everything(LocalDate today) {
+    return new Request(Optional.empty(), Optional.empty(), false, false, false, today);
+  }
+
+  /** Returns the days between the bounds, open where there is none. */
+  public DaySet range() {
+    return DaySet.between(start.orElse(DayRange.MIN), end.orElse(DayRange.MAX));
+  }
+
+  /** Returns the days to build, given the days on which the sources have rows. */
+  DaySet toBuild(DaySet sourceDays) {
+    if (sourceDays.isEmpty()) {
+      return start.isPresent() && end.isPresent() ? range() : DaySet.NONE;
+    }
+    LocalDate last = sourceDays.last().isAfter(today) ? today : sourceDays.last();
+    return DaySet.between(start.orElse(sourceDays.first()), end.orElse(last));
+  }
+
+  /** Returns the days on which the user accepts whatever the sources now hold. */
+  DaySet accepted() {
+    return force && (start.isPresent() || end.isPresent()) ? range() : DaySet.NONE;
+  }
+}

@@ -1,0 +1,49 @@
+package dev.cairn.plan;
+
+import dev.cairn.resolve.Facts;
+import dev.cairn.time.DayRange;
+import dev.cairn.time.DaySet;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Some columns of a table, to compute for whole periods. */
+public record Step(TableDesign table, List<TableDesign.Column> columns, DaySet days) {
+  public Step {
+    columns = List.copyOf(columns);
+  }
+
+  public boolean isEmpty() {
+    return days.isEmpty();
+  }
+
+  public Stream<Recipe> recipes() {
+    return columns.stream().flatMap(column -> column.recipes().stream()).distinct();
+  }
+
+  /**
+   * Returns the part that falls in one batch. A period goes with its last day, a total with the
+   * last batch.
+   */
+  public Step part(DayRange batch) {
+    if (table.time().isEmpty()) {
+      return new Step(table, columns, batch.last().equals(DayRange.MAX) ? days : DaySet.NONE);
+    }
+    DaySet ended = table.narrow(DaySet.between(DayRange.MIN, batch.last()));
+    return new Step(
+        table, columns, days.intersect(ended).minus(table.narrow(DaySet.before(batch.first()))));
+  }
+
+  /** Returns the days of each source that this step reads itself, beside the states it needs. */
+  public Stream<Map.Entry<Facts, DaySet>> directReads() {
+    return Stream.concat(
+        recipes()
+            .filter(recipe -> !recipe.stored())
+            .map(
+                recipe -> Map.entry(recipe.leaf().aggregate().facts(), recipe.reach().reads(days))),
+        columns.stream()
+            .filter(column -> column.formula().isEmpty())
+            .flatMap(column -> column.inputs().stream())
+            .map(input -> Map.entry(input.facts(), input.reach().reads(days))));
+  }
+}

@@ -1,0 +1,91 @@
+package dev.cairn.plan;
+
+import dev.cairn.model.TableName;
+import dev.cairn.resolve.Formula;
+import dev.cairn.resolve.Input;
+import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.text.Hashes;
+import dev.cairn.time.DaySet;
+import dev.cairn.time.Grain;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * What one table should look like.
+ *
+ * @param time the column by which days are replaced; without one, the table is replaced whole
+ */
+public record TableDesign(
+    TableName name,
+    ResolvedQuery query,
+    Optional<ResolvedQuery.TimeColumn> time,
+    String shape,
+    Layout layout,
+    List<Column> columns) {
+
+  /**
+   * A metric's column.
+   *
+   * @param formula present if it is put together from states; otherwise the plain path computes it
+   * @param recipes one for each leaf of the formula
+   */
+  public record Column(
+      String name,
+      String hash,
+      List<Input> inputs,
+      Optional<Formula> formula,
+      List<Recipe> recipes) {
+    public Column {
+      inputs = List.copyOf(inputs);
+      recipes = List.copyOf(recipes);
+    }
+  }
+
+  public TableDesign {
+    columns = List.copyOf(columns);
+  }
+
+  /** Returns the period of a row, a day at least. */
+  public Grain grain() {
+    return time.map(ResolvedQuery.TimeColumn::grain).filter(Grain.DAY::finerThan).orElse(Grain.DAY);
+  }
+
+  public DaySet widen(DaySet days) {
+    return days.widen(grain());
+  }
+
+  /** Returns the periods that lie wholly within some days. */
+  public DaySet narrow(DaySet days) {
+    return widen(days.complement()).complement();
+  }
+
+  /**
+   * Returns whether a row whose metrics are all NULL is stored. It is, where a metric asks for it.
+   */
+  public boolean keepsEmptyRows() {
+    return query.limit().isPresent()
+        || !query.metrics().stream().allMatch(ResolvedQuery.MetricColumn::standalone)
+        || columns.isEmpty();
+  }
+
+  public String configHash() {
+    return Hashes.of(
+        shape,
+        Hashes.ofUnordered(columns.stream().map(column -> column.name() + "=" + column.hash())));
+  }
+
+  /** Returns the table in which a long rebuild collects these columns before they are published. */
+  public TableDesign staging(List<Column> rebuilt) {
+    return new TableDesign(TableNames.staging(name), query, time, shape, Layout.PLAIN, rebuilt);
+  }
+
+  /** Returns the ledger of this table while it holds no day. */
+  public Ledger emptyLedger() {
+    Map<String, Ledger.Column> hashes = new TreeMap<>();
+    columns.forEach(
+        column -> hashes.put(column.name(), new Ledger.Column(column.hash(), DaySet.NONE)));
+    return Ledger.empty(shape, layout).withColumns(hashes);
+  }
+}

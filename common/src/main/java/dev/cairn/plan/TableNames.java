@@ -1,0 +1,61 @@
+package dev.cairn.plan;
+
+import dev.cairn.model.TableName;
+import dev.cairn.text.Hashes;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+
+/** Names the tables that go with a wide table. They all start with its name and two underscores. */
+public final class TableNames {
+  /** Hive allows 128 characters, and a staging table's name is longer than its table's. */
+  private static final int MAX_LENGTH = 118;
+
+  private static final int HASH_LENGTH = 8;
+  private static final String STAGING = "__staging";
+
+  private TableNames() {}
+
+  public static TableName states(TableName wide) {
+    return wide.sibling(wide.table() + "__states");
+  }
+
+  public static TableName staging(TableName table) {
+    return table.sibling(table.table() + STAGING);
+  }
+
+  public static boolean isStaging(TableName table) {
+    return table.table().endsWith(STAGING);
+  }
+
+  public static boolean mayBelongTo(TableName wide, TableName other) {
+    String name = other.table().toLowerCase(Locale.ROOT);
+    return name.startsWith(wide.table().toLowerCase(Locale.ROOT) + "__")
+        || name.equalsIgnoreCase(wide.table());
+  }
+
+  /** Returns a name for each rollup, given its dimensions. */
+  static List<TableName> rollups(TableName wide, List<List<String>> dimensions) {
+    String prefix = wide.table() + "__by_";
+    List<String> plain =
+        dimensions.stream()
+            .map(names -> prefix + (names.isEmpty() ? "nothing" : String.join("_", names)))
+            .toList();
+    List<TableName> tables = new ArrayList<>();
+    for (int i = 0; i < plain.size(); i++) {
+      String name = plain.get(i);
+      if (name.length() > MAX_LENGTH
+          || Collections.frequency(plain, name) > 1
+          || name.endsWith(STAGING)) {
+        int kept = Math.max(prefix.length(), Math.min(name.length(), MAX_LENGTH - HASH_LENGTH - 1));
+        name =
+            name.substring(0, kept)
+                + "_"
+                + Hashes.ofUnordered(dimensions.get(i).stream()).substring(0, HASH_LENGTH);
+      }
+      tables.add(wide.sibling(name));
+    }
+    return tables;
+  }
+}

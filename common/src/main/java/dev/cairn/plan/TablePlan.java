@@ -1,0 +1,34 @@
+package dev.cairn.plan;
+
+import dev.cairn.time.DaySet;
+import java.util.Optional;
+
+/**
+ * What a run does to one table: first the migration, then the days.
+ *
+ * @param ledger what the table holds now, with the changes since then marked
+ * @param work why days are recomputed in all columns, before widening to periods
+ * @param step those days, widened
+ * @param clear days whose rows are removed and not rebuilt
+ * @param frozen held days that cannot be recomputed, because their source rows have expired
+ * @param unbuildable days that were asked for, but expired before they were stored
+ */
+public record TablePlan(
+    TableDesign table,
+    Ledger ledger,
+    Optional<Migration> migration,
+    Marks work,
+    Step step,
+    DaySet clear,
+    DaySet frozen,
+    DaySet unbuildable) {
+
+  public boolean idle() {
+    return migration.isEmpty() && step.isEmpty() && clear.isEmpty();
+  }
+
+  /** Returns the ledger once all of this is done. */
+  public Ledger after() {
+    return migration.map(Migration::after).orElse(ledger).without(clear).built(step.days());
+  }
+}

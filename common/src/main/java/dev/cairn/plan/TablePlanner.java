@@ -1,0 +1,266 @@
+package dev.cairn.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cairn.model.TableName;
+import dev.cairn.resolve.Input;
+import dev.cairn.time.DaySet;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** Plans one table. */
+final class TablePlanner {
+  private final Design design;
+  private final TableDesign table;
+  private final Request request;
+  private final Timeline timeline;
+  private final Ledger states;
+  private final Function<TableName, Optional<Ledger>> ledgers;
+  private final Map<String, String> kept = new LinkedHashMap<>();
+  private final List<TableDesign.Column> computed = new ArrayList<>();
+  private final Ledger ledger;
+  private final List<String> losses = new ArrayList<>();
+
+  TablePlanner(
+      Design design,
+      TableDesign table,
+      Request request,
+      Timeline timeline,
+      Ledger states,
+      Function<TableName, Optional<Ledger>> ledgers) {
+    this.design = design;
+    this.table = table;
+    this.request = request;
+    this.timeline = timeline;
+    this.states = states;
+    this.ledgers = ledgers;
+    Ledger stored = ledgers.apply(table.name()).orElseGet(table::emptyLedger);
+    for (TableDesign.Column column : table.columns()) {
+      Ledger.Column namesake = stored.columns().get(column.name());
+      Optional<String> old =
+          namesake != null && namesake.hash().equals(column.hash())
+              ? Optional.of(column.name())
+              : stored.nameOf(column.hash());
+      old.filter(unused -> stored.shape().equals(table.shape()))
+          .ifPresentOrElse(name -> kept.put(column.name(), name), () -> computed.add(column));
+    }
+    this.ledger =
+        timeline.catchUp(
+            stored,
+            inputs(
+                table.columns().stream()
+                    .filter(column -> kept.containsKey(column.name()))
+                    .toList()));
+  }
+
+  /** Returns what this plan would erase of frozen days. */
+  List<String> losses() {
+    return losses;
+  }
+
+  /**
+   * Plans a table with a time column, which should come to hold {@code wanted} beside what it has.
+   */
+  TablePlan byPeriod(DaySet wanted) {
+    DaySet blocked = blocked(table.columns());
+    DaySet range = table.widen(request.range());
+    DaySet held = ledger.held().equals(DaySet.ALL) ? timeline.sourceDays().hull() : ledger.held();
+    DaySet outlived = table.narrow(timeline.outlived());
+    DaySet staying = table.widen(held).minus(outlived);
+    if (request.dropOutdated() && !computed.isEmpty()) {
+      noteLoss("--drop-outdated", staying.minus(range).intersect(timeline.expired()));
+      staying = staying.intersect(range);
+    }
+    DaySet missing = wanted.minus(staying).minus(outlived);
+    Marks work = Marks.of(Reason.MISSING, "", missing.minus(blocked));
+    Optional<Migration> migration = migration(staying, table.widen(work.days()));
+
+    Ledger migrated = migration.map(Migration::after).orElse(ledger);
+    DaySet frozen =
+        migrated.held().intersect(blocked.plus(table.narrow(timeline.expired()))).minus(outlived);
+    if (migration.filter(Migration::whole).isPresent()) {
+      return new TablePlan(
+          table,
+          ledger,
+          migration,
+          work,
+          step(DaySet.NONE),
+          DaySet.NONE,
+          frozen,
+          missing.intersect(blocked));
+    }
+    work = work.plus(due(migrated).within(range).minus(frozen).minus(outlived));
+    DaySet clear = migrated.held().intersect(outlived);
+    if (work.list().stream().anyMatch(mark -> mark.source().equals(table.name().toString()))) {
+      // Whoever wrote to the table may have put rows on days that it does not hold.
+      clear = clear.plus(migrated.held().complement());
+    }
+    return new TablePlan(
+        table,
+        ledger,
+        migration,
+        work,
+        step(table.widen(work.days())),
+        clear,
+        frozen,
+        missing.intersect(blocked));
+  }
+
+  /** Plans a table without time, which should total exactly {@code wanted}. */
+  TablePlan asTotal(DaySet wanted) {
+    Marks work = Marks.of(Reason.MISSING, "", wanted.minus(ledger.held()));
+    work = work.plus(due(ledger).within(wanted.equals(DaySet.ALL) ? wanted : request.range()));
+    boolean moved = !wanted.equals(ledger.held());
+    boolean blocked = wanted.overlaps(blocked(table.columns()));
+    // A source that keeps only recent rows still has a total, and it is what the user defined.
+    if (blocked && !wanted.equals(DaySet.ALL)) {
+      Optional<Migration> migration = migration(ledger.held(), DaySet.NONE);
+      DaySet frozen = migration.map(Migration::after).orElse(ledger).held();
+      return new TablePlan(
+          table,
+          ledger,
+          migration,
+          Marks.NONE,
+          step(DaySet.NONE),
+          DaySet.NONE,
+          frozen,
+          wanted.minus(frozen));
+    }
+    Optional<Migration> migration =
+        migration(kept.isEmpty() ? wanted : ledger.held().intersect(wanted), DaySet.NONE);
+    boolean redo = (moved || !work.isEmpty()) && migration.filter(Migration::whole).isEmpty();
+    return new TablePlan(
+        table,
+        ledger,
+        migration,
+        work,
+        step(redo ? wanted : DaySet.NONE),
+        redo ? ledger.held().minus(wanted) : DaySet.NONE,
+        DaySet.NONE,
+        DaySet.NONE);
+  }
+
+  private Marks due(Ledger current) {
+    DaySet absent = DaySet.union(current.columns().values().stream().map(Ledger.Column::absent));
+    return design
+        .due(current.stale())
+        .plus(Marks.of(Reason.DEFINITION_CHANGED, "", absent))
+        .plus(
+            Marks.of(
+                Reason.FORCED,
+                "",
+                request.force() ? current.held().intersect(request.range()) : DaySet.NONE));
+  }
+
+  /** A whole rebuild takes the {@code missing} days along, so that it is published once. */
+  private Optional<Migration> migration(DaySet staying, DaySet missing) {
+    boolean sameColumns =
+        kept.keySet().equals(ledger.columns().keySet())
+            && kept.entrySet().stream().allMatch(e -> e.getKey().equals(e.getValue()));
+    if (computed.isEmpty() && sameColumns && ledger.layout().equals(table.layout())) {
+      return Optional.empty();
+    }
+    DaySet blocked = staying.equals(DaySet.ALL) ? DaySet.NONE : blocked(computed);
+    DaySet lost =
+        table.time().isEmpty() && staying.overlaps(blocked) ? staying : staying.intersect(blocked);
+    DaySet days =
+        computed.isEmpty()
+            ? DaySet.NONE
+            : staying.minus(lost).plus(kept.isEmpty() ? missing : DaySet.NONE);
+    noteLostColumns(staying, lost);
+
+    Ledger after =
+        table.emptyLedger().withInputs(ledger.inputs()).holding(kept.isEmpty() ? days : staying);
+    if (!kept.isEmpty()) {
+      Map<String, Ledger.Column> columns = new TreeMap<>();
+      kept.forEach((name, old) -> columns.put(name, requireNonNull(ledger.columns().get(old))));
+      computed.forEach(
+          column -> columns.put(column.name(), new Ledger.Column(column.hash(), lost)));
+      after = after.withColumns(columns).without(staying.complement()).marking(ledger.stale());
+    }
+    return Optional.of(new Migration(kept, new Step(table, computed, days), staged(), after));
+  }
+
+  private void noteLostColumns(DaySet staying, DaySet lost) {
+    if (kept.isEmpty()) {
+      noteLoss("The new definition", lost.intersect(ledger.held()));
+      return;
+    }
+    DaySet expired = staying.intersect(table.widen(timeline.expired()));
+    ledger
+        .columns()
+        .forEach(
+            (name, column) -> {
+              if (ledger
+                  .nameOf(column.hash())
+                  .filter(first -> kept.containsValue(first) || kept.containsValue(name))
+                  .isEmpty()) {
+                boolean changed = computed.stream().anyMatch(other -> other.name().equals(name));
+                noteLoss(
+                    (changed ? "Changing '%s'" : "Removing '%s'").formatted(name),
+                    (changed ? lost : expired).minus(column.absent()));
+              }
+            });
+  }
+
+  private void noteLoss(String cause, DaySet days) {
+    if (!days.isEmpty()) {
+      losses.add("%s would erase frozen days of %s (%s).".formatted(cause, table.name(), days));
+    }
+  }
+
+  private Optional<Ledger> staged() {
+    TableDesign staging = table.staging(computed);
+    return ledgers
+        .apply(staging.name())
+        .filter(
+            found ->
+                table.time().isPresent()
+                    && found.shape().equals(staging.shape())
+                    && found.columns().equals(staging.emptyLedger().columns()))
+        .map(found -> timeline.catchUp(found, inputs(computed)));
+  }
+
+  /**
+   * Returns the periods for which these columns would have to read an expired day from its source.
+   */
+  private DaySet blocked(List<TableDesign.Column> columns) {
+    DaySet expired = timeline.expired();
+    if (expired.isEmpty()) {
+      return expired;
+    }
+    List<DaySet> blocked = new ArrayList<>();
+    for (TableDesign.Column column : columns) {
+      if (column.formula().isEmpty()) {
+        column.inputs().forEach(input -> blocked.add(input.reach().affects(expired)));
+      }
+      for (Recipe recipe : column.recipes()) {
+        recipe
+            .storedStates()
+            .forEach(
+                state ->
+                    blocked.add(
+                        recipe
+                            .reach()
+                            .affects(
+                                recipe.stored()
+                                    ? expired.minus(states.daysOf(state.hash()))
+                                    : expired)));
+      }
+    }
+    return table.widen(DaySet.union(blocked.stream()));
+  }
+
+  private Step step(DaySet days) {
+    return new Step(table, table.columns(), days);
+  }
+
+  private static List<Input> inputs(List<TableDesign.Column> columns) {
+    return columns.stream().flatMap(column -> column.inputs().stream()).toList();
+  }
+}

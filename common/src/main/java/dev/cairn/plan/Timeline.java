@@ -1,0 +1,222 @@
+package dev.cairn.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cairn.resolve.Input;
+import dev.cairn.resolve.Reach;
+import dev.cairn.time.DayRange;
+import dev.cairn.time.DaySet;
+import dev.cairn.time.Span;
+import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What became of a materialization's inputs since its ledgers last saw them. */
+final class Timeline {
+  private final Design design;
+  private final Request request;
+  private final Inspector inspector;
+  private final DaySet doubted;
+  private final DaySet read;
+  private final Map<String, Seen> now = new TreeMap<>();
+  private final List<String> refusals = new ArrayList<>();
+
+  /** {@code ledgers} are those that exist, the wide table's first. */
+  Timeline(Design design, Request request, Inspector inspector, List<Ledger> ledgers) {
+    this.design = design;
+    this.request = request;
+    this.inspector = inspector;
+    DaySet held = ledgers.isEmpty() ? DaySet.NONE : ledgers.get(0).held();
+    this.doubted = doubted(held);
+    DaySet anyHeld = DaySet.union(ledgers.stream().map(Ledger::held));
+    this.read =
+        DaySet.union(
+            design.tables().stream()
+                .flatMap(table -> table.columns().stream())
+                .flatMap(column -> column.inputs().stream())
+                .map(input -> input.reach().reads(anyHeld).plus(anyHeld)));
+    for (Watch watch : design.watches()) {
+      Optional<Seen> before =
+          ledgers.stream().flatMap(ledger -> design.seen(ledger, watch).stream()).findFirst();
+      Inspector.Observation observed = observe(watch, before);
+      now.put(design.keyOf(watch), seen(watch, before, observed));
+      before
+          .filter(unused -> !watch.spine())
+          .flatMap(
+              seen ->
+                  Vanishing.check(
+                      watch, seen, observed, held.minus(tooOld(watch)).minus(outlived()), request))
+          .ifPresent(refusals::add);
+    }
+  }
+
+  /** Returns why the run must not go on, if the sources look half loaded. */
+  List<String> refusals() {
+    return refusals.stream().distinct().toList();
+  }
+
+  /** Returns the days on which any facts have rows. */
+  DaySet sourceDays() {
+    return DaySet.union(factDays().values().stream());
+  }
+
+  Map<String, DaySet> factDays() {
+    return facts()
+        .filter(watch -> !watch.spine())
+        .collect(Collectors.toMap(watch -> watch.facts().hash(), watch -> now(watch).days()));
+  }
+
+  /** Returns the days for which some source may have dropped rows. */
+  DaySet expired() {
+    DaySet expired = DaySet.union(facts().map(watch -> tooOld(watch).minus(now(watch).unborn())));
+    return request.force() && request.allowLoss() ? expired.minus(request.range()) : expired;
+  }
+
+  /** Returns the days that are past the materialization's time to live. */
+  DaySet outlived() {
+    return design
+        .options()
+        .ttl()
+        .map(ttl -> DaySet.before(ttl.before(request.today())))
+        .orElse(DaySet.NONE);
+  }
+
+  /** Returns the names of the facts that cannot be inspected. */
+  List<String> opaque() {
+    return facts()
+        .filter(watch -> now(watch).version().equals(Seen.OPAQUE))
+        .map(watch -> watch.source().name())
+        .distinct()
+        .toList();
+  }
+
+  Map<String, Long> rowsWithoutTime() {
+    Map<String, Long> counts = new TreeMap<>();
+    facts()
+        .filter(watch -> now(watch).count() > 0)
+        .forEach(watch -> counts.merge(watch.source().name(), now(watch).count(), Math::max));
+    return counts;
+  }
+
+  /**
+   * Moves a ledger to the current versions, and marks the days that changes to {@code inputs}
+   * reach.
+   */
+  Ledger catchUp(Ledger ledger, List<Input> inputs) {
+    Marks marks = Marks.NONE;
+    for (Watch watch : design.watches()) {
+      Marks changed = changedSince(ledger, watch);
+      if (!changed.isEmpty()) {
+        String key = watch.key();
+        List<Reach> reaches =
+            inputs.stream()
+                .filter(input -> Watch.keysOf(input).contains(key))
+                .map(Input::reach)
+                .distinct()
+                .toList();
+        marks =
+            marks.plus(
+                changed.map(
+                    days -> DaySet.union(reaches.stream().map(reach -> reach.affects(days)))));
+      }
+    }
+    return ledger.marking(marks).withInputs(now);
+  }
+
+  private Marks changedSince(Ledger ledger, Watch watch) {
+    if (ledger.held().isEmpty()) {
+      return Marks.NONE;
+    }
+    String source = watch.source().name();
+    return design
+        .seen(ledger, watch)
+        .map(
+            seen ->
+                observe(watch, Optional.of(seen))
+                    .changed()
+                    .plus(Marks.of(Reason.SOURCE_CHANGED, source, seen.lost())))
+        .orElseGet(() -> Marks.of(Reason.UNVERIFIABLE, source, DaySet.ALL))
+        .minus(tooOld(watch));
+  }
+
+  private Seen seen(Watch watch, Optional<Seen> before, Inspector.Observation observed) {
+    if (watch.join().isPresent()) {
+      return new Seen(observed.version(), DaySet.NONE, DaySet.NONE, DaySet.NONE, observed.count());
+    }
+    DaySet days = observed.days();
+    DaySet beforeFirst = days.isEmpty() ? DaySet.ALL : DaySet.before(days.first());
+    DaySet unborn =
+        before
+            .map(Seen::unborn)
+            .orElseGet(() -> untouchedByRetention(watch, days) ? DaySet.ALL : DaySet.NONE);
+    DaySet had =
+        before
+            .map(
+                seen ->
+                    seen.days().plus(days).intersect(observed.changed().days()).plus(seen.lost()))
+            .orElse(DaySet.NONE);
+    return new Seen(
+        observed.version(),
+        days,
+        had.intersect(tooOld(watch)),
+        unborn.intersect(beforeFirst),
+        observed.count());
+  }
+
+  /**
+   * A source whose first rows are well inside its retention has lost none yet. One that begins
+   * close to the edge may have, with a quiet weekend in between.
+   */
+  private boolean untouchedByRetention(Watch watch, DaySet days) {
+    DaySet old = tooOld(watch);
+    if (old.isEmpty() || days.isEmpty()) {
+      return true;
+    }
+    long margin = Math.max(1, ChronoUnit.DAYS.between(old.last(), request.today()) / 4);
+    return days.first().isAfter(old.last().plusDays(margin));
+  }
+
+  /**
+   * The day on the edge counts too, since a source that expires by the hour holds only part of it.
+   */
+  private DaySet tooOld(Watch watch) {
+    return watch
+        .facts()
+        .source()
+        .retention()
+        .map(kept -> DaySet.before(kept.before(request.today()).plusDays(1)))
+        .orElse(DaySet.NONE);
+  }
+
+  /** The lookback counts from the last day held, so that missed runs leave no day unsettled. */
+  private DaySet doubted(DaySet held) {
+    Optional<Span> lookback = design.options().lookback();
+    if (request.start().isPresent() || lookback.isEmpty() || held.isEmpty()) {
+      return request.range();
+    }
+    LocalDate last =
+        Collections.min(List.of(held.last(), request.end().orElse(DayRange.MAX), request.today()));
+    return DaySet.from(lookback.get().before(last).plusDays(1))
+        .plus(held.complement())
+        .intersect(request.range());
+  }
+
+  private Stream<Watch> facts() {
+    return design.watches().stream().filter(watch -> watch.join().isEmpty());
+  }
+
+  private Seen now(Watch watch) {
+    return requireNonNull(now.get(design.keyOf(watch)));
+  }
+
+  private Inspector.Observation observe(Watch watch, Optional<Seen> before) {
+    return inspector.observe(watch, before, watch.join().isPresent() ? read : doubted);
+  }
+}

@@ -1,0 +1,62 @@
+package dev.cairn.plan;
+
+import dev.cairn.text.Amounts;
+import dev.cairn.time.DaySet;
+import java.util.Optional;
+
+/** Recognizes a source that has lost so much that following it could erase history. */
+final class Vanishing {
+  private static final String ACCEPT =
+      "to accept the change, run with --force and the range, as --start-time and --end-time.";
+
+  private Vanishing() {}
+
+  /**
+   * Returns the refusal, if there is cause for one. {@code held} are the unexpired days at stake.
+   */
+  static Optional<String> check(
+      Watch watch, Seen before, Inspector.Observation now, DaySet held, Request request) {
+    if (held.isEmpty()) {
+      return Optional.empty();
+    }
+    String source = watch.source().name();
+    return watch.join().isPresent()
+        ? dimension(source, before, now).filter(unused -> request.accepted().isEmpty())
+        : facts(
+            source,
+            before.days().plus(before.lost()).intersect(held).minus(request.accepted()),
+            now.days());
+  }
+
+  private static Optional<String> dimension(String source, Seen before, Inspector.Observation now) {
+    long lost = now.count() == 0 ? before.count() : now.keysLost();
+    if (2 * lost <= before.count()) {
+      return Optional.empty();
+    }
+    String what =
+        now.count() == 0
+            ? "is empty"
+            : "has lost %d of its %d keys".formatted(lost, before.count());
+    return Optional.of(
+        "Source '%s' %s, so nothing was changed.\nIf it is being reloaded, wait and run again; %s"
+            .formatted(source, what, ACCEPT));
+  }
+
+  private static Optional<String> facts(String source, DaySet known, DaySet now) {
+    DaySet gone = known.minus(now);
+    if (gone.isEmpty()
+        || !(now.isEmpty()
+            || now.first().isAfter(known.first())
+            || 2 * gone.size() > known.size())) {
+      return Optional.empty();
+    }
+    String what =
+        now.isEmpty()
+            ? "is empty"
+            : "has no rows left on %s".formatted(Amounts.count(gone.size(), "built day"));
+    return Optional.of(
+        ("Source '%s' %s (%s), so nothing was changed.\nIf it is being reloaded, wait and run again; if it drops old rows,"
+                + " declare its retention, and the days are kept; %s")
+            .formatted(source, what, gone, ACCEPT));
+  }
+}

@@ -104,7 +104,7 @@ public final class Settings {
         !tuned() || (memoryFraction() > 0 && memoryFraction() < 1),
         "compute.memory-fraction",
         "between 0 and 1");
-    require(vacuumRetention().toDays() >= 1, "vacuum-retention", "at least 1 day");
+
     return this;
   }
 
@@ -166,10 +166,6 @@ public final class Settings {
 
   public double memoryFraction() {
     return config.getDouble("cairn.compute.memory-fraction");
-  }
-
-  public Duration vacuumRetention() {
-    return config.getDuration("cairn.vacuum-retention");
   }
 
   public Map<String, String> spark() {

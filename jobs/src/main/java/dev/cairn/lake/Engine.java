@@ -3,8 +3,10 @@ package dev.cairn.lake;
 import dev.cairn.config.Settings;
 import dev.cairn.error.UserError;
 import java.time.LocalDate;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Dataset;
@@ -22,6 +24,7 @@ public final class Engine implements AutoCloseable {
   private final Lazy<SparkSession> session;
   private final Lazy<Storage> storage;
   private final Lazy<Catalog> catalog;
+  private final List<Dataset<Row>> held = new CopyOnWriteArrayList<>();
   private volatile @Nullable UserError cancelled;
 
   /**
@@ -84,6 +87,11 @@ public final class Engine implements AutoCloseable {
     return name;
   }
 
+  /** Caches rows until this engine is closed. */
+  public void hold(Dataset<Row> rows) {
+    held.add(rows.persist());
+  }
+
   public String jobTag() {
     return jobTag;
   }
@@ -101,6 +109,10 @@ public final class Engine implements AutoCloseable {
   /** Allows work again after {@link #cancel}, so that the outcome can be recorded. */
   public void resume() {
     cancelled = null;
+  }
+
+  public Optional<UserError> cancelled() {
+    return Optional.ofNullable(cancelled);
   }
 
   public void checkNotCancelled() {
@@ -127,6 +139,7 @@ public final class Engine implements AutoCloseable {
   /** Leaves Spark running: it is the cluster's, or ends with the JVM. */
   @Override
   public void close() {
+    held.forEach(Dataset::unpersist);
     session.ifComputed().ifPresent(spark -> spark.sparkContext().removeJobTag(jobTag));
   }
 }

@@ -98,6 +98,10 @@ final class Sessions {
         Map.entry("spark.sql.legacy.timeParserPolicy", "CORRECTED"),
         Map.entry("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED"),
         Map.entry("spark.sql.caseSensitive", "false"),
+        // This rule averages narrow decimals in floating point, which can change the last digit.
+        Map.entry(
+            "spark.sql.optimizer.excludedRules",
+            "org.apache.spark.sql.catalyst.optimizer.DecimalAggregates"),
         Map.entry("spark.sql.variable.substitute", "false"),
         Map.entry("spark.sql.parser.escapedStringLiterals", "false"),
         Map.entry("spark.sql.files.ignoreMissingFiles", "false"),

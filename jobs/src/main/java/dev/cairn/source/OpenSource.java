@@ -72,6 +72,11 @@ final class OpenSource {
     return parts.stream().mapToLong(Stored::bytes).sum();
   }
 
+  /** Holds on to rows that have no version, so that all reads in this run see the same ones. */
+  void hold() {
+    engine.hold(rows());
+  }
+
   Dataset<Row> rows() {
     return rows.get();
   }

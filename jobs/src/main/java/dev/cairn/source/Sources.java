@@ -10,18 +10,25 @@ import dev.cairn.lake.TableLog;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
+import dev.cairn.resolve.Facts;
+import dev.cairn.resolve.Join;
 import dev.cairn.resolve.Relations;
 import dev.cairn.text.Spelling;
 import dev.cairn.text.Sql;
+import dev.cairn.time.DaySet;
 import java.net.URI;
+import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.DataFrameReader;
@@ -39,6 +46,8 @@ public final class Sources implements Relations {
   private final Memo<Origin, OpenSource> open = new Memo<>();
   private final Memo<Object, Stored> stored = new Memo<>();
   private final Memo<List<Object>, DataType> types = new Memo<>();
+
+  private final Memo<Facts, Optional<Partitions>> partitions = new Memo<>();
 
   public Sources(Engine engine) {
     this.engine = engine;
@@ -81,6 +90,36 @@ public final class Sources implements Relations {
                   .formatted(source.position(), expr.strip(), source.name()),
               () -> rows.selectExpr(Sql.enclose(expr)).schema().fields()[0].dataType());
         });
+  }
+
+  /**
+   * Estimates the bytes of each day that has rows: exactly where partitions are days, otherwise as
+   * an equal share.
+   */
+  public NavigableMap<LocalDate, Long> bytes(Facts facts, DaySet withRows) {
+    return partitions(facts)
+        .map(Partitions::bytes)
+        .orElseGet(
+            () -> {
+              long share = open(facts.source()).bytes() / Math.max(1, withRows.size());
+              return withRows
+                  .days()
+                  .collect(Collectors.toMap(day -> day, day -> share, Long::sum, TreeMap::new));
+            });
+  }
+
+  /** Refuses a join whose target holds a key twice. */
+  public void requireUnique(Join join) {
+    open(join.target()).reading(() -> Snapshot.of(this, join, List.of()).countKeys());
+  }
+
+  /** Opens a source and reads its metadata, which is worth doing ahead of time, side by side. */
+  public void prepare(Source source) {
+    open(source).view();
+  }
+
+  Optional<Partitions> partitions(Facts facts) {
+    return partitions.get(facts, () -> Partitions.of(this, facts));
   }
 
   Engine engine() {

@@ -1,0 +1,144 @@
+package dev.cairn.source;
+
+import static dev.cairn.text.Sql.quote;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.lake.DataFile;
+import dev.cairn.lake.Engine;
+import dev.cairn.lake.TableMetadata;
+import dev.cairn.text.Json;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.api.java.UDF2;
+import org.apache.spark.sql.delta.actions.DeletionVectorDescriptor;
+import org.apache.spark.sql.delta.storage.dv.HadoopFileSystemDVStore;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Reads some files of a Delta table as Delta would, which Delta itself has no public way to do. */
+final class DataFileRows {
+  private static final String FILE = "__cairn_file";
+
+  private DataFileRows() {}
+
+  static Dataset<Row> read(Engine engine, StoredDelta table, List<DataFile> files) {
+    TableMetadata metadata = table.metadata();
+    if (files.isEmpty()) {
+      return engine.spark().createDataFrame(List.<Row>of(), metadata.schema());
+    }
+    Path root = table.log().table();
+    Locator locator = new Locator();
+    files.forEach(file -> locator.add(file.in(root), deletedRows(engine, root, file)));
+
+    StructField[] logical = metadata.schema().fields();
+    StructField[] physical = physicalSchema(metadata).fields();
+    List<StructField> stored = new ArrayList<>();
+    List<Column> columns = new ArrayList<>();
+    for (int i = 0; i < logical.length; i++) {
+      if (!metadata.partitionColumns().contains(logical[i].name())) {
+        stored.add(physical[i]);
+        columns.add(
+            functions
+                .col(quote(physical[i].name()))
+                .cast(logical[i].dataType().asNullable())
+                .as(logical[i].name()));
+      }
+    }
+    columns.add(
+        functions
+            .udf(locator, DataTypes.IntegerType)
+            .apply(functions.col("_metadata.file_path"), functions.col("_metadata.row_index"))
+            .as(FILE));
+
+    Dataset<Row> partitions =
+        Partitions.values(
+            engine,
+            metadata,
+            new StructType().add(FILE, DataTypes.IntegerType),
+            IntStream.range(0, files.size()).mapToObj(RowFactory::create).toList(),
+            files.stream().map(DataFile::partition).toList());
+    return engine
+        .spark()
+        .read()
+        .schema(DataTypes.createStructType(stored))
+        .option("__globPaths__", false)
+        .option("recursiveFileLookup", true)
+        .parquet(files.stream().map(file -> file.in(root).toString()).toArray(String[]::new))
+        .select(columns.toArray(Column[]::new))
+        .join(functions.broadcast(partitions), FILE)
+        .selectExpr(
+            Arrays.stream(logical).map(field -> quote(field.name())).toArray(String[]::new));
+  }
+
+  private static StructType physicalSchema(TableMetadata metadata) {
+    JsonNode schema = Json.read(metadata.schemaJson(), JsonNode.class);
+    rename(schema);
+    return (StructType) DataType.fromJson(Json.write(schema));
+  }
+
+  private static void rename(JsonNode node) {
+    JsonNode physical = node.path("metadata").path("delta.columnMapping.physicalName");
+    if (physical.isTextual()) {
+      ((ObjectNode) node).set("name", physical);
+    }
+    node.forEach(DataFileRows::rename);
+  }
+
+  private static long[] deletedRows(Engine engine, Path root, DataFile file) {
+    if (file.deletions().isEmpty()) {
+      return new long[0];
+    }
+    JsonNode json = file.deletions().get();
+    var descriptor =
+        new DeletionVectorDescriptor(
+            json.path("storageType").asText(),
+            json.path("pathOrInlineDv").asText(),
+            json.hasNonNull("offset")
+                ? scala.Option.apply(json.get("offset").asInt())
+                : scala.Option.empty(),
+            json.path("sizeInBytes").asInt(),
+            json.path("cardinality").asLong(),
+            scala.Option.empty());
+    return new HadoopFileSystemDVStore(engine.storage().hadoop()).read(descriptor, root).toArray();
+  }
+
+  /** Gives the index of a row's file, or -1 if the row is deleted. */
+  private static final class Locator implements UDF2<String, Long, Integer> {
+    private static final long serialVersionUID = 1;
+
+    private final Map<String, Integer> indexes = new HashMap<>();
+    private final List<long[]> deleted = new ArrayList<>();
+    private final Map<String, Integer> byUri = new ConcurrentHashMap<>();
+
+    void add(Path file, long[] deletedRows) {
+      if (indexes.put(file.toUri().getPath(), deleted.size()) != null) {
+        throw new IllegalStateException("Listed twice: " + file);
+      }
+      deleted.add(deletedRows);
+    }
+
+    @Override
+    public Integer call(String uri, Long row) {
+      int index =
+          byUri.computeIfAbsent(
+              uri, unused -> requireNonNull(indexes.get(URI.create(uri).getPath()), uri));
+      return Arrays.binarySearch(deleted.get(index), row) < 0 ? index : -1;
+    }
+  }
+}

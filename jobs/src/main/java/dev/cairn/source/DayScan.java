@@ -1,0 +1,186 @@
+package dev.cairn.source;
+
+import static dev.cairn.text.Sql.literal;
+import static dev.cairn.text.Sql.quote;
+import static java.util.stream.Collectors.joining;
+
+import dev.cairn.error.UserError;
+import dev.cairn.resolve.Facts;
+import dev.cairn.resolve.Relations;
+import dev.cairn.resolve.Term;
+import dev.cairn.resolve.TimeSql;
+import dev.cairn.text.Sql;
+import dev.cairn.time.DayRange;
+import dev.cairn.time.DaySet;
+import dev.cairn.time.Grain;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+
+/** Groups the rows of some facts by day, and stops at a time that cannot be read. */
+final class DayScan {
+  private final Sources sources;
+  private final Facts facts;
+
+  /** What rows of one day and one part add up to. {@code print} is a sum of row hashes. */
+  record Total(LocalDate day, String part, long rows, BigDecimal print) {}
+
+  DayScan(Sources sources, Facts facts) {
+    this.sources = sources;
+    this.facts = facts;
+  }
+
+  /**
+   * Returns SQL for a hash of some values that, unlike xxhash64 alone, notices where a NULL stands.
+   */
+  static String hashOf(Collection<String> values) {
+    return values.isEmpty()
+        ? "0L"
+        : values.stream()
+            .map(value -> value + ", " + value + " IS NULL")
+            .collect(joining(", ", "xxhash64(", ")"));
+  }
+
+  /** Spark does not hash maps, so nested values go as JSON. */
+  static String hashable(String value, DataType type) {
+    return type.catalogString().contains("map<") ? "to_json(" + value + ")" : value;
+  }
+
+  /** Counts the rows of some days. Rows without a time are counted only among all days. */
+  Census census(DaySet days) {
+    if (days.isEmpty()) {
+      return Census.EMPTY;
+    }
+    Dataset<Row> rows = sources.open(facts.source()).rows();
+    // Filtering on text would fail at an unreadable time, before it can be named.
+    boolean all =
+        days.equals(DaySet.ALL)
+            || sources.timeType(facts.source(), facts.time()) == Relations.TimeType.TEXT;
+    Dataset<Row> wanted =
+        all
+            ? rows
+            : rows.where(TimeSql.within(TimeSql.term(facts.source(), facts.day(), sources), days));
+    Map<LocalDate, Long> counts = new TreeMap<>();
+    totals(select(wanted, "''", 1, "0L")).stream()
+        .filter(total -> days.contains(total.day()))
+        .forEach(total -> counts.put(total.day(), total.rows()));
+    return new Census(counts);
+  }
+
+  /** Returns, for the days on which the watched terms differ, the change in the number of rows. */
+  Census difference(Dataset<Row> before, Dataset<Row> after, List<Term> terms) {
+    String hash =
+        hashOf(
+            Stream.concat(
+                    terms.stream().map(Term::expr),
+                    Stream.of(facts.time()).filter(time -> facts.grain().finerThan(Grain.DAY)))
+                .distinct()
+                .map(expr -> hashable(Sql.enclose(expr), sources.typeOf(facts.source(), expr)))
+                .toList());
+    Map<LocalDate, Long> changes = new TreeMap<>();
+    totals(select(before, "''", -1, hash).union(select(after, "''", 1, hash))).stream()
+        .filter(total -> total.rows() != 0 || total.print().signum() != 0)
+        .forEach(total -> changes.put(total.day(), total.rows()));
+    return new Census(changes);
+  }
+
+  /** Returns a fingerprint of all columns for each day and each value of {@code part}. */
+  List<Total> fingerprints(Dataset<Row> rows, String part) {
+    List<String> columns =
+        Arrays.stream(rows.schema().fields())
+            .map(field -> hashable(quote(field.name()), field.dataType()))
+            .toList();
+    return totals(select(rows, part, 1, hashOf(columns)));
+  }
+
+  /** Returns the day of each row, in order. For a few rows on the driver, it runs no job. */
+  List<LocalDate> daysOf(Dataset<Row> rows) {
+    return collect(select(rows, "''", 1, "0L").select("day", "unreadable")).stream()
+        .map(this::dayOf)
+        .toList();
+  }
+
+  private Dataset<Row> select(Dataset<Row> rows, String part, int sign, String hash) {
+    String time = Sql.enclose(facts.time());
+    Relations.TimeType type = sources.timeType(facts.source(), facts.time());
+    boolean text = type == Relations.TimeType.TEXT;
+    String day =
+        TimeSql.truncate(
+            text ? "try_cast(" + time + " AS TIMESTAMP)" : time,
+            type,
+            facts.day().grain().orElseThrow());
+    String readable =
+        "coalesce(%s BETWEEN %s AND %s, FALSE)"
+            .formatted(day, literal(DayRange.MIN), literal(DayRange.MAX));
+    return rows.selectExpr(
+        "IF(%s, %s, NULL) AS day".formatted(readable, day),
+        "IF(%s, NULL, CAST(%s AS STRING)) AS unreadable".formatted(readable, time),
+        part + " AS part",
+        sign + "L AS sign",
+        hash + " AS hash");
+  }
+
+  /** Each half of the hash is summed alone, so that no sum overflows or needs slow decimals. */
+  private List<Total> totals(Dataset<Row> selected) {
+    Dataset<Row> totals =
+        selected
+            .groupBy("day", "part")
+            .agg(
+                functions.expr("sum(sign) AS rows"),
+                functions.expr("sum(sign * shiftright(hash, 32)) AS high"),
+                functions.expr("sum(sign * shiftright(shiftleft(hash, 32), 32)) AS low"),
+                functions.expr("count_if(sign > 0 AND unreadable IS NOT NULL) AS bad"));
+    List<Total> found = new ArrayList<>();
+    for (Row row : collect(totals)) {
+      if (row.getLong(5) > 0) {
+        collect(
+                selected
+                    .where("sign > 0 AND unreadable IS NOT NULL")
+                    .select("day", "unreadable")
+                    .limit(1))
+            .forEach(this::dayOf);
+      }
+      BigDecimal print =
+          new BigDecimal(
+              BigInteger.valueOf(row.getLong(3))
+                  .shiftLeft(Long.SIZE)
+                  .add(BigInteger.valueOf(row.getLong(4))));
+      found.add(
+          new Total(
+              row.isNullAt(0) ? DayRange.MIN : row.getLocalDate(0),
+              row.getString(1),
+              row.getLong(2),
+              print));
+    }
+    return found;
+  }
+
+  private LocalDate dayOf(Row row) {
+    if (!row.isNullAt(1)) {
+      throw UserError.refused(
+          ("%s: Source '%s' has a time that cannot be read: %s is '%s'. Correct the row, or give the dimension an expr"
+                  + " that names the format, such as to_date(x, 'dd/MM/yyyy').")
+              .formatted(
+                  facts.source().position(),
+                  facts.source().name(),
+                  facts.time(),
+                  row.getString(1)));
+    }
+    return row.isNullAt(0) ? DayRange.MIN : row.getLocalDate(0);
+  }
+
+  private List<Row> collect(Dataset<Row> rows) {
+    return sources.open(facts.source()).reading(rows::collectAsList);
+  }
+}

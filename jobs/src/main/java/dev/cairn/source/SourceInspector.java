@@ -1,0 +1,115 @@
+package dev.cairn.source;
+
+import dev.cairn.lake.Memo;
+import dev.cairn.plan.Inspector;
+import dev.cairn.plan.Marks;
+import dev.cairn.plan.Reason;
+import dev.cairn.plan.Seen;
+import dev.cairn.plan.Watch;
+import dev.cairn.text.Hashes;
+import dev.cairn.time.DaySet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.apache.spark.sql.Observation;
+
+/** Answers the planner's questions about the sources, each in the cheapest way that is certain. */
+public final class SourceInspector implements Inspector {
+  private final Sources sources;
+  private final Records records;
+  private final BooleanSupplier repeatable;
+  private final DimensionChanges dimensions;
+  private final Memo<List<Object>, Observation> observed = new Memo<>();
+  private final Memo<String, Survey> surveys = new Memo<>();
+
+  /**
+   * {@code repeatable} says whether the metrics' own SQL always gives the same result for the same
+   * rows.
+   */
+  public SourceInspector(Sources sources, Records records, BooleanSupplier repeatable) {
+    this.sources = sources;
+    this.records = records;
+    this.repeatable = repeatable;
+    this.dimensions = new DimensionChanges(sources, records);
+  }
+
+  /**
+   * Returns whether versions alone show that an input is as it was seen. This needs no Spark job.
+   */
+  public boolean unchanged(Watch watch, Seen before) {
+    return version(watch).filter(before.version()::equals).isPresent() && repeatable.getAsBoolean();
+  }
+
+  @Override
+  public Observation observe(Watch watch, Optional<Seen> before, DaySet days) {
+    if (before.isPresent() && unchanged(watch, before.get())) {
+      return new Observation(
+          before.get().version(), before.get().days(), before.get().count(), 0, Marks.NONE);
+    }
+    return observed.get(
+        List.of(watch.key(), before, days),
+        () ->
+            watch
+                .join()
+                .map(join -> dimensions.observe(watch, join, before, days))
+                .orElseGet(() -> facts(watch, before, days)));
+  }
+
+  private Optional<String> version(Watch watch) {
+    if (watch.join().isPresent()) {
+      return dimensions.version(watch);
+    }
+    OpenSource source = sources.open(watch.source());
+    String zone = sources.engine().settings().zone().getId();
+    return source
+        .version()
+        .map(version -> onlyDelta(source) ? version : Hashes.of(watch.key(), zone, version));
+  }
+
+  private Observation facts(Watch watch, Optional<Seen> before, DaySet doubted) {
+    OpenSource source = sources.open(watch.source());
+    if (!source.inspectable() || !repeatable.getAsBoolean()) {
+      return opaque(watch, before, doubted);
+    }
+    String version = version(watch).orElseThrow();
+    if (onlyDelta(source)) {
+      DeltaChanges changes = new DeltaChanges(sources, watch);
+      return before
+          .map(seen -> changes.since(seen, version))
+          .orElseGet(() -> changes.first(version));
+    }
+    Optional<Survey> old = before.flatMap(seen -> records.survey(seen.version()));
+    Survey now =
+        surveys.get(
+            version,
+            () -> {
+              Survey survey = old.orElse(Survey.NONE).update(sources, watch.facts(), version);
+              records.keep(version, survey);
+              return survey;
+            });
+    String name = watch.source().name();
+    Marks changed =
+        old.map(survey -> Marks.of(Reason.SOURCE_CHANGED, name, now.differences(survey)))
+            .orElse(
+                Marks.of(Reason.UNVERIFIABLE, name, before.isPresent() ? DaySet.ALL : DaySet.NONE));
+    Census census = now.census();
+    return new Observation(version, census.days(), census.withoutTime(), 0, changed);
+  }
+
+  private Observation opaque(Watch watch, Optional<Seen> before, DaySet doubted) {
+    Census census = new DayScan(sources, watch.facts()).census(doubted);
+    DaySet days = before.map(Seen::days).orElse(DaySet.NONE).minus(doubted).plus(census.days());
+    long withoutTime =
+        doubted.equals(DaySet.ALL) ? census.withoutTime() : before.map(Seen::count).orElse(0L);
+    return new Observation(
+        Seen.OPAQUE,
+        days,
+        withoutTime,
+        0,
+        Marks.of(Reason.UNVERIFIABLE, watch.source().name(), doubted));
+  }
+
+  private static boolean onlyDelta(OpenSource source) {
+    return source.parts().stream().allMatch(StoredDelta.class::isInstance);
+  }
+}

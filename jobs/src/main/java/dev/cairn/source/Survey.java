@@ -1,0 +1,112 @@
+package dev.cairn.source;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cairn.resolve.Facts;
+import dev.cairn.time.DaySet;
+import java.math.BigInteger;
+import java.net.URI;
+import java.time.LocalDate;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * Fingerprints of each day of facts that keep no history: files, and SQL over files. Only files
+ * whose size or time changed are read again.
+ *
+ * @param parts by file; SQL is one part
+ */
+record Survey(NavigableMap<String, Part> parts) {
+  /** {@code days} maps an ISO date to {@code rows/fingerprint}. */
+  record Part(String stamp, NavigableMap<String, String> days) {}
+
+  static final Survey NONE = new Survey(new TreeMap<>());
+
+  /** Returns the survey of the facts as they are now. */
+  Survey update(Sources sources, Facts facts, String version) {
+    OpenSource source = sources.open(facts.source());
+    Optional<StoredFiles> files = source.plain(StoredFiles.class);
+    Map<String, Path> paths = new HashMap<>();
+    Map<String, String> stamps = new HashMap<>(files.isPresent() ? Map.of() : Map.of("", version));
+    files
+        .map(StoredFiles::stamps)
+        .orElse(Map.of())
+        .forEach(
+            (path, stamp) -> {
+              paths.put(path.toUri().getPath(), path);
+              stamps.put(path.toUri().getPath(), stamp);
+            });
+
+    NavigableMap<String, Part> now = new TreeMap<>();
+    Set<String> changed = new TreeSet<>();
+    stamps.forEach(
+        (name, stamp) -> {
+          Part known = parts.get(name);
+          if (known == null || !known.stamp().equals(stamp)) {
+            changed.add(name);
+            known = new Part(stamp, new TreeMap<>());
+          }
+          now.put(name, known);
+        });
+    if (!changed.isEmpty()) {
+      Dataset<Row> rows =
+          files
+              .map(
+                  found ->
+                      source.reading(() -> found.rowsOf(changed.stream().map(paths::get).toList())))
+              .orElseGet(source::rows);
+      for (DayScan.Total total :
+          new DayScan(sources, facts)
+              .fingerprints(rows, files.isPresent() ? "input_file_name()" : "''")) {
+        String name = URI.create(total.part()).getPath();
+        Part part = requireNonNull(now.get(name), name);
+        if (changed.contains(name)) {
+          part.days().put(total.day().toString(), total.rows() + "/" + total.print());
+        }
+      }
+    }
+    return new Survey(now);
+  }
+
+  Census census() {
+    Map<LocalDate, Long> counts = new TreeMap<>();
+    totals().forEach((day, total) -> counts.put(day, total.get(0).longValue()));
+    return new Census(counts);
+  }
+
+  /** Returns the days whose rows differ, wherever they are stored. */
+  DaySet differences(Survey other) {
+    Map<LocalDate, List<BigInteger>> mine = totals();
+    Map<LocalDate, List<BigInteger>> theirs = other.totals();
+    return DaySet.of(
+        Stream.concat(mine.keySet().stream(), theirs.keySet().stream())
+            .filter(day -> !Objects.equals(mine.get(day), theirs.get(day)))
+            .toList());
+  }
+
+  private Map<LocalDate, List<BigInteger>> totals() {
+    Map<LocalDate, List<BigInteger>> totals = new HashMap<>();
+    for (Part part : parts.values()) {
+      part.days()
+          .forEach(
+              (day, total) ->
+                  totals.merge(
+                      LocalDate.parse(day),
+                      Arrays.stream(total.split("/", -1)).map(BigInteger::new).toList(),
+                      (a, b) -> List.of(a.get(0).add(b.get(0)), a.get(1).add(b.get(1)))));
+    }
+    return totals;
+  }
+}

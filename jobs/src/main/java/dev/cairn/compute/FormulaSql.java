@@ -1,0 +1,116 @@
+package dev.cairn.compute;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.cairn.lake.Engine;
+import dev.cairn.model.Aggregation;
+import dev.cairn.plan.Recipe;
+import dev.cairn.plan.State;
+import dev.cairn.plan.TableDesign;
+import dev.cairn.resolve.Aggregate;
+import dev.cairn.resolve.Formula;
+import dev.cairn.source.Sources;
+import dev.cairn.text.Sql;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.api.java.UDF2;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finishes formulas from merged states, with the types that the plain path gives. It notes which
+ * states it uses.
+ */
+final class FormulaSql {
+  private final Engine engine;
+  private final Sources sources;
+  private final Slots slots;
+  private final Map<Optional<Formula.Window>, Set<State>> used = new LinkedHashMap<>();
+
+  FormulaSql(Engine engine, Sources sources, Slots slots) {
+    this.engine = engine;
+    this.sources = sources;
+    this.slots = slots;
+  }
+
+  /** Returns the states that the SQL so far needs merged, by window. */
+  Map<Optional<Formula.Window>, Set<State>> used() {
+    return used;
+  }
+
+  String of(TableDesign.Column column) {
+    Map<Formula.Leaf, Recipe> recipes =
+        column.recipes().stream().collect(Collectors.toMap(Recipe::leaf, recipe -> recipe));
+    return value(column.formula().orElseThrow(), recipes);
+  }
+
+  /** Is NULL for a group that the formula has no row for. */
+  private String value(Formula formula, Map<Formula.Leaf, Recipe> recipes) {
+    if (formula instanceof Formula.Derived derived) {
+      return "IF(%s, %s, NULL)"
+          .formatted(
+              present(derived, recipes), derived.expr().render(input -> value(input, recipes)));
+    }
+    Recipe recipe = requireNonNull(recipes.get((Formula.Leaf) formula));
+    Aggregate aggregate = recipe.leaf().aggregate();
+    Aggregation aggregation = aggregate.aggregation();
+    DataType type =
+        sources.typeOf(
+            aggregate.facts().source(),
+            aggregation.sql(aggregation.input(Sql.enclose(aggregate.expr()))));
+    if (aggregation == Aggregation.Simple.COUNT_DISTINCT) {
+      return "coalesce(%s, IF(%s, 0L, NULL))"
+          .formatted(slots.holistic(recipe), present(formula, recipes));
+    }
+    if (recipe.holistic()) {
+      return slots.holistic(recipe);
+    }
+    String first = merged(recipe, recipe.parts().get(0));
+    if (aggregation == Aggregation.Simple.AVERAGE) {
+      String count = merged(recipe, recipe.parts().get(1));
+      return "%s(%s, %s)"
+          .formatted(
+              type instanceof DecimalType decimal ? exactDivision(decimal) : "try_divide",
+              first,
+              count);
+    }
+    return type instanceof DecimalType ? "CAST(" + first + " AS " + type.sql() + ")" : first;
+  }
+
+  private String present(Formula formula, Map<Formula.Leaf, Recipe> recipes) {
+    if (formula instanceof Formula.Derived derived) {
+      return derived.inputs().stream()
+          .map(input -> present(input, recipes))
+          .distinct()
+          .collect(joining(derived.needsAll() ? " AND " : " OR ", "(", ")"));
+    }
+    Recipe recipe = requireNonNull(recipes.get((Formula.Leaf) formula));
+    return "coalesce(" + merged(recipe, recipe.rows()) + ", 0L) > 0";
+  }
+
+  private String merged(Recipe recipe, State state) {
+    used.computeIfAbsent(recipe.leaf().window(), window -> new LinkedHashSet<>()).add(state);
+    return slots.state(state, recipe.leaf().window());
+  }
+
+  /** SQL's own division of wide decimals keeps fewer digits than {@code avg} does. */
+  private String exactDivision(DecimalType type) {
+    int scale = type.scale();
+    String name = "cairn_average_" + type.precision() + "_" + scale;
+    UDF2<@Nullable BigDecimal, @Nullable Long, @Nullable BigDecimal> divide =
+        (total, count) ->
+            total == null || count == null
+                ? null
+                : total.divide(BigDecimal.valueOf(count), scale, RoundingMode.HALF_UP);
+    engine.spark().udf().register(name, divide, type);
+    return name;
+  }
+}

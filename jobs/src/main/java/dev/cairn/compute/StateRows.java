@@ -1,0 +1,166 @@
+package dev.cairn.compute;
+
+import static dev.cairn.text.Sql.quote;
+import static java.util.Objects.requireNonNull;
+
+import dev.cairn.compute.tally.Groups;
+import dev.cairn.compute.tally.Level;
+import dev.cairn.lake.Engine;
+import dev.cairn.lake.Lazy;
+import dev.cairn.plan.Design;
+import dev.cairn.plan.Ledger;
+import dev.cairn.plan.State;
+import dev.cairn.plan.StateWork;
+import dev.cairn.resolve.Aggregate;
+import dev.cairn.resolve.TimeSql;
+import dev.cairn.text.Sql;
+import dev.cairn.time.DaySet;
+import dev.cairn.time.Grain;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * The states that one batch works from: fresh from the sources on some days, from the states table
+ * on the others.
+ */
+public final class StateRows {
+  private final Engine engine;
+  private final Slots slots;
+  private final StateWork work;
+  private final Ledger ledger;
+  private final Supplier<Dataset<Row>> stored;
+  private final List<Want> wants = new ArrayList<>();
+  private final List<Want> added = new ArrayList<>();
+  private Map<Want, Supplier<Scans.Answer>> answers = Map.of();
+
+  StateRows(
+      Engine engine,
+      Design design,
+      Slots slots,
+      StateWork work,
+      Ledger ledger,
+      Supplier<Dataset<Row>> stored) {
+    this.engine = engine;
+    this.slots = slots;
+    this.work = work;
+    this.ledger = ledger;
+    this.stored = new Lazy<>(stored);
+    if (!work.replaced().isEmpty()) {
+      wants.addAll(wantsFor(design.states(), state -> work.replaced()));
+    }
+    added.addAll(wantsFor(work.added().keySet(), state -> requireNonNull(work.added().get(state))));
+    wants.addAll(added);
+  }
+
+  List<Want> wants() {
+    return wants;
+  }
+
+  void answeredBy(Map<Want, Supplier<Scans.Answer>> given) {
+    answers = given;
+  }
+
+  /**
+   * Returns the rows of the replaced days for the states table, where {@code columns} names each
+   * state's column.
+   */
+  public Optional<Sized> replaced(Map<State, String> columns) {
+    return forTable(wants.subList(0, wants.size() - added.size()), columns);
+  }
+
+  /** Returns the rows that hold only the added states. */
+  public Optional<Sized> added(Map<State, String> columns) {
+    return forTable(added, columns);
+  }
+
+  /** Returns rows with a day, the groups and these states, which cover at least these days. */
+  Dataset<Row> of(Set<State> states, DaySet days) {
+    Set<String> names = states.stream().map(slots::state).collect(Collectors.toSet());
+    List<Dataset<Row>> parts = new ArrayList<>();
+    wants.stream()
+        .filter(want -> !Collections.disjoint(want.outputs().keySet(), names))
+        .forEach(want -> parts.add(answer(want).rows()));
+
+    List<String> columns = new ArrayList<>(List.of(quote(Design.STATE_DAY) + " AS " + Level.DAY));
+    slots.attributes().forEach(name -> columns.add(quote(name) + " AS " + slots.attribute(name)));
+    List<String> filled = new ArrayList<>();
+    Set<String> fresh =
+        wants.stream()
+            .flatMap(want -> want.outputs().keySet().stream())
+            .collect(Collectors.toSet());
+    DaySet old = days.minus(work.replaced()).intersect(ledger.held());
+    for (State state : states) {
+      if (old.overlaps(ledger.daysOf(state.hash())) || !fresh.contains(slots.state(state))) {
+        String column = quote(ledger.nameOf(state.hash()).orElseThrow());
+        columns.add(column + " AS " + slots.state(state));
+        filled.add(column);
+      }
+    }
+    if (!filled.isEmpty()) {
+      parts.add(
+          stored
+              .get()
+              .where(TimeSql.within(quote(Design.STATE_DAY), old))
+              .where(Sql.anyNotNull(filled))
+              .selectExpr(columns.toArray(String[]::new)));
+    }
+    return Groups.stack(parts);
+  }
+
+  private Optional<Sized> forTable(List<Want> some, Map<State, String> columns) {
+    if (some.isEmpty()) {
+      return Optional.empty();
+    }
+    Dataset<Row> rows = Groups.stack(some.stream().map(want -> answer(want).rows()).toList());
+    List<String> select = new ArrayList<>(List.of(Level.DAY + " AS " + quote(Design.STATE_DAY)));
+    slots.attributes().forEach(name -> select.add(slots.attribute(name) + " AS " + quote(name)));
+    Set<String> present = Set.of(rows.columns());
+    columns.forEach(
+        (state, column) -> {
+          if (present.contains(slots.state(state))) {
+            select.add(slots.state(state) + " AS " + quote(column));
+          }
+        });
+    return Optional.of(
+        new Sized(
+            rows.selectExpr(select.toArray(String[]::new)),
+            some.stream().mapToLong(want -> answer(want).size()).sum()));
+  }
+
+  private Scans.Answer answer(Want want) {
+    engine.checkNotCancelled();
+    return requireNonNull(answers.get(want)).get();
+  }
+
+  private List<Want> wantsFor(Collection<State> states, Function<State, DaySet> days) {
+    Map<List<Object>, Want> found = new LinkedHashMap<>();
+    for (State state : states) {
+      Aggregate aggregate = state.aggregate();
+      found
+          .computeIfAbsent(
+              List.of(aggregate.facts(), days.apply(state)),
+              key ->
+                  new Want(
+                      aggregate.facts(),
+                      Optional.empty(),
+                      Optional.of(Grain.DAY),
+                      days.apply(state),
+                      slots.groups(aggregate),
+                      new LinkedHashMap<>()))
+          .outputs()
+          .put(slots.state(state), Want.Output.of(state));
+    }
+    return List.copyOf(found.values());
+  }
+}

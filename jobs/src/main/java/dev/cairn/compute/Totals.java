@@ -1,0 +1,212 @@
+package dev.cairn.compute;
+
+import static dev.cairn.text.Sql.literal;
+import static dev.cairn.text.Sql.quote;
+import static java.util.stream.Collectors.joining;
+
+import dev.cairn.compute.tally.Groups;
+import dev.cairn.compute.tally.Level;
+import dev.cairn.lake.Engine;
+import dev.cairn.plan.Recipe;
+import dev.cairn.plan.State;
+import dev.cairn.plan.Step;
+import dev.cairn.resolve.Formula;
+import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.resolve.TimeSql;
+import dev.cairn.source.Sources;
+import dev.cairn.time.DaySet;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+
+/** Merges states and holistic results into the formula columns of all tables, in one query. */
+final class Totals {
+  private final Engine engine;
+  private final Sources sources;
+  private final Slots slots;
+  private final List<Step> steps;
+  private final FormulaSql formulas;
+  private final Map<String, Set<Integer>> levelsBySql = new LinkedHashMap<>();
+  private final List<Map<String, String>> sqlByName = new ArrayList<>();
+
+  /** A step's level is its index in {@code steps}. */
+  Totals(Engine engine, Sources sources, Slots slots, List<Step> steps) {
+    this.engine = engine;
+    this.sources = sources;
+    this.slots = slots;
+    this.steps = steps;
+    this.formulas = new FormulaSql(engine, sources, slots);
+    for (Step step : steps) {
+      Map<String, String> columns = new LinkedHashMap<>();
+      step.columns().stream()
+          .filter(column -> column.formula().isPresent())
+          .forEach(column -> columns.put(column.name(), formulas.of(column)));
+      columns
+          .values()
+          .forEach(
+              sql ->
+                  levelsBySql
+                      .computeIfAbsent(sql, unused -> new TreeSet<>())
+                      .add(sqlByName.size()));
+      sqlByName.add(columns);
+    }
+  }
+
+  boolean isEmpty() {
+    return levelsBySql.isEmpty();
+  }
+
+  /**
+   * Returns the rows of every level.
+   *
+   * @param states gives the rows of some states on some days
+   * @param holistic rows that have their level already
+   */
+  Dataset<Row> compute(
+      BiFunction<Set<State>, DaySet, Dataset<Row>> states, List<Dataset<Row>> holistic) {
+    List<Dataset<Row>> parts = new ArrayList<>();
+    Map<String, String> merges = new LinkedHashMap<>();
+    formulas
+        .used()
+        .forEach(
+            (window, used) -> {
+              used.forEach(state -> merges.put(slots.state(state, window), merge(state)));
+              parts.add(
+                  window
+                      .map(known -> windowed(known, used, states))
+                      .orElseGet(() -> spread(used, levels(window, Step::days), states)));
+            });
+    parts.addAll(holistic);
+    // Buckets of a distinct count add up, and a percentile comes in one row.
+    steps.stream()
+        .flatMap(Step::recipes)
+        .filter(Recipe::holistic)
+        .forEach(recipe -> merges.put(slots.holistic(recipe), "sum"));
+
+    Dataset<Row> stacked = Groups.stack(parts);
+    List<String> keys =
+        Level.keys(slots.attributes().size()).stream()
+            .filter(List.of(stacked.columns())::contains)
+            .toList();
+    Dataset<Row> merged =
+        Groups.aggregate(
+            stacked,
+            keys,
+            merges.entrySet().stream()
+                .map(merge -> "%2$s(%1$s) AS %1$s".formatted(merge.getKey(), merge.getValue()))
+                .toList());
+    List<String> columns = new ArrayList<>(keys);
+    levelsBySql.forEach(
+        (sql, levels) ->
+            columns.add(
+                "IF(%s IN (%s), %s, NULL) AS %s"
+                    .formatted(
+                        Level.LEVEL,
+                        levels.stream().map(String::valueOf).collect(joining(", ")),
+                        sql,
+                        slotOf(sql))));
+    return merged.selectExpr(columns.toArray(String[]::new));
+  }
+
+  /**
+   * Cuts one step's dimensions and formula columns from what {@link #compute} gave, if it has any.
+   */
+  Optional<Dataset<Row>> rowsOf(int level, Dataset<Row> totals) {
+    if (sqlByName.get(level).isEmpty()) {
+      return Optional.empty();
+    }
+    ResolvedQuery query = steps.get(level).table().query();
+    List<String> columns = new ArrayList<>();
+    query
+        .times()
+        .forEach(
+            time ->
+                columns.add(TimeSql.period(Level.DAY, time.grain()) + " AS " + quote(time.name())));
+    query.attributes().forEach(name -> columns.add(slots.attribute(name) + " AS " + quote(name)));
+    sqlByName.get(level).forEach((name, sql) -> columns.add(slotOf(sql) + " AS " + quote(name)));
+    return Optional.of(
+        totals.where(Level.LEVEL + " = " + level).selectExpr(columns.toArray(String[]::new)));
+  }
+
+  private Dataset<Row> spread(
+      Set<State> used,
+      Map<Integer, Level> levels,
+      BiFunction<Set<State>, DaySet, Dataset<Row>> states) {
+    Dataset<Row> rows = states.apply(used, DaySet.union(levels.values().stream().map(Level::days)));
+    return Level.spread(
+        rows, levels, slots.attributes().size(), used.stream().map(slots::state).toList());
+  }
+
+  /**
+   * Merges each day's states by level first, since every row is then copied once for each day of
+   * the window.
+   */
+  private Dataset<Row> windowed(
+      Formula.Window window, Set<State> used, BiFunction<Set<State>, DaySet, Dataset<Row>> states) {
+    Map<Integer, Level> points = levels(Optional.of(window), Step::days);
+    DaySet allPoints = DaySet.union(points.values().stream().map(Level::days));
+    Dataset<Row> days =
+        spread(
+            used, levels(Optional.of(window), step -> window.reach().reads(step.days())), states);
+    if (window.length().isEmpty() && window.toDate().isEmpty()) {
+      days =
+          days.withColumn(
+              Level.DAY,
+              functions.expr("greatest(%s, %s)".formatted(Level.DAY, literal(allPoints.first()))));
+    }
+    List<String> merges =
+        used.stream()
+            .map(
+                state ->
+                    "%s(%s) AS %s"
+                        .formatted(
+                            merge(state),
+                            slots.state(state),
+                            slots.state(state, Optional.of(window))))
+            .toList();
+    Dataset<Row> spread =
+        Windows.spread(
+            Groups.aggregate(days, Level.keys(slots.attributes().size()), merges),
+            window,
+            allPoints);
+    return Windows.onSpine(
+        spread.where(Level.byLevel(points, level -> TimeSql.within(Level.DAY, level.days()))),
+        window,
+        engine,
+        sources);
+  }
+
+  private Map<Integer, Level> levels(Optional<Formula.Window> window, Function<Step, DaySet> days) {
+    Map<Integer, Level> levels = new TreeMap<>();
+    for (int i = 0; i < steps.size(); i++) {
+      Step step = steps.get(i);
+      if (step.recipes().anyMatch(recipe -> recipe.leaf().window().equals(window))) {
+        levels.put(i, slots.level(step, days.apply(step)));
+      }
+    }
+    return levels;
+  }
+
+  private String slotOf(String sql) {
+    return "m" + List.copyOf(levelsBySql.keySet()).indexOf(sql);
+  }
+
+  private static String merge(State state) {
+    return switch (state.kind()) {
+      case COUNT, SUM, TOTAL -> "sum";
+      case MIN -> "min";
+      case MAX -> "max";
+      case VALUES -> throw new IllegalArgumentException("Values are merged by a tally");
+    };
+  }
+}

@@ -1,0 +1,80 @@
+package dev.cairn.compute;
+
+import static dev.cairn.text.Sql.literal;
+
+import dev.cairn.compute.tally.Level;
+import dev.cairn.lake.Engine;
+import dev.cairn.resolve.Formula;
+import dev.cairn.resolve.Relations;
+import dev.cairn.resolve.TimeSql;
+import dev.cairn.time.DayRange;
+import dev.cairn.time.DaySet;
+import dev.cairn.time.Grain;
+import dev.cairn.time.Span;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+
+/** Spreads rows over the days of a cumulative metric. */
+final class Windows {
+  private Windows() {}
+
+  /**
+   * Copies each row once for each of {@code points} whose window holds it, with that point as its
+   * day.
+   */
+  static Dataset<Row> spread(Dataset<Row> rows, Formula.Window window, DaySet points) {
+    String from = "greatest(%s, %s)".formatted(Level.DAY, literal(points.first()));
+    String to = "least(%s, %s)".formatted(lastPoint(window), literal(points.last()));
+    return rows.where(from + " <= " + to)
+        .selectExpr("*", "explode(sequence(0, datediff(%s, %s))) AS lag".formatted(to, from))
+        .withColumn(Level.DAY, functions.expr("date_add(%s, lag)".formatted(from)))
+        .drop("lag");
+  }
+
+  /** Keeps the rows whose day is on the window's spine, if it has one. */
+  static Dataset<Row> onSpine(
+      Dataset<Row> rows, Formula.Window window, Engine engine, Relations relations) {
+    return window
+        .spine()
+        .map(
+            spine ->
+                "SELECT %s AS point FROM %s"
+                    .formatted(
+                        TimeSql.term(spine.source(), spine.day(), relations),
+                        relations.of(spine.source())))
+        .map(
+            points ->
+                rows.join(
+                    engine.spark().sql(points),
+                    functions.expr(Level.DAY + " = point"),
+                    "left_semi"))
+        .orElse(rows);
+  }
+
+  /** The SQL twin of {@link Reach#affects}. */
+  private static String lastPoint(Formula.Window window) {
+    if (window.length().isPresent()) {
+      Span length = window.length().get();
+      String end = plus(Level.DAY, length.count(), length.unit());
+      return "IF(%s < %s, %3$s, date_sub(%3$s, 1))"
+          .formatted(plus(end, -length.count(), length.unit()), Level.DAY, end);
+    }
+    return window
+        .toDate()
+        .map(grain -> "date_sub(" + plus(TimeSql.period(Level.DAY, grain), 1, grain) + ", 1)")
+        .orElse(literal(DayRange.MAX));
+  }
+
+  private static String plus(String day, long count, Grain unit) {
+    return switch (unit) {
+      case DAY -> "date_add(%s, %d)".formatted(day, count);
+      case WEEK -> plus(day, 7 * count, Grain.DAY);
+      case MONTH -> "add_months(%s, %d)".formatted(day, count);
+      case QUARTER -> plus(day, 3 * count, Grain.MONTH);
+      case YEAR -> plus(day, 12 * count, Grain.MONTH);
+      case NANOSECOND, MICROSECOND, MILLISECOND, SECOND, MINUTE, HOUR ->
+          throw new IllegalArgumentException("A window in " + unit + " has no formula");
+    };
+  }
+}

@@ -1,0 +1,129 @@
+package dev.cairn.compute.tally;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+
+/** A tally in ordinary DataFrame code. It takes any type, and spills where memory runs out. */
+final class PortableTally {
+  private final Tally tally;
+  private final Dataset<Row> rows;
+  private final List<String> keys;
+
+  private PortableTally(Tally tally, Dataset<Row> rows) {
+    this.tally = tally;
+    this.rows = rows;
+    this.keys = Level.keys(tally.groupCount());
+  }
+
+  static Dataset<Row> run(Tally tally, Frames frames) {
+    List<Integer> folds =
+        tally.asked().stream().filter(i -> tally.results().get(i).op().folds()).toList();
+    List<Integer> others = tally.asked().stream().filter(i -> !folds.contains(i)).toList();
+    int passes = others.size() + (folds.isEmpty() ? 0 : 1);
+    PortableTally portable =
+        new PortableTally(tally, passes > 1 ? frames.cache(tally.rows()) : tally.rows());
+    return Stream.concat(
+            Stream.of(folds).filter(some -> !some.isEmpty()).map(portable::fold),
+            others.stream().map(portable::overValues))
+        .map(portable::complete)
+        .reduce(Dataset::union)
+        .orElseThrow();
+  }
+
+  private Dataset<Row> fold(List<Integer> results) {
+    List<String> values =
+        results.stream().map(i -> Tally.value(tally.results().get(i).value())).toList();
+    List<String> aggregates =
+        IntStream.range(0, results.size())
+            .mapToObj(
+                i ->
+                    "%s(%s) AS %s"
+                        .formatted(
+                            tally.results().get(results.get(i)).op(),
+                            values.get(i),
+                            Tally.result(results.get(i))))
+            .toList();
+    return Groups.aggregate(
+        Level.spread(rows, tally.levelsOf(results), tally.groupCount(), new TreeSet<>(values)),
+        keys,
+        aggregates);
+  }
+
+  /**
+   * Goes through one row for each group and distinct value, so that no group has to fit in memory.
+   */
+  private Dataset<Row> overValues(int index) {
+    Result result = tally.results().get(index);
+    String value = Tally.value(result.value());
+    List<String> carried =
+        List.of(value + " AS value", (tally.weighted() ? Tally.WEIGHT : "1L") + " AS n");
+    Dataset<Row> spread =
+        Level.spread(
+            rows.where(value + " IS NOT NULL"),
+            tally.levelsOf(List.of(index)),
+            tally.groupCount(),
+            carried);
+    Dataset<Row> counted =
+        Groups.aggregate(
+            spread,
+            Stream.concat(keys.stream(), Stream.of("value")).toList(),
+            List.of("sum(n) AS n"));
+    String aggregate =
+        switch (result.op()) {
+          case VALUES -> "collect_list(struct(value, n))";
+          case DISTINCT -> "count(*)";
+          case DISCRETE_PERCENTILE ->
+              at("greatest(ceil(total * %sD), 1) - 1".formatted(result.fraction()));
+          case CONTINUOUS_PERCENTILE -> interpolated("((%s - 1) * " + result.fraction() + "D)");
+          case COUNT, SUM, MIN, MAX -> throw new IllegalArgumentException(result.toString());
+        };
+    return Groups.aggregate(
+        result.op().isPercentile() ? ranked(counted) : counted,
+        keys,
+        List.of(aggregate + " AS " + Tally.result(index)));
+  }
+
+  private Dataset<Row> ranked(Dataset<Row> counted) {
+    String over =
+        "sum(n) OVER (PARTITION BY "
+            + String.join(", ", keys)
+            + " ORDER BY value ROWS BETWEEN UNBOUNDED PRECEDING AND ";
+    return counted.selectExpr(
+        "*", over + "CURRENT ROW) AS upto", over + "UNBOUNDED FOLLOWING) AS total");
+  }
+
+  /** The arithmetic of Spark's own percentile, so that the results are equal to the last bit. */
+  private static String interpolated(String positionOf) {
+    String low = at("floor(" + positionOf.formatted("total") + ")");
+    String high = at("ceil(" + positionOf.formatted("total") + ")");
+    return "IF(%1$s = %2$s, %1$s, (ceil(%3$s) - %3$s) * %1$s + (%3$s - floor(%3$s)) * %2$s)"
+        .formatted(low, high, positionOf.formatted("max(total)"));
+  }
+
+  /** Returns the value at a position of the sorted values, counted from 0. */
+  private static String at(String position) {
+    return "min(IF(upto > " + position + ", CAST(value AS DOUBLE), NULL))";
+  }
+
+  private Dataset<Row> complete(Dataset<Row> part) {
+    Set<String> present = Set.of(part.columns());
+    return part.select(
+        Arrays.stream(tally.outcomeType().fields())
+            .map(
+                field ->
+                    (present.contains(field.name())
+                            ? functions.col(field.name())
+                            : functions.lit(null))
+                        .cast(field.dataType())
+                        .as(field.name()))
+            .toArray(Column[]::new));
+  }
+}

@@ -1,0 +1,115 @@
+package dev.cairn.compute.tally;
+
+import dev.cairn.text.Sql;
+import dev.cairn.time.DaySet;
+import dev.cairn.time.Grain;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+
+/**
+ * Collects requests over one FROM clause into one {@link Tally}, and shares what they have in
+ * common.
+ */
+public final class TallyBuilder {
+  private final List<String> groups = new ArrayList<>();
+  private final List<String> values = new ArrayList<>();
+  private final List<Result> results = new ArrayList<>();
+  private final List<Level> levels = new ArrayList<>();
+  private final List<Set<Integer>> wanted = new ArrayList<>();
+
+  /** An aggregate of SQL that has the given type. */
+  public record Ask(Result.Op op, double fraction, String value, DataType type) {}
+
+  /**
+   * Asks for aggregates by some groups, each under a name.
+   *
+   * @return what cuts the answer from the tally's outcome: {@code day}, the groups and the
+   *     aggregates
+   */
+  public UnaryOperator<Dataset<Row>> add(
+      Optional<Grain> grain, DaySet days, Map<String, String> groupSql, Map<String, Ask> asks) {
+    List<String> columns = new ArrayList<>(List.of(Level.DAY));
+    Set<Integer> kept = new HashSet<>();
+    groupSql.forEach(
+        (name, sql) -> {
+          kept.add(indexOf(groups, sql));
+          columns.add(Level.group(indexOf(groups, sql)) + " AS " + name);
+        });
+    int level = indexOf(levels, new Level(grain, kept, days));
+    if (level == wanted.size()) {
+      wanted.add(new TreeSet<>());
+    }
+    List<String> filled = new ArrayList<>();
+    asks.forEach(
+        (name, ask) -> {
+          int result =
+              indexOf(
+                  results, new Result(ask.op(), indexOf(values, converted(ask)), ask.fraction()));
+          wanted.get(level).add(result);
+          columns.add(Tally.result(result) + " AS " + name);
+          filled.add(Tally.result(result));
+        });
+    return outcome ->
+        outcome
+            .where(Level.LEVEL + " = " + level + " AND " + Sql.anyNotNull(filled))
+            .selectExpr(columns.toArray(String[]::new));
+  }
+
+  /** {@code query} turns a select list into rows. */
+  public Tally build(
+      String day,
+      Optional<String> weight,
+      Function<String, Dataset<Row>> query,
+      NavigableMap<LocalDate, Long> bytes) {
+    List<String> columns = new ArrayList<>(List.of(day + " AS " + Level.DAY));
+    IntStream.range(0, groups.size())
+        .forEach(i -> columns.add(groups.get(i) + " AS " + Level.group(i)));
+    IntStream.range(0, values.size())
+        .forEach(i -> columns.add(values.get(i) + " AS " + Tally.value(i)));
+    weight.ifPresent(sql -> columns.add(sql + " AS " + Tally.WEIGHT));
+    return new Tally(
+        query.apply(String.join(", ", columns)),
+        groups.size(),
+        weight.isPresent(),
+        levels,
+        results,
+        wanted,
+        bytes);
+  }
+
+  /** Makes the casts that Spark's own sum and percentile make. */
+  private static String converted(Ask ask) {
+    boolean whole =
+        List.of(DataTypes.ByteType, DataTypes.ShortType, DataTypes.IntegerType, DataTypes.LongType)
+            .contains(ask.type());
+    boolean exact =
+        whole
+            || (ask.type() instanceof DecimalType decimal
+                && (ask.op() == Result.Op.SUM || decimal.precision() <= Decimal.MAX_LONG_DIGITS()));
+    boolean numeric = ask.op() == Result.Op.SUM || ask.op().isPercentile();
+    return numeric && !exact ? "CAST(" + ask.value() + " AS DOUBLE)" : ask.value();
+  }
+
+  private static <T> int indexOf(List<T> list, T item) {
+    if (!list.contains(item)) {
+      list.add(item);
+    }
+    return list.indexOf(item);
+  }
+}

@@ -1,0 +1,220 @@
+package dev.cairn.run;
+
+import dev.cairn.lake.Engine;
+import dev.cairn.lake.Failures;
+import dev.cairn.lake.Lazy;
+import dev.cairn.lake.Memo;
+import dev.cairn.model.Source;
+import dev.cairn.model.TableName;
+import dev.cairn.plan.Design;
+import dev.cairn.plan.Ledger;
+import dev.cairn.plan.Plan;
+import dev.cairn.plan.Planner;
+import dev.cairn.plan.Request;
+import dev.cairn.plan.Seen;
+import dev.cairn.plan.TableDesign;
+import dev.cairn.plan.TableNames;
+import dev.cairn.resolve.Facts;
+import dev.cairn.resolve.Relations;
+import dev.cairn.source.ParsedSql;
+import dev.cairn.source.Records;
+import dev.cairn.source.SourceInspector;
+import dev.cairn.source.Sources;
+import dev.cairn.store.StoredTable;
+import dev.cairn.text.Amounts;
+import dev.cairn.time.DaySet;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** One materialization's tables and sources, looked at once, and the plan that follows. */
+public final class Assessment {
+  /** Stands in for every source while a query's own SQL is examined. */
+  private static final Relations ANY_SOURCE =
+      new Relations() {
+        @Override
+        public String of(Source source) {
+          return "cairn_source";
+        }
+
+        @Override
+        public TimeType timeType(Source source, String expr) {
+          return TimeType.DATE;
+        }
+      };
+
+  private final Target target;
+  private final Sources sources;
+  private final Holdings holdings;
+  private final Records records;
+  private final SourceInspector inspector;
+  private final Lazy<Plan> plan;
+  private final Memo<Facts, NavigableMap<LocalDate, Long>> bytes = new Memo<>();
+
+  /**
+   * Only the holder of the lock may ask for one that {@code records} what it sees of the sources.
+   */
+  public Assessment(
+      Engine engine, Sources sources, Target target, Request request, boolean records) {
+    this.target = target;
+    this.sources = sources;
+    this.holdings = new Holdings(engine, target);
+    this.records = new Records(engine, target.site().records(), records);
+    this.inspector = new SourceInspector(sources, this.records, new Lazy<>(this::repeatable)::get);
+    this.plan =
+        new Lazy<>(() -> Planner.plan(target.design(), request, holdings::ledger, inspector));
+  }
+
+  public Target target() {
+    return target;
+  }
+
+  public Plan plan() {
+    return plan.get();
+  }
+
+  Holdings holdings() {
+    return holdings;
+  }
+
+  Records records() {
+    return records;
+  }
+
+  public boolean exists(TableName table) {
+    return holdings.table(table).isPresent();
+  }
+
+  /** Returns whether versions alone show that there is nothing to do. This runs no Spark job. */
+  boolean provesIdle() {
+    Design design = target.design();
+    boolean unchanged =
+        design.tables().stream().allMatch(table -> exists(table.name()))
+            && holdings.untouched()
+            && holdings.all().stream()
+                .flatMap(table -> table.ledger().stream())
+                .allMatch(
+                    ledger ->
+                        design.watches().stream()
+                            .allMatch(
+                                watch ->
+                                    design
+                                        .seen(ledger, watch)
+                                        .filter(seen -> inspector.unchanged(watch, seen))
+                                        .isPresent()));
+    return unchanged && idle();
+  }
+
+  /** Returns whether the plan leaves every table as it is. */
+  public boolean idle() {
+    return plan().idle()
+        && obsolete().isEmpty()
+        && plan().tables().stream()
+            .allMatch(
+                table ->
+                    holdings
+                        .table(table.table().name())
+                        .map(stored -> stored.hasLabel(target.label(table.table(), table.ledger())))
+                        .orElse(true));
+  }
+
+  /** Returns the tables to drop: rollups that were removed, and staging that nothing uses. */
+  public List<TableName> obsolete() {
+    Stream<TableName> staging =
+        plan().tables().stream()
+            .filter(table -> table.migration().isEmpty())
+            .map(table -> TableNames.staging(table.table().name()));
+    Stream<TableName> states =
+        Stream.of(target.design().statesTable())
+            .filter(unused -> target.design().states().isEmpty());
+    return Stream.concat(
+            holdings.leftOver().stream().map(StoredTable::name),
+            Stream.concat(staging, states).filter(this::exists))
+        .toList();
+  }
+
+  /** Returns why the plan must not be carried out, if it must not. */
+  public List<String> refusals(long maxScan) {
+    List<String> refusals = new ArrayList<>(plan().refusals());
+    for (StoredTable table : holdings.leftOver()) {
+      DaySet frozen =
+          table.ledger().map(Ledger::held).orElse(DaySet.ALL).intersect(plan().expired());
+      if (!frozen.isEmpty()
+          && !TableNames.isStaging(table.name())
+          && !plan().request().allowLoss()) {
+        refusals.add(
+            "Removing the rollup %s would erase frozen days (%s), so nothing was changed. Put it back, or accept the loss with --allow-loss."
+                .formatted(table.name(), frozen));
+      }
+    }
+    long unbounded = bytes(plan().unboundedReads());
+    if (unbounded > maxScan) {
+      refusals.add(
+          ("'%s' would read about %s that no --start-time asked for, and cairn.max-scan is %s, so nothing was changed. Give a"
+                  + " range, add --drop-outdated if a definition changed, or go ahead with --allow-large.")
+              .formatted(target.name(), Amounts.bytes(unbounded), Amounts.bytes(maxScan)));
+    }
+    return refusals;
+  }
+
+  /** Estimates what reading these days takes. */
+  public long bytes(Map<Facts, DaySet> reads) {
+    return bytesByDay(reads).values().stream().mapToLong(size -> size).sum();
+  }
+
+  NavigableMap<LocalDate, Long> bytesByDay(Map<Facts, DaySet> reads) {
+    NavigableMap<LocalDate, Long> total = new TreeMap<>();
+    reads.forEach(
+        (facts, days) ->
+            days.ranges()
+                .forEach(
+                    range ->
+                        bytesOf(facts)
+                            .subMap(range.first(), true, range.last(), true)
+                            .forEach((day, size) -> total.merge(day, size, Long::sum))));
+    return total;
+  }
+
+  NavigableMap<LocalDate, Long> bytesOf(Facts facts) {
+    DaySet withRows = plan().factDays().getOrDefault(facts.hash(), DaySet.NONE);
+    return bytes.get(
+        facts, () -> withRows.isEmpty() ? new TreeMap<>() : sources.bytes(facts, withRows));
+  }
+
+  /**
+   * Parsing loads much of Spark, so the verdict is taken from the ledger while the definition is
+   * the same.
+   */
+  private boolean repeatable() {
+    TableDesign wide = target.design().wide();
+    boolean known =
+        holdings
+            .table(wide.name())
+            .flatMap(StoredTable::ledger)
+            .filter(
+                ledger ->
+                    wide.columns().stream()
+                        .allMatch(column -> ledger.nameOf(column.hash()).isPresent()))
+            .filter(
+                ledger ->
+                    ledger.inputs().values().stream()
+                        .noneMatch(seen -> seen.version().equals(Seen.OPAQUE)))
+            .isPresent();
+    if (known) {
+      return true;
+    }
+    ParsedSql sql =
+        Failures.during(
+            "%s: '%s' has an expr or a filter that is not valid SQL"
+                .formatted(target.design().definition().position(), target.name()),
+            () ->
+                new ParsedSql(
+                    wide.query()
+                        .sql(DaySet.between(LocalDate.EPOCH, LocalDate.EPOCH), ANY_SOURCE)));
+    return sql.repeatable() && !sql.readsOtherThan("cairn_source");
+  }
+}

@@ -1,0 +1,188 @@
+package dev.cairn.run;
+
+import static dev.cairn.text.Sql.quote;
+
+import dev.cairn.lake.Engine;
+import dev.cairn.lake.Memo;
+import dev.cairn.lake.TableMetadata;
+import dev.cairn.model.Origin;
+import dev.cairn.model.Source;
+import dev.cairn.model.TableName;
+import dev.cairn.plan.Design;
+import dev.cairn.plan.Layout;
+import dev.cairn.plan.Ledger;
+import dev.cairn.plan.Marks;
+import dev.cairn.plan.Reason;
+import dev.cairn.plan.Seen;
+import dev.cairn.plan.TableDesign;
+import dev.cairn.plan.TableNames;
+import dev.cairn.plan.Watch;
+import dev.cairn.resolve.Facts;
+import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.resolve.Term;
+import dev.cairn.source.Records;
+import dev.cairn.source.SourceInspector;
+import dev.cairn.source.Sources;
+import dev.cairn.store.StoredTable;
+import dev.cairn.time.DaySet;
+import dev.cairn.time.Grain;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Row;
+
+/**
+ * A materialization's tables as they are now, with ledgers that allow for what others did to them.
+ */
+final class Holdings {
+  private final Engine engine;
+  private final Target target;
+  private final Map<TableName, StoredTable> tables = new LinkedHashMap<>();
+  private final List<StoredTable> leftOver;
+  private final Memo<TableName, Ledger> ledgers = new Memo<>();
+
+  /** Refuses a name that is taken by someone else's table. */
+  Holdings(Engine engine, Target target) {
+    this.engine = engine;
+    this.target = target;
+    List<TableName> wanted = target.design().allTables();
+    wanted.forEach(name -> target.site().open(name).ifPresent(table -> tables.put(name, table)));
+    this.leftOver =
+        target.site().tables().stream()
+            .filter(
+                table ->
+                    wanted.stream()
+                        .noneMatch(name -> name.table().equalsIgnoreCase(table.name().table())))
+            .toList();
+  }
+
+  Optional<StoredTable> table(TableName name) {
+    return Optional.ofNullable(tables.get(name));
+  }
+
+  List<StoredTable> all() {
+    return Stream.concat(tables.values().stream(), leftOver.stream()).toList();
+  }
+
+  /** Returns the tables of an earlier definition that this one has no use for. */
+  List<StoredTable> leftOver() {
+    return leftOver;
+  }
+
+  /** Returns whether every table is as Cairn left it. */
+  boolean untouched() {
+    return tables.values().stream()
+        .allMatch(table -> table.ledger().isPresent() && table.beforeOutsideWrite().isEmpty());
+  }
+
+  Optional<Ledger> ledger(TableName name) {
+    return table(name).map(table -> ledgers.get(name, () -> reconcile(table)));
+  }
+
+  private Ledger reconcile(StoredTable table) {
+    Optional<TableDesign> design =
+        target.design().tables().stream()
+            .filter(
+                known ->
+                    known.name().equals(table.name())
+                        || TableNames.staging(known.name()).equals(table.name()))
+            .findFirst();
+    List<String> present =
+        table.metadata().columns().stream().map(TableMetadata.Column::name).toList();
+    Optional<String> time =
+        design
+            .map(known -> known.time().map(ResolvedQuery.TimeColumn::name))
+            .orElse(Optional.of(Design.STATE_DAY))
+            .filter(present::contains);
+    Marks all = Marks.of(Reason.UNVERIFIABLE, table.name().toString(), DaySet.ALL);
+
+    Ledger ledger =
+        table
+            .ledger()
+            .orElseGet(
+                () ->
+                    table
+                        .formerLedger()
+                        .orElseGet(() -> recover(table, design, time))
+                        .marking(all));
+    Optional<Long> before = table.beforeOutsideWrite();
+    if (before.isEmpty() && table.ledger().isPresent()) {
+      return ledger;
+    }
+    DaySet edited =
+        before
+            .flatMap(version -> time.map(column -> editedDays(table, column, version)))
+            .orElse(DaySet.ALL);
+    ledger = ledger.marking(edited.minus(ledger.held()).isEmpty() ? all.within(edited) : all);
+
+    Map<String, Ledger.Column> columns = new TreeMap<>(ledger.columns());
+    columns.keySet().retainAll(present);
+    List<String> dimensions =
+        design
+            .map(known -> known.query().dimensions())
+            .orElseGet(() -> target.design().wide().query().attributes());
+    if (design.isPresent()) {
+      present.stream()
+          .filter(name -> !dimensions.contains(name))
+          .forEach(name -> columns.putIfAbsent(name, new Ledger.Column("unknown", DaySet.ALL)));
+    }
+    boolean whole = present.containsAll(dimensions) && (design.isPresent() || time.isPresent());
+    return ledger
+        .withColumns(columns)
+        .withShape(
+            whole ? ledger.shape() : "",
+            new Layout(table.metadata().partitionColumns(), ledger.layout().clusterBy()));
+  }
+
+  /**
+   * With no ledger left, the rows say which days there are to protect. States cannot be trusted
+   * that way.
+   */
+  private Ledger recover(StoredTable table, Optional<TableDesign> design, Optional<String> time) {
+    if (design.isEmpty()) {
+      return Ledger.empty("", Layout.PLAIN);
+    }
+    if (time.isEmpty()) {
+      return table.labelledLedger();
+    }
+    Row ends =
+        table
+            .rows()
+            .selectExpr(
+                "min(date(%s))".formatted(quote(time.get())),
+                "max(date(%s))".formatted(quote(time.get())))
+            .first();
+    return table
+        .labelledLedger()
+        .holding(
+            ends.isNullAt(0)
+                ? DaySet.NONE
+                : design.get().widen(DaySet.between(ends.getLocalDate(0), ends.getLocalDate(1))));
+  }
+
+  /** Looks at Cairn's own table as it would at a source. */
+  private DaySet editedDays(StoredTable table, String time, long version) {
+    if (version < table.log().oldest()) {
+      return DaySet.ALL;
+    }
+    Source source =
+        new Source(
+            table.name().toString(),
+            new Origin.Table(table.name()),
+            Optional.empty(),
+            target.design().definition().position());
+    List<Term> terms =
+        table.metadata().columns().stream().map(column -> Term.of(quote(column.name()))).toList();
+    Watch watch =
+        new Watch(new Facts(source, quote(time), Grain.DAY), Optional.empty(), terms, false);
+    Seen seen = new Seen(table.log().mark(version), DaySet.NONE, DaySet.NONE, DaySet.NONE, 0);
+    return new SourceInspector(
+            new Sources(engine), new Records(engine, target.site().records(), false), () -> true)
+        .observe(watch, Optional.of(seen), DaySet.ALL)
+        .changed()
+        .days();
+  }
+}

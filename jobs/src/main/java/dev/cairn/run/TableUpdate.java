@@ -1,0 +1,208 @@
+package dev.cairn.run;
+
+import static dev.cairn.text.Sql.quote;
+
+import dev.cairn.compute.Computation;
+import dev.cairn.compute.Sized;
+import dev.cairn.compute.tally.Groups;
+import dev.cairn.lake.Lazy;
+import dev.cairn.model.TableName;
+import dev.cairn.plan.Ledger;
+import dev.cairn.plan.Migration;
+import dev.cairn.plan.TableDesign;
+import dev.cairn.plan.TableNames;
+import dev.cairn.plan.TablePlan;
+import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.store.Label;
+import dev.cairn.store.Lease;
+import dev.cairn.store.Retyping;
+import dev.cairn.store.TableWriter;
+import dev.cairn.text.Sql;
+import dev.cairn.time.DaySet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/** Carries out one table's plan, batch by batch. */
+final class TableUpdate {
+  private final Target target;
+  private final TablePlan plan;
+  private final TableDesign table;
+  private final TableWriter writer;
+  private final TableWriter staging;
+  private final Lease lease;
+  private final Supplier<Dataset<Row>> columns;
+  private Ledger ledger;
+  private Optional<Ledger> staged;
+  private long rowsWritten;
+
+  /** A commit that is ready. {@code rows} are the rows that it gives the table, for the checks. */
+  record Pending(Optional<Supplier<Dataset<Row>>> rows, Runnable commit) {}
+
+  /** {@code columns} gives no rows, but the table's columns with their types. */
+  TableUpdate(Assessment assessment, TablePlan plan, Lease lease, Supplier<Dataset<Row>> columns) {
+    this.columns = columns;
+    this.target = assessment.target();
+    this.plan = plan;
+    this.table = plan.table();
+    this.lease = lease;
+    TableName stagingName = TableNames.staging(table.name());
+    this.writer =
+        target.site().writer(table.name(), assessment.holdings().table(table.name()), lease);
+    this.staging =
+        target.site().writer(stagingName, assessment.holdings().table(stagingName), lease);
+    this.ledger = plan.ledger();
+    this.staged = plan.migration().flatMap(Migration::staged);
+  }
+
+  TablePlan plan() {
+    return plan;
+  }
+
+  long rowsWritten() {
+    return rowsWritten;
+  }
+
+  /** Replaces the days of one batch. The last batch also removes what the plan clears. */
+  Optional<Pending> replaceDays(DaySet days, Optional<Sized> rows, boolean last) {
+    DaySet clear = last ? plan.clear().minus(plan.step().days()) : DaySet.NONE;
+    if (rows.isEmpty() && clear.isEmpty()) {
+      return Optional.empty();
+    }
+    Runnable commit =
+        () -> {
+          Ledger next = ledger.without(clear).built(days);
+          Dataset<Row> arranged =
+              rows.map(known -> Arrangement.of(table, known)).orElseGet(() -> stored().limit(0));
+          if (table.time().isPresent()) {
+            writer.replace(arranged, condition(days.plus(clear)), target.label(table, next));
+          } else {
+            writer.overwrite(arranged, target.label(table, next));
+          }
+          ledger = next;
+          rowsWritten += rows.map(Sized::count).orElse(0L);
+        };
+    return Optional.of(new Pending(rows.map(known -> known::rows), commit));
+  }
+
+  /** Stages one batch of the migration or, with the last, publishes all of it. */
+  Optional<Pending> migrate(DaySet days, Optional<Sized> rows, boolean last) {
+    if (plan.migration().isEmpty()) {
+      return Optional.empty();
+    }
+    Migration migration = plan.migration().get();
+    rowsWritten += rows.map(Sized::count).orElse(0L);
+    if (!last) {
+      return rows.map(known -> new Pending(Optional.empty(), () -> stage(migration, days, known)));
+    }
+    List<Dataset<Row>> parts = new ArrayList<>(rows.map(Sized::rows).stream().toList());
+    staged.ifPresent(
+        found ->
+            parts.add(
+                0,
+                staging
+                    .table()
+                    .orElseThrow()
+                    .rows()
+                    .where(within(migration.step().days().minus(days)))));
+    Optional<Dataset<Row>> computed = parts.stream().reduce(Retyping::stack);
+    Lazy<Dataset<Row>> complete = new Lazy<>(() -> complete(migration, computed));
+    return Optional.of(
+        new Pending(
+            computed.map(unused -> complete), () -> publish(migration, computed, complete)));
+  }
+
+  /** Brings the properties and the ledger's copy up to date. */
+  void finish() {
+    writer.settle(target.label(table, ledger));
+  }
+
+  private void stage(Migration migration, DaySet days, Sized rows) {
+    TableDesign design = table.staging(migration.step().columns());
+    Ledger next =
+        staged.orElseGet(() -> design.emptyLedger().withInputs(ledger.inputs())).built(days);
+    if (staged.isPresent()) {
+      staging.replace(Arrangement.of(design, rows), condition(days), target.label(design, next));
+    } else {
+      staging.overwrite(Arrangement.of(design, rows), target.label(design, next));
+    }
+    staged = Optional.of(next);
+    staging.record(next);
+  }
+
+  private void publish(
+      Migration migration, Optional<Dataset<Row>> computed, Supplier<Dataset<Row>> complete) {
+    Label label = target.label(table, migration.after());
+    if (computed.isPresent() && mergeable(migration, computed.get())) {
+      writer.merge(
+          computed.get(),
+          table.query().dimensions(),
+          List.copyOf(migration.kept().keySet()),
+          label);
+    } else {
+      writer.overwrite(
+          Arrangement.of(table, new Sized(complete.get(), Math.max(rowsWritten, stored().count()))),
+          label);
+    }
+    ledger = migration.after();
+    finish();
+    staging.table().ifPresent(found -> target.site().drop(found.name(), lease));
+  }
+
+  /** MERGE cannot remove, rename or retype a column without raising the table's protocol. */
+  private boolean mergeable(Migration migration, Dataset<Row> computed) {
+    return !migration.whole()
+        && !table.query().dimensions().isEmpty()
+        && migration.kept().entrySet().stream()
+            .allMatch(column -> column.getKey().equals(column.getValue()))
+        && migration.after().columns().keySet().containsAll(ledger.columns().keySet())
+        && migration.after().layout().equals(ledger.layout())
+        && migration.after().held().equals(ledger.held())
+        && writer.fits(computed);
+  }
+
+  /** Returns the table's new content: the columns that stay, beside those that were computed. */
+  private Dataset<Row> complete(Migration migration, Optional<Dataset<Row>> computed) {
+    List<String> dimensions = table.query().dimensions();
+    if (migration.whole()) {
+      return computed.map(rows -> Computation.asStored(plan.step(), rows)).orElseGet(this::noRows);
+    }
+    Stream<String> kept =
+        migration.kept().entrySet().stream()
+            .map(column -> quote(column.getValue()) + " AS " + quote(column.getKey()));
+    Dataset<Row> old =
+        stored()
+            .where(within(migration.after().held()))
+            .selectExpr(
+                Stream.concat(dimensions.stream().map(Sql::quote), kept).toArray(String[]::new));
+    Dataset<Row> fresh = computed.orElseGet(() -> Computation.asStored(migration.step(), noRows()));
+    Dataset<Row> all =
+        migration.step().columns().isEmpty()
+            ? old
+            : Groups.align(
+                List.of(Retyping.widen(old, fresh.schema()), Retyping.widen(fresh, old.schema())),
+                dimensions);
+    return Computation.asStored(plan.step(), all);
+  }
+
+  private Dataset<Row> noRows() {
+    return Computation.asStored(plan.step(), columns.get());
+  }
+
+  private Dataset<Row> stored() {
+    return writer.table().orElseThrow().rows();
+  }
+
+  private String within(DaySet days) {
+    return table.time().isEmpty() ? String.valueOf(!days.isEmpty()) : condition(days);
+  }
+
+  private String condition(DaySet days) {
+    ResolvedQuery.TimeColumn time = table.time().orElseThrow();
+    return Arrangement.condition(time.name(), time.grain(), days);
+  }
+}

@@ -1,0 +1,55 @@
+package dev.cairn.run;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.cairn.lake.Engine;
+import dev.cairn.model.TableName;
+import dev.cairn.plan.Design;
+import dev.cairn.plan.Ledger;
+import dev.cairn.plan.TableDesign;
+import dev.cairn.resolve.ResolvedMaterialization;
+import dev.cairn.store.Label;
+import dev.cairn.store.Site;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A materialization that a command was pointed at. */
+public record Target(Design design, Site site) {
+  /** {@code output} overrides the name that the definition gives the wide table. */
+  public static Target of(
+      Engine engine, ResolvedMaterialization definition, Optional<TableName> output) {
+    TableName wide =
+        output
+            .or(definition::destination)
+            .orElse(new TableName(List.of(definition.name())))
+            .orIn(engine.settings().schema());
+    return new Target(
+        Design.of(definition, wide, engine.settings().zone()),
+        new Site(engine, definition.name(), wide));
+  }
+
+  public String name() {
+    return design.name();
+  }
+
+  Label label(TableDesign table, Ledger ledger) {
+    ResolvedMaterialization definition = design.definition();
+    Stream<String> owners =
+        Stream.of(definition.owners())
+            .filter(list -> !list.isEmpty())
+            .map(list -> "Owners: " + String.join(", ", list));
+    String comment =
+        Stream.concat(definition.description().stream().map(String::strip), owners)
+            .collect(joining("\n"));
+    return new Label(site.owner(), comment, table.configHash(), ledger);
+  }
+
+  Label statesLabel(Ledger ledger) {
+    return new Label(
+        site.owner(),
+        "Aggregate states of " + site.wide().table() + ", for Cairn's own use.",
+        ledger.shape(),
+        ledger);
+  }
+}

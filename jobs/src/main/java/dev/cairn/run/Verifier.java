@@ -1,0 +1,209 @@
+package dev.cairn.run;
+
+import static dev.cairn.text.Sql.literal;
+import static dev.cairn.text.Sql.quote;
+import static java.util.stream.Collectors.joining;
+
+import dev.cairn.compute.Computation;
+import dev.cairn.compute.tally.Groups;
+import dev.cairn.lake.Engine;
+import dev.cairn.lake.Values;
+import dev.cairn.model.TableName;
+import dev.cairn.plan.Ledger;
+import dev.cairn.plan.Marks;
+import dev.cairn.plan.Reason;
+import dev.cairn.plan.TableDesign;
+import dev.cairn.plan.TablePlan;
+import dev.cairn.source.Sources;
+import dev.cairn.text.Sql;
+import dev.cairn.time.DaySet;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+
+/** Recomputes stored rows by the plain path, and compares. */
+public final class Verifier {
+  private static final int EXAMPLES = 5;
+
+  /** Sums of floating-point numbers depend on the order of the rows. */
+  private static final double TOLERANCE = 1e-9;
+
+  private final Engine engine;
+  private final Sources sources;
+
+  /**
+   * One table's verdict.
+   *
+   * @param skipped held days that cannot be compared: their source has expired, or their dimensions
+   *     are kept
+   * @param differing how many rows differ
+   * @param days the days of those rows
+   */
+  public record Verdict(
+      TableName table,
+      DaySet compared,
+      DaySet skipped,
+      long differing,
+      DaySet days,
+      List<String> examples) {
+    public boolean equal() {
+      return examples.isEmpty();
+    }
+  }
+
+  public Verifier(Engine engine, Sources sources) {
+    this.engine = engine;
+    this.sources = sources;
+  }
+
+  public List<Verdict> verify(Assessment assessment) {
+    return assessment.plan().tables().stream().map(table -> verify(assessment, table)).toList();
+  }
+
+  private Verdict verify(Assessment assessment, TablePlan plan) {
+    TableDesign table = plan.table();
+    Ledger ledger = plan.ledger();
+    if (plan.migration()
+        .filter(
+            migration ->
+                !migration.after().columns().keySet().equals(ledger.columns().keySet())
+                    || !migration.step().columns().isEmpty())
+        .isPresent()) {
+      return new Verdict(
+          table.name(),
+          DaySet.NONE,
+          DaySet.NONE,
+          0,
+          ledger.held(),
+          List.of("It was built from another definition."));
+    }
+    DaySet expired = ledger.held().equals(DaySet.ALL) ? DaySet.NONE : assessment.plan().expired();
+    DaySet beyond =
+        DaySet.union(
+            table.columns().stream()
+                .flatMap(column -> column.inputs().stream())
+                .map(input -> input.reach().affects(expired)));
+    Marks kept =
+        ledger
+            .stale()
+            .only(
+                reason ->
+                    reason == Reason.DIMENSION_CHANGED
+                        && assessment.target().design().options().keepDimensions());
+    DaySet asked =
+        table.time().isPresent()
+            ? ledger.held().intersect(table.widen(assessment.plan().request().range()))
+            : ledger.held();
+    DaySet skipped = asked.intersect(table.widen(beyond.plus(kept.days())));
+    DaySet days = table.time().isEmpty() && !skipped.isEmpty() ? DaySet.NONE : asked.minus(skipped);
+    if (days.isEmpty()) {
+      return new Verdict(table.name(), days, asked, 0, days, List.of());
+    }
+
+    // Rows on days that the ledger does not hold are a difference too.
+    DaySet shown =
+        days.plus(ledger.held().complement().intersect(assessment.plan().request().range()));
+    Dataset<Row> stored = assessment.holdings().table(table.name()).orElseThrow().rows();
+    stored =
+        stored.where(
+            table
+                .time()
+                .map(time -> Arrangement.condition(time.name(), time.grain(), shown))
+                .orElse("TRUE"));
+    Dataset<Row> rebuilt =
+        Computation.asStored(plan.step(), engine.spark().sql(table.query().sql(days, sources)));
+    Dataset<Row> differing = differences(table, stored, rebuilt).persist();
+    try {
+      String day =
+          table.time().map(time -> "date(" + quote(time.name()) + ")").orElse("date(NULL)");
+      Row summary = differing.selectExpr("count(*)", "collect_set(" + day + ")").first();
+      List<String> examples = summary.getLong(0) == 0 ? List.of() : examples(table, differing);
+      return new Verdict(
+          table.name(),
+          days,
+          skipped,
+          summary.getLong(0),
+          DaySet.of(summary.<LocalDate>getList(1)),
+          examples);
+    } finally {
+      differing.unpersist();
+    }
+  }
+
+  private List<String> examples(TableDesign table, Dataset<Row> differing) {
+    List<String> dimensions = table.query().dimensions().stream().map(Sql::quote).toList();
+    return differing
+        .orderBy(
+            Stream.concat(dimensions.stream(), Stream.of("__difference"))
+                .map(functions::col)
+                .toArray(Column[]::new))
+        .selectExpr("struct(" + String.join(", ", dimensions) + ")", "__difference")
+        .takeAsList(EXAMPLES)
+        .stream()
+        .map(
+            row ->
+                Values.describe(row.getStruct(0), engine.settings().zone())
+                    + ": "
+                    + row.getString(1))
+        .toList();
+  }
+
+  /** Returns the dimensions of each row that differs, and how. */
+  private static Dataset<Row> differences(
+      TableDesign table, Dataset<Row> stored, Dataset<Row> rebuilt) {
+    List<String> dimensions = table.query().dimensions().stream().map(Sql::quote).toList();
+    String metrics =
+        table.columns().stream()
+            .map(column -> quote(column.name()))
+            .collect(joining(", ", "struct(", ")"));
+    Function<String, String[]> side =
+        name ->
+            Stream.concat(dimensions.stream(), Stream.of(metrics + " AS " + name))
+                .toArray(String[]::new);
+    Dataset<Row> paired =
+        Groups.aggregate(
+            Groups.stack(
+                List.of(
+                    stored.selectExpr(side.apply("__stored")),
+                    rebuilt.selectExpr(side.apply("__rebuilt")))),
+            dimensions,
+            List.of(
+                "count(__stored) AS __copies",
+                "first(__stored, TRUE) AS __stored",
+                "first(__rebuilt, TRUE) AS __rebuilt"));
+    String values =
+        table.columns().stream()
+            .map(
+                column ->
+                    difference(column.name(), rebuilt.schema().apply(column.name()).dataType()))
+            .collect(joining(", "));
+    String difference =
+        "CASE WHEN __copies = 0 THEN 'the row is missing' WHEN __copies > 1 THEN 'the row is stored more than once'"
+            + " WHEN __rebuilt IS NULL THEN 'the row should not be there' ELSE concat_ws('; ', %s) END AS __difference"
+                .formatted(values.isEmpty() ? "NULL" : values);
+    return paired
+        .selectExpr(
+            Stream.concat(dimensions.stream(), Stream.of(difference)).toArray(String[]::new))
+        .where("__difference != ''");
+  }
+
+  private static String difference(String metric, DataType type) {
+    String stored = "__stored." + quote(metric);
+    String rebuilt = "__rebuilt." + quote(metric);
+    boolean floating = type.equals(DataTypes.DoubleType) || type.equals(DataTypes.FloatType);
+    String close =
+        floating
+            ? " OR abs(%1$s - %2$s) <= %3$s * greatest(abs(%2$s), 1e-3)"
+                .formatted(stored, rebuilt, TOLERANCE)
+            : "";
+    return "IF(%1$s <=> %2$s%3$s, NULL, concat(%4$s, ' is ', coalesce(string(%1$s), 'NULL'), ', a rebuild gives ', coalesce(string(%2$s), 'NULL')))"
+        .formatted(stored, rebuilt, close, literal(metric));
+  }
+}

@@ -1,0 +1,100 @@
+package dev.cairn.store;
+
+import dev.cairn.error.UserError;
+import dev.cairn.lake.Engine;
+import java.io.UncheckedIOException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.LoggerFactory;
+
+/** A held lock, renewed in the background until it is closed. */
+public final class Lease implements AutoCloseable {
+  private static final long COMMITS_PER_EPOCH = 1_000_000;
+  private static final int RENEWALS_PER_LEASE = 4;
+  private static final ScheduledExecutorService RENEWER =
+      Executors.newSingleThreadScheduledExecutor(
+          task -> {
+            Thread thread = new Thread(task, "cairn-lease");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  private final Engine engine;
+  private final Lock lock;
+  private final long number;
+  private final Lock.Claim claim;
+  private final AtomicLong commits = new AtomicLong();
+  private final ScheduledFuture<?> renewal;
+  private volatile boolean mustFence;
+  private boolean closed;
+
+  Lease(Engine engine, Lock lock, long number, Lock.Claim claim, boolean takenOver) {
+    this.engine = engine;
+    this.lock = lock;
+    this.number = number;
+    this.claim = claim;
+    this.mustFence = takenOver;
+    long every = engine.settings().lockLease().toMillis() / RENEWALS_PER_LEASE;
+    this.renewal = RENEWER.scheduleWithFixedDelay(this::renew, every, every, TimeUnit.MILLISECONDS);
+  }
+
+  /** Throws if this run may no longer commit. */
+  public void check() {
+    engine.checkNotCancelled();
+    if (!lock.isNewest(number)) {
+      throw lock.lost();
+    }
+  }
+
+  /**
+   * Returns a transaction version above those of all earlier holders. Delta drops a write with a
+   * lower one.
+   */
+  long nextTransaction() {
+    return claim.epoch() * COMMITS_PER_EPOCH + commits.incrementAndGet();
+  }
+
+  UserError lost() {
+    return lock.lost();
+  }
+
+  boolean mustFence() {
+    return mustFence;
+  }
+
+  void fenced() {
+    mustFence = false;
+  }
+
+  private synchronized void renew() {
+    if (!closed) {
+      update(System.currentTimeMillis() + engine.settings().lockLease().toMillis(), false);
+    }
+  }
+
+  /** If this fails, the lock lapses, and the next holder fences this one off. */
+  private void update(long expires, boolean clean) {
+    try {
+      if (lock.isNewest(number)) {
+        lock.write(
+            number,
+            new Lock.Claim(
+                claim.holder(), claim.run(), claim.epoch(), claim.since(), expires, clean));
+      }
+    } catch (UncheckedIOException e) {
+      LoggerFactory.getLogger(Lease.class).warn("Cannot write the lock file", e);
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    if (!closed) {
+      closed = true;
+      renewal.cancel(false);
+      update(0, !mustFence);
+    }
+  }
+}

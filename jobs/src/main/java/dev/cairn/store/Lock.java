@@ -1,0 +1,146 @@
+package dev.cairn.store;
+
+import dev.cairn.error.UserError;
+import dev.cairn.lake.Engine;
+import dev.cairn.text.Json;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * One writer per materialization, across machines. Each holder creates the next numbered file,
+ * which only one can do, and renews it for as long as it runs.
+ */
+public final class Lock {
+  private static final Duration POLL = Duration.ofMillis(250);
+  private static final Duration MAX_POLL = Duration.ofSeconds(5);
+  private static final int FILES_KEPT = 3;
+
+  private final Engine engine;
+  private final String materialization;
+  private final Path folder;
+
+  /**
+   * The content of a lock file. Times are milliseconds since 1970.
+   *
+   * @param epoch grows with every holder, also when the folder was deleted in between
+   * @param clean whether it was released with no earlier writer left to fence off
+   */
+  public record Claim(
+      String holder, String run, long epoch, long since, long expires, boolean clean) {
+    boolean live() {
+      return expires > System.currentTimeMillis();
+    }
+
+    /** Names the holder, for messages. */
+    public String describe() {
+      return "%s (run %s, since %s)"
+          .formatted(holder, run, Instant.ofEpochMilli(since).truncatedTo(ChronoUnit.SECONDS));
+    }
+  }
+
+  Lock(Engine engine, String materialization, Path folder) {
+    this.engine = engine;
+    this.materialization = materialization;
+    this.folder = folder;
+  }
+
+  /** Returns the claim of the run that holds the lock now. */
+  public Optional<Claim> holder() {
+    return read(newest()).filter(Claim::live);
+  }
+
+  /** Waits for the lock, and tells {@code waiting} once if it has to. */
+  public Lease acquire(RunId run, Consumer<String> waiting) {
+    Instant start = Instant.now();
+    for (int tries = 0; ; tries++) {
+      engine.checkNotCancelled();
+      long number = newest();
+      Optional<Claim> last = read(number);
+      if (last.filter(Claim::live).isEmpty()) {
+        Optional<Lease> lease = claim(number + 1, last, run);
+        if (lease.isPresent()) {
+          return lease.get();
+        }
+        tries = -1;
+      } else if (Duration.between(start, Instant.now()).compareTo(engine.settings().lockWait())
+          >= 0) {
+        throw new UserError(
+            UserError.Kind.LOCKED,
+            "'%s' is locked by %s. Run again when that has ended, or raise cairn.lock.wait."
+                .formatted(materialization, last.get().describe()),
+            null);
+      } else {
+        if (tries == 0) {
+          waiting.accept(
+              "Waiting for the lock on '%s', held by %s"
+                  .formatted(materialization, last.get().describe()));
+        }
+        LockSupport.parkNanos(Math.min(POLL.toNanos() * (1 + tries / 8), MAX_POLL.toNanos()));
+      }
+    }
+  }
+
+  private Optional<Lease> claim(long number, Optional<Claim> last, RunId run) {
+    long now = System.currentTimeMillis();
+    long epoch = Math.max(now, last.map(Claim::epoch).orElse(0L) + 1);
+    Claim claim =
+        new Claim(
+            RunId.who(),
+            run.id(),
+            epoch,
+            now,
+            now + engine.settings().lockLease().toMillis(),
+            false);
+    // A slow rival can create a number that was deleted as old, so the newest file decides.
+    if (!engine.storage().create(file(number), Json.write(claim)) || newest() != number) {
+      return Optional.empty();
+    }
+    numbers()
+        .filter(old -> old <= number - FILES_KEPT)
+        .forEach(old -> engine.storage().delete(file(old)));
+    return Optional.of(
+        new Lease(engine, this, number, claim, number > 1 && last.filter(Claim::clean).isEmpty()));
+  }
+
+  boolean isNewest(long number) {
+    return newest() == number;
+  }
+
+  void write(long number, Claim claim) {
+    engine.storage().replace(file(number), Json.write(claim));
+  }
+
+  UserError lost() {
+    String taker = read(newest()).map(claim -> " to " + claim.describe()).orElse("");
+    return new UserError(
+        UserError.Kind.LOCKED,
+        "This run lost the lock on '%s'%s, and commits nothing more. If it was only slow, raise cairn.lock.lease."
+            .formatted(materialization, taker),
+        null);
+  }
+
+  private Optional<Claim> read(long number) {
+    return engine.storage().read(file(number)).map(text -> Json.read(text, Claim.class));
+  }
+
+  private long newest() {
+    return numbers().max().orElse(0);
+  }
+
+  private LongStream numbers() {
+    return engine.storage().list(folder).stream()
+        .map(file -> file.getPath().getName())
+        .filter(name -> name.matches("\\d+\\.json"))
+        .mapToLong(name -> Long.parseLong(name.substring(0, name.indexOf('.'))));
+  }
+
+  private Path file(long number) {
+    return new Path(folder, number + ".json");
+  }
+}

@@ -1,0 +1,62 @@
+package dev.cairn.store;
+
+import static dev.cairn.text.Sql.quote;
+
+import java.util.Arrays;
+import java.util.Optional;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Brings stored rows and new ones together when a source's column has changed its type. */
+public final class Retyping {
+  private Retyping() {}
+
+  /** Returns whether the columns that both have are of the same types. */
+  static boolean agree(StructType stored, StructType fresh) {
+    return Arrays.stream(fresh.fields())
+        .allMatch(
+            field ->
+                typeIn(stored, field)
+                    .map(type -> type.catalogString().equals(field.dataType().catalogString()))
+                    .orElse(true));
+  }
+
+  /**
+   * Stacks rows by column name. A column takes the new type where that holds the old values, and a
+   * type that holds both otherwise. ANSI mode makes a value that fits neither an error, never NULL.
+   */
+  public static Dataset<Row> stack(Dataset<Row> stored, Dataset<Row> fresh) {
+    if (stored.isEmpty()) {
+      return fresh;
+    }
+    return widen(stored, fresh.schema()).unionByName(widen(fresh, stored.schema()), true);
+  }
+
+  /** Casts each column to its type in {@code other}, where that loses nothing. */
+  public static Dataset<Row> widen(Dataset<Row> rows, StructType other) {
+    return rows.select(
+        Arrays.stream(rows.schema().fields())
+            .map(
+                field -> {
+                  Column column = functions.col(quote(field.name()));
+                  return typeIn(other, field)
+                      .filter(type -> Cast.canUpCast(field.dataType(), type))
+                      .map(type -> column.cast(type).as(field.name()))
+                      .orElse(column);
+                })
+            .toArray(Column[]::new));
+  }
+
+  private static Optional<DataType> typeIn(StructType schema, StructField field) {
+    return Arrays.stream(schema.fields())
+        .filter(other -> other.name().equalsIgnoreCase(field.name()))
+        .map(StructField::dataType)
+        .findFirst();
+  }
+}

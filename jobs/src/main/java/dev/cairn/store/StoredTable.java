@@ -1,0 +1,174 @@
+package dev.cairn.store;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.cairn.lake.Commit;
+import dev.cairn.lake.Engine;
+import dev.cairn.lake.Lazy;
+import dev.cairn.lake.TableLog;
+import dev.cairn.lake.TableMetadata;
+import dev.cairn.model.TableName;
+import dev.cairn.plan.Layout;
+import dev.cairn.plan.Ledger;
+import dev.cairn.text.Json;
+import dev.cairn.time.DaySet;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/** One of Cairn's tables as it was when it was opened. Reading it needs no Spark. */
+public final class StoredTable {
+  private final Engine engine;
+  private final TableName name;
+  private final TableLog log;
+  private final Path copyFile;
+  private final Lazy<Optional<Copy>> copy = new Lazy<>(this::readCopy);
+  private final Lazy<Optional<Known>> known = new Lazy<>(this::findLedger);
+
+  /** The ledger beside the table, which outlives the log and can advance without a commit. */
+  record Copy(int cairn, String tableId, String mark, Ledger ledger) {}
+
+  /** A ledger, which accounts for every commit up to {@code base} and for Cairn's own after it. */
+  private record Known(Ledger ledger, long base) {}
+
+  StoredTable(Engine engine, TableName name, TableLog log, Path copyFile) {
+    this.engine = engine;
+    this.name = name;
+    this.log = log;
+    this.copyFile = copyFile;
+  }
+
+  public TableName name() {
+    return name;
+  }
+
+  public TableLog log() {
+    return log;
+  }
+
+  public TableMetadata metadata() {
+    return log.metadata(log.latest());
+  }
+
+  public Optional<Owner> owner() {
+    return Owner.of(name, metadata());
+  }
+
+  public Dataset<Row> rows() {
+    return engine
+        .spark()
+        .read()
+        .format("delta")
+        .option("versionAsOf", log.latest())
+        .load(log.table().toString());
+  }
+
+  /**
+   * Returns the newest ledger, from the log or from the copy. There is none if the log has moved on
+   * past both.
+   */
+  public Optional<Ledger> ledger() {
+    return known.get().map(Known::ledger);
+  }
+
+  /** Returns a ledger that once described this table, for when {@link #ledger} has none. */
+  public Optional<Ledger> formerLedger() {
+    return copy.get().filter(found -> found.tableId().equals(metadata().id())).map(Copy::ledger);
+  }
+
+  /** Returns what the properties tell of the ledger: its hashes, and no days. */
+  public Ledger labelledLedger() {
+    Map<String, Ledger.Column> columns = new TreeMap<>();
+    metadata()
+        .properties()
+        .forEach(
+            (key, hash) -> {
+              if (key.startsWith(Label.COLUMN_PREFIX)) {
+                columns.put(
+                    key.substring(Label.COLUMN_PREFIX.length()),
+                    new Ledger.Column(hash, DaySet.NONE));
+              }
+            });
+    Layout layout = new Layout(metadata().partitionColumns(), List.of());
+    return Ledger.empty(metadata().properties().getOrDefault(Label.SHAPE_KEY, ""), layout)
+        .withColumns(columns);
+  }
+
+  /**
+   * Returns the last version before someone else changed rows or columns, if the ledger does not
+   * account for that.
+   */
+  public Optional<Long> beforeOutsideWrite() {
+    return known.get().stream()
+        .flatMap(
+            found -> log.commits(Math.max(found.base(), log.oldest() - 1), log.latest()).stream())
+        .filter(commit -> !Note.isIn(commit) && (commit.changesRows() || changesColumns(commit)))
+        .map(commit -> commit.version() - 1)
+        .findFirst();
+  }
+
+  /** Returns whether the copy is at the table's latest version and says this. */
+  public boolean hasCopyOf(Ledger ledger) {
+    return copy.get()
+        .filter(
+            found -> found.mark().equals(log.mark(log.latest())) && found.ledger().equals(ledger))
+        .isPresent();
+  }
+
+  public boolean hasLabel(Label label) {
+    return label.updates("", metadata()).isEmpty();
+  }
+
+  void writeCopy(Ledger ledger) {
+    engine
+        .storage()
+        .replace(
+            copyFile,
+            Json.write(new Copy(Owner.FORMAT, metadata().id(), log.mark(log.latest()), ledger)));
+  }
+
+  private boolean changesColumns(Commit commit) {
+    return commit.metadata().isPresent()
+        && (commit.version() <= log.oldest()
+            || !log.metadata(commit.version() - 1)
+                .columns()
+                .equals(commit.metadata().get().columns()));
+  }
+
+  private Optional<Known> findLedger() {
+    Optional<Known> copied =
+        copy.get()
+            .flatMap(
+                found -> log.find(found.mark()).map(version -> new Known(found.ledger(), version)));
+    for (long version = log.latest();
+        version > copied.map(Known::base).orElse(log.oldest() - 1);
+        version--) {
+      Optional<Known> noted =
+          Note.of(log.commit(version))
+              .flatMap(
+                  note ->
+                      Optional.ofNullable(note.ledger())
+                          .map(ledger -> new Known(ledger, note.base())));
+      if (noted.isPresent()) {
+        return noted;
+      }
+    }
+    return copied;
+  }
+
+  /** A copy that cannot be read counts as none, since the log has the ledger too. */
+  private Optional<Copy> readCopy() {
+    try {
+      return engine.storage().read(copyFile).map(text -> Json.read(text, Copy.class));
+    } catch (UncheckedIOException e) {
+      if (e.getCause() instanceof JsonProcessingException) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+}

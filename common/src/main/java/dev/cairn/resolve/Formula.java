@@ -1,7 +1,9 @@
 package dev.cairn.resolve;
 
+import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import dev.cairn.time.Span;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -46,6 +48,10 @@ public sealed interface Formula {
    * @param spine the table whose days are the only values of {@code t}, if there is one
    */
   record Window(Optional<Span> length, Optional<Grain> toDate, Optional<Facts> spine) {
+    /** The only values of {@code t} where there is no spine table. */
+    public static final DaySet CALENDAR =
+        DaySet.between(LocalDate.of(2000, 1, 1), LocalDate.of(2040, 12, 31));
+
     public Reach reach() {
       return length
           .map(Reach::trailing)

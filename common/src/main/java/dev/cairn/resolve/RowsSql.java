@@ -9,6 +9,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /**
  * Builds the FROM clause that puts fields beside each fact row. Ask for the fields first: only
@@ -17,11 +18,18 @@ import java.util.Map;
 public final class RowsSql {
   private final Facts facts;
   private final Relations relations;
+  private final Predicate<Join> full;
   private final Side own;
   private final Map<Join, Side> joined = new LinkedHashMap<>();
   private final List<String> joins = new ArrayList<>();
 
   public RowsSql(Facts facts, Relations relations) {
+    this(facts, relations, join -> false);
+  }
+
+  /** Makes the joins that {@code full} accepts FULL OUTER joins. */
+  RowsSql(Facts facts, Relations relations, Predicate<Join> full) {
+    this.full = full;
     this.facts = facts;
     this.relations = relations;
     this.own = new Side(facts.source(), "facts");
@@ -51,9 +59,12 @@ public final class RowsSql {
   private String from(String where) {
     StringBuilder sql = new StringBuilder(own.select(where));
     Iterator<String> conditions = joins.iterator();
-    for (Side side : joined.values()) {
-      sql.append("\nLEFT JOIN ").append(side.select("")).append(" ON ").append(conditions.next());
-    }
+    joined.forEach(
+        (join, side) ->
+            sql.append(full.test(join) ? "\nFULL OUTER JOIN " : "\nLEFT JOIN ")
+                .append(side.select(""))
+                .append(" ON ")
+                .append(conditions.next()));
     return sql.toString();
   }
 

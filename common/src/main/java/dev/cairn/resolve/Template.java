@@ -30,6 +30,11 @@ public record Template<T>(List<String> pieces, List<T> holes) {
     return Sql.enclose(sql.toString());
   }
 
+  /** Returns the same SQL with other things in its holes. */
+  public <U> Template<U> map(Function<T, U> replace) {
+    return new Template<>(pieces, holes.stream().map(replace).toList());
+  }
+
   public String hash(Function<T, String> hashOfHole) {
     return Hashes.of(SqlTokens.canonical(render(hole -> "h" + hashOfHole.apply(hole))));
   }

@@ -1,0 +1,73 @@
+package dev.cairn.definitions;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.cairn.model.Position;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Builds nodes from a JSON file that dbt wrote. */
+final class ManifestParser {
+  /** Chooses the keys worth keeping, since a manifest can be hundreds of megabytes. */
+  interface Keep {
+    boolean key(int depth, String key);
+  }
+
+  private final String path;
+  private final JsonParser json;
+  private final Keep keep;
+
+  private ManifestParser(String path, JsonParser json, Keep keep) {
+    this.path = path;
+    this.json = json;
+    this.keep = keep;
+  }
+
+  static Node parse(DefinitionFile file, Keep keep, Problems problems) {
+    try (JsonParser json = new JsonFactory().createParser(file.content())) {
+      json.nextToken();
+      return new ManifestParser(file.path(), json, keep).node(0);
+    } catch (JsonProcessingException e) {
+      JsonLocation location = e.getLocation();
+      Position position = new Position(file.path(), location == null ? 1 : location.getLineNr());
+      problems.add(position, "Not valid JSON. Run 'dbt parse' to write the file again.");
+      return new Node.Absent(position);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Node node(int depth) throws IOException {
+    Position position = new Position(path, json.currentTokenLocation().getLineNr());
+    JsonToken token = json.currentToken();
+    if (token == JsonToken.START_ARRAY) {
+      List<Node> items = new ArrayList<>();
+      while (json.nextToken() != JsonToken.END_ARRAY) {
+        items.add(node(depth + 1));
+      }
+      return new Node.Sequence(items, position);
+    }
+    if (token == JsonToken.START_OBJECT) {
+      List<Node.Entry> entries = new ArrayList<>();
+      while (json.nextToken() != JsonToken.END_OBJECT) {
+        String key = json.currentName();
+        json.nextToken();
+        if (keep.key(depth, key)) {
+          Node value = node(depth + 1);
+          entries.add(new Node.Entry(key, value.position(), value));
+        } else {
+          json.skipChildren();
+        }
+      }
+      return new Node.Mapping(entries, position);
+    }
+    return token == null || token == JsonToken.VALUE_NULL
+        ? new Node.Absent(position)
+        : new Node.Scalar(json.getText(), position);
+  }
+}

@@ -1,0 +1,189 @@
+package dev.cairn.definitions;
+
+import dev.cairn.model.Dialect;
+import dev.cairn.model.Materialization;
+import dev.cairn.model.Mention;
+import dev.cairn.model.MetricQuery;
+import dev.cairn.model.Position;
+import dev.cairn.model.TableName;
+import dev.cairn.model.TableOptions;
+import java.time.LocalDate;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Reads Transform's materializations, and dbt's saved queries and their exports. */
+final class MaterializationReader {
+  private static final String DW = "DW";
+
+  private MaterializationReader() {}
+
+  static Optional<Materialization> materialization(Yaml item) {
+    item.as(Shape.MATERIALIZATION);
+    MetricQuery query =
+        new MetricQuery(
+            item.need("metrics").each(Yaml::mention),
+            item.need("dimensions").each(Yaml::mention),
+            List.of(),
+            List.of(),
+            Optional.empty());
+    return read(
+        item.need("name"),
+        Dialect.TRANSFORM,
+        item,
+        query,
+        item::get,
+        item.get("destination_table").tableName());
+  }
+
+  /** Returns the saved query and its exports. An export of the query's own name takes its place. */
+  static List<Materialization> savedQuery(Yaml item) {
+    Yaml params = item.as(Shape.SAVED_QUERY).need("query_params").as(Shape.QUERY_PARAMS);
+    MetricQuery query =
+        new MetricQuery(
+            params.get("metrics").each(Yaml::mention),
+            params.get("group_by").each(Yaml::mention),
+            MetricReader.filters(params.get("where")),
+            params.get("order_by").each(Yaml::mention),
+            limit(params.get("limit")));
+    Yaml keys = SourceReader.cairnMeta(item).as(Shape.TABLE_META);
+    List<Materialization> exports =
+        item.get("exports").each(export -> export(export.as(Shape.EXPORT), item, query, keys));
+    Optional<Materialization> own =
+        read(
+                item.need("name"),
+                Dialect.DBT,
+                item,
+                query,
+                keys::get,
+                keys.get("destination_table").tableName())
+            .filter(
+                saved ->
+                    exports.stream()
+                        .noneMatch(export -> export.name().equalsIgnoreCase(saved.name())));
+    return Stream.concat(own.stream(), exports.stream()).toList();
+  }
+
+  private static Optional<Materialization> export(
+      Yaml export, Yaml savedQuery, MetricQuery query, Yaml inherited) {
+    Yaml config = export.get("config").as(Shape.EXPORT_CONFIG);
+    config.get("export_as").keyword("table", "view");
+    Yaml own = SourceReader.cairnMeta(export).as(Shape.TABLE_META);
+    Yaml schema = config.get("schema", "schema_name").or(savedQuery.get("config").get("schema"));
+    List<String> parts =
+        Stream.of(
+                schema.present() ? config.get("database") : schema,
+                schema,
+                config.get("alias").or(export.get("name")))
+            .flatMap(part -> part.text().stream())
+            .toList();
+    Optional<TableName> destination =
+        own.get("destination_table")
+            .tableName()
+            .or(() -> parts.isEmpty() ? Optional.empty() : Optional.of(new TableName(parts)));
+    return read(
+            export.need("name"),
+            Dialect.DBT,
+            savedQuery,
+            query,
+            key -> own.get(key).or(inherited.get(key)),
+            destination)
+        .filter(unused -> config.get("enabled").flag(true));
+  }
+
+  private static Optional<Materialization> read(
+      Yaml name,
+      Dialect dialect,
+      Yaml item,
+      MetricQuery query,
+      Function<String, Yaml> keys,
+      Optional<TableName> destination) {
+    List<List<Mention>> rollups = new ArrayList<>();
+    Set<String> mirrors = new LinkedHashSet<>();
+    for (Yaml target : keys.apply("destinations").items()) {
+      target.as(Shape.DESTINATION).get("format").keyword("wide");
+      target
+          .need("location")
+          .keyword("dw", "fast_cache", "bigquery", "tableau")
+          .map(location -> location.toUpperCase(Locale.ROOT))
+          .filter(location -> !location.equals(DW))
+          .ifPresent(mirrors::add);
+      target
+          .get("rollups", "dimension_sets")
+          .items()
+          .forEach(rollup -> rollups.add(rollup.each(Yaml::mention)));
+    }
+    Map<String, Position> layout = new HashMap<>();
+    Stream.of("partition_by", "cluster_by")
+        .flatMap(key -> keys.apply(key).each(Yaml::mention).stream())
+        .forEach(column -> layout.putIfAbsent(column.text(), column.position()));
+    TableOptions options = options(keys);
+    return name.verbatim()
+        .map(
+            text ->
+                new Materialization(
+                    text.strip(),
+                    dialect,
+                    item.get("description").text(),
+                    item.get("owners").each(Yaml::text),
+                    query,
+                    destination,
+                    rollups,
+                    List.copyOf(mirrors),
+                    options,
+                    layout,
+                    name.position()));
+  }
+
+  private static TableOptions options(Function<String, Yaml> keys) {
+    List<String> partitionBy = keys.apply("partition_by").each(Yaml::text);
+    if (partitionBy.size() > 1) {
+      keys.apply("partition_by")
+          .report("'partition_by' takes one column. Put the others in 'cluster_by'.");
+    }
+    return new TableOptions(
+        partitionBy.stream().findFirst(),
+        keys.apply("cluster_by").each(Yaml::text),
+        day(keys.apply("first_timestamp")),
+        keys.apply("lookback").span(),
+        keys.apply("ttl").positiveSpan(),
+        keys.apply("keep_states").flag(),
+        keys.apply("dimension_changes").keyword("restate", "keep").equals(Optional.of("keep")),
+        keys.apply("checks").each(MaterializationReader::check));
+  }
+
+  private static Optional<TableOptions.Check> check(Yaml item) {
+    Optional<String> name = item.as(Shape.CHECK).need("name").text();
+    return item.need("expr")
+        .text()
+        .flatMap(expr -> name.map(called -> new TableOptions.Check(called, expr, item.position())));
+  }
+
+  private static Optional<LocalDate> day(Yaml value) {
+    try {
+      return value
+          .text()
+          .map(text -> LocalDate.parse(text.replaceFirst("[T ]\\d\\d:\\d\\d.*", "")));
+    } catch (DateTimeParseException e) {
+      return value.invalid("must be a date such as 2024-01-31, not '" + e.getParsedString() + "'");
+    }
+  }
+
+  private static Optional<Integer> limit(Yaml value) {
+    return value
+        .text()
+        .flatMap(
+            text ->
+                text.matches("\\d{1,9}")
+                    ? Optional.of(Integer.valueOf(text))
+                    : value.invalid("must be a number of rows, not '" + text + "'"));
+  }
+}

@@ -1,0 +1,220 @@
+package dev.cairn.definitions;
+
+import static dev.cairn.text.Sql.quote;
+
+import dev.cairn.model.Calculation;
+import dev.cairn.model.Dialect;
+import dev.cairn.model.Dimension;
+import dev.cairn.model.Entity;
+import dev.cairn.model.Measure;
+import dev.cairn.model.Mention;
+import dev.cairn.model.Metric;
+import dev.cairn.model.Operand;
+import dev.cairn.model.Origin;
+import dev.cairn.model.SemanticModel;
+import dev.cairn.model.Source;
+import dev.cairn.model.TableName;
+import dev.cairn.text.Spelling;
+import dev.cairn.time.Grain;
+import dev.cairn.time.Span;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads Transform's data sources and dbt's semantic models, in both of dbt's specs. */
+final class ModelReader {
+  private final DbtTables tables;
+  private final ProjectBuilder project;
+
+  ModelReader(DbtTables tables, ProjectBuilder project) {
+    this.tables = tables;
+    this.project = project;
+  }
+
+  /** Reads a {@code data_source}, or a semantic model that stands on its own. */
+  void read(Yaml item, Dialect dialect) {
+    item.as(dialect == Dialect.TRANSFORM ? Shape.DATA_SOURCE : Shape.SEMANTIC_MODEL);
+    String name = item.need("name").reference().map(Mention::text).orElse("");
+    Yaml entities = item.get(dialect == Dialect.TRANSFORM ? "identifiers" : "entities");
+    Yaml dimensions = item.get("dimensions");
+    List<Yaml> primary =
+        dimensions.items().stream()
+            .filter(dimension -> dimension.get("type_params").get("is_primary").flag())
+            .toList();
+    if (primary.size() > 1) {
+      primary.get(1).report("Only one time dimension can have 'is_primary: true'.");
+    }
+    Yaml time = item.get("defaults").as(Shape.DEFAULTS).get("agg_time_dimension");
+    project.add(
+        new SemanticModel(
+            SourceReader.read(item, name, dialect, tables),
+            dialect,
+            item.get("primary_entity").name(),
+            (primary.isEmpty() ? time : primary.get(0).get("name")).reference().map(Mention::text),
+            entities.each(entity -> entity(entity, entities)),
+            dimensions.each(ModelReader::dimension),
+            item.get("measures").each(measure -> measure(measure, dialect))));
+  }
+
+  /** Reads the semantic model on a dbt model, and returns its name if it has one. */
+  Optional<Mention> readNested(Yaml model) {
+    Yaml semantics = model.get("semantic_model");
+    boolean enabled =
+        semantics.isMapping()
+            ? semantics.as(Shape.MODEL_SEMANTICS).get("enabled").flag(true)
+            : semantics.flag();
+    Optional<Mention> name = semantics.get("name").or(model.get("name")).reference();
+    if (!enabled || name.isEmpty()) {
+      return Optional.empty();
+    }
+    Yaml derived = model.get("derived_semantics").as(Shape.DERIVED_SEMANTICS);
+    List<Entity> entities =
+        new ArrayList<>(
+            derived.get("entities").each(entity -> entity(entity, derived.get("entities"))));
+    List<Dimension> dimensions = new ArrayList<>();
+    for (Yaml column : model.get("columns").items()) {
+      columnEntity(column).ifPresent(entities::add);
+      if (column.get("dimension").present()) {
+        nestedDimension(column.get("dimension"), column).ifPresent(dimensions::add);
+      }
+    }
+    dimensions.addAll(
+        derived.get("dimensions").each(dimension -> nestedDimension(dimension, dimension)));
+    TableName table = tables.model(model.need("name").text().orElse(""), name.get().text());
+    Optional<Span> retention =
+        SourceReader.retention(semantics).or(() -> SourceReader.retention(model));
+    project.add(
+        new SemanticModel(
+            new Source(name.get().text(), new Origin.Table(table), retention, model.position()),
+            Dialect.DBT,
+            model.get("primary_entity").name(),
+            model.get("agg_time_dimension").reference().map(Mention::text),
+            entities,
+            dimensions,
+            List.of()));
+    return name;
+  }
+
+  private Optional<Measure> measure(Yaml item, Dialect dialect) {
+    Optional<Measure> measure =
+        item.as(Shape.MEASURE)
+            .need("name")
+            .name()
+            .map(name -> MeasureReader.read(item, name, item.get("expr")));
+    if (item.get("create_metric").flag() && measure.isPresent()) {
+      Mention name = new Mention(measure.get().name(), item.position());
+      project.addUnlessDefined(
+          new Metric(
+              name.text(),
+              dialect,
+              item.get("description").text(),
+              new Calculation.Simple(Operand.plain(Operand.Kind.MEASURE, name)),
+              List.of(),
+              Optional.empty(),
+              item.position()));
+    }
+    return measure;
+  }
+
+  private static Optional<Entity> entity(Yaml item, Yaml siblings) {
+    Entity.Type type =
+        item.as(Shape.ENTITY).need("type").keyword(Entity.Type.class).orElse(Entity.Type.FOREIGN);
+    List<Entity.Part> parts =
+        item.get("identifiers").each(part -> part(part.as(Shape.ENTITY_PART), siblings));
+    return part(item)
+        .map(
+            whole ->
+                new Entity(
+                    whole.name(), type, parts.isEmpty() ? List.of(whole) : parts, item.position()));
+  }
+
+  private static Optional<Entity.Part> part(Yaml part, Yaml siblings) {
+    Optional<String> ref = part.get("ref").name();
+    if (ref.isEmpty()) {
+      return part(part);
+    }
+    List<Entity.Part> known = siblings.each(ModelReader::part);
+    Optional<Entity.Part> sibling =
+        known.stream().filter(other -> other.name().equals(ref.get())).findFirst();
+    if (sibling.isEmpty()) {
+      part.report(
+          "Unknown identifier '%s'.%s"
+              .formatted(
+                  ref.get(),
+                  Spelling.hint(ref.get(), known.stream().map(Entity.Part::name).toList())));
+    }
+    return sibling.map(
+        other -> new Entity.Part(part.get("name").name().orElse(other.name()), other.expr()));
+  }
+
+  private static Optional<Entity.Part> part(Yaml item) {
+    return item.need("name")
+        .name()
+        .map(name -> new Entity.Part(name, item.get("expr").text().orElse(quote(name))));
+  }
+
+  private static Optional<Entity> columnEntity(Yaml column) {
+    Yaml entity = column.get("entity");
+    Yaml type = entity.isMapping() ? entity.as(Shape.ENTITY).need("type") : entity;
+    return type.keyword(Entity.Type.class)
+        .flatMap(
+            kind ->
+                entity
+                    .get("name")
+                    .or(column.need("name"))
+                    .name()
+                    .map(
+                        name ->
+                            new Entity(
+                                name,
+                                kind,
+                                List.of(new Entity.Part(name, expr(entity, column))),
+                                entity.position())));
+  }
+
+  private static Optional<Dimension> dimension(Yaml item) {
+    Yaml params = item.as(Shape.DIMENSION).get("type_params").as(Shape.DIMENSION_PARAMS);
+    Optional<Grain> grain = grain(item.need("type"), params.get("time_granularity"));
+    Dimension.Bound bound = bound(params);
+    boolean partition = item.get("is_partition").flag();
+    return part(item)
+        .map(
+            part ->
+                new Dimension(part.name(), part.expr(), grain, partition, bound, item.position()));
+  }
+
+  private static Optional<Dimension> nestedDimension(Yaml item, Yaml column) {
+    Yaml type = item.isMapping() ? item.as(Shape.MODEL_DIMENSION).need("type") : item;
+    Optional<Grain> grain = grain(type, item.get("granularity").or(column.get("granularity")));
+    Dimension.Bound bound = bound(item);
+    boolean partition = item.get("is_partition").flag();
+    return item.get("name")
+        .or(column.need("name"))
+        .name()
+        .map(
+            name ->
+                new Dimension(name, expr(item, column), grain, partition, bound, item.position()));
+  }
+
+  private static String expr(Yaml item, Yaml column) {
+    return item.get("expr").text().orElse(quote(column.get("name").text().orElse("")));
+  }
+
+  private static Optional<Grain> grain(Yaml type, Yaml grain) {
+    if (!type.keyword("categorical", "time").equals(Optional.of("time"))) {
+      return Optional.empty();
+    }
+    if (!grain.present()) {
+      grain.report("A time dimension needs a '%s', such as day.".formatted(grain.key()));
+    }
+    return Optional.of(grain.keyword(Grain.class).orElse(Grain.DAY));
+  }
+
+  private static Dimension.Bound bound(Yaml params) {
+    Yaml validity = params.get("validity_params").as(Shape.VALIDITY);
+    if (validity.get("is_start").flag()) {
+      return Dimension.Bound.START;
+    }
+    return validity.get("is_end").flag() ? Dimension.Bound.END : Dimension.Bound.NONE;
+  }
+}

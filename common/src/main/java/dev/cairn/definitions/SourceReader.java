@@ -1,0 +1,118 @@
+package dev.cairn.definitions;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.cairn.model.Dialect;
+import dev.cairn.model.Origin;
+import dev.cairn.model.Source;
+import dev.cairn.model.TableName;
+import dev.cairn.text.SqlTokens;
+import dev.cairn.time.Span;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Reads where the rows of a data source or semantic model come from. */
+final class SourceReader {
+  private static final String[] FORMATS = {"delta", "parquet", "orc", "json", "csv"};
+
+  private SourceReader() {}
+
+  /** Reads the source of {@code model}. If that fails, a table of its name stands in. */
+  static Source read(Yaml model, String name, Dialect dialect, DbtTables tables) {
+    Yaml from =
+        dialect == Dialect.TRANSFORM
+            ? model.need("sql_table", "sql_query", "dbt_model", "file", "jdbc", "bigquery")
+            : model.need(
+                "model", "node_relation", "sql_table", "sql_query", "file", "jdbc", "bigquery");
+    Optional<Origin> origin = from.present() ? origin(from, name, tables) : Optional.empty();
+    return new Source(
+        name,
+        origin.orElse(new Origin.Table(new TableName(List.of(name)))),
+        retention(model),
+        model.position());
+  }
+
+  static Optional<Span> retention(Yaml model) {
+    return model
+        .get("retention")
+        .or(cairnMeta(model).as(Shape.SOURCE_META).get("retention"))
+        .positiveSpan();
+  }
+
+  /** Returns Cairn's own keys of a dbt item. */
+  static Yaml cairnMeta(Yaml item) {
+    return item.get("config").get("meta").get("cairn").or(item.get("meta").get("cairn"));
+  }
+
+  private static Optional<Origin> origin(Yaml from, String name, DbtTables tables) {
+    return switch (from.key()) {
+      case "sql_table" -> from.tableName().map(Origin.Table::new);
+      case "node_relation" -> DbtTables.relation(from).map(Origin.Table::new);
+      case "model" -> tables.called(from, name).map(Origin.Table::new);
+      case "dbt_model" ->
+          from.text().orElse("").contains("(")
+              ? tables.called(from, name).map(Origin.Table::new)
+              : from.tableName().map(model -> new Origin.Table(tables.model(model.table(), name)));
+      case "sql_query" -> query(from);
+      case "file" -> file(from.as(Shape.FILE));
+      case "jdbc" -> jdbc(from.as(Shape.JDBC));
+      default ->
+          from.invalid(
+              "sources are not supported by this release. Copy the table to Delta, or read it through 'jdbc'");
+    };
+  }
+
+  private static Optional<Origin> query(Yaml from) {
+    List<SqlTokens.Token> tokens = SqlTokens.of(from.text().orElse(""));
+    int end = tokens.size();
+    while (end > 0
+        && (tokens.get(end - 1).kind() == SqlTokens.Kind.BLANK
+            || tokens.get(end - 1).text().equals(";"))) {
+      end--;
+    }
+    return end == 0
+        ? from.invalid("must hold a query")
+        : Optional.of(
+            new Origin.Query(
+                tokens.stream().limit(end).map(SqlTokens.Token::text).collect(joining())));
+  }
+
+  private static Optional<Origin> file(Yaml file) {
+    Optional<String> path = file.need("path").text();
+    String extension = path.orElse("").replaceFirst(".*\\.", "").toLowerCase(Locale.ROOT);
+    Optional<String> format =
+        !file.get("format").present() && List.of(FORMATS).contains(extension)
+            ? Optional.of(extension)
+            : file.need("format").keyword(FORMATS);
+    Map<String, String> options = options(file.get("options"));
+    String base = DefinitionFile.folderOf(file.position().file());
+    return path.flatMap(at -> format.map(as -> new Origin.File(at, base, as, options)));
+  }
+
+  private static Optional<Origin> jdbc(Yaml jdbc) {
+    Optional<String> url = jdbc.need("url").text();
+    Optional<String> table = jdbc.need("table").text();
+    Map<String, String> options = options(jdbc.get("options"));
+    return url.flatMap(at -> table.map(name -> new Origin.Jdbc(at, name, options)));
+  }
+
+  private static Map<String, String> options(Yaml options) {
+    if (options.present() && !options.isMapping()) {
+      options.report("'options' must be a mapping of keys to values.");
+    }
+    Map<String, String> read = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (Yaml option : options.values()) {
+      if (!option.present()) {
+        option.report(
+            "The option '%s' has no value. Put quotes around null or an empty text."
+                .formatted(option.key()));
+      } else if (read.put(option.key(), option.verbatim().orElse("")) != null) {
+        option.report("The key '%s' appears twice. Remove one.".formatted(option.key()));
+      }
+    }
+    return read;
+  }
+}

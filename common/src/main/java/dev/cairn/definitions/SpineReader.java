@@ -1,0 +1,90 @@
+package dev.cairn.definitions;
+
+import static dev.cairn.text.Sql.quote;
+
+import dev.cairn.model.Origin;
+import dev.cairn.model.Source;
+import dev.cairn.model.TableName;
+import dev.cairn.model.TimeSpine;
+import dev.cairn.time.Grain;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Reads dbt's time spines. */
+final class SpineReader {
+  private SpineReader() {}
+
+  /**
+   * Reads a {@code project_configuration}. The older form counts only where the newer is absent.
+   */
+  static List<TimeSpine> configured(Yaml configuration) {
+    configuration.as(Shape.PROJECT_CONFIGURATION);
+    return Stream.concat(
+            configuration.get("time_spines").each(SpineReader::spine).stream(),
+            configuration.get("time_spine_table_configurations").each(SpineReader::older).stream())
+        .toList();
+  }
+
+  /** Reads the spine on an item of {@code models}, if it is one. */
+  static Optional<TimeSpine> onModel(Yaml model, DbtTables tables) {
+    Yaml spine = model.get("time_spine").as(Shape.MODEL_SPINE);
+    Yaml name = spine.need("standard_granularity_column");
+    if (!name.present()) {
+      return Optional.empty();
+    }
+    Optional<Yaml> column =
+        model.get("columns").items().stream()
+            .filter(
+                item -> item.get("name").text().orElse("").equalsIgnoreCase(name.text().orElse("")))
+            .findFirst();
+    if (column.isEmpty()) {
+      return name.invalid("must name one of the model's 'columns', which gives its 'granularity'");
+    }
+    return of(
+        spine,
+        model.need("name").text().map(table -> tables.model(table, "")),
+        name,
+        column.get().need("granularity"));
+  }
+
+  private static Optional<TimeSpine> spine(Yaml item) {
+    Yaml column = item.as(Shape.TIME_SPINE).need("primary_column").as(Shape.SPINE_COLUMN);
+    return of(
+        item,
+        DbtTables.relation(item.need("node_relation")),
+        column.need("name"),
+        column.need("time_granularity"));
+  }
+
+  private static Optional<TimeSpine> older(Yaml item) {
+    return of(
+        item.as(Shape.SPINE_TABLE),
+        item.need("location").tableName(),
+        item.need("column_name"),
+        item.need("grain"));
+  }
+
+  private static Optional<TimeSpine> of(
+      Yaml item, Optional<TableName> table, Yaml column, Yaml granularity) {
+    Map<String, String> custom = new HashMap<>();
+    for (Yaml grain : item.get("custom_granularities").items()) {
+      grain
+          .as(Shape.CUSTOM_GRAIN)
+          .need("name")
+          .name()
+          .ifPresent(name -> custom.put(name, quote(grain.get("column_name").text().orElse(name))));
+    }
+    Optional<Grain> grain = granularity.keyword(Grain.class);
+    Optional<String> name = column.text();
+    if (table.isEmpty() || grain.isEmpty() || name.isEmpty()) {
+      return Optional.empty();
+    }
+    Source source =
+        new Source(
+            table.get().table(), new Origin.Table(table.get()), Optional.empty(), item.position());
+    return Optional.of(new TimeSpine(source, quote(name.get()), grain.get(), custom));
+  }
+}

@@ -1,0 +1,25 @@
+package dev.cairn.model;
+
+import dev.cairn.time.Grain;
+import java.util.Optional;
+
+/**
+ * Something to group or filter by.
+ *
+ * @param grain the declared grain of a time dimension; empty for a categorical one
+ * @param partition whether joins also match on it
+ */
+public record Dimension(
+    String name,
+    String expr,
+    Optional<Grain> grain,
+    boolean partition,
+    Bound bound,
+    Position position) {
+  /** Which end of a row's validity the dimension holds. */
+  public enum Bound {
+    NONE,
+    START,
+    END
+  }
+}

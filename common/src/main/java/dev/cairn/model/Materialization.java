@@ -1,0 +1,33 @@
+package dev.cairn.model;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A query whose result is kept in a table: Transform's materialization, or dbt's saved query or
+ * export.
+ *
+ * @param layout where {@code partition_by} and {@code cluster_by} were written, by their text
+ * @param mirrors the locations other than DW
+ */
+public record Materialization(
+    String name,
+    Dialect dialect,
+    Optional<String> description,
+    List<String> owners,
+    MetricQuery query,
+    Optional<TableName> destination,
+    List<List<Mention>> rollups,
+    List<String> mirrors,
+    TableOptions options,
+    Map<String, Position> layout,
+    Position position) {
+
+  public Materialization {
+    owners = List.copyOf(owners);
+    rollups = rollups.stream().map(List::copyOf).toList();
+    mirrors = List.copyOf(mirrors);
+    layout = Map.copyOf(layout);
+  }
+}

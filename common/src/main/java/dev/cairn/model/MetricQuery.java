@@ -1,0 +1,29 @@
+package dev.cairn.model;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Metrics by dimensions, with every name still as the user wrote it.
+ *
+ * @param orderBy metrics and group-bys, with a leading {@code -} for descending
+ */
+public record MetricQuery(
+    List<Mention> metrics,
+    List<Mention> groupBy,
+    List<Mention> where,
+    List<Mention> orderBy,
+    Optional<Integer> limit) {
+
+  public MetricQuery {
+    metrics = List.copyOf(metrics);
+    groupBy = List.copyOf(groupBy);
+    where = List.copyOf(where);
+    orderBy = List.copyOf(orderBy);
+  }
+
+  /** Returns the same metrics and filters by other group-bys, in no order and without a limit. */
+  public MetricQuery by(List<Mention> others) {
+    return new MetricQuery(metrics, others, where, List.of(), Optional.empty());
+  }
+}

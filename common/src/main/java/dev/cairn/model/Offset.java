@@ -1,0 +1,16 @@
+package dev.cairn.model;
+
+import dev.cairn.time.Grain;
+import dev.cairn.time.Span;
+
+/** Which earlier time an input of a derived metric is read at. */
+public sealed interface Offset {
+  /** A fixed length earlier. */
+  record By(Span length) implements Offset {}
+
+  /** At the start of the period. */
+  record ToGrain(Grain grain) implements Offset {}
+
+  /** Some periods of a custom grain earlier. */
+  record Custom(int count, String grain) implements Offset {}
+}

@@ -1,0 +1,21 @@
+package dev.cairn.model;
+
+import java.util.List;
+
+/**
+ * All definitions. Names are unique within their kind, and in lower case except for those of
+ * materializations. What a name refers to is checked when it is used.
+ */
+public record Project(
+    List<SemanticModel> models,
+    List<Metric> metrics,
+    List<Materialization> materializations,
+    List<TimeSpine> spines) {
+
+  public Project {
+    models = List.copyOf(models);
+    metrics = List.copyOf(metrics);
+    materializations = List.copyOf(materializations);
+    spines = List.copyOf(spines);
+  }
+}

@@ -1,0 +1,42 @@
+package dev.cairn.model;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A source and what its columns mean: Transform's data source, or dbt's semantic model.
+ *
+ * @param primaryEntity a name for its rows that has no column
+ * @param primaryTime the dimension that is the metric time of its measures by default
+ */
+public record SemanticModel(
+    Source source,
+    Dialect dialect,
+    Optional<String> primaryEntity,
+    Optional<String> primaryTime,
+    List<Entity> entities,
+    List<Dimension> dimensions,
+    List<Measure> measures) {
+
+  public SemanticModel {
+    entities = List.copyOf(entities);
+    dimensions = List.copyOf(dimensions);
+    measures = List.copyOf(measures);
+  }
+
+  public String name() {
+    return source.name();
+  }
+
+  public Optional<Entity> entity(String name) {
+    return entities.stream().filter(entity -> entity.name().equals(name)).findFirst();
+  }
+
+  public Optional<Dimension> dimension(String name) {
+    return dimensions.stream().filter(dimension -> dimension.name().equals(name)).findFirst();
+  }
+
+  public Optional<Dimension> bound(Dimension.Bound bound) {
+    return dimensions.stream().filter(dimension -> dimension.bound() == bound).findFirst();
+  }
+}

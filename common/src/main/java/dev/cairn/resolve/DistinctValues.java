@@ -1,0 +1,155 @@
+package dev.cairn.resolve;
+
+import static dev.cairn.text.Sql.quote;
+
+import dev.cairn.error.UserError;
+import dev.cairn.model.MetricQuery;
+import dev.cairn.model.Position;
+import dev.cairn.model.SemanticModel;
+import dev.cairn.model.Source;
+import dev.cairn.time.Grain;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * A query without metrics: the combinations of its group-bys that occur.
+ *
+ * @param start the source that reaches all names with the fewest joins; none if only time is asked
+ */
+record DistinctValues(
+    Optional<Source> start,
+    Optional<Facts> spine,
+    Map<String, Value> groups,
+    List<Template<Value>> filters,
+    Ordering ordering,
+    Grain rangeGrain) {
+
+  static DistinctValues bind(Index index, Names names, MetricQuery query) {
+    if (query.groupBy().isEmpty()) {
+      throw UserError.invalid("Ask for at least one metric or dimension.");
+    }
+    Mistakes ignored = new Mistakes();
+    Optional<DistinctValues> timeAlone =
+        ignored.attempt(() -> from(Optional.empty(), index, names, query));
+    if (timeAlone.isPresent()) {
+      return timeAlone.get();
+    }
+    List<DistinctValues> candidates = new ArrayList<>();
+    List<UserError> refusals = new ArrayList<>();
+    for (SemanticModel model : index.project().models()) {
+      try {
+        candidates.add(from(Optional.of(new Base(model, Optional.empty())), index, names, query));
+      } catch (UserError e) {
+        refusals.add(e);
+      }
+    }
+    return candidates.stream()
+        .min(
+            Comparator.comparingLong(DistinctValues::joins)
+                .thenComparing(values -> values.start().orElseThrow().name()))
+        .orElseThrow(
+            () ->
+                refusals.stream()
+                    .min(
+                        Comparator.comparingLong((UserError e) -> e.getMessage().lines().count())
+                            .thenComparing(e -> e.getMessage().contains("list-dimensions")))
+                    .orElse(UserError.invalid(String.join("\n", ignored.lines()))));
+  }
+
+  private static DistinctValues from(
+      Optional<Base> start, Index index, Names names, MetricQuery query) {
+    QueryBinder binder = new QueryBinder(index, names, query, start);
+    List<Context.Filter> filters = binder.filters(new Purpose(false, false, Set.of()));
+    Ordering ordering = binder.ordering();
+    Function<Reference, Value> value =
+        reference ->
+            reference.isMetricTime()
+                ? new Value.Time(reference.cut().orElseThrow())
+                : names.value(reference, start.orElseThrow(), Optional.empty());
+    Map<String, Value> groups = new LinkedHashMap<>();
+    binder.groups().forEach((column, reference) -> groups.put(column, value.apply(reference)));
+    Optional<Facts> spine =
+        new Context(binder.groups(), filters, List.of(), List.of())
+            .cuts(filters)
+            .map(Cut::needs)
+            .min(Comparator.naturalOrder())
+            .map(grain -> index.spine(grain, Position.NOWHERE));
+    return new DistinctValues(
+        start.map(base -> base.model().source()),
+        spine,
+        groups,
+        filters.stream().map(filter -> filter.sql().map(value)).toList(),
+        ordering,
+        binder.rangeGrain());
+  }
+
+  String sql(Scope scope, Relations relations) {
+    Script script = new Script(relations, groups.keySet());
+    List<String> sides = new ArrayList<>();
+    start
+        .map(DistinctValues::scan)
+        .ifPresent(
+            scan -> {
+              // A custom grain is looked up, so its spine adds no rows of its own.
+              RowsSql rows =
+                  new RowsSql(
+                      scan.facts(),
+                      script.relations(),
+                      join -> join.keys().get(0).right().grain().isEmpty());
+              sides.add(
+                  distinct(
+                      pick(false),
+                      scan.select(rows, pick(false), Scope.EVERYTHING, script),
+                      script));
+            });
+    spine.ifPresent(
+        facts ->
+            sides.add(
+                distinct(
+                    pick(true), new Scan(facts, true).select(pick(true), scope, script), script)));
+    List<String> columns =
+        groups.entrySet().stream()
+            .map(group -> Script.as(script.column(group.getValue()), quote(group.getKey())))
+            .toList();
+    return script.finish(
+        Script.selectDistinct(columns, String.join(" CROSS JOIN ", sides))
+            + Script.where(script.conditions(filters))
+            + ordering.sql(List.copyOf(groups.keySet())));
+  }
+
+  Stream<Input> inputs() {
+    return Stream.concat(
+        start.stream().flatMap(source -> scan(source).inputs(pick(false), Reach.EVERY_DAY)),
+        spine.stream().flatMap(facts -> new Scan(facts, true).inputs(pick(true), Reach.SAME_DAY)));
+  }
+
+  /** Returns a scan of all rows, which never looks at their time. */
+  private static Scan scan(Source source) {
+    return new Scan(new Facts(source, "NULL", Grain.DAY), false);
+  }
+
+  private static String distinct(List<Value> values, String from, Script script) {
+    return script.step("values", Script.selectDistinct(script.columns(values), from));
+  }
+
+  private long joins() {
+    return inputs()
+        .flatMap(input -> input.fields().stream())
+        .flatMap(Field::joins)
+        .distinct()
+        .count();
+  }
+
+  private List<Value> pick(boolean times) {
+    return Index.<Value>both(groups.values(), Value.in(filters)).stream()
+        .filter(value -> (value instanceof Value.Time) == times)
+        .toList();
+  }
+}

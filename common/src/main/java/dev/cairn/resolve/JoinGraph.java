@@ -1,0 +1,134 @@
+package dev.cairn.resolve;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.cairn.model.Entity;
+import dev.cairn.model.SemanticModel;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Which sources can be joined to which, and so where a name leads. */
+final class JoinGraph {
+  static final int MAX_JOINS = 2;
+
+  private record Question(String model, List<String> path, String element) {}
+
+  private final Map<String, List<SemanticModel>> byKey = new HashMap<>();
+  private final Map<Question, List<Route>> answers = new HashMap<>();
+
+  JoinGraph(List<SemanticModel> models) {
+    for (SemanticModel model : models) {
+      model.entities().stream()
+          .filter(entity -> entity.type() != Entity.Type.FOREIGN)
+          .forEach(
+              entity ->
+                  byKey.computeIfAbsent(entity.name(), unused -> new ArrayList<>()).add(model));
+    }
+  }
+
+  boolean isEntity(String name) {
+    return byKey.containsKey(name);
+  }
+
+  /** Returns the routes with the fewest joins to an element. More than one is an ambiguity. */
+  List<Route> routes(SemanticModel model, List<String> path, String element) {
+    return answers.computeIfAbsent(
+        new Question(model.name(), path, element),
+        unused -> {
+          List<Route> all =
+              follow(model, path)
+                  .filter(
+                      route ->
+                          route.end().dimension(element).isPresent()
+                              || route.end().entity(element).isPresent())
+                  .toList();
+          int fewest = all.stream().mapToInt(route -> route.hops().size()).min().orElse(0);
+          return all.stream().filter(route -> route.hops().size() == fewest).toList();
+        });
+  }
+
+  /** Returns the one route of a reference whose path is complete. */
+  Route route(SemanticModel model, Reference reference) {
+    List<Route> routes = routes(model, reference.path(), reference.element());
+    if (routes.size() > 1) {
+      throw Mistakes.at(
+          reference.position(),
+          "'%s' is ambiguous: from '%s' it can be reached through %s. Rename it in all but one."
+              .formatted(
+                  reference.name(),
+                  model.name(),
+                  routes.stream()
+                      .map(
+                          route ->
+                              route.hops().stream()
+                                  .map(hop -> "'" + hop.target().name() + "'")
+                                  .collect(joining(" -> ")))
+                      .collect(joining(" and "))));
+    }
+    return routes.get(0);
+  }
+
+  /** Returns every way along a path of entities. An entity that a source owns needs no join. */
+  Stream<Route> follow(SemanticModel model, List<String> path) {
+    if (path.size() > MAX_JOINS + 1 || Set.copyOf(path).size() < path.size()) {
+      return Stream.empty();
+    }
+    Stream<Route> routes = Stream.of(new Route(model, List.of()));
+    for (String entity : path) {
+      routes =
+          routes.flatMap(
+              route ->
+                  Stream.concat(
+                      owns(route.end(), entity) ? Stream.of(route) : Stream.empty(),
+                      joins(route, entity)));
+    }
+    return routes;
+  }
+
+  /** Returns the paths of some length that lead anywhere from a source. */
+  List<List<String>> paths(SemanticModel model, int length) {
+    if (length == 0) {
+      return List.of(List.of());
+    }
+    return paths(model, length - 1).stream()
+        .flatMap(
+            path ->
+                follow(model, path)
+                    .flatMap(
+                        route ->
+                            Stream.concat(
+                                route.end().primaryEntity().stream(),
+                                route.end().entities().stream().map(Entity::name)))
+                    .distinct()
+                    .map(entity -> Index.<String>both(path, List.of(entity))))
+        .filter(path -> follow(model, path).findAny().isPresent())
+        .toList();
+  }
+
+  private Stream<Route> joins(Route route, String name) {
+    Optional<Entity> left = route.end().entity(name);
+    if (left.isEmpty() || route.hops().size() == MAX_JOINS) {
+      return Stream.empty();
+    }
+    return byKey.getOrDefault(name, List.of()).stream()
+        .filter(
+            target ->
+                !target.name().equals(route.end().name())
+                    && !target.name().equals(route.start().name()))
+        .filter(
+            target ->
+                left.get().type() != Entity.Type.NATURAL
+                    || target.entity(name).orElseThrow().type() != Entity.Type.NATURAL)
+        .map(target -> route.plus(new Route.Hop(name, target)));
+  }
+
+  private static boolean owns(SemanticModel model, String name) {
+    return model.primaryEntity().equals(Optional.of(name))
+        || model.entity(name).filter(entity -> entity.type() != Entity.Type.FOREIGN).isPresent();
+  }
+}

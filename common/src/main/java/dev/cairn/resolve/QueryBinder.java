@@ -1,0 +1,271 @@
+package dev.cairn.resolve;
+
+import dev.cairn.model.Dialect;
+import dev.cairn.model.Entity;
+import dev.cairn.model.Mention;
+import dev.cairn.model.Metric;
+import dev.cairn.model.MetricQuery;
+import dev.cairn.model.SemanticModel;
+import dev.cairn.text.Spelling;
+import dev.cairn.time.Grain;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Resolves the names of one query: its metrics, its output columns, its filters and its order. */
+final class QueryBinder {
+  private static final String PART_SEPARATOR = "___";
+
+  private final Index index;
+  private final Names names;
+  private final MetricQuery query;
+  private final List<Metric> metrics = new ArrayList<>();
+  private final Set<Base> bases = new LinkedHashSet<>();
+  private final Map<String, Reference> groups = new LinkedHashMap<>();
+  private final Mistakes mistakes = new Mistakes();
+  private final Dialect dialect;
+
+  /**
+   * Resolves the metrics' names and the group-bys.
+   *
+   * @param start where the names of a query without metrics are looked up from
+   */
+  QueryBinder(Index index, Names names, MetricQuery query, Optional<Base> start) {
+    this.index = index;
+    this.names = names;
+    this.query = query;
+    start.ifPresent(bases::add);
+    query.metrics().forEach(this::addMetric);
+    Stream<Dialect> dialects =
+        query.metrics().isEmpty()
+            ? (start.isPresent()
+                    ? Stream.of(start.get().model())
+                    : index.project().models().stream())
+                .map(SemanticModel::dialect)
+            : metrics.stream().map(Metric::dialect);
+    this.dialect = dialects.allMatch(Dialect.DBT::equals) ? Dialect.DBT : Dialect.TRANSFORM;
+    if (metrics.isEmpty()) {
+      mistakes.throwIfAny();
+    }
+    query.groupBy().forEach(this::addGroup);
+    mistakes.throwIfAny();
+  }
+
+  Dialect dialect() {
+    return dialect;
+  }
+
+  Set<Base> bases() {
+    return bases;
+  }
+
+  /** Returns the reference behind each group-by column, in output order. */
+  Map<String, Reference> groups() {
+    return groups;
+  }
+
+  /** Returns the columns that are metric time at a standard grain, under any name, finest first. */
+  List<ResolvedQuery.TimeColumn> times() {
+    return groups.entrySet().stream()
+        .filter(group -> names.asMetricTime(group.getValue(), bases).isMetricTime())
+        .flatMap(
+            group ->
+                group
+                    .getValue()
+                    .cut()
+                    .filter(Cut.Period.class::isInstance)
+                    .map(cut -> new ResolvedQuery.TimeColumn(group.getKey(), cut.needs()))
+                    .stream())
+        .sorted(Comparator.comparing(ResolvedQuery.TimeColumn::grain))
+        .toList();
+  }
+
+  /** Returns the grain to whose whole periods a time range widens. */
+  Grain rangeGrain() {
+    return new Context(groups, List.of(), List.of(), List.of())
+        .grains().stream().findFirst().or(() -> Base.grain(bases)).orElse(Grain.DAY);
+  }
+
+  BoundQuery bind(boolean stored, boolean anyRange) {
+    List<ResolvedQuery.TimeColumn> times = times();
+    Purpose purpose =
+        new Purpose(
+            stored,
+            anyRange,
+            times.stream().map(ResolvedQuery.TimeColumn::name).collect(Collectors.toSet()));
+    Context context = new Context(groups, filters(purpose), List.of(), List.of());
+    Map<String, Computation> computations = new LinkedHashMap<>();
+    for (Metric metric : metrics) {
+      mistakes
+          .attempt(() -> new MetricBinder(index, names, purpose).metric(metric, context))
+          .ifPresent(bound -> computations.put(metric.name(), bound));
+    }
+    return BoundQuery.of(List.copyOf(groups.keySet()), times, computations, ordering());
+  }
+
+  /** Returns the filters that can be read. {@link #ordering} reports the others. */
+  List<Context.Filter> filters(Purpose purpose) {
+    MetricBinder binder = new MetricBinder(index, names, purpose);
+    return query.where().stream()
+        .flatMap(
+            sql ->
+                mistakes
+                    .attempt(
+                        () ->
+                            new Context.Filter(
+                                binder.filter(sql, bases, this::complete, List.of()), false))
+                    .stream())
+        .toList();
+  }
+
+  /** Returns the order, or throws every mistake that was met so far. */
+  Ordering ordering() {
+    List<Ordering.Key> keys = new ArrayList<>();
+    for (Mention item : query.orderBy()) {
+      mistakes
+          .attempt(
+              () -> {
+                boolean minus = item.text().startsWith("-");
+                Mention name = new Mention(item.text().substring(minus ? 1 : 0), item.position());
+                boolean descending =
+                    minus || (Call.isCall(name.text()) && new Call(name).descending());
+                return columns(name).stream()
+                    .map(column -> new Ordering.Key(column, descending))
+                    .toList();
+              })
+          .ifPresent(keys::addAll);
+    }
+    mistakes.throwIfAny();
+    return new Ordering(keys, query.limit());
+  }
+
+  /** Returns the output columns that a name stands for: one, or the parts of a composite entity. */
+  List<String> columns(Mention written) {
+    Mention name = plain(written);
+    List<String> output =
+        Stream.concat(groups.keySet().stream(), metrics.stream().map(Metric::name)).toList();
+    if (output.contains(name.text())) {
+      return List.of(name.text());
+    }
+    List<String> found =
+        new Mistakes().attempt(() -> List.copyOf(groupColumns(name).keySet())).orElse(List.of());
+    if (!found.isEmpty() && output.containsAll(found)) {
+      return found;
+    }
+    // A time without a grain means the finest that the query has of it.
+    return groups.entrySet().stream()
+        .filter(
+            group ->
+                group.getValue().name().equals(name.text()) && group.getValue().cut().isPresent())
+        .min(Comparator.comparing(group -> group.getValue().cut().orElseThrow().needs()))
+        .map(group -> List.of(group.getKey()))
+        .orElseThrow(
+            () -> {
+              String hint = Spelling.hint(name.text(), output);
+              return Mistakes.at(
+                  name.position(),
+                  "'%s' is not one of the columns.%s"
+                      .formatted(
+                          name.text(),
+                          hint.isEmpty() ? " They are " + String.join(", ", output) + "." : hint));
+            });
+  }
+
+  /** Returns the columns that a group-by gives. */
+  Map<String, Reference> groupColumns(Mention written) {
+    if (Call.isCall(written.text()) && new Call(written).isMetric()) {
+      throw Mistakes.at(written.position(), "A metric can be filtered by, but not grouped by.");
+    }
+    Reference reference = complete(names.parse(plain(written)));
+    Optional<Entity> composite =
+        bases.stream()
+            .findFirst()
+            .flatMap(base -> names.entity(reference, base))
+            .filter(Entity::composite);
+    Map<String, Reference> columns = new LinkedHashMap<>();
+    if (composite.isPresent()) {
+      composite
+          .get()
+          .parts()
+          .forEach(
+              part ->
+                  columns.put(
+                      reference.name() + PART_SEPARATOR + part.name(),
+                      reference.part(part.name())));
+      return columns;
+    }
+    Optional<Cut> shown =
+        reference
+            .cut()
+            .filter(cut -> dialect == Dialect.DBT || !cut.equals(new Cut.Period(Grain.DAY)));
+    return Map.of(
+        reference.name() + shown.map(cut -> Reference.SEPARATOR + cut.suffix()).orElse(""),
+        reference);
+  }
+
+  private Reference complete(Reference written) {
+    Reference reference = names.complete(written, bases, dialect);
+    if (!written.isMetricTime() || written.cut().isPresent() || metrics.isEmpty()) {
+      return reference;
+    }
+    Grain grain =
+        metrics.stream()
+            .map(
+                metric -> {
+                  Grain declared = Base.grain(index.bases(metric)).orElseThrow();
+                  return Names.coarser(declared, metric.defaultGrain().orElse(Grain.DAY));
+                })
+            .reduce(Names::coarser)
+            .orElseThrow();
+    return reference.cut(new Cut.Period(grain));
+  }
+
+  private void addMetric(Mention name) {
+    mistakes
+        .attempt(
+            () -> {
+              Metric metric = index.metric(plain(name));
+              bases.addAll(index.bases(metric));
+              return metric;
+            })
+        .ifPresent(
+            metric -> {
+              if (metrics.stream().anyMatch(other -> other.name().equals(metric.name()))) {
+                mistakes.add(name.position(), twice(metric.name()));
+              }
+              metrics.add(metric);
+            });
+  }
+
+  private void addGroup(Mention name) {
+    mistakes
+        .attempt(() -> groupColumns(name))
+        .orElse(Map.of())
+        .forEach(
+            (column, reference) -> {
+              if (groups.put(column, reference) != null
+                  || metrics.stream().anyMatch(metric -> metric.name().equals(column))) {
+                mistakes.add(name.position(), twice(column));
+              }
+            });
+  }
+
+  private static String twice(String column) {
+    return "There would be two columns called '%s'. Remove one.".formatted(column);
+  }
+
+  /** Returns a name in lower case, out of the call that a saved query may wrap it in. */
+  private static Mention plain(Mention written) {
+    return Call.isCall(written.text())
+        ? new Call(written).name()
+        : new Mention(written.text().strip().toLowerCase(Locale.ROOT), written.position());
+  }
+}

@@ -1,0 +1,66 @@
+package dev.cairn.resolve;
+
+import dev.cairn.model.Source;
+import dev.cairn.time.DaySet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** A query that is answered and not stored, with its time range, its order and its limit. */
+public final class Question {
+  private final Scope scope;
+  private final Optional<ResolvedQuery> resolved;
+  private final List<Input> inputs;
+  private final Function<Relations, String> sql;
+
+  Question(BoundQuery query, Scope scope) {
+    this.scope = scope;
+    this.resolved = Optional.of(query);
+    this.inputs = query.metrics().stream().flatMap(metric -> metric.inputs().stream()).toList();
+    this.sql =
+        relations -> {
+          Script script = new Script(relations, query.dimensions());
+          return script.finish(query.ordered(scope, script));
+        };
+  }
+
+  Question(DistinctValues values, Scope scope) {
+    this.scope = scope;
+    this.resolved = Optional.empty();
+    this.inputs = values.inputs().toList();
+    this.sql = relations -> values.sql(scope, relations);
+  }
+
+  /** Returns Spark SQL that computes the answer from the sources. */
+  public String sql(Relations relations) {
+    return sql.apply(relations);
+  }
+
+  /** Returns the sources that the SQL reads. */
+  public List<Source> sources() {
+    return inputs.stream()
+        .flatMap(
+            input ->
+                Stream.concat(
+                    Stream.of(input.facts().source()),
+                    input.fields().stream().flatMap(Field::joins).map(Join::target)))
+        .distinct()
+        .toList();
+  }
+
+  /** Returns the query as stored tables describe theirs, unless it has no metrics. */
+  public Optional<ResolvedQuery> resolved() {
+    return resolved;
+  }
+
+  /**
+   * Returns the days of the widened range, unless it starts or ends inside a day. An open range
+   * gives all days, and its answer also counts the rows that have no time.
+   */
+  public Optional<DaySet> days() {
+    return scope.from().isEmpty() && scope.until().isEmpty()
+        ? Optional.of(scope.days())
+        : Optional.empty();
+  }
+}

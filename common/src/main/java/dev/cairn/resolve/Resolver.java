@@ -1,0 +1,126 @@
+package dev.cairn.resolve;
+
+import dev.cairn.error.UserError;
+import dev.cairn.model.Dialect;
+import dev.cairn.model.Materialization;
+import dev.cairn.model.Mention;
+import dev.cairn.model.Metric;
+import dev.cairn.model.MetricQuery;
+import dev.cairn.model.Project;
+import dev.cairn.model.TableName;
+import dev.cairn.text.Spelling;
+import dev.cairn.time.DaySet;
+import dev.cairn.time.Grain;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * Resolves a project's materializations and the queries against it. A mistake in a definition is
+ * reported when that definition is used. Not safe for several threads.
+ */
+public final class Resolver {
+  private final Index index;
+  private final Names names;
+  private final Map<String, Materialization> materializations =
+      new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  public Resolver(Project project) {
+    this.index = new Index(project);
+    this.names = new Names(index);
+    project
+        .materializations()
+        .forEach(materialization -> materializations.put(materialization.name(), materialization));
+  }
+
+  /** Returns the names of the materializations, saved queries and exports, sorted. */
+  public List<String> materializationNames() {
+    return List.copyOf(materializations.keySet());
+  }
+
+  /**
+   * Resolves the materialization of this name, in any letter case.
+   *
+   * @throws UserError if there is none, or with all that is wrong with it
+   */
+  public ResolvedMaterialization materialization(String name) {
+    Materialization written = materializations.get(name);
+    if (written == null) {
+      String hint = Spelling.hint(name, materializations.keySet());
+      throw UserError.invalid(
+          "Unknown materialization '%s'.%s"
+              .formatted(
+                  name,
+                  hint.isEmpty() ? " 'cairn list-materializations' shows those there are." : hint));
+    }
+    return new MaterializationBinder(index, names, written).bind();
+  }
+
+  /**
+   * Resolves a query.
+   *
+   * @throws UserError with all that is wrong with it
+   */
+  public Question question(MetricQuery query, TimeRange range) {
+    if (query.metrics().isEmpty()) {
+      DistinctValues values = DistinctValues.bind(index, names, query);
+      return new Question(values, range.scope(values.rangeGrain(), DaySet.ALL));
+    }
+    QueryBinder binder = new QueryBinder(index, names, query, Optional.empty());
+    Scope scope =
+        range.scope(
+            binder.rangeGrain(),
+            binder.dialect() == Dialect.TRANSFORM ? Formula.Window.CALENDAR : DaySet.ALL);
+    return new Question(binder.bind(false, scope.untimed()), scope);
+  }
+
+  /** Resolves a metric by metric time alone, which every sound metric allows. */
+  public Question overTime(Metric metric) {
+    Grain declared = Base.grain(index.bases(metric)).orElseThrow();
+    Grain grain =
+        metric.dialect() == Dialect.TRANSFORM ? declared : Names.coarser(declared, Grain.DAY);
+    Mention time =
+        new Mention(Reference.METRIC_TIME + Reference.SEPARATOR + grain.label(), metric.position());
+    return question(
+        new MetricQuery(
+            List.of(new Mention(metric.name(), metric.position())),
+            List.of(time),
+            List.of(),
+            List.of(),
+            Optional.empty()),
+        TimeRange.OPEN);
+  }
+
+  /** Returns what all of one or more metrics can be grouped by, sorted by name. */
+  public List<Grouping> groupings(List<Mention> metrics) {
+    QueryBinder binder =
+        new QueryBinder(
+            index,
+            names,
+            new MetricQuery(metrics, List.of(), List.of(), List.of(), Optional.empty()),
+            Optional.empty());
+    return List.copyOf(names.available(binder.bases(), binder.dialect()).values());
+  }
+
+  /**
+   * Returns what is wrong with the metrics and the materializations, each with its file and line.
+   */
+  public List<String> problems() {
+    Mistakes mistakes = new Mistakes();
+    index.project().metrics().forEach(metric -> mistakes.attempt(() -> overTime(metric)));
+    Map<String, Materialization> byTable = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (Materialization written : materializations.values()) {
+      mistakes.attempt(() -> materialization(written.name()));
+      String table = written.destination().map(TableName::toString).orElse(written.name());
+      Materialization other = byTable.putIfAbsent(table, written);
+      if (other != null) {
+        mistakes.add(
+            written.position(),
+            "'%s' and '%s' both write the table %s. Give one another."
+                .formatted(other.name(), written.name(), table));
+      }
+    }
+    return mistakes.lines();
+  }
+}

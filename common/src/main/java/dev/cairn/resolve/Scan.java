@@ -1,0 +1,71 @@
+package dev.cairn.resolve;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The rows of a source, with what is joined to them.
+ *
+ * @param spine whether the source is a time spine
+ */
+record Scan(Facts facts, boolean spine) implements Rows {
+  @Override
+  public String hash() {
+    return facts.hash();
+  }
+
+  @Override
+  public String select(List<Value> wanted, Scope scope, Script script) {
+    return select(new RowsSql(facts, script.relations()), wanted, scope, script);
+  }
+
+  /** Like {@link #select(List, Scope, Script)}, with the joins that {@code rows} makes. */
+  String select(RowsSql rows, List<Value> wanted, Scope scope, Script script) {
+    List<String> columns = new ArrayList<>();
+    StringBuilder lookups = new StringBuilder();
+    for (Value value : new LinkedHashSet<>(wanted)) {
+      String sql = rows.column(value.field(facts));
+      if (value instanceof Value.Amount amount) {
+        sql = amount.aggregation().input(sql);
+      } else if (value instanceof Value.Lookup lookup) {
+        String alias = "lookup" + columns.size();
+        String table =
+            Combination.table(lookup.metric(), List.of(Value.Lookup.KEY), Scope.EVERYTHING, script);
+        lookups.append(
+            "\nLEFT JOIN %s %s ON %s = %s.%s"
+                .formatted(table, alias, sql, alias, Value.Lookup.KEY));
+        sql = alias + "." + Combination.VALUE;
+      }
+      columns.add(Script.as(sql, script.column(value)));
+    }
+    List<String> withinDays =
+        scope.withinDays(() -> rows.column(Value.Time.at(facts.grain()).field(facts)));
+    String from = scope.untimed() ? rows.fromAll() : rows.from(scope.days());
+    return script.step(
+        spine ? "spine" : "rows",
+        Script.select(columns, from + lookups) + Script.where(withinDays));
+  }
+
+  @Override
+  public Stream<Input> inputs(List<Value> wanted, Reach reach) {
+    Set<Field> fields =
+        wanted.stream()
+            .map(value -> value.field(facts))
+            .collect(Collectors.toCollection(LinkedHashSet::new));
+    return Stream.concat(
+        facts.equals(Calendar.DAYS)
+            ? Stream.empty()
+            : Stream.of(new Input(facts, fields, reach, spine)),
+        wanted.stream()
+            .distinct()
+            .flatMap(
+                value ->
+                    value instanceof Value.Lookup lookup
+                        ? lookup.metric().inputs(Reach.EVERY_DAY)
+                        : Stream.empty()));
+  }
+}

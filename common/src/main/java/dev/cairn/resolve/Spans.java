@@ -1,0 +1,101 @@
+package dev.cairn.resolve;
+
+import dev.cairn.time.Grain;
+import dev.cairn.time.Span;
+import java.time.LocalDate;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Moves times by lengths and to the starts of periods, as SQL and as the matching reach. */
+final class Spans {
+  private Spans() {}
+
+  /** Returns the same text for lengths that are equal, such as 7 days and 1 week. */
+  static String canonical(Span span) {
+    return switch (span.unit()) {
+      case WEEK -> 7L * span.count() + " day";
+      case QUARTER -> 3L * span.count() + " month";
+      case YEAR -> 12L * span.count() + " month";
+      case NANOSECOND, MICROSECOND, MILLISECOND, SECOND, MINUTE, HOUR, DAY, MONTH ->
+          span.count() + " " + span.unit().label();
+    };
+  }
+
+  /** Returns SQL for a time, which is by {@code grain}, less a length. Months clamp. */
+  static String minus(String time, Grain grain, Span span) {
+    if (span.unit() == Grain.NANOSECOND) {
+      return minus(time, grain, new Span((span.count() + 999) / 1000, Grain.MICROSECOND));
+    }
+    boolean clock = grain.finerThan(Grain.DAY) || span.unit().finerThan(Grain.DAY);
+    return "(%s - INTERVAL %s)"
+        .formatted(
+            clock ? "CAST(" + time + " AS TIMESTAMP)" : time,
+            canonical(span).toUpperCase(Locale.ROOT));
+  }
+
+  /** Returns SQL for the start of the period of a time that is by {@code grain}. */
+  static String start(String time, Grain grain, Grain period) {
+    return TimeSql.truncate(
+        time,
+        grain.finerThan(Grain.DAY) ? Relations.TimeType.TIMESTAMP : Relations.TimeType.DATE,
+        period);
+  }
+
+  /** An instant reads the one that is {@code length} earlier. */
+  static Reach shifted(Span length) {
+    int slack = slack(length);
+    return Reach.of(
+        days ->
+            days.stretch(
+                day -> length.before(day).minusDays(slack / 2),
+                day -> length.before(day).plusDays(slack)),
+        days ->
+            days.stretch(
+                day -> length.after(day).minusDays(slack),
+                day -> lastReading(day, length).plusDays(slack / 2)));
+  }
+
+  /** An instant reads those up to {@code length} before it. */
+  static Reach behind(Span length) {
+    int slack = slack(length) / 2;
+    return Reach.of(
+        days -> days.stretch(day -> length.before(day).minusDays(slack), day -> day),
+        days -> days.stretch(day -> day, day -> lastReading(day, length).plusDays(slack)));
+  }
+
+  /** An instant reads those up to {@code length} after it, or all later ones. */
+  static Reach ahead(Optional<Span> length) {
+    Reach behind = length.map(Spans::behind).orElse(Reach.ALL_EARLIER);
+    return Reach.of(behind::affects, behind::reads);
+  }
+
+  /** A day reads the first day of its period. */
+  static Reach startOf(Grain period) {
+    return Reach.of(
+        days -> days.stretch(period::first, period::first),
+        days -> days.stretch(day -> period.last(day.minusDays(1)).plusDays(1), period::last));
+  }
+
+  /** A day reads its whole period. */
+  static Reach periods(Grain period) {
+    return Reach.of(days -> days.widen(period), days -> days.widen(period));
+  }
+
+  /** Returns the last day from which {@code length} leads back to {@code day} or earlier. */
+  private static LocalDate lastReading(LocalDate day, Span length) {
+    LocalDate next = length.after(day.plusDays(1));
+    return length.before(next).isAfter(day) ? next.minusDays(1) : next;
+  }
+
+  /**
+   * Returns by how many days a length of hours or less can fall short of its whole days: one for
+   * the rounding, and from 23 hours on another, since the clocks may change in between.
+   */
+  private static int slack(Span length) {
+    if (!length.unit().finerThan(Grain.DAY)) {
+      return 0;
+    }
+    long hours = length.unit().plus(LocalDate.EPOCH, 24L * length.count()).toEpochDay();
+    return hours < 23 ? 1 : 2;
+  }
+}

@@ -1,0 +1,61 @@
+package dev.cairn.resolve;
+
+import static dev.cairn.text.Sql.quote;
+import static java.util.stream.Collectors.joining;
+
+import dev.cairn.text.Hashes;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * An operand with a row added for each period in which it has none.
+ *
+ * @param afterwards filters that the added rows must pass too, over the group-by columns
+ */
+record SpineJoined(Computation operand, Periods periods, List<Template<String>> afterwards)
+    implements Computation {
+  @Override
+  public String hash() {
+    return Hashes.of(
+        "spine",
+        operand.hash(),
+        periods.hash(),
+        Hashes.ofUnordered(afterwards.stream().map(filter -> filter.hash(Hashes::of)).distinct()));
+  }
+
+  @Override
+  public Stream<Input> inputs(Reach reach) {
+    return Stream.concat(operand.inputs(reach), periods.inputs(reach));
+  }
+
+  @Override
+  public boolean standalone() {
+    return false;
+  }
+
+  @Override
+  public Combination.Cell cell(Combination combination) {
+    Script script = combination.script();
+    String from =
+        "%s p\nLEFT JOIN %s r ON %s"
+            .formatted(
+                periods.select(combination.scope(), script),
+                Combination.table(operand, combination.groups(), combination.scope(), script),
+                periods.columns().keySet().stream()
+                    .map(column -> "p.%1$s <=> r.%1$s".formatted(quote(column)))
+                    .collect(joining(" AND ")));
+    List<String> conditions =
+        afterwards.stream()
+            .map(
+                filter ->
+                    filter.render(
+                        column ->
+                            (periods.columns().containsKey(column) ? "p." : "r.") + quote(column)))
+            .toList();
+    return combination.add(
+        script.step(
+            "every_period",
+            Script.select(periods.joinedColumns(combination.groups()), from)
+                + Script.where(conditions)));
+  }
+}

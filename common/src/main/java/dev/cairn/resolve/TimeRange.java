@@ -1,0 +1,54 @@
+package dev.cairn.resolve;
+
+import dev.cairn.error.UserError;
+import dev.cairn.time.DayRange;
+import dev.cairn.time.DaySet;
+import dev.cairn.time.Grain;
+import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** The first and the last metric time of a query, both included, in the project's time zone. */
+public record TimeRange(Optional<LocalDateTime> start, Optional<LocalDateTime> end) {
+  public static final TimeRange OPEN = new TimeRange(Optional.empty(), Optional.empty());
+
+  public TimeRange {
+    if (start.isPresent() && end.isPresent() && end.get().isBefore(start.get())) {
+      throw UserError.invalid(
+          "The end time %s lies before the start time %s. Swap them."
+              .formatted(end.get(), start.get()));
+    }
+  }
+
+  /** Returns the range in whole periods, and no wider than {@code limits}. */
+  Scope scope(Grain grain, DaySet limits) {
+    if (equals(OPEN)) {
+      return Scope.EVERYTHING;
+    }
+    DaySet days =
+        DaySet.between(
+                start.map(LocalDateTime::toLocalDate).orElse(DayRange.MIN),
+                end.map(LocalDateTime::toLocalDate).orElse(DayRange.MAX))
+            .intersect(limits)
+            .widen(grain);
+    if (!grain.finerThan(Grain.DAY)) {
+      return Scope.of(days);
+    }
+    // Spark keeps microseconds.
+    ChronoUnit unit =
+        switch (grain) {
+          case HOUR -> ChronoUnit.HOURS;
+          case MINUTE -> ChronoUnit.MINUTES;
+          case SECOND -> ChronoUnit.SECONDS;
+          case MILLISECOND -> ChronoUnit.MILLIS;
+          default -> ChronoUnit.MICROS;
+        };
+    Predicate<LocalDateTime> insideDay = time -> !time.equals(time.truncatedTo(ChronoUnit.DAYS));
+    return new Scope(
+        days,
+        false,
+        start.map(time -> time.truncatedTo(unit)).filter(insideDay),
+        end.map(time -> time.truncatedTo(unit).plus(1, unit)).filter(insideDay));
+  }
+}

@@ -28,7 +28,7 @@ final class SpineReader {
         .toList();
   }
 
-  /** Reads the spine on an item of {@code models}, if it is one. */
+  /** Reads the spine on a dbt model, if it is one. */
   static Optional<TimeSpine> onModel(Yaml model, DbtTables tables) {
     Yaml spine = model.get("time_spine").as(Shape.MODEL_SPINE);
     Yaml name = spine.need("standard_granularity_column");

@@ -14,6 +14,7 @@ import dev.cairn.time.Grain;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -92,8 +93,23 @@ public final class Resolver {
         TimeRange.OPEN);
   }
 
-  /** Returns what all of one or more metrics can be grouped by, sorted by name. */
+  /**
+   * Returns what all these metrics can be grouped by or, given none, any metric. Sorted by name.
+   */
   public List<Grouping> groupings(List<Mention> metrics) {
+    if (metrics.isEmpty()) {
+      Mistakes ignored = new Mistakes();
+      Map<String, Grouping> found = new TreeMap<>();
+      index.project().metrics().stream()
+          .flatMap(metric -> ignored.attempt(() -> index.bases(metric)).orElse(Set.of()).stream())
+          .distinct()
+          .forEach(
+              base ->
+                  names
+                      .available(Set.of(base), base.model().dialect())
+                      .forEach(found::putIfAbsent));
+      return List.copyOf(found.values());
+    }
     QueryBinder binder =
         new QueryBinder(
             index,

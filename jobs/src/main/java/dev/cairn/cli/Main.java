@@ -15,6 +15,10 @@ import picocli.CommandLine.Command;
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
     subcommands = {
+      QueryCommand.class,
+      ValidateCommand.class,
+      ListMetricsCommand.class,
+      ListDimensionsCommand.class,
       CommandLine.HelpCommand.class,
     },
     footer = {

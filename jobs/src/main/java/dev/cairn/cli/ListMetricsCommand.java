@@ -1,0 +1,31 @@
+package dev.cairn.cli;
+
+import dev.cairn.lake.Engine;
+import dev.cairn.model.Metric;
+import dev.cairn.text.Json;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+
+@Command(name = "list-metrics", description = "List the metrics that can be asked for.")
+final class ListMetricsCommand extends ProjectCommand {
+  @Override
+  int run(Engine engine) {
+    List<List<@Nullable Object>> rows = new ArrayList<>();
+    readProject(engine).metrics().stream()
+        .sorted(Comparator.comparing(Metric::name))
+        .forEach(
+            metric ->
+                rows.add(
+                    Grid.row(
+                        metric.name(),
+                        metric.calculation().type(),
+                        metric.position().toString(),
+                        metric.description().orElse(""))));
+    Grid grid = new Grid(List.of("name", "type", "defined_at", "description"), rows);
+    print(Json.object().set("metrics", grid.records()), grid);
+    return 0;
+  }
+}

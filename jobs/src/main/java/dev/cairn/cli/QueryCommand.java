@@ -1,0 +1,138 @@
+package dev.cairn.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cairn.error.UserError;
+import dev.cairn.lake.Engine;
+import dev.cairn.lake.Failures;
+import dev.cairn.resolve.Question;
+import dev.cairn.resolve.Resolver;
+import dev.cairn.serve.Answer;
+import dev.cairn.serve.Answers;
+import dev.cairn.text.Json;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "query", description = "Compute metrics by dimensions.")
+final class QueryCommand extends ProjectCommand {
+  enum Explain {
+    SQL,
+    PLAN
+  }
+
+  @Option(names = "--metrics", paramLabel = "NAMES", description = "Metrics, separated by commas.")
+  List<String> metrics = new ArrayList<>();
+
+  @Option(
+      names = {"--dimensions", "--group-by"},
+      paramLabel = "NAMES",
+      description = "What to group by, such as metric_time__month,customer__country.")
+  List<String> groupBy = new ArrayList<>();
+
+  @Option(names = "--where", paramLabel = "SQL", description = "A filter on the rows. Repeatable.")
+  List<String> where = new ArrayList<>();
+
+  @Mixin TimeOptions time = new TimeOptions();
+
+  @Option(
+      names = {"--order", "--order-by"},
+      paramLabel = "NAMES",
+      description = "Columns to sort by. A leading - sorts descending.")
+  List<String> orderBy = new ArrayList<>();
+
+  @Option(names = "--limit", paramLabel = "ROWS", description = "Keep only the first rows.")
+  @Nullable String limit;
+
+  @Option(names = "--no-cache", description = "Compute from the sources, never from stored tables.")
+  boolean noCache;
+
+  @Option(
+      names = "--batch",
+      paramLabel = "FILE",
+      description = "Answer one JSON request a line, with one JSON answer a line.")
+  @Nullable String batch;
+
+  @Option(
+      names = "--explain",
+      paramLabel = "WHAT",
+      arity = "0..1",
+      fallbackValue = "SQL",
+      description = "Print the sql (the default) or Spark's plan instead of the rows.")
+  @Nullable Explain explain;
+
+  @Override
+  int run(Engine engine) {
+    QueryRequest request =
+        new QueryRequest(
+            metrics,
+            groupBy,
+            where,
+            Optional.ofNullable(time.start),
+            Optional.ofNullable(time.end),
+            orderBy,
+            Optional.ofNullable(limit));
+    Resolver resolver = new Resolver(readProject(engine));
+    Answers answers = new Answers(engine);
+    ZoneId zone = engine.settings().zone();
+    if (batch != null) {
+      if (explain != null || !request.equals(QueryRequest.parse("{}"))) {
+        throw UserError.invalid(
+            "--batch takes its queries from the file. Leave out the options of a single query.");
+      }
+      return runBatch(batch, engine, resolver, answers);
+    }
+    Question question = request.resolve(resolver, zone);
+    if (explain != null) {
+      String text =
+          engine
+              .settings()
+              .secrets()
+              .redact(explain == Explain.SQL ? answers.explain(question) : answers.plan(question));
+      out()
+          .println(
+              format == Format.JSON
+                  ? Json.write(Map.of(explain.name().toLowerCase(Locale.ROOT), text))
+                  : text);
+      return 0;
+    }
+    Answer answer = answers.answer(question);
+    Grid grid = Grid.of(answer.rows(), zone);
+    print(grid.json().putPOJO("read", answer.read()), grid);
+    return 0;
+  }
+
+  /** A request that fails gets an error for its answer, and the batch goes on. */
+  private int runBatch(String file, Engine engine, Resolver resolver, Answers answers) {
+    ZoneId zone = engine.settings().zone();
+    String requests =
+        engine
+            .storage()
+            .read(new Path(file))
+            .orElseThrow(
+                () ->
+                    UserError.invalid(
+                        "--batch names %s, but there is no such file.".formatted(file)));
+    for (String line :
+        requests.replaceFirst("^\uFEFF", "").lines().filter(text -> !text.isBlank()).toList()) {
+      JsonNode json;
+      try {
+        Answer answer = answers.answer(QueryRequest.parse(line).resolve(resolver, zone));
+        json = Grid.of(answer.rows(), zone).json().putPOJO("read", answer.read());
+      } catch (Exception e) {
+        // Scala throws checked exceptions without declaring them.
+        String message = Failures.explain(e).map(UserError::getMessage).orElse(e.toString());
+        json = Json.object().put("error", engine.settings().secrets().redact(message));
+      }
+      out().println(Json.write(json));
+    }
+    return 0;
+  }
+}

@@ -135,11 +135,7 @@ public record Plan(
 
   /** Returns the last period of a table, if this run writes it before all of its days are there. */
   public Optional<DayRange> openPeriod(TablePlan table) {
-    DaySet written =
-        table
-            .step()
-            .days()
-            .plus(table.migration().map(migration -> migration.step().days()).orElse(DaySet.NONE));
+
     DaySet past = sourceDays().intersect(DaySet.before(request.today().plusDays(1)));
     if (table.table().grain() == Grain.DAY || past.isEmpty()) {
       return Optional.empty();
@@ -148,7 +144,7 @@ public record Plan(
         new DayRange(
             table.table().grain().first(past.last()), table.table().grain().last(past.last()));
     boolean open = period.last().isAfter(past.last()) || period.last().equals(request.today());
-    return Optional.of(period).filter(unused -> open && written.contains(period.first()));
+    return Optional.of(period).filter(unused -> open && table.written().contains(period.first()));
   }
 
   private List<Step> allSteps() {

@@ -27,6 +27,11 @@ public record TablePlan(
     return migration.isEmpty() && step.isEmpty() && clear.isEmpty();
   }
 
+  /** Returns the days for which any column is computed. */
+  public DaySet written() {
+    return step.days().plus(migration.map(known -> known.step().days()).orElse(DaySet.NONE));
+  }
+
   /** Returns the ledger once all of this is done. */
   public Ledger after() {
     return migration.map(Migration::after).orElse(ledger).without(clear).built(step.days());

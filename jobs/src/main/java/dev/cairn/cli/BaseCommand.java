@@ -12,9 +12,11 @@ import dev.cairn.text.Json;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -84,23 +86,38 @@ abstract class BaseCommand implements Callable<Integer> {
         return run(engine);
       }
     } catch (Exception | OutOfMemoryError e) {
-      Optional<UserError> known = Failures.explain(e);
-      if (known.isEmpty() || System.getenv("CAIRN_LOG") != null) {
-        StringWriter trace = new StringWriter();
-        e.printStackTrace(new PrintWriter(trace));
-        err().print(redact.apply(trace.toString()));
-      }
-      err()
-          .println(
-              redact.apply(
-                  known
-                      .map(UserError::getMessage)
-                      .orElse("Cairn failed unexpectedly. No table is half-written.")));
-      return known.map(error -> error.kind().status()).orElse(1);
+      return report(e, redact);
     } finally {
       out().flush();
       err().flush();
     }
+  }
+
+  /**
+   * Prints failures that did not stop the command, and returns the first one's exit status, or 0.
+   */
+  int fail(Engine engine, List<? extends Throwable> failures) {
+    List<Integer> statuses =
+        failures.stream()
+            .map(failure -> report(failure, engine.settings().secrets()::redact))
+            .toList();
+    return statuses.isEmpty() ? 0 : statuses.get(0);
+  }
+
+  private int report(Throwable failure, UnaryOperator<String> redact) {
+    Optional<UserError> known = Failures.explain(failure);
+    if (known.isEmpty() || System.getenv("CAIRN_LOG") != null) {
+      StringWriter trace = new StringWriter();
+      failure.printStackTrace(new PrintWriter(trace));
+      err().print(redact.apply(trace.toString()));
+    }
+    err()
+        .println(
+            redact.apply(
+                known
+                    .map(UserError::getMessage)
+                    .orElse("Cairn failed unexpectedly. No table is half-written.")));
+    return known.map(error -> error.kind().status()).orElse(1);
   }
 
   /** Results, and nothing else. */
@@ -119,10 +136,15 @@ abstract class BaseCommand implements Callable<Integer> {
 
   /** Prints {@code json} on one line, or the grid as a table or as CSV. */
   void print(JsonNode json, Grid grid) {
+    print(json, grid, grid::table);
+  }
+
+  /** Prints {@code json} on one line, the grid as CSV, or {@code text} for people. */
+  void print(JsonNode json, Grid grid, Supplier<String> text) {
     out()
         .print(
             switch (format) {
-              case TABLE -> grid.table();
+              case TABLE -> text.get();
               case JSON -> Json.write(json) + "\n";
               case CSV -> grid.csv();
             });

@@ -3,8 +3,14 @@ package dev.cairn.run;
 import dev.cairn.error.UserError;
 import dev.cairn.lake.Failures;
 import dev.cairn.model.TableName;
+import dev.cairn.plan.Reason;
+import dev.cairn.plan.Request;
 import dev.cairn.plan.Work;
+import dev.cairn.store.History;
+import dev.cairn.store.RunId;
 import dev.cairn.time.DaySet;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,8 +35,22 @@ public record Outcome(
     return assessment.map(known -> Work.of(known.plan())).orElse(List.of());
   }
 
-  public long days() {
-    return DaySet.ofRanges(work().stream().map(Work::days)).size();
+  public History.Entry entry(RunId run, Instant started, Request request) {
+    List<Work> work = work();
+    List<Reason> reasons = work.stream().map(Work::reason).distinct().sorted().toList();
+    long days = DaySet.ofRanges(work.stream().map(Work::days)).size();
+    return new History.Entry(
+        run,
+        target.name(),
+        started,
+        Duration.between(started, Instant.now()),
+        request,
+        reasons,
+        days,
+        totalRows(),
+        bytesRead,
+        label(),
+        message());
   }
 
   public long totalRows() {
@@ -51,7 +71,7 @@ public record Outcome(
     };
   }
 
-  public String message() {
+  private String message() {
     return failure
         .map(cause -> Failures.explain(cause).map(UserError::getMessage).orElse(cause.toString()))
         .orElse("");

@@ -84,6 +84,15 @@ public final class History {
         .orderBy(functions.desc("started"), functions.asc("materialization"));
   }
 
+  /** Returns each materialization's newest run. */
+  public Dataset<Row> lastRuns() {
+    return runs()
+        .selectExpr(
+            "*", "row_number() OVER (PARTITION BY materialization ORDER BY started DESC) AS rank")
+        .where("rank = 1")
+        .drop("rank");
+  }
+
   public boolean exists() {
     return location().isPresent();
   }

@@ -28,8 +28,12 @@ public final class Lease implements AutoCloseable {
   private final Lock.Claim claim;
   private final AtomicLong commits = new AtomicLong();
   private final ScheduledFuture<?> renewal;
+
+  /** After Ctrl-C the next run need not wait for the lease, but it still fences this one off. */
+  private final Thread onExit = new Thread(() -> release(false));
+
   private volatile boolean mustFence;
-  private boolean closed;
+  private volatile boolean closed;
 
   Lease(Engine engine, Lock lock, long number, Lock.Claim claim, boolean takenOver) {
     this.engine = engine;
@@ -37,6 +41,7 @@ public final class Lease implements AutoCloseable {
     this.number = number;
     this.claim = claim;
     this.mustFence = takenOver;
+    Runtime.getRuntime().addShutdownHook(onExit);
     long every = engine.settings().lockLease().toMillis() / RENEWALS_PER_LEASE;
     this.renewal = RENEWER.scheduleWithFixedDelay(this::renew, every, every, TimeUnit.MILLISECONDS);
   }
@@ -44,7 +49,7 @@ public final class Lease implements AutoCloseable {
   /** Throws if this run may no longer commit. */
   public void check() {
     engine.checkNotCancelled();
-    if (!lock.isNewest(number)) {
+    if (closed || !lock.isNewest(number)) {
       throw lock.lost();
     }
   }
@@ -90,11 +95,19 @@ public final class Lease implements AutoCloseable {
   }
 
   @Override
-  public synchronized void close() {
-    if (!closed) {
-      closed = true;
-      renewal.cancel(false);
-      update(0, !mustFence);
+  public void close() {
+    if (release(!mustFence)) {
+      Runtime.getRuntime().removeShutdownHook(onExit);
     }
+  }
+
+  private synchronized boolean release(boolean clean) {
+    if (closed) {
+      return false;
+    }
+    closed = true;
+    renewal.cancel(false);
+    update(0, clean);
+    return true;
   }
 }

@@ -1,0 +1,158 @@
+package dev.cairn.cli;
+
+import static dev.cairn.text.Sql.quote;
+import static java.util.Objects.requireNonNull;
+
+import dev.cairn.error.UserError;
+import dev.cairn.lake.Engine;
+import dev.cairn.lake.Parallel;
+import dev.cairn.lake.Storage;
+import dev.cairn.model.TableName;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "demo",
+    description =
+        "Generate a small marketplace, materialize it, and show what a second run redoes.")
+final class DemoCommand extends BaseCommand {
+  private static final String MARK = ".cairn-demo";
+  private static final Pattern TABLE =
+      Pattern.compile("^-- table: (\\S+)$([^;]+);", Pattern.MULTILINE);
+
+  @Option(
+      names = "--dir",
+      paramLabel = "DIR",
+      description = "Where the demo's files go. Default: ./cairn-demo")
+  String dir = "cairn-demo";
+
+  @Override
+  int run(Engine outer) {
+    String home = dir + "/warehouse";
+    try (Engine engine = new Engine(outer.settings(), Optional.of(home))) {
+      err().println("Generating 120 days of a marketplace in " + dir);
+      generate(engine);
+      List<String> materialize =
+          new ArrayList<>(
+              List.of(
+                  "materialize",
+                  "--all",
+                  "--definitions",
+                  dir + "/definitions",
+                  "--warehouse",
+                  home,
+                  "--format",
+                  format.name()));
+      overrides.forEach((key, value) -> materialize.addAll(List.of("--set", key + "=" + value)));
+      Optional.ofNullable(config).ifPresent(file -> materialize.addAll(List.of("--config", file)));
+
+      int status = step("Building the tables", materialize);
+      if (status == 0) {
+        show(engine);
+        status = step("Running it again", materialize);
+      }
+      if (status == 0) {
+        engine
+            .spark()
+            .sql(
+                "INSERT INTO "
+                    + table(engine, "shop.orders")
+                    + " VALUES (-1, 7, 7, 250.00, false, TIMESTAMP_NTZ '2025-02-14 09:30:00')");
+        status = step("An order of February 14 arrives late", materialize);
+      }
+      err()
+          .println(
+              "\nNext: cd "
+                  + dir
+                  + ", edit definitions/metrics.yaml, and try cairn plan --all or cairn status.");
+      return status;
+    }
+  }
+
+  /** Starts afresh only in a folder that the demo made itself. */
+  private void generate(Engine engine) {
+    Storage storage = engine.storage();
+    Path folder = new Path(dir);
+    if (!storage.list(folder).isEmpty() && !storage.exists(new Path(folder, MARK))) {
+      throw UserError.refused(
+          dir + " is in use for something else. Name an empty folder with --dir.");
+    }
+    storage.replace(new Path(folder, MARK), "");
+    Stream.of("shop", String.join(".", engine.settings().schema()))
+        .forEach(schema -> storage.delete(new Path(folder, "warehouse/" + schema)));
+    for (String file : List.of("definitions/sources.yaml", "definitions/metrics.yaml")) {
+      // Edits are the user's, and stay.
+      storage.create(new Path(folder, file), resource(file).stripTrailing());
+    }
+    Parallel.map(
+        TABLE.matcher(resource("data.sql")).results().toList(),
+        query ->
+            engine
+                .spark()
+                .sql(
+                    "CREATE TABLE "
+                        + table(engine, query.group(1))
+                        + " USING delta AS "
+                        + query.group(2)));
+  }
+
+  private int step(String title, List<String> arguments) {
+    err().println("\n" + title + ":\n$ cairn materialize --all");
+    return Main.run(arguments.toArray(String[]::new), out(), err());
+  }
+
+  private void show(Engine engine) {
+    TableName monthly =
+        new TableName(List.of("sales__by_metric_time__month")).orIn(engine.settings().schema());
+    for (TableName name : List.of(monthly.sibling("sales"), monthly)) {
+      if (engine.catalog().find(name).isPresent()) {
+        Dataset<Row> rows =
+            engine
+                .spark()
+                .sql("SELECT * FROM " + engine.catalog().sql(name) + " ORDER BY ALL LIMIT 4");
+        Column[] rounded =
+            Arrays.stream(rows.schema().fields())
+                .map(
+                    field ->
+                        field.dataType().equals(DataTypes.DoubleType)
+                            ? functions
+                                .round(functions.col(quote(field.name())), 3)
+                                .as(field.name())
+                            : functions.col(quote(field.name())))
+                .toArray(Column[]::new);
+        Grid grid = Grid.of(rows.select(rounded), engine.settings().zone());
+        err().println("\nThe first rows of " + name + ":");
+        print(grid.json(), grid);
+      }
+    }
+  }
+
+  private static String table(Engine engine, String name) {
+    return engine.catalog().sql(TableName.parse(name).orElseThrow());
+  }
+
+  private static String resource(String name) {
+    try (InputStream in =
+        requireNonNull(DemoCommand.class.getResourceAsStream("/dev/cairn/marketplace/" + name))) {
+      return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package dev.cairn.cli;
+
+import dev.cairn.error.UserError;
+import dev.cairn.lake.Engine;
+import dev.cairn.store.History;
+import dev.cairn.text.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "history", description = "List the runs that had work to do, newest first.")
+final class HistoryCommand extends BaseCommand {
+  @Option(
+      names = {"--name", "--materialization-name"},
+      paramLabel = "NAME",
+      description = "Only this materialization. Repeatable.")
+  List<String> names = new ArrayList<>();
+
+  @Option(names = "--all", description = "Every materialization, which is the default.")
+  boolean all;
+
+  @Option(names = "--limit", paramLabel = "N", description = "How many. Default: 20")
+  int limit = 20;
+
+  @Override
+  int run(Engine engine) {
+    if (limit < 1) {
+      throw UserError.invalid("--limit is a number above 0.");
+    }
+    Dataset<Row> runs = new History(engine).runs();
+    if (!names.isEmpty()) {
+      runs =
+          runs.where(
+              functions
+                  .lower(functions.col("materialization"))
+                  .isin(names.stream().map(name -> name.toLowerCase(Locale.ROOT)).toArray()));
+    }
+    // A failure's message is too long for a table's cell; status --run shows it.
+    Grid grid =
+        Grid.of(
+            (format == Format.TABLE ? runs.drop("message", "environment", "bytes_read") : runs)
+                .limit(limit),
+            engine.settings().zone());
+    print(Json.object().set("runs", grid.records()), grid);
+    return 0;
+  }
+}

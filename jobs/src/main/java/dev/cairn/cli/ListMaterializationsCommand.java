@@ -1,0 +1,45 @@
+package dev.cairn.cli;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.lake.Engine;
+import dev.cairn.plan.TableDesign;
+import dev.cairn.run.Target;
+import dev.cairn.text.Json;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "list-materializations",
+    description = "List the materializations that are defined.")
+final class ListMaterializationsCommand extends ProjectCommand {
+  @Override
+  int run(Engine engine) {
+    ObjectNode json = Json.object();
+    ArrayNode list = json.putArray("materializations");
+    List<List<@Nullable Object>> rows = new ArrayList<>();
+    for (Target target : new Selection().orAll(engine, readProject(engine))) {
+      TableDesign wide = target.design().wide();
+      List<String> metrics = wide.columns().stream().map(TableDesign.Column::name).toList();
+      ObjectNode entry =
+          PlanReport.json(target)
+              .putPOJO("metrics", metrics)
+              .putPOJO("dimensions", wide.query().dimensions());
+      list.add(
+          entry
+              .put("description", target.design().definition().description().orElse(null))
+              .<ObjectNode>without("work"));
+      rows.add(
+          Grid.row(
+              target.name(),
+              wide.name().toString(),
+              target.design().tables().size() - 1,
+              String.join(", ", wide.query().dimensions()),
+              String.join(", ", metrics)));
+    }
+    print(json, new Grid(List.of("name", "table", "rollups", "dimensions", "metrics"), rows));
+    return 0;
+  }
+}

@@ -1,0 +1,267 @@
+package dev.cairn.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.model.TableName;
+import dev.cairn.plan.Marks;
+import dev.cairn.plan.Plan;
+import dev.cairn.plan.Reason;
+import dev.cairn.plan.TablePlan;
+import dev.cairn.plan.Work;
+import dev.cairn.run.Assessment;
+import dev.cairn.run.Target;
+import dev.cairn.text.Amounts;
+import dev.cairn.text.Json;
+import dev.cairn.time.DayRange;
+import dev.cairn.time.DaySet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One materialization's plan, for people and for programs. */
+final class PlanReport {
+  static final List<String> COLUMNS =
+      List.of("materialization", "start", "end", "reason", "sources", "metrics");
+
+  private final Assessment assessment;
+  private final Plan plan;
+  private final List<Work> work;
+
+  PlanReport(Assessment assessment) {
+    this.assessment = assessment;
+    this.plan = assessment.plan();
+    this.work = Work.of(plan);
+  }
+
+  /** Returns what is known of a materialization without a plan. */
+  static ObjectNode json(Target target) {
+    ObjectNode json = Json.object().put("name", target.name());
+    ArrayNode tables = json.putArray("tables");
+    target
+        .design()
+        .tables()
+        .forEach(
+            table ->
+                tables
+                    .addObject()
+                    .put("table", table.name().toString())
+                    .putPOJO("dimensions", table.query().dimensions()));
+    json.putArray("work");
+    return json;
+  }
+
+  static ObjectNode range(DayRange range) {
+    return Json.object().put("start", range.first().toString()).put("end", range.last().toString());
+  }
+
+  static List<ObjectNode> ranges(DaySet days) {
+    return days.ranges().stream().map(PlanReport::range).toList();
+  }
+
+  static List<ObjectNode> marks(Marks marks) {
+    return marks.list().stream()
+        .flatMap(
+            mark ->
+                ranges(mark.days()).stream()
+                    .map(
+                        range ->
+                            range
+                                .put("reason", mark.reason().label())
+                                .put("source", mark.source())))
+        .toList();
+  }
+
+  ObjectNode json() {
+    ObjectNode json = json(assessment.target());
+    for (Work line : work) {
+      json.withArray("work")
+          .add(
+              range(line.days())
+                  .put("reason", line.reason().label())
+                  .putPOJO("metrics", line.metrics())
+                  .putPOJO("sources", line.sources())
+                  .putPOJO("tables", line.tables()));
+    }
+    return json.put("bytes", assessment.bytes(plan.reads()))
+        .putPOJO("stale", marks(plan.leftStale()))
+        .putPOJO("frozen", ranges(plan.wide().frozen()))
+        .putPOJO("dropped", assessment.obsolete())
+        .putPOJO("rows_without_time", plan.rowsWithoutTime())
+        .putPOJO(
+            "open_periods",
+            plan.tables().stream()
+                .flatMap(
+                    table ->
+                        plan
+                            .openPeriod(table)
+                            .map(
+                                period ->
+                                    range(period).put("table", table.table().name().toString()))
+                            .stream())
+                .toList())
+        .putPOJO("notes", notes());
+  }
+
+  Stream<List<@Nullable Object>> rows() {
+    return work.stream()
+        .map(
+            line ->
+                Grid.row(
+                    plan.design().name(),
+                    line.days().first().toString(),
+                    line.days().last().toString(),
+                    line.reason().label(),
+                    String.join(" ", line.sources()),
+                    String.join(" ", line.metrics())));
+  }
+
+  /** Returns what changes, a line each, under a heading. */
+  String text() {
+    List<String> lines = new ArrayList<>();
+    int width = work.stream().mapToInt(line -> line.days().toString().length()).max().orElse(1);
+    work.forEach(line -> lines.add(describe(line, width)));
+    plan.tables().forEach(table -> lines.addAll(reshaping(table)));
+    assessment.obsolete().forEach(table -> lines.add("- drop " + table));
+    if (lines.isEmpty()) {
+      return plan.design().name()
+          + (assessment.idle() ? ": nothing to do" : ": only the comment or the properties change");
+    }
+    Map<String, Long> bytes = new TreeMap<>();
+    plan.reads()
+        .forEach(
+            (facts, days) ->
+                bytes.merge(
+                    facts.source().name(), assessment.bytes(Map.of(facts, days)), Long::sum));
+    bytes.values().removeIf(size -> size == 0);
+    if (!bytes.isEmpty()) {
+      lines.add(
+          bytes.entrySet().stream()
+              .map(read -> Amounts.bytes(read.getValue()) + " of " + read.getKey())
+              .collect(joining(", ", "  reads about ", "")));
+    }
+    int rollups = plan.tables().size() - 1;
+    String heading =
+        "%s -> %s%s"
+            .formatted(
+                plan.design().name(),
+                plan.design().wide().name(),
+                rollups == 0 ? "" : " and " + Amounts.count(rollups, "rollup"));
+    return lines.stream().collect(joining("\n  ", heading + "\n  ", ""));
+  }
+
+  /** Returns what the user should know although the run does nothing about it. */
+  List<String> notes() {
+    List<String> notes = new ArrayList<>();
+    plan.leftStale()
+        .list()
+        .forEach(
+            mark ->
+                notes.add(
+                    "Outside the range and still stale: %s (%s)."
+                        .formatted(mark.days(), because(mark.reason(), List.of(mark.source())))));
+    for (TablePlan table : plan.tables()) {
+      TableName name = table.table().name();
+      plan.openPeriod(table)
+          .ifPresent(
+              period ->
+                  notes.add(
+                      "%s: the %s %s is still open."
+                          .formatted(name, table.table().grain().label(), period)));
+      if (!table.unbuildable().isEmpty()) {
+        notes.add(
+            "%s cannot hold %s: that reads days which expired before they were stored."
+                .formatted(name, table.unbuildable()));
+      }
+      DaySet held =
+          plan.request().force()
+              ? table.frozen()
+              : plan.design().due(table.ledger().stale()).days().intersect(table.frozen());
+      if (held.overlaps(plan.request().range())) {
+        notes.add(
+            "%s: %s is frozen and stays as it is."
+                .formatted(name, held.intersect(plan.request().range())));
+      }
+    }
+    plan.rowsWithoutTime()
+        .forEach(
+            (source, count) ->
+                notes.add(
+                    "Source '%s' has %s without a time, which count for no day."
+                        .formatted(source, Amounts.count(count, "row"))));
+    if (!plan.opaque().isEmpty()
+        && plan.design().options().lookback().isEmpty()
+        && plan.request().start().isEmpty()) {
+      notes.add(
+          "Changes to %s cannot be seen, so every day is recomputed. Declare a lookback, or give --start-time."
+              .formatted(String.join(", ", plan.opaque())));
+    }
+    plan.design()
+        .definition()
+        .mirrors()
+        .forEach(
+            location ->
+                notes.add(
+                    "The destination %s is not written: this release writes Delta tables only."
+                        .formatted(location)));
+    return notes;
+  }
+
+  private String describe(Work line, int width) {
+    boolean allMetrics = line.metrics().size() == plan.design().wide().columns().size();
+    boolean rollupsOnly = !line.tables().contains(plan.design().wide().name());
+    return String.format(
+        Locale.ROOT,
+        "%s %-" + width + "s  %10s  %s%s%s",
+        line.reason() == Reason.MISSING ? "+" : "~",
+        line.days(),
+        Amounts.count(line.days().size(), "day"),
+        because(line.reason(), line.sources()),
+        allMetrics ? "" : "; only " + String.join(", ", line.metrics()),
+        rollupsOnly
+            ? line.tables().stream().map(TableName::toString).collect(joining(", ", "; in ", ""))
+            : "");
+  }
+
+  static String because(Reason reason, List<String> sources) {
+    String named = String.join(", ", sources);
+    return reason.label() + (named.isEmpty() ? "" : ": " + named);
+  }
+
+  private List<String> reshaping(TablePlan table) {
+    List<String> lines = new ArrayList<>();
+    TableName name = table.table().name();
+    DaySet removed = table.ledger().held().minus(table.after().held());
+    if (!removed.isEmpty()
+        && table.table().time().isPresent()
+        && !table.ledger().held().equals(DaySet.ALL)) {
+      lines.add("- %s loses %s".formatted(name, removed));
+    }
+    table
+        .migration()
+        .filter(migration -> !migration.whole() && name.equals(plan.design().wide().name()))
+        .ifPresent(
+            migration -> {
+              new TreeMap<>(migration.kept())
+                  .entrySet().stream()
+                      .filter(column -> !column.getKey().equals(column.getValue()))
+                      .forEach(
+                          column ->
+                              lines.add(
+                                  "~ column %s takes the values of %s"
+                                      .formatted(column.getKey(), column.getValue())));
+              table.ledger().columns().keySet().stream()
+                  .filter(column -> !migration.after().columns().containsKey(column))
+                  .forEach(column -> lines.add("- column " + column));
+              if (!table.ledger().layout().equals(migration.after().layout())) {
+                lines.add("~ the rows are laid out anew");
+              }
+            });
+    return lines;
+  }
+}

@@ -1,0 +1,181 @@
+package dev.cairn.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.error.UserError;
+import dev.cairn.lake.Engine;
+import dev.cairn.model.TableName;
+import dev.cairn.plan.Calendar;
+import dev.cairn.plan.Plan;
+import dev.cairn.plan.Request;
+import dev.cairn.run.Assessment;
+import dev.cairn.run.Target;
+import dev.cairn.source.Sources;
+import dev.cairn.store.History;
+import dev.cairn.store.Lock;
+import dev.cairn.store.RunId;
+import dev.cairn.text.Json;
+import dev.cairn.time.DaySet;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import org.apache.spark.sql.functions;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "status",
+    description = "Show each table's fresh, stale and frozen days, the lock and the last run.")
+final class StatusCommand extends ProjectCommand {
+  private static final List<String> COLUMNS =
+      List.of("table", "held", "fresh", "stale", "frozen", "missing", "calendar");
+
+  @Mixin Selection selection = new Selection();
+
+  @Option(names = "--run", paramLabel = "ID", description = "Show one run instead.")
+  @Nullable String runId;
+
+  @Override
+  int run(Engine engine) {
+    if (runId != null) {
+      return showRun(engine, new RunId(runId));
+    }
+    Sources sources = new Sources(engine);
+    List<Target> targets = selection.orAll(engine, readProject(engine));
+    Map<String, JsonNode> lastRuns = lastRuns(engine);
+    ObjectNode json = Json.object();
+    ArrayNode reports = json.putArray("materializations");
+    List<List<@Nullable Object>> rows = new ArrayList<>();
+    StringJoiner text = new StringJoiner("\n", "", "\n# fresh   ! stale   * frozen   . missing\n");
+    for (Target target : targets) {
+      Plan plan =
+          new Assessment(engine, sources, target, Request.everything(engine.today()), false).plan();
+      Optional<JsonNode> last = Optional.ofNullable(lastRuns.get(target.name()));
+      Optional<String> holder = target.site().lock().holder().map(Lock.Claim::describe);
+      ObjectNode report =
+          reports
+              .addObject()
+              .put("name", target.name())
+              .put("lock", holder.orElse(null))
+              .putPOJO("last_run", last.orElse(null))
+              .putPOJO("refusals", plan.refusals());
+      List<Calendar> calendars =
+          plan.tables().stream().map(table -> Calendar.of(plan, table)).toList();
+      DaySet span = calendars.get(0).held().plus(calendars.get(0).missing()).hull();
+      List<List<@Nullable Object>> own = new ArrayList<>();
+      for (int i = 0; i < calendars.size(); i++) {
+        own.add(
+            describe(
+                plan.tables().get(i).table().name(),
+                calendars.get(i),
+                span,
+                report.withArray("tables").addObject()));
+      }
+      rows.addAll(own);
+
+      StringBuilder part =
+          new StringBuilder(
+              target.name()
+                  + (span.isEmpty() ? "" : ", " + span)
+                  + "\n"
+                  + new Grid(COLUMNS, own).table());
+      calendars
+          .get(0)
+          .stale()
+          .list()
+          .forEach(
+              mark ->
+                  part.append(
+                      "Stale: %s (%s).\n"
+                          .formatted(
+                              mark.days(),
+                              PlanReport.because(mark.reason(), List.of(mark.source())))));
+      plan.refusals()
+          .forEach(
+              refusal ->
+                  part.append("The next run will be refused. ").append(refusal).append('\n'));
+      holder.ifPresent(who -> part.append("Locked by ").append(who).append(".\n"));
+      last.ifPresent(
+          run ->
+              part.append(
+                  "Last run: %s, %s, at %s.\n"
+                      .formatted(
+                          run.path("run").asText(),
+                          run.path("outcome").asText(),
+                          run.path("started").asText())));
+      text.add(part);
+    }
+    print(json, new Grid(COLUMNS, rows), text::toString);
+    return 0;
+  }
+
+  private static List<@Nullable Object> describe(
+      TableName table, Calendar days, DaySet span, ObjectNode json) {
+    String line = span.isEmpty() ? "" : days.draw(span.ranges().get(0));
+    json.put("table", table.toString())
+        .putPOJO("held", PlanReport.ranges(days.held()))
+        .putPOJO("fresh", PlanReport.ranges(days.fresh()))
+        .putPOJO("stale", PlanReport.marks(days.stale()))
+        .putPOJO("frozen", PlanReport.ranges(days.frozen()))
+        .putPOJO("missing", PlanReport.ranges(days.missing()))
+        .put("calendar", line);
+    return Grid.row(
+        table.toString(),
+        days.held().size(),
+        days.fresh().size(),
+        days.stale().days().size(),
+        days.frozen().size(),
+        days.missing().size(),
+        line);
+  }
+
+  private static Map<String, JsonNode> lastRuns(Engine engine) {
+    History history = new History(engine);
+    Map<String, JsonNode> last = new HashMap<>();
+    if (history.exists()) {
+      Json.tree(Grid.of(history.lastRuns(), engine.settings().zone()).records())
+          .forEach(run -> last.put(run.path("materialization").asText(), run));
+    }
+    return last;
+  }
+
+  private int showRun(Engine engine, RunId run) {
+    Grid grid =
+        Grid.of(
+            new History(engine).runs().where(functions.col("run").equalTo(run.id())),
+            engine.settings().zone());
+    if (grid.rows().isEmpty() && !Detached.logOf(run).exists()) {
+      throw UserError.refused(
+          "There is no run %s. cairn history lists the runs that had work to do."
+              .formatted(run.id()));
+    }
+    List<String> outcomes = new ArrayList<>();
+    for (JsonNode row : Json.tree(grid.records())) {
+      boolean died =
+          row.path("outcome").asText().equals("running")
+              && RunId.hasEnded(row.path("who").asText());
+      outcomes.add(died ? "died" : row.path("outcome").asText());
+    }
+    String outcome =
+        outcomes.isEmpty()
+            ? "starting"
+            : outcomes.stream().filter(label -> !label.equals("done")).findFirst().orElse("done");
+    ObjectNode json = Json.object().put("run", run.id()).put("outcome", outcome);
+    json.set("materializations", grid.records());
+    String log =
+        Detached.logOf(run).exists() ? "Its output is in " + Detached.logOf(run) + "\n" : "";
+    print(
+        json,
+        grid,
+        () ->
+            "Run %s: %s\n%s%s"
+                .formatted(run.id(), outcome, outcomes.isEmpty() ? "" : grid.table(), log));
+    return 0;
+  }
+}

@@ -44,7 +44,7 @@ public final class Computation {
   private final Totals totals;
   private final StateRows states;
   private final Holistics holistics;
-  private final Map<Want, Supplier<Scans.Answer>> answers;
+  private final Map<Want, Supplier<Sized>> answers;
 
   /** {@code bytes} estimates each day of some facts. */
   public record Tools(

@@ -20,7 +20,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataType;
@@ -113,7 +112,7 @@ final class Holistics {
     DataType type = pairs.schema().apply("value").dataType();
 
     TallyBuilder builder = new TallyBuilder();
-    Map<Integer, UnaryOperator<Dataset<Row>>> cuts = new TreeMap<>();
+    Map<Integer, TallyBuilder.Cut> cuts = new TreeMap<>();
     recipes.forEach(
         (level, some) -> {
           Step step = steps.get(level);
@@ -152,7 +151,7 @@ final class Holistics {
                 tools.frames())
             .rows();
     return cuts.entrySet().stream()
-        .map(cut -> labelled(cut.getValue().apply(outcome), cut.getKey(), window, tools))
+        .map(cut -> labelled(cut.getValue().from(outcome), cut.getKey(), window, tools))
         .toList();
   }
 

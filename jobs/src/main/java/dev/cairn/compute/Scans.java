@@ -1,5 +1,6 @@
 package dev.cairn.compute;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.cairn.compute.tally.Frames;
@@ -20,14 +21,16 @@ import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataType;
@@ -41,24 +44,23 @@ import org.apache.spark.sql.types.DecimalType;
 public final class Scans {
   private final Engine engine;
   private final Sources sources;
+  private final Lookups lookups;
   private final Frames frames;
   private final Map<Key, Scan> scans = new LinkedHashMap<>();
 
   private record Key(Facts facts, Optional<Formula.Window> window, DaySet days) {}
 
-  /** The answer to one want. {@code rows} has at most {@code size} rows. */
-  record Answer(Dataset<Row> rows, long size) {}
-
-  public Scans(Engine engine, Sources sources, Frames frames) {
+  public Scans(Engine engine, Sources sources, Lookups lookups, Frames frames) {
     this.engine = engine;
     this.sources = sources;
+    this.lookups = lookups;
     this.frames = frames;
   }
 
   /** Takes one computation's wants. Nothing is read until an answer is first asked for. */
-  Map<Want, Supplier<Answer>> add(
+  Map<Want, Supplier<Sized>> add(
       List<Want> wants, Function<Facts, NavigableMap<LocalDate, Long>> bytes) {
-    Map<Want, Supplier<Answer>> answers = new LinkedHashMap<>();
+    Map<Want, Supplier<Sized>> answers = new LinkedHashMap<>();
     for (Want want : wants) {
       DaySet days =
           DaySet.union(
@@ -72,82 +74,92 @@ public final class Scans {
           scans.computeIfAbsent(
               new Key(want.facts(), want.window(), days),
               key -> new Scan(key, bytes.apply(want.facts())));
-      UnaryOperator<Dataset<Row>> cut = scan.add(want);
-      answers.put(
-          want,
-          () ->
-              new Answer(
-                  cut.apply(scan.outcome.get().rows()),
-                  scan.outcome.get().counts().values().stream()
-                      .mapToLong(count -> count)
-                      .max()
-                      .orElse(0)));
+      scan.wants.add(want);
+      answers.put(want, () -> requireNonNull(scan.answers.get().get(want)));
     }
     return answers;
   }
 
   /** Returns SQL for the value that an aggregate takes from a row: NULL where a filter fails. */
-  static String valueOf(Aggregate aggregate, RowsSql rows) {
+  static String valueOf(Aggregate aggregate, Function<Field, String> column) {
     // A constant stays in the text, where Spark can fold it.
     String expr =
         aggregate.expr().matches("\\d+")
             ? aggregate.expr()
-            : rows.column(Field.own(Term.of(aggregate.expr())));
+            : column.apply(Field.own(Term.of(aggregate.expr())));
     String value = aggregate.aggregation().input(expr);
     String filter =
         aggregate.filters().stream()
-            .map(condition -> condition.render(rows::column))
+            .map(condition -> condition.render(column))
             .collect(joining(" AND "));
     return filter.isEmpty() ? value : "CASE WHEN " + filter + " THEN " + value + " END";
   }
 
   private final class Scan {
     private final Key key;
+    private final DaySet read;
     private final NavigableMap<LocalDate, Long> bytes;
-    private final RowsSql rows;
-    private final TallyBuilder builder = new TallyBuilder();
-    private final Lazy<Frames.Kept> outcome = new Lazy<>(this::run);
+    private final Set<Want> wants = new LinkedHashSet<>();
+    private final Lazy<Map<Want, Sized>> answers;
 
     Scan(Key key, NavigableMap<LocalDate, Long> bytes) {
       this.key = key;
-      this.bytes = bytes;
-      this.rows = new RowsSql(key.facts(), sources);
+      this.read = key.window().map(window -> window.reach().reads(key.days())).orElse(key.days());
+      this.bytes = new TreeMap<>(bytes);
+      this.bytes.keySet().removeIf(day -> !read.contains(day));
+      Source source = key.facts().source();
+      this.answers =
+          new Lazy<>(
+              () ->
+                  Failures.during(
+                      "%s: Source '%s' cannot be aggregated"
+                          .formatted(source.position(), source.name()),
+                      this::run));
     }
 
-    UnaryOperator<Dataset<Row>> add(Want want) {
-      Map<String, String> groups = new LinkedHashMap<>();
-      want.groups().forEach((name, field) -> groups.put(name, rows.column(field)));
-      Map<String, TallyBuilder.Ask> asks = new LinkedHashMap<>();
-      want.outputs().forEach((name, output) -> asks.put(name, ask(output)));
-      return builder.add(want.grain(), want.days(), groups, asks);
+    private Map<Want, Sized> run() {
+      RowsSql rows = new RowsSql(key.facts(), lookups);
+      Function<Field, String> column =
+          lookups
+              .rewriting(key.facts(), wants.stream().flatMap(Want::fields).toList(), frames)
+              .andThen(rows::column);
+      TallyBuilder builder = new TallyBuilder();
+      Map<Want, Function<Frames.Kept, Sized>> cuts = new LinkedHashMap<>();
+      for (Want want : wants) {
+        Map<String, String> groups = new LinkedHashMap<>();
+        want.groups().forEach((name, field) -> groups.put(name, column.apply(field)));
+        Map<String, TallyBuilder.Ask> asks = new LinkedHashMap<>();
+        want.outputs().forEach((name, output) -> asks.put(name, ask(output, column)));
+        TallyBuilder.Cut cut = builder.add(want.grain(), want.days(), groups, asks);
+        cuts.put(
+            want,
+            outcome ->
+                new Sized(
+                    cut.from(outcome.rows()), outcome.counts().getOrDefault(cut.level(), 0L)));
+      }
+      Frames.Kept outcome =
+          Tallies.run(
+              builder.build(rows.day(), Optional.empty(), columns -> select(columns, rows), bytes),
+              engine,
+              frames);
+      return wants.stream()
+          .collect(
+              Collectors.toMap(
+                  want -> want, want -> requireNonNull(cuts.get(want)).apply(outcome)));
     }
 
-    private TallyBuilder.Ask ask(Want.Output output) {
+    private TallyBuilder.Ask ask(Want.Output output, Function<Field, String> column) {
       Aggregate aggregate = output.aggregate();
       DataType type =
           sources.typeOf(
               key.facts().source(), aggregate.aggregation().input(Sql.enclose(aggregate.expr())));
       DataType summed =
           output.floating() && !(type instanceof DecimalType) ? DataTypes.DoubleType : type;
-      return new TallyBuilder.Ask(output.op(), output.fraction(), valueOf(aggregate, rows), summed);
+      return new TallyBuilder.Ask(
+          output.op(), output.fraction(), valueOf(aggregate, column), summed);
     }
 
-    private Frames.Kept run() {
-      DaySet read = key.window().map(window -> window.reach().reads(key.days())).orElse(key.days());
-      NavigableMap<LocalDate, Long> sizes = new TreeMap<>(bytes);
-      sizes.keySet().removeIf(day -> !read.contains(day));
-      Source source = key.facts().source();
-      return Failures.during(
-          "%s: Source '%s' cannot be aggregated".formatted(source.position(), source.name()),
-          () ->
-              Tallies.run(
-                  builder.build(
-                      rows.day(), Optional.empty(), columns -> select(columns, read), sizes),
-                  engine,
-                  frames));
-    }
-
-    private Dataset<Row> select(String columns, DaySet read) {
+    private Dataset<Row> select(String columns, RowsSql rows) {
       Dataset<Row> selected = engine.spark().sql("SELECT " + columns + " FROM " + rows.from(read));
       return key.window()
           .map(window -> Windows.spread(selected, window, key.days()))

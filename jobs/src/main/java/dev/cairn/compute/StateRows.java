@@ -42,7 +42,7 @@ public final class StateRows {
   private final Supplier<Dataset<Row>> stored;
   private final List<Want> wants = new ArrayList<>();
   private final List<Want> added = new ArrayList<>();
-  private Map<Want, Supplier<Scans.Answer>> answers = Map.of();
+  private Map<Want, Supplier<Sized>> answers = Map.of();
 
   StateRows(
       Engine engine,
@@ -67,7 +67,7 @@ public final class StateRows {
     return wants;
   }
 
-  void answeredBy(Map<Want, Supplier<Scans.Answer>> given) {
+  void answeredBy(Map<Want, Supplier<Sized>> given) {
     answers = given;
   }
 
@@ -135,10 +135,10 @@ public final class StateRows {
     return Optional.of(
         new Sized(
             rows.selectExpr(select.toArray(String[]::new)),
-            some.stream().mapToLong(want -> answer(want).size()).sum()));
+            some.stream().mapToLong(want -> answer(want).count()).sum()));
   }
 
-  private Scans.Answer answer(Want want) {
+  private Sized answer(Want want) {
     engine.checkNotCancelled();
     return requireNonNull(answers.get(want)).get();
   }

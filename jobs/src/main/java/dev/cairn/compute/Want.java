@@ -7,10 +7,12 @@ import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Field;
 import dev.cairn.resolve.Formula;
+import dev.cairn.resolve.Template;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Aggregates of some facts that a batch needs. They come as rows of {@code day}, the groups and the
@@ -26,6 +28,14 @@ record Want(
     DaySet days,
     Map<String, Field> groups,
     Map<String, Output> outputs) {
+  /** Returns the fields that it groups and filters by. */
+  Stream<Field> fields() {
+    Stream<Template<Field>> filters =
+        outputs.values().stream().flatMap(output -> output.aggregate().filters().stream());
+    return Stream.concat(
+        groups.values().stream(), filters.flatMap(filter -> filter.holes().stream()));
+  }
+
   /** One aggregate. With {@code floating}, values other than decimals are summed as doubles. */
   record Output(Aggregate aggregate, Result.Op op, double fraction, boolean floating) {
     static Output of(State state) {

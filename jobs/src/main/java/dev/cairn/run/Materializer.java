@@ -2,6 +2,7 @@ package dev.cairn.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cairn.compute.Lookups;
 import dev.cairn.compute.Scans;
 import dev.cairn.compute.tally.Frames;
 import dev.cairn.error.UserError;
@@ -66,8 +67,10 @@ public final class Materializer {
       try (WarmUp warmUp = new WarmUp(engine, sources, locked)) {
         locked.forEach(target -> attempt(target, () -> builds.add(plan(target, sources, planned))));
         total = builds.stream().mapToLong(Build::weight).sum();
+        Lookups lookups = new Lookups(engine, sources);
         for (int first = 0; first < builds.size(); first += TOGETHER) {
-          carryOut(builds.subList(first, Math.min(builds.size(), first + TOGETHER)), sources);
+          carryOut(
+              builds.subList(first, Math.min(builds.size(), first + TOGETHER)), sources, lookups);
         }
       }
     } finally {
@@ -121,11 +124,11 @@ public final class Materializer {
     return new Build(engine, assessment, sources, lease);
   }
 
-  private void carryOut(List<Build> builds, Sources sources) {
+  private void carryOut(List<Build> builds, Sources sources, Lookups lookups) {
     List<Build> going = new ArrayList<>(builds);
     while (!going.isEmpty()) {
       try (Frames frames = new Frames(engine)) {
-        Scans scans = new Scans(engine, sources, frames);
+        Scans scans = new Scans(engine, sources, lookups, frames);
         Map<Build, Build.Started> batches = new LinkedHashMap<>();
         going.stream()
             .filter(Build::hasNext)

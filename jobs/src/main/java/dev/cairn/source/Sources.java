@@ -108,6 +108,11 @@ public final class Sources implements Relations {
             });
   }
 
+  /** Returns a source's size in storage, or 0 if that is unknown. */
+  public long bytes(Source source) {
+    return open(source).bytes();
+  }
+
   /** Refuses a join whose target holds a key twice. */
   public void requireUnique(Join join) {
     open(join.target()).reading(() -> Snapshot.of(this, join, List.of()).countKeys());

@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -36,13 +35,18 @@ public final class TallyBuilder {
   /** An aggregate of SQL that has the given type. */
   public record Ask(Result.Op op, double fraction, String value, DataType type) {}
 
-  /**
-   * Asks for aggregates by some groups, each under a name.
-   *
-   * @return what cuts the answer from the tally's outcome: {@code day}, the groups and the
-   *     aggregates
-   */
-  public UnaryOperator<Dataset<Row>> add(
+  /** Where the answer to one request is in a tally's outcome. */
+  public record Cut(int level, List<String> columns, List<String> results) {
+    /** Returns {@code day}, the groups and the aggregates, under the names that were asked for. */
+    public Dataset<Row> from(Dataset<Row> outcome) {
+      return outcome
+          .where(Level.LEVEL + " = " + level + " AND " + Sql.anyNotNull(results))
+          .selectExpr(columns.toArray(String[]::new));
+    }
+  }
+
+  /** Asks for aggregates by some groups, each under a name. */
+  public Cut add(
       Optional<Grain> grain, DaySet days, Map<String, String> groupSql, Map<String, Ask> asks) {
     List<String> columns = new ArrayList<>(List.of(Level.DAY));
     Set<Integer> kept = new HashSet<>();
@@ -65,10 +69,7 @@ public final class TallyBuilder {
           columns.add(Tally.result(result) + " AS " + name);
           filled.add(Tally.result(result));
         });
-    return outcome ->
-        outcome
-            .where(Level.LEVEL + " = " + level + " AND " + Sql.anyNotNull(filled))
-            .selectExpr(columns.toArray(String[]::new));
+    return new Cut(level, columns, filled);
   }
 
   /** {@code query} turns a select list into rows. */

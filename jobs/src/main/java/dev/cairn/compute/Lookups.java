@@ -1,0 +1,142 @@
+package dev.cairn.compute;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.cairn.compute.tally.CodedDimension;
+import dev.cairn.compute.tally.Frames;
+import dev.cairn.lake.Engine;
+import dev.cairn.lake.Memo;
+import dev.cairn.model.Origin;
+import dev.cairn.model.Source;
+import dev.cairn.plan.Watch;
+import dev.cairn.resolve.Facts;
+import dev.cairn.resolve.Field;
+import dev.cairn.resolve.Join;
+import dev.cairn.resolve.Relations;
+import dev.cairn.resolve.Term;
+import dev.cairn.resolve.TimeSql;
+import dev.cairn.source.Sources;
+import dev.cairn.text.Sql;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Rewrites the joins of a scan to go through {@link CodedDimension}s, where they can. It lasts for
+ * a run.
+ */
+public final class Lookups implements Relations {
+  private static final long MAX_BYTES = 512L << 20;
+  private static final Set<String> WHOLE = Set.of("tinyint", "smallint", "int", "bigint");
+
+  private final Engine engine;
+  private final Sources sources;
+  private final Memo<List<Object>, Optional<CodedDimension>> dimensions = new Memo<>();
+  private final Map<Source, String> views = new ConcurrentHashMap<>();
+
+  public Lookups(Engine engine, Sources sources) {
+    this.engine = engine;
+    this.sources = sources;
+  }
+
+  @Override
+  public String of(Source source) {
+    String view = views.get(source);
+    return view == null ? sources.of(source) : view;
+  }
+
+  @Override
+  public TimeType timeType(Source source, String expr) {
+    return sources.timeType(source, expr);
+  }
+
+  /**
+   * Returns, for any of these fields, one with the same values that is read from these relations.
+   */
+  UnaryOperator<Field> rewriting(Facts facts, Collection<Field> fields, Frames frames) {
+    Map<Field, Field> rewritten = new HashMap<>();
+    Set<Join> onTheWay =
+        fields.stream()
+            .flatMap(field -> field.joins().filter(join -> !field.join().equals(Optional.of(join))))
+            .collect(Collectors.toSet());
+    Map<Join, List<Field>> byJoin =
+        fields.stream()
+            .distinct()
+            .filter(field -> field.join().isPresent())
+            .collect(Collectors.groupingBy(field -> field.join().get()));
+    byJoin.forEach(
+        (join, own) -> {
+          if (!onTheWay.contains(join) && suits(facts, join)) {
+            List<Term> terms =
+                own.stream().map(Field::term).sorted(Comparator.comparing(Term::hash)).toList();
+            dimensions
+                .get(List.of(Watch.targetOf(join), terms), () -> encode(join, terms, frames))
+                .map(dimension -> through(join, dimension))
+                .ifPresent(
+                    coded ->
+                        own.forEach(
+                            field ->
+                                rewritten.put(
+                                    field,
+                                    new Field(
+                                        Optional.of(coded),
+                                        Term.of("value" + terms.indexOf(field.term()))))));
+          }
+        });
+    return field -> rewritten.getOrDefault(field, field);
+  }
+
+  private boolean suits(Facts facts, Join join) {
+    Join.Key key = join.keys().get(0);
+    return join.keys().size() == 1
+        && join.validity().isEmpty()
+        && key.left().join().isEmpty()
+        && whole(facts.source(), key.left().term())
+        && whole(join.target(), key.right())
+        && sources.bytes(join.target()) <= MAX_BYTES;
+  }
+
+  private boolean whole(Source source, Term term) {
+    return term.grain().isEmpty()
+        && WHOLE.contains(sources.typeOf(source, term.expr()).catalogString());
+  }
+
+  private Optional<CodedDimension> encode(Join join, List<Term> terms, Frames frames) {
+    String values =
+        IntStream.range(0, terms.size())
+            .mapToObj(i -> TimeSql.term(join.target(), terms.get(i), sources) + " AS value" + i)
+            .collect(joining(", "));
+    String query =
+        "SELECT %s, struct(%s) FROM %s"
+            .formatted(asLong(join.keys().get(0).right()), values, sources.of(join.target()));
+    return CodedDimension.of(engine.spark().sql(query), engine, frames);
+  }
+
+  private Join through(Join join, CodedDimension dimension) {
+    Source codes =
+        new Source(
+            join.target().name(),
+            new Origin.Query("TABLE " + dimension.view()),
+            Optional.empty(),
+            join.target().position());
+    views.put(codes, dimension.view());
+    Term code =
+        Term.of(dimension.function() + "(" + asLong(join.keys().get(0).left().term()) + ")");
+    return new Join(
+        codes,
+        List.of(new Join.Key(Field.own(code), Term.of(CodedDimension.CODE))),
+        Optional.empty());
+  }
+
+  private static String asLong(Term key) {
+    return "CAST(" + Sql.enclose(key.expr()) + " AS BIGINT)";
+  }
+}

@@ -51,13 +51,24 @@ final class MeasureReader {
       case "median" -> new Aggregation.Percentile(0.5, discrete, approximate);
       case "percentile" ->
           new Aggregation.Percentile(
-              fraction(params.get("percentile").or(item.get("percentile"))), discrete, approximate);
+              fraction(params.get("percentile"), item.get("percentile")), discrete, approximate);
       default -> Aggregation.Simple.valueOf(agg.toUpperCase(Locale.ROOT));
     };
   }
 
-  private static double fraction(Yaml percentile) {
-    double fraction = percentile.number().map(BigDecimal::doubleValue).orElse(0.5);
+  /** dbt's newer spec has the key on the metric itself, where it may also be written as 95. */
+  private static double fraction(Yaml inParams, Yaml onMetric) {
+    Yaml percentile = inParams.or(onMetric);
+    double fraction =
+        percentile
+            .number()
+            .map(
+                number ->
+                    !inParams.present() && number.compareTo(BigDecimal.ONE) > 0
+                        ? number.movePointLeft(2)
+                        : number)
+            .map(BigDecimal::doubleValue)
+            .orElse(0.5);
     if (!percentile.present() || fraction < 0 || fraction > 1) {
       percentile.report("A percentile needs 'percentile' between 0 and 1, such as 0.95.");
     }

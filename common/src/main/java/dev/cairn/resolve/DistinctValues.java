@@ -31,9 +31,12 @@ record DistinctValues(
     Ordering ordering,
     Grain rangeGrain) {
 
+  /** NULL on the rows that only a joined source has. */
+  private static final Value IN_START = new Value.Of(Field.own(Term.of("TRUE")));
+
   static DistinctValues bind(Index index, Names names, MetricQuery query) {
     if (query.groupBy().isEmpty()) {
-      throw UserError.invalid("Ask for at least one metric or dimension.");
+      throw UserError.invalid("A query needs at least one metric or dimension.");
     }
     Mistakes ignored = new Mistakes();
     Optional<DistinctValues> timeAlone =
@@ -103,11 +106,9 @@ record DistinctValues(
                       scan.facts(),
                       script.relations(),
                       join -> join.keys().get(0).right().grain().isEmpty());
+              List<Value> values = Index.both(pick(false), List.of(IN_START));
               sides.add(
-                  distinct(
-                      pick(false),
-                      scan.select(rows, pick(false), Scope.EVERYTHING, script),
-                      script));
+                  distinct(values, scan.select(rows, values, Scope.EVERYTHING, script), script));
             });
     spine.ifPresent(
         facts ->
@@ -118,8 +119,18 @@ record DistinctValues(
         groups.entrySet().stream()
             .map(group -> Script.as(script.column(group.getValue()), quote(group.getKey())))
             .toList();
+    // Only the start's rows get times. The others have none, so a time range leaves them out.
+    String from =
+        sides.size() == 1
+            ? sides.get(0)
+            : "%s %s %s ON %s"
+                .formatted(
+                    sides.get(0),
+                    scope.untimed() ? "LEFT JOIN" : "JOIN",
+                    sides.get(1),
+                    script.column(IN_START));
     return script.finish(
-        Script.selectDistinct(columns, String.join(" CROSS JOIN ", sides))
+        Script.selectDistinct(columns, from)
             + Script.where(script.conditions(filters))
             + ordering.sql(List.copyOf(groups.keySet())));
   }

@@ -35,9 +35,15 @@ public final class Resolver {
         .forEach(materialization -> materializations.put(materialization.name(), materialization));
   }
 
-  /** Returns the names of the materializations, saved queries and exports, sorted. */
+  /**
+   * Returns the sorted names of the materializations, and of the saved queries and exports that
+   * have metrics.
+   */
   public List<String> materializationNames() {
-    return List.copyOf(materializations.keySet());
+    return materializations.values().stream()
+        .filter(Resolver::isTable)
+        .map(Materialization::name)
+        .toList();
   }
 
   /**
@@ -127,6 +133,10 @@ public final class Resolver {
     index.project().metrics().forEach(metric -> mistakes.attempt(() -> overTime(metric)));
     Map<String, Materialization> byTable = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (Materialization written : materializations.values()) {
+      if (!isTable(written)) {
+        mistakes.attempt(() -> question(written.query(), TimeRange.OPEN));
+        continue;
+      }
       mistakes.attempt(() -> materialization(written.name()));
       String table = written.destination().map(TableName::toString).orElse(written.name());
       Materialization other = byTable.putIfAbsent(table, written);
@@ -138,5 +148,10 @@ public final class Resolver {
       }
     }
     return mistakes.lines();
+  }
+
+  /** dbt allows a saved query of dimensions alone, which is no mistake but has nothing to store. */
+  private static boolean isTable(Materialization written) {
+    return written.dialect() == Dialect.TRANSFORM || !written.query().metrics().isEmpty();
   }
 }

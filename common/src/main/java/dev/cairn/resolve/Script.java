@@ -74,7 +74,15 @@ final class Script {
   }
 
   static String where(Collection<String> conditions) {
-    return conditions.isEmpty() ? "" : "\nWHERE " + String.join("\n  AND ", conditions);
+    String all = String.join("\n  AND ", conditions);
+    // Spark reads "FROM t WHERE (flag)" as a table with the alias WHERE and one column.
+    boolean loneName =
+        all.startsWith("(")
+            && SqlTokens.of(all).stream()
+                    .filter(token -> token.kind() != SqlTokens.Kind.BLANK)
+                    .count()
+                == 3;
+    return conditions.isEmpty() ? "" : "\nWHERE " + all + (loneName ? " IS TRUE" : "");
   }
 
   static String groupBy(Collection<String> columns) {

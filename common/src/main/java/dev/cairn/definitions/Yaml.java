@@ -88,7 +88,7 @@ final class Yaml {
             entry.position(),
             "Unknown key '%s' in '%s'.%s"
                 .formatted(
-                    entry.key(),
+                    withoutValue(entry.key()),
                     key,
                     hint.isEmpty() ? " Its keys are " + String.join(", ", known) + "." : hint));
       }
@@ -286,6 +286,11 @@ final class Yaml {
   <T> Optional<T> invalid(String mustBe) {
     report("'%s' %s.".formatted(key, mustBe));
     return Optional.empty();
+  }
+
+  /** A comma in an unquoted URL makes a key of what follows it, which may be a password. */
+  private static String withoutValue(String key) {
+    return key.replaceFirst("=.*", "=...");
   }
 
   private List<Node.Entry> entries() {

@@ -3,6 +3,7 @@ package dev.cairn.resolve;
 import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.error.UserError;
+import dev.cairn.model.Entity;
 import dev.cairn.model.MetricQuery;
 import dev.cairn.model.Position;
 import dev.cairn.model.SemanticModel;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -46,7 +48,17 @@ record DistinctValues(
     }
     List<DistinctValues> candidates = new ArrayList<>();
     List<UserError> refusals = new ArrayList<>();
-    for (SemanticModel model : index.project().models()) {
+    // Among equals, an entity is listed from a source that holds all its values.
+    Comparator<SemanticModel> ownersFirst =
+        Comparator.comparing(
+            model ->
+                query.groupBy().stream()
+                    .flatMap(name -> model.entity(name.text().toLowerCase(Locale.ROOT)).stream())
+                    .noneMatch(entity -> entity.type() == Entity.Type.PRIMARY));
+    for (SemanticModel model :
+        index.project().models().stream()
+            .sorted(ownersFirst.thenComparing(SemanticModel::name))
+            .toList()) {
       try {
         candidates.add(from(Optional.of(new Base(model, Optional.empty())), index, names, query));
       } catch (UserError e) {
@@ -54,9 +66,7 @@ record DistinctValues(
       }
     }
     return candidates.stream()
-        .min(
-            Comparator.comparingLong(DistinctValues::joins)
-                .thenComparing(values -> values.start().orElseThrow().name()))
+        .min(Comparator.comparingLong(DistinctValues::joins))
         .orElseThrow(
             () ->
                 refusals.stream()
@@ -96,20 +106,12 @@ record DistinctValues(
   String sql(Scope scope, Relations relations) {
     Script script = new Script(relations, groups.keySet());
     List<String> sides = new ArrayList<>();
-    start
-        .map(DistinctValues::scan)
-        .ifPresent(
-            scan -> {
-              // A custom grain is looked up, so its spine adds no rows of its own.
-              RowsSql rows =
-                  new RowsSql(
-                      scan.facts(),
-                      script.relations(),
-                      join -> join.keys().get(0).right().grain().isEmpty());
-              List<Value> values = Index.both(pick(false), List.of(IN_START));
-              sides.add(
-                  distinct(values, scan.select(rows, values, Scope.EVERYTHING, script), script));
-            });
+    List<Value> values = Index.both(pick(false), List.of(IN_START));
+    start.ifPresent(
+        source ->
+            sides.add(
+                distinct(
+                    values, scan(source).select(values, Scope.EVERYTHING, script, true), script)));
     spine.ifPresent(
         facts ->
             sides.add(

@@ -20,11 +20,17 @@ record Scan(Facts facts, boolean spine) implements Rows {
 
   @Override
   public String select(List<Value> wanted, Scope scope, Script script) {
-    return select(new RowsSql(facts, script.relations()), wanted, scope, script);
+    return select(wanted, scope, script, false);
   }
 
-  /** Like {@link #select(List, Scope, Script)}, with the joins that {@code rows} makes. */
-  String select(RowsSql rows, List<Value> wanted, Scope scope, Script script) {
+  /** With {@code full}, also gives the rows that only a joined source has. */
+  String select(List<Value> wanted, Scope scope, Script script, boolean full) {
+    // A custom grain, the only join on a time, is looked up. Its spine adds no rows of its own.
+    RowsSql rows =
+        new RowsSql(
+            facts,
+            script.relations(),
+            join -> full && join.keys().get(0).right().grain().isEmpty());
     List<String> columns = new ArrayList<>();
     StringBuilder lookups = new StringBuilder();
     for (Value value : new LinkedHashSet<>(wanted)) {
@@ -36,8 +42,9 @@ record Scan(Facts facts, boolean spine) implements Rows {
         String table =
             Combination.table(lookup.metric(), List.of(Value.Lookup.KEY), Scope.EVERYTHING, script);
         lookups.append(
-            "\nLEFT JOIN %s %s ON %s = %s.%s"
-                .formatted(table, alias, sql, alias, Value.Lookup.KEY));
+            "\n%s JOIN %s %s ON %s = %s.%s"
+                .formatted(
+                    full ? "FULL OUTER" : "LEFT", table, alias, sql, alias, Value.Lookup.KEY));
         sql = alias + "." + Combination.VALUE;
       }
       columns.add(Script.as(sql, script.column(value)));

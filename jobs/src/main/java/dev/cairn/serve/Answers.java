@@ -58,6 +58,7 @@ public final class Answers {
 
   /** Returns Spark's physical plan for a query. */
   public String plan(Question question) {
-    return answer(question).rows().queryExecution().simpleString();
+    String view = engine.view(answer(question).rows());
+    return engine.spark().sql("EXPLAIN SELECT * FROM " + view).first().getString(0);
   }
 }

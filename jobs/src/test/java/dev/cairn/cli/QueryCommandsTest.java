@@ -110,6 +110,12 @@ class QueryCommandsTest {
   }
 
   @Test
+  void planIsSparks() {
+    assertThat(lake.cairn("query", "--metrics", "kilos", "--explain", "plan").path("plan").asText())
+        .contains("Physical Plan", "sum(kilos");
+  }
+
+  @Test
   void onlyOnlineValidationFindsAWrongColumn() {
     assertThat(lake.cairn("validate").path("valid").asBoolean()).isTrue();
     lake.edit("parcels.yml", "agg: sum", "agg: sum, expr: kilo");

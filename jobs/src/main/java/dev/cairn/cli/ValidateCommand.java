@@ -27,6 +27,10 @@ final class ValidateCommand extends ProjectCommand {
     Resolver resolver = new Resolver(project);
     List<String> problems = new ArrayList<>(reading.problems());
     problems.addAll(resolver.problems());
+    if (problems.isEmpty() && project.models().isEmpty()) {
+      problems.add(
+          "%s defines no source. Add a data_source or a semantic model.".formatted(definitions));
+    }
     if (problems.isEmpty() && !offline) {
       problems.addAll(SourceCheck.problems(engine, project, resolver));
     }

@@ -133,6 +133,12 @@ class QueryCommandsTest {
   }
 
   @Test
+  void emptyDefinitionsAreNotValid() {
+    lake.write("parcels.yml", "");
+    assertThat(lake.refused(2, "validate", "--offline")).contains("defines no source");
+  }
+
+  @Test
   void listsSayWhatCanBeAsked() {
     assertThat(lake.cairn("list-metrics").findValuesAsText("name"))
         .containsExactly("kilos", "late_share");

@@ -51,6 +51,9 @@ final class Sessions {
         Map.entry("spark.driver.host", "127.0.0.1"),
         Map.entry("spark.driver.bindAddress", "127.0.0.1"),
         Map.entry("spark.ui.enabled", "false"),
+        Map.entry("spark.sql.codegen.cache.maxEntries", "2000"),
+        Map.entry("spark.sql.maxPlanStringLength", "2000"),
+        Map.entry("spark.sql.ui.explainMode", "simple"),
         Map.entry("spark.sql.warehouse.dir", System.getProperty("java.io.tmpdir")),
         Map.entry("spark.sql.shuffle.partitions", String.valueOf(4 * cores)),
         Map.entry("spark.databricks.delta.snapshotPartitions", "1"));

@@ -64,8 +64,9 @@ public final class Materializer {
       List<Target> locked =
           targets.stream().filter(target -> leases.containsKey(target.name())).toList();
       List<Build> builds = new ArrayList<>();
-      try (WarmUp warmUp = new WarmUp(engine, sources, locked)) {
-        locked.forEach(target -> attempt(target, () -> builds.add(plan(target, sources, planned))));
+      try (WarmUp warmUp = new WarmUp(engine)) {
+        locked.forEach(
+            target -> attempt(target, () -> builds.add(plan(target, sources, warmUp, planned))));
         total = builds.stream().mapToLong(Build::weight).sum();
         Lookups lookups = new Lookups(engine, sources);
         for (int first = 0; first < builds.size(); first += TOGETHER) {
@@ -102,15 +103,19 @@ public final class Materializer {
     }
   }
 
-  private Build plan(Target target, Sources sources, Consumer<Assessment> planned) {
+  private Build plan(Target target, Sources sources, WarmUp warmUp, Consumer<Assessment> planned) {
     Lease lease = requireNonNull(leases.get(target.name()));
     progress.phase(target.name() + ": looking for changes", 0, 0);
     target.site().requireEnvironment();
     target.site().fence(lease);
     Assessment assessment = new Assessment(engine, sources, target, request, true);
+    if (!assessment.exists(target.site().wide())) {
+      warmUp.sources(sources, target);
+    }
     List<String> refusals = assessment.refusals(maxScan);
     outcomes.put(target.name(), Outcome.idle(assessment));
     requireNone(refusals);
+    warmUp.planned(sources, assessment);
     planned.accept(assessment);
     target
         .design()

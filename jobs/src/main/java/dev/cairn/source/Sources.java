@@ -118,9 +118,11 @@ public final class Sources implements Relations {
     open(join.target()).reading(() -> Snapshot.of(this, join, List.of()).countKeys());
   }
 
-  /** Opens a source and reads its metadata, which is worth doing ahead of time, side by side. */
+  /** Has Delta load the state of a source's tables, which is worth doing ahead of time. */
   public void prepare(Source source) {
-    open(source).view();
+    open(source).parts().stream()
+        .filter(StoredDelta.class::isInstance)
+        .forEach(table -> table.rows().inputFiles());
   }
 
   Optional<Partitions> partitions(Facts facts) {

@@ -63,13 +63,6 @@ public final class History {
     rows.write().format("delta").mode("append").save(location().orElseThrow().toString());
   }
 
-  /** Loads the table's state, so that {@link #add} is quick at the end of the run. */
-  public void prepare() {
-    location()
-        .ifPresent(
-            path -> engine.spark().read().format("delta").load(path.toString()).limit(0).count());
-  }
-
   /** Returns the latest row of each run and materialization, newest first. */
   public Dataset<Row> runs() {
     return location()

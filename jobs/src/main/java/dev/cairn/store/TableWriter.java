@@ -245,6 +245,10 @@ public final class TableWriter {
             session.conf().set("spark.databricks.delta.write.txnAppId", APP);
             session.conf().set("spark.databricks.delta.write.txnVersion", transaction);
             session.conf().set("spark.databricks.delta.schema.autoMerge.enabled", true);
+            // The rows are computed already, and a MERGE of whole columns reads every file.
+            session.conf().set("spark.databricks.delta.merge.materializeSource", "none");
+            session.conf().set("spark.databricks.delta.stats.skipping", false);
+            session.conf().set("spark.sql.join.preferSortMergeJoin", false);
             session.sql(
                 overView.apply(
                     quote(session.conf().get("spark.sql.globalTempDatabase")) + "." + view));

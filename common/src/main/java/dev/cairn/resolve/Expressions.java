@@ -19,7 +19,8 @@ import java.util.stream.Stream;
 final class Expressions {
   private static final Set<String> RESERVED =
       Set.of(
-          "and or not is null true false in between like ilike rlike regexp case when then else as distinct from"
+          ("and or not is null true false in between like ilike rlike regexp case when then else end"
+                  + " as distinct from interval current_date current_timestamp")
               .split(" ", -1));
 
   /** Words that are SQL's own, unless the project gives them a meaning. */
@@ -27,8 +28,8 @@ final class Expressions {
       Set.of(
           String.join(
                   " ",
-                  "unknown escape any all some end for both leading trailing placing div exists collate",
-                  "interval to current_date current_timestamp current_user over partition order by asc desc",
+                  "unknown escape any all some for both leading trailing placing div exists collate",
+                  "to current_user over partition order by asc desc",
                   "nulls first last ignore respect rows range unbounded preceding following current row",
                   "year years quarter month months week weeks day days hour hours minute minutes second seconds",
                   "millisecond milliseconds microsecond microseconds dow doy dayofweek dayofyear dayofweek_iso",

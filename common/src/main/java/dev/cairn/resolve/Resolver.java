@@ -112,6 +112,7 @@ public final class Resolver {
           .forEach(
               base ->
                   names
+                      .groupings()
                       .available(Set.of(base), base.model().dialect())
                       .forEach(found::putIfAbsent));
       return List.copyOf(found.values());
@@ -122,7 +123,7 @@ public final class Resolver {
             names,
             new MetricQuery(metrics, List.of(), List.of(), List.of(), Optional.empty()),
             Optional.empty());
-    return List.copyOf(names.available(binder.bases(), binder.dialect()).values());
+    return List.copyOf(names.groupings().available(binder.bases(), binder.dialect()).values());
   }
 
   /**

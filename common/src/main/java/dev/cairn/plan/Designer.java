@@ -2,6 +2,7 @@ package dev.cairn.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cairn.error.UserError;
 import dev.cairn.model.TableName;
 import dev.cairn.model.TableOptions;
 import dev.cairn.resolve.Facts;
@@ -10,7 +11,9 @@ import dev.cairn.resolve.Formula;
 import dev.cairn.resolve.Input;
 import dev.cairn.resolve.ResolvedMaterialization;
 import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.resolve.Term;
 import dev.cairn.text.Hashes;
+import dev.cairn.text.SqlTokens;
 import dev.cairn.time.Grain;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -67,14 +70,38 @@ final class Designer {
         states,
         Hashes.of(zone.getId(), Hashes.ofUnordered(wide.attributes().stream())),
         zone,
-        Watch.of(inputs().toList()));
+        watches());
+  }
+
+  /**
+   * Change detection looks at changed rows alone, which says nothing about a function over other
+   * rows.
+   */
+  private List<Watch> watches() {
+    List<Watch> watches = Watch.of(inputs().toList());
+    for (Watch watch : watches.stream().filter(watch -> watch.join().isEmpty()).toList()) {
+      Optional<String> windowed =
+          Stream.concat(Stream.of(watch.facts().time()), watch.terms().stream().map(Term::expr))
+              .filter(SqlTokens::hasWindowFunction)
+              .findFirst();
+      if (windowed.isPresent()) {
+        throw UserError.invalid(
+            "%s: Source '%s' has a window function in the expr '%s', which '%s' cannot store. Move it into a sql_query of the source."
+                .formatted(
+                    watch.source().position(),
+                    watch.source().name(),
+                    windowed.get().strip(),
+                    definition.name()));
+      }
+    }
+    return watches;
   }
 
   private TableDesign table(TableName name, ResolvedQuery query) {
     Optional<ResolvedQuery.TimeColumn> time =
-        query.times().stream().findFirst().filter(unused -> query.limit().isEmpty());
+        query.times().stream().findFirst().filter(unused -> query.whole().isEmpty());
     boolean independent =
-        query.limit().isEmpty()
+        query.whole().isEmpty()
             && query.metrics().stream().allMatch(ResolvedQuery.MetricColumn::standalone);
     boolean fromStates = independent && fitsStates(query);
     List<TableDesign.Column> columns =
@@ -88,7 +115,7 @@ final class Designer {
         Hashes.of(
             zone.getId(),
             Hashes.ofUnordered(query.dimensions().stream()),
-            query.limit().orElse(""),
+            query.whole().orElse(""),
             together);
     return new TableDesign(name, query, time, shape, layout(query), columns);
   }

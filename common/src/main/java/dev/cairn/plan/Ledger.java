@@ -73,6 +73,15 @@ public record Ledger(
     return without(days).holding(days);
   }
 
+  /** Returns the ledger after a step of all columns. */
+  public Ledger built(Step step) {
+    Ledger next = built(step.days());
+    NavigableMap<String, Column> filled = new TreeMap<>(next.columns);
+    filled.replaceAll(
+        (name, column) -> new Column(column.hash(), column.absent().plus(step.blank(name))));
+    return next.withColumns(filled);
+  }
+
   /** Returns the ledger after the rows of some days were removed. */
   public Ledger without(DaySet days) {
     NavigableMap<String, Column> rest = new TreeMap<>(columns);

@@ -7,10 +7,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Some columns of a table, to compute for whole periods. */
-public record Step(TableDesign table, List<TableDesign.Column> columns, DaySet days) {
+/**
+ * Some columns of a table, to compute for whole periods.
+ *
+ * @param blank for a metric that was added after its source rows had expired, the periods in which
+ *     it stays NULL
+ */
+public record Step(
+    TableDesign table, List<TableDesign.Column> columns, DaySet days, Map<String, DaySet> blank) {
   public Step {
     columns = List.copyOf(columns);
+    blank = Map.copyOf(blank);
+  }
+
+  public Step(TableDesign table, List<TableDesign.Column> columns, DaySet days) {
+    this(table, columns, days, Map.of());
+  }
+
+  public DaySet blank(String column) {
+    return blank.getOrDefault(column, DaySet.NONE).intersect(days);
   }
 
   public boolean isEmpty() {
@@ -27,11 +42,15 @@ public record Step(TableDesign table, List<TableDesign.Column> columns, DaySet d
    */
   public Step part(DayRange batch) {
     if (table.time().isEmpty()) {
-      return new Step(table, columns, batch.last().equals(DayRange.MAX) ? days : DaySet.NONE);
+      return new Step(
+          table, columns, batch.last().equals(DayRange.MAX) ? days : DaySet.NONE, blank);
     }
     DaySet ended = table.narrow(DaySet.between(DayRange.MIN, batch.last()));
     return new Step(
-        table, columns, days.intersect(ended).minus(table.narrow(DaySet.before(batch.first()))));
+        table,
+        columns,
+        days.intersect(ended).minus(table.narrow(DaySet.before(batch.first()))),
+        blank);
   }
 
   /** Returns the days of each source that this step reads itself, beside the states it needs. */

@@ -65,7 +65,7 @@ public record TableDesign(
    * Returns whether a row whose metrics are all NULL is stored. It is, where a metric asks for it.
    */
   public boolean keepsEmptyRows() {
-    return query.limit().isPresent()
+    return query.whole().isPresent()
         || !query.metrics().stream().allMatch(ResolvedQuery.MetricColumn::standalone)
         || columns.isEmpty();
   }

@@ -34,6 +34,6 @@ public record TablePlan(
 
   /** Returns the ledger once all of this is done. */
   public Ledger after() {
-    return migration.map(Migration::after).orElse(ledger).without(clear).built(step.days());
+    return migration.map(Migration::after).orElse(ledger).without(clear).built(step);
   }
 }

@@ -6,6 +6,7 @@ import dev.cairn.model.TableName;
 import dev.cairn.resolve.Input;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,7 @@ final class TablePlanner {
   private final List<TableDesign.Column> computed = new ArrayList<>();
   private final Ledger ledger;
   private final List<String> losses = new ArrayList<>();
+  private final Map<String, DaySet> blank = new HashMap<>();
 
   TablePlanner(
       Design design,
@@ -67,7 +69,6 @@ final class TablePlanner {
    * Plans a table with a time column, which should come to hold {@code wanted} beside what it has.
    */
   TablePlan byPeriod(DaySet wanted) {
-    DaySet blocked = blocked(table.columns());
     DaySet range = table.widen(request.range());
     DaySet held = ledger.held().equals(DaySet.ALL) ? timeline.sourceDays().hull() : ledger.held();
     DaySet outlived = table.narrow(timeline.outlived());
@@ -76,6 +77,7 @@ final class TablePlanner {
       noteLoss("--drop-outdated", staying.minus(range).intersect(timeline.expired()));
       staying = staying.intersect(range);
     }
+    DaySet blocked = blocking(staying);
     DaySet missing = wanted.minus(staying).minus(outlived);
     Marks work = Marks.of(Reason.MISSING, "", missing.minus(blocked));
     Optional<Migration> migration = migration(staying, table.widen(work.days()));
@@ -113,10 +115,11 @@ final class TablePlanner {
 
   /** Plans a table without time, which should total exactly {@code wanted}. */
   TablePlan asTotal(DaySet wanted) {
+    boolean blocked = wanted.overlaps(blocking(ledger.held().intersect(wanted)));
     Marks work = Marks.of(Reason.MISSING, "", wanted.minus(ledger.held()));
     work = work.plus(due(ledger).within(wanted.equals(DaySet.ALL) ? wanted : request.range()));
     boolean moved = !wanted.equals(ledger.held());
-    boolean blocked = wanted.overlaps(blocked(table.columns()));
+
     // A source that keeps only recent rows still has a total, and it is what the user defined.
     if (blocked && !wanted.equals(DaySet.ALL)) {
       Optional<Migration> migration = migration(ledger.held(), DaySet.NONE);
@@ -146,7 +149,15 @@ final class TablePlanner {
   }
 
   private Marks due(Ledger current) {
-    DaySet absent = DaySet.union(current.columns().values().stream().map(Ledger.Column::absent));
+    DaySet absent =
+        DaySet.union(
+            current.columns().entrySet().stream()
+                .map(
+                    column ->
+                        column
+                            .getValue()
+                            .absent()
+                            .minus(blank.getOrDefault(column.getKey(), DaySet.NONE))));
     return design
         .due(current.stale())
         .plus(Marks.of(Reason.DEFINITION_CHANGED, "", absent))
@@ -256,8 +267,33 @@ final class TablePlanner {
     return table.widen(DaySet.union(blocked.stream()));
   }
 
+  /**
+   * Returns the periods that cannot be computed, of a table that goes on holding {@code staying}. A
+   * metric that came after its days had expired is left {@link #blank} instead, or it would stop
+   * the open month and every total for all the other metrics.
+   */
+  private DaySet blocking(DaySet staying) {
+    DaySet lost = kept.isEmpty() ? DaySet.NONE : staying.intersect(blocked(computed));
+    DaySet blocking = DaySet.NONE;
+    for (TableDesign.Column column : table.columns()) {
+      DaySet blocked = blocked(List.of(column));
+      DaySet absent =
+          Optional.ofNullable(kept.get(column.name()))
+              .map(ledger.columns()::get)
+              .map(Ledger.Column::absent)
+              .orElse(lost);
+      DaySet excused = DaySet.NONE;
+      if (!absent.isEmpty() && blocked.overlaps(table.time().isPresent() ? DaySet.ALL : staying)) {
+        excused = table.time().isPresent() ? blocked.minus(staying.minus(absent)) : DaySet.ALL;
+        blank.put(column.name(), excused);
+      }
+      blocking = blocking.plus(blocked.minus(excused));
+    }
+    return blocking;
+  }
+
   private Step step(DaySet days) {
-    return new Step(table, table.columns(), days);
+    return new Step(table, table.columns(), days, blank);
   }
 
   private static List<Input> inputs(List<TableDesign.Column> columns) {

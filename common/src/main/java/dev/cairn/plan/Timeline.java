@@ -155,6 +155,7 @@ final class Timeline {
     DaySet unborn =
         before
             .map(Seen::unborn)
+            .filter(known -> !known.overlaps(days))
             .orElseGet(() -> untouchedByRetention(watch, days) ? DaySet.ALL : DaySet.NONE);
     DaySet had =
         before

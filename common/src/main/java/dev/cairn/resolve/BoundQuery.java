@@ -32,8 +32,8 @@ record BoundQuery(
       List<TimeColumn> times,
       Map<String, Computation> computations,
       Ordering ordering) {
-    Reach reach =
-        ordering.limit().isPresent() && !times.isEmpty() ? Reach.EVERY_DAY : Reach.SAME_DAY;
+    boolean whole = isWhole(computations, ordering);
+    Reach reach = whole && !times.isEmpty() ? Reach.EVERY_DAY : Reach.SAME_DAY;
     List<MetricColumn> columns = new ArrayList<>();
     computations.forEach(
         (name, computation) ->
@@ -42,9 +42,14 @@ record BoundQuery(
                     name,
                     computation.hash(),
                     computation.inputs(reach).distinct().toList(),
-                    ordering.limit().isPresent() ? Optional.empty() : computation.formula(),
+                    whole ? Optional.empty() : computation.formula(),
                     computation.standalone())));
     return new BoundQuery(dimensions, times, computations, List.copyOf(columns), ordering);
+  }
+
+  private static boolean isWhole(Map<String, Computation> computations, Ordering ordering) {
+    return ordering.limit().isPresent()
+        || computations.values().stream().anyMatch(Computation::entangled);
   }
 
   @Override
@@ -53,13 +58,13 @@ record BoundQuery(
   }
 
   @Override
-  public Optional<String> limit() {
-    return ordering
-        .limit()
+  public Optional<String> whole() {
+    return Optional.of(ordering.limit().map(String::valueOf).orElse(""))
+        .filter(rows -> isWhole(computations, ordering))
         .map(
             rows ->
                 Hashes.of(
-                    rows.toString(),
+                    rows,
                     Hashes.of(
                         ordering.keys().stream()
                             .map(key -> hashOf(key.column()) + " " + key.descending())
@@ -70,7 +75,7 @@ record BoundQuery(
   @Override
   public ResolvedQuery only(Set<String> metrics) {
     Map<String, Computation> kept = new LinkedHashMap<>(computations);
-    if (ordering.limit().isEmpty()) {
+    if (!isWhole(computations, ordering)) {
       kept.keySet().retainAll(metrics);
     }
     return new BoundQuery(
@@ -84,7 +89,7 @@ record BoundQuery(
   @Override
   public String sql(DaySet days, Relations relations) {
     Script script = new Script(relations, dimensions);
-    if (ordering.limit().isEmpty()) {
+    if (!isWhole(computations, ordering)) {
       return script.finish(Combination.select(computations, dimensions, Scope.of(days), script));
     }
     String limited =

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.cairn.model.Calculation;
 import dev.cairn.text.Hashes;
 import dev.cairn.text.Sql;
+import dev.cairn.text.SqlTokens;
 import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.HashMap;
@@ -35,6 +36,11 @@ sealed interface Computation
 
   /** See {@link ResolvedQuery.MetricColumn#standalone}. */
   boolean standalone();
+
+  /** Returns whether a window function makes its value in one row depend on the other rows. */
+  default boolean entangled() {
+    return false;
+  }
 
   /** Adds what it needs to a combination, and returns its value there. */
   Combination.Cell cell(Combination combination);
@@ -86,6 +92,12 @@ sealed interface Computation
     }
 
     @Override
+    public boolean entangled() {
+      return SqlTokens.hasWindowFunction(expr.render(operand -> "x"))
+          || operands.stream().anyMatch(Computation::entangled);
+    }
+
+    @Override
     public Combination.Cell cell(Combination combination) {
       List<Combination.Cell> cells =
           operands.stream().map(operand -> operand.cell(combination)).toList();
@@ -119,6 +131,11 @@ sealed interface Computation
     @Override
     public Stream<Input> inputs(Reach reach) {
       return operand.inputs(reach);
+    }
+
+    @Override
+    public boolean entangled() {
+      return operand.entangled();
     }
 
     @Override

@@ -123,11 +123,6 @@ final class Expressions {
         sql.position());
   }
 
-  /** Returns whether the SQL has a window function, which looks at other rows. */
-  boolean looksAtOtherRows() {
-    return IntStream.range(0, tokens.size()).anyMatch(i -> is(i, "over") && is(next(i), "("));
-  }
-
   private <T> Optional<T> meaning(String word, Function<Mention, T> name, boolean ownScope) {
     try {
       return Optional.of(name.apply(new Mention(word, sql.position())));

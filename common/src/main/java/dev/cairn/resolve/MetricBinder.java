@@ -174,12 +174,7 @@ final class MetricBinder {
 
   private Computation derived(Calculation.Derived derived, Metric metric, Context context) {
     Expressions written = new Expressions(derived.expr());
-    if (purpose.stored() && written.looksAtOtherRows()) {
-      throw Mistakes.at(
-          derived.expr().position(),
-          "The metric '%s' has a window function, so its days depend on each other. It can be queried, but not stored."
-              .formatted(metric.name()));
-    }
+
     Map<String, List<Computation>> byAlias = new LinkedHashMap<>();
     for (Operand operand : derived.operands()) {
       byAlias

@@ -29,6 +29,11 @@ record Offsetted(Computation operand, Move.Back move, Periods periods, String co
   }
 
   @Override
+  public boolean entangled() {
+    return operand.entangled();
+  }
+
+  @Override
   public long size() {
     return 1 + operand.size();
   }

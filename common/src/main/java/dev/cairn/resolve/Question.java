@@ -49,6 +49,17 @@ public final class Question {
         .toList();
   }
 
+  /** Returns the joins in which a repeated key would count a fact twice. */
+  public List<Join> joins() {
+    return resolved.isEmpty()
+        ? List.of()
+        : inputs.stream()
+            .flatMap(input -> input.fields().stream())
+            .flatMap(Field::joins)
+            .distinct()
+            .toList();
+  }
+
   /** Returns the query as stored tables describe theirs, unless it has no metrics. */
   public Optional<ResolvedQuery> resolved() {
     return resolved;

@@ -43,10 +43,10 @@ public interface ResolvedQuery {
   List<MetricColumn> metrics();
 
   /**
-   * Returns a hash of the order and the limit if there is a limit, which makes rows depend on each
-   * other.
+   * Is present if a limit or a window function makes the rows depend on each other, so that they
+   * can only be computed together. It is a hash of the metrics, the order and the limit.
    */
-  Optional<String> limit();
+  Optional<String> whole();
 
   /** Returns the same query for some of its metrics, with the same dimensions. */
   ResolvedQuery only(Set<String> metrics);

@@ -3,6 +3,7 @@ package dev.cairn.resolve;
 import static java.util.stream.Collectors.joining;
 
 import dev.cairn.model.Source;
+import dev.cairn.text.SqlTokens;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -48,16 +49,21 @@ public final class RowsSql {
   /** Returns what follows FROM, for the fact rows of some days. */
   public String from(DaySet days) {
     String day = TimeSql.term(facts.source(), facts.day(), relations);
-    return from(" WHERE " + TimeSql.within(day, days));
+    if (own.columns.keySet().stream().anyMatch(term -> SqlTokens.hasWindowFunction(term.expr()))) {
+      // The function has to see the rows of the other days too.
+      String condition = TimeSql.within(day(), days);
+      return from("(SELECT * FROM %s WHERE %s) %s".formatted(own.select(""), condition, own.alias));
+    }
+    return from(own.select(" WHERE " + TimeSql.within(day, days)));
   }
 
   /** Returns what follows FROM, for all fact rows, those without a time included. */
   public String fromAll() {
-    return from("");
+    return from(own.select(""));
   }
 
-  private String from(String where) {
-    StringBuilder sql = new StringBuilder(own.select(where));
+  private String from(String ownRows) {
+    StringBuilder sql = new StringBuilder(ownRows);
     Iterator<String> conditions = joins.iterator();
     joined.forEach(
         (join, side) ->

@@ -29,6 +29,11 @@ record SpineJoined(Computation operand, Periods periods, List<Template<String>> 
   }
 
   @Override
+  public boolean entangled() {
+    return operand.entangled();
+  }
+
+  @Override
   public boolean standalone() {
     return false;
   }

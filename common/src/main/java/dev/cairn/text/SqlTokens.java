@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Splits Spark SQL into tokens, far enough to tell names from strings and comments. */
 public final class SqlTokens {
@@ -62,6 +63,16 @@ public final class SqlTokens {
         .filter(token -> token.kind() == Kind.NAME)
         .map(Token::name)
         .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  /** Returns whether {@code sql} has a window function, which looks at other rows. */
+  public static boolean hasWindowFunction(String sql) {
+    List<Token> words = of(sql).stream().filter(token -> token.kind() != Kind.BLANK).toList();
+    return IntStream.range(1, words.size())
+        .anyMatch(
+            i ->
+                words.get(i - 1).text().equalsIgnoreCase("over")
+                    && words.get(i).text().equals("("));
   }
 
   /** Returns a form for hashing, in which comments, spacing and the case of words do not count. */

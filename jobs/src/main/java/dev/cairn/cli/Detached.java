@@ -6,6 +6,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +19,19 @@ final class Detached {
   /** Returns where a detached run's output goes. */
   static File logOf(RunId run) {
     return new File(System.getProperty("java.io.tmpdir"), "cairn-" + run.id() + ".log");
+  }
+
+  /** Returns whether the run was started here, and its process is gone. */
+  static boolean hasEnded(RunId run) {
+    try {
+      return Files.exists(processFile(run)) && RunId.hasEnded(Files.readString(processFile(run)));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static java.nio.file.Path processFile(RunId run) {
+    return logOf(run).toPath().resolveSibling("cairn-" + run.id() + ".process");
   }
 
   static void start(List<String> arguments, RunId run) {
@@ -45,7 +59,8 @@ final class Detached {
       Files.createFile(
           logOf(run).toPath(),
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-      process.start();
+      Files.writeString(
+          processFile(run), RunId.who(process.start().toHandle()), StandardOpenOption.CREATE_NEW);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

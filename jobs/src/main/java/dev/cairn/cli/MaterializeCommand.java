@@ -63,7 +63,7 @@ final class MaterializeCommand extends ProjectCommand {
     }
 
     History history = new History(engine);
-    if (detachedAs != null && !targets.isEmpty()) {
+    if (detachedAs != null) {
       history.add(
           targets.stream()
               .map(

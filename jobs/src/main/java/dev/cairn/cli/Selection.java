@@ -38,7 +38,12 @@ final class Selection {
   /** Refuses to guess: for commands that write, or that do as much work as writing. */
   List<Target> required(Engine engine, Project project) {
     requireChoice(() -> new Resolver(project).materializationNames());
-    return orAll(engine, project);
+    List<Target> targets = orAll(engine, project);
+    if (targets.isEmpty()) {
+      throw UserError.invalid(
+          "The definitions hold no materialization and no saved query. Check --definitions.");
+    }
+    return targets;
   }
 
   void requireChoice(Supplier<List<String>> known) {

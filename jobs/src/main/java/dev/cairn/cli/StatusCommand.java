@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import org.apache.spark.sql.functions;
 import org.jspecify.annotations.Nullable;
@@ -146,6 +147,8 @@ final class StatusCommand extends ProjectCommand {
   }
 
   private int showRun(Engine engine, RunId run) {
+    // Asked first: a process that ends after this has not died, whatever the history said before.
+    boolean ended = Detached.hasEnded(run);
     Grid grid =
         Grid.of(
             new History(engine).runs().where(functions.col("run").equalTo(run.id())),
@@ -155,17 +158,12 @@ final class StatusCommand extends ProjectCommand {
           "There is no run %s. cairn history lists the runs that had work to do."
               .formatted(run.id()));
     }
-    List<String> outcomes = new ArrayList<>();
-    for (JsonNode row : Json.tree(grid.records())) {
-      boolean died =
-          row.path("outcome").asText().equals("running")
-              && RunId.hasEnded(row.path("who").asText());
-      outcomes.add(died ? "died" : row.path("outcome").asText());
-    }
-    String outcome =
+    List<String> outcomes = Json.tree(grid.records()).findValuesAsText("outcome");
+    String recorded =
         outcomes.isEmpty()
             ? "starting"
             : outcomes.stream().filter(label -> !label.equals("done")).findFirst().orElse("done");
+    String outcome = ended && Set.of("starting", "running").contains(recorded) ? "died" : recorded;
     ObjectNode json = Json.object().put("run", run.id()).put("outcome", outcome);
     json.set("materializations", grid.records());
     String log =

@@ -16,8 +16,10 @@ import dev.cairn.plan.StateWork;
 import dev.cairn.plan.Step;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.resolve.Facts;
+import dev.cairn.resolve.TimeSql;
 import dev.cairn.source.Sources;
 import dev.cairn.text.Sql;
+import dev.cairn.time.DaySet;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -155,13 +157,26 @@ public final class Computation {
         asStored(step, kept.rows().selectExpr("columns.*")), kept.counts().getOrDefault(0, 0L));
   }
 
+  private static String valueOf(Step step, String column) {
+    DaySet blank = step.blank(column);
+    if (blank.isEmpty()) {
+      return quote(column);
+    }
+    String isBlank =
+        step.table()
+            .time()
+            .map(time -> TimeSql.within("date(" + quote(time.name()) + ")", blank))
+            .orElse("TRUE");
+    return "IF(%s, NULL, %s) AS %2$s".formatted(isBlank, quote(column));
+  }
+
   /** Puts the columns in order, and drops the rows that say nothing. */
   public static Dataset<Row> asStored(Step step, Dataset<Row> rows) {
     List<String> metrics = step.columns().stream().map(column -> quote(column.name())).toList();
+    Stream<String> values = step.columns().stream().map(column -> valueOf(step, column.name()));
     Dataset<Row> ordered =
         rows.selectExpr(
-            Stream.concat(
-                    step.table().query().dimensions().stream().map(Sql::quote), metrics.stream())
+            Stream.concat(step.table().query().dimensions().stream().map(Sql::quote), values)
                 .toArray(String[]::new));
     return step.table().keepsEmptyRows() ? ordered : ordered.where(Sql.anyNotNull(metrics));
   }

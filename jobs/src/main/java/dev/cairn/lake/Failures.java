@@ -71,6 +71,13 @@ public final class Failures {
         || cause instanceof SQLException
         || cause instanceof ArithmeticException
         || cause instanceof DateTimeException
+        // What raise_error throws on Spark 3.5.
+        || (cause.getClass() == RuntimeException.class
+            && cause.getStackTrace().length > 0
+            && cause
+                .getStackTrace()[0]
+                .getClassName()
+                .startsWith("org.apache.spark.sql.catalyst.expressions"))
         || (cause instanceof SparkThrowable spark
             && spark.getErrorClass() != null
             && !spark.isInternalError());

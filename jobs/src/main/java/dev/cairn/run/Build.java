@@ -207,14 +207,16 @@ final class Build {
       List<Runnable> commits = new ArrayList<>();
       for (TableUpdate table : tables) {
         TableName name = table.plan().table().name();
-        DaySet days =
-            DaySet.union(
-                steps.stream().filter(step -> step.table().name().equals(name)).map(Step::days));
+        Step part =
+            steps.stream()
+                .filter(step -> step.table().name().equals(name))
+                .findFirst()
+                .orElse(table.plan().step());
         Optional<Sized> own = Optional.ofNullable(rows.get(name));
         Optional<TableUpdate.Pending> pending =
             batch.migrating()
-                ? table.migrate(days, own, batch.last())
-                : table.replaceDays(days, own, batch.last());
+                ? table.migrate(part.days(), own, batch.last())
+                : table.replaceDays(part, own, batch.last());
         if (name.equals(plan.design().wide().name())
             && !plan.design().options().checks().isEmpty()) {
           pending

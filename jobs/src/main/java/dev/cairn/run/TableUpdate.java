@@ -9,6 +9,7 @@ import dev.cairn.lake.Lazy;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.Migration;
+import dev.cairn.plan.Step;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.plan.TableNames;
 import dev.cairn.plan.TablePlan;
@@ -68,18 +69,18 @@ final class TableUpdate {
   }
 
   /** Replaces the days of one batch. The last batch also removes what the plan clears. */
-  Optional<Pending> replaceDays(DaySet days, Optional<Sized> rows, boolean last) {
+  Optional<Pending> replaceDays(Step part, Optional<Sized> rows, boolean last) {
     DaySet clear = last ? plan.clear().minus(plan.step().days()) : DaySet.NONE;
     if (rows.isEmpty() && clear.isEmpty()) {
       return Optional.empty();
     }
     Runnable commit =
         () -> {
-          Ledger next = ledger.without(clear).built(days);
+          Ledger next = ledger.without(clear).built(part);
           Dataset<Row> arranged =
               rows.map(known -> Arrangement.of(table, known)).orElseGet(() -> stored().limit(0));
           if (table.time().isPresent()) {
-            writer.replace(arranged, condition(days.plus(clear)), target.label(table, next));
+            writer.replace(arranged, condition(part.days().plus(clear)), target.label(table, next));
           } else {
             writer.overwrite(arranged, target.label(table, next));
           }

@@ -10,6 +10,8 @@ import dev.cairn.resolve.Relations;
 import dev.cairn.source.Sources;
 import dev.cairn.text.Sql;
 import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /** Computes the answers to queries from the sources, each of which is read at one version. */
 public final class Answers {
@@ -32,7 +34,9 @@ public final class Answers {
             .distinct()
             .sorted()
             .toList();
-    return new Answer(engine.spark().sql(question.sql(sources)), read);
+    Dataset<Row> rows = engine.spark().sql(question.sql(sources));
+    question.joins().forEach(sources::requireUnique);
+    return new Answer(rows, read);
   }
 
   /** Returns the SQL of a query for people to read, with sources named as their definitions do. */
@@ -58,7 +62,7 @@ public final class Answers {
 
   /** Returns Spark's physical plan for a query. */
   public String plan(Question question) {
-    String view = engine.view(answer(question).rows());
+    String view = engine.view(engine.spark().sql(question.sql(sources)));
     return engine.spark().sql("EXPLAIN SELECT * FROM " + view).first().getString(0);
   }
 }

@@ -99,6 +99,7 @@ final class DayScan {
   List<Total> fingerprints(Dataset<Row> rows, String part) {
     List<String> columns =
         Arrays.stream(rows.schema().fields())
+            .filter(field -> !CsvTypes.isAmbiguous(field))
             .map(field -> hashable(quote(field.name()), field.dataType()))
             .toList();
     return totals(select(rows, part, 1, hashOf(columns)));

@@ -1,9 +1,13 @@
 package dev.cairn.source;
 
+import com.univocity.parsers.csv.CsvParser;
+import com.univocity.parsers.csv.CsvParserSettings;
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.Lazy;
+import java.io.StringReader;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -21,6 +25,7 @@ final class FileReader implements Function<List<Path>, Dataset<Row>> {
   private final String format;
   private final List<Path> all;
   private final Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Lazy<Map<String, String>> separator = new Lazy<>(this::separator);
   private final Lazy<StructType> schema = new Lazy<>(this::findSchema);
   private final Lazy<UnaryOperator<Dataset<Row>>> typed = new Lazy<>(this::findTypes);
 
@@ -38,8 +43,34 @@ final class FileReader implements Function<List<Path>, Dataset<Row>> {
     if (format.equals("csv")) {
       options.putAll(
           Map.of("header", "true", "escape", "\"", "multiLine", "true", "enforceSchema", "false"));
+      options.putAll(Map.of("ignoreLeadingWhiteSpace", "true", "ignoreTrailingWhiteSpace", "true"));
     }
     options.putAll(given);
+  }
+
+  /** Returns the separator of a CSV file's header, unless the user has named one. */
+  private Map<String, String> separator() {
+    if (!format.equals("csv") || options.containsKey("sep") || options.containsKey("delimiter")) {
+      return Map.of();
+    }
+    String header =
+        engine
+            .storage()
+            .lines(
+                all.get(0), lines -> lines.filter(line -> !line.isBlank()).findFirst().orElse(""))
+            .orElse("");
+    var settings = new CsvParserSettings();
+    settings.setDelimiterDetectionEnabled(true, ',', ';', '\t', '|');
+    var parser = new CsvParser(settings);
+    // A compressed file has no header to look at.
+    if (header.codePoints().anyMatch(code -> code < '\t' || code == '\uFFFD')) {
+      return Map.of();
+    }
+    parser.parseAll(new StringReader(header + "\n"));
+    return Optional.of(parser.getDetectedFormat().getDelimiterString())
+        .filter(";\t|"::contains)
+        .map(found -> Map.of("sep", found))
+        .orElse(Map.of());
   }
 
   /** Returns the folder at which {@code key=value} folders start to be columns. */
@@ -68,7 +99,7 @@ final class FileReader implements Function<List<Path>, Dataset<Row>> {
   }
 
   private DataFrameReader reader() {
-    return engine.spark().read().format(format).options(options);
+    return engine.spark().read().format(format).options(options).options(separator.get());
   }
 
   private static Dataset<Row> load(DataFrameReader reader, List<Path> files) {

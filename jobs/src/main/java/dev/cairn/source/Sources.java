@@ -10,6 +10,7 @@ import dev.cairn.lake.TableLog;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
+import dev.cairn.plan.Watch;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Join;
 import dev.cairn.resolve.Relations;
@@ -48,6 +49,8 @@ public final class Sources implements Relations {
   private final Memo<List<Object>, DataType> types = new Memo<>();
 
   private final Memo<Facts, Optional<Partitions>> partitions = new Memo<>();
+
+  private final Memo<String, Long> keyCounts = new Memo<>();
 
   public Sources(Engine engine) {
     this.engine = engine;
@@ -115,7 +118,9 @@ public final class Sources implements Relations {
 
   /** Refuses a join whose target holds a key twice. */
   public void requireUnique(Join join) {
-    open(join.target()).reading(() -> Snapshot.of(this, join, List.of()).countKeys());
+    keyCounts.get(
+        Watch.targetOf(join),
+        () -> open(join.target()).reading(() -> Snapshot.of(this, join, List.of()).countKeys()));
   }
 
   /** Has Delta load the state of a source's tables, which is worth doing ahead of time. */

@@ -27,7 +27,11 @@ public record RunId(String id) {
 
   /** Returns the user, machine and process of this run. */
   static String who() {
-    return here() + ProcessHandle.current().pid();
+    return who(ProcessHandle.current());
+  }
+
+  public static String who(ProcessHandle process) {
+    return here() + process.pid();
   }
 
   /** Returns whether {@link #who} names a process of this machine that no longer runs. */

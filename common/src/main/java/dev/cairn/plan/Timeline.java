@@ -46,7 +46,7 @@ final class Timeline {
       Optional<Seen> before =
           ledgers.stream().flatMap(ledger -> design.seen(ledger, watch).stream()).findFirst();
       Inspector.Observation observed = observe(watch, before);
-      now.put(design.keyOf(watch), seen(watch, before, observed));
+      now.put(design.keyOf(watch), seen(watch, before, observed, held));
       before
           .filter(unused -> !watch.spine())
           .flatMap(
@@ -146,17 +146,21 @@ final class Timeline {
         .minus(tooOld(watch));
   }
 
-  private Seen seen(Watch watch, Optional<Seen> before, Inspector.Observation observed) {
+  private Seen seen(
+      Watch watch, Optional<Seen> before, Inspector.Observation observed, DaySet held) {
     if (watch.join().isPresent()) {
       return new Seen(observed.version(), DaySet.NONE, DaySet.NONE, DaySet.NONE, observed.count());
     }
     DaySet days = observed.days();
     DaySet beforeFirst = days.isEmpty() ? DaySet.ALL : DaySet.before(days.first());
+    // Days that are held already may have had rows, before the source was defined this way.
+    DaySet beforeHeld =
+        held.isEmpty() || tooOld(watch).isEmpty() ? DaySet.ALL : DaySet.before(held.first());
     DaySet unborn =
         before
             .map(Seen::unborn)
             .filter(known -> !known.overlaps(days))
-            .orElseGet(() -> untouchedByRetention(watch, days) ? DaySet.ALL : DaySet.NONE);
+            .orElseGet(() -> untouchedByRetention(watch, days) ? beforeHeld : DaySet.NONE);
     DaySet had =
         before
             .map(

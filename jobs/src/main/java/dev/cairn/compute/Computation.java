@@ -151,10 +151,9 @@ public final class Computation {
         tools
             .frames()
             .keep(
-                Groups.align(parts, table.query().dimensions())
+                asStored(step, Groups.align(parts, table.query().dimensions()))
                     .selectExpr("0 AS " + Level.LEVEL, "struct(*) AS columns"));
-    return new Sized(
-        asStored(step, kept.rows().selectExpr("columns.*")), kept.counts().getOrDefault(0, 0L));
+    return new Sized(kept.rows().selectExpr("columns.*"), kept.counts().getOrDefault(0, 0L));
   }
 
   private static String valueOf(Step step, String column) {

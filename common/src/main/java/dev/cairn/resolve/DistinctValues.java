@@ -85,7 +85,7 @@ record DistinctValues(
         reference ->
             reference.isMetricTime()
                 ? new Value.Time(reference.cut().orElseThrow())
-                : names.value(reference, start.orElseThrow(), Optional.empty());
+                : names.value(reference, start.orElseThrow(), Optional.empty(), route -> 0);
     Map<String, Value> groups = new LinkedHashMap<>();
     binder.groups().forEach((column, reference) -> groups.put(column, value.apply(reference)));
     Optional<Facts> spine =

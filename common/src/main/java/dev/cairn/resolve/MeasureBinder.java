@@ -32,6 +32,7 @@ final class MeasureBinder {
   private final Context context;
   private final Base base;
   private final Facts facts;
+  private final Map<Route.Hop, Map<Route.Hop, Integer>> secondHops = new HashMap<>();
 
   MeasureBinder(
       Index index, Names names, Purpose purpose, Index.Measured measured, Context context) {
@@ -253,6 +254,19 @@ final class MeasureBinder {
       }
       grain = context.grains().stream().findFirst().orElse(grain);
     }
-    return names.value(reference, base, Optional.of(Value.Time.at(grain).field(facts)));
+    return names.value(reference, base, Optional.of(Value.Time.at(grain).field(facts)), this::copy);
+  }
+
+  /**
+   * As in MetricFlow, each second join has its own copy of the first, and a single join shares the
+   * earliest. That shows only where a key repeats, which a table refuses, so it makes do with one.
+   */
+  private int copy(Route route) {
+    if (purpose.stored() || route.hops().size() < 2) {
+      return 0;
+    }
+    Map<Route.Hop, Integer> copies =
+        secondHops.computeIfAbsent(route.hops().get(0), unused -> new HashMap<>());
+    return copies.computeIfAbsent(route.hops().get(1), unused -> copies.size());
   }
 }

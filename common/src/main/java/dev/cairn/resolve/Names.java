@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToIntFunction;
 
 /** Reads the names in group-bys and filters, and finds what they mean for a set of measures. */
 final class Names {
@@ -123,13 +124,14 @@ final class Names {
    * Returns the value that a complete reference has on a base's rows.
    *
    * @param at the time at which joined rows with a validity are taken
+   * @param copy gives the {@link Join#copy} of a route's joins
    */
-  Value value(Reference reference, Base base, Optional<Field> at) {
+  Value value(Reference reference, Base base, Optional<Field> at, ToIntFunction<Route> copy) {
     if (reference.isMetricTime()) {
       return new Value.Time(reference.cut().orElseThrow());
     }
     Route route = route(reference, base);
-    Optional<Join> join = route.join(at);
+    Optional<Join> join = route.join(at, copy.applyAsInt(route));
     Field field =
         entity(reference, base)
             .map(entity -> new Field(join, Term.of(part(entity, reference).expr())))

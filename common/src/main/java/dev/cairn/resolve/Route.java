@@ -32,8 +32,9 @@ record Route(SemanticModel start, List<Hop> hops) {
    * Returns the last join.
    *
    * @param at the time at which rows with a validity are taken; without one, all of them are
+   * @param copy see {@link Join#copy}
    */
-  Optional<Join> join(Optional<Field> at) {
+  Optional<Join> join(Optional<Field> at, int copy) {
     Optional<Join> last = Optional.empty();
     SemanticModel from = start;
     for (Hop hop : hops) {
@@ -48,7 +49,10 @@ record Route(SemanticModel start, List<Hop> hops) {
       last =
           Optional.of(
               new Join(
-                  hop.target().source(), keys, at.flatMap(time -> validity(hop.target(), time))));
+                  hop.target().source(),
+                  keys,
+                  at.flatMap(time -> validity(hop.target(), time)),
+                  copy));
       from = hop.target();
     }
     return last;

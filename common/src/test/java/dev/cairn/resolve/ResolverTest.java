@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.cairn.definitions.DefinitionFile;
 import dev.cairn.definitions.Definitions;
 import dev.cairn.error.UserError;
+import dev.cairn.model.MetricQuery;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -223,6 +225,42 @@ class ResolverTest {
         .singleElement()
         .asString()
         .contains("'shop__city' is ambiguous", "'shops' and 'stores'");
+  }
+
+  @Test
+  void queryRepeatsAFirstJoinForEachSecondOneAndATableDoesNot() {
+    String sources = SOURCES.replace("expr: id}", "expr: id}, {name: owner, type: foreign}");
+    String owners =
+        Stream.of("age", "land")
+            .map(
+                "---\ndata_source: {name: %1$s, sql_table: a.%1$s, identifiers: [{name: owner, type: primary}], dimensions: [{name: %1$s, type: categorical}]}\n"
+                    ::formatted)
+            .collect(joining());
+    Resolver resolver =
+        resolver(
+            sources + owners,
+            table("revenue", "ds, shop__owner__age, shop__owner__land, shop__city", ""));
+    MetricQuery query =
+        Definitions.read(
+                List.of(
+                    new DefinitionFile(
+                        "t.yaml",
+                        table("revenue", "shop__owner__age, shop__owner__land, shop__city", ""))),
+                "")
+            .materializations()
+            .get(0)
+            .query();
+    assertThat(joined(resolver.question(query, TimeRange.OPEN).resolved().orElseThrow()))
+        .containsExactly("shops", "age", "shops", "land");
+    assertThat(joined(resolver.materialization("t").wide()))
+        .containsExactly("shops", "age", "land");
+  }
+
+  private static Stream<String> joined(ResolvedQuery query) {
+    return query.metrics().get(0).inputs().get(0).fields().stream()
+        .flatMap(Field::joins)
+        .distinct()
+        .map(join -> join.target().name());
   }
 
   @Test

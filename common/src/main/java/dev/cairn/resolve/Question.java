@@ -4,7 +4,9 @@ import dev.cairn.model.Source;
 import dev.cairn.time.DaySet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A query that is answered and not stored, with its time range, its order and its limit. */
@@ -49,15 +51,26 @@ public final class Question {
         .toList();
   }
 
-  /** Returns the joins in which a repeated key would count a fact twice. */
-  public List<Join> joins() {
-    return resolved.isEmpty()
-        ? List.of()
-        : inputs.stream()
+  /**
+   * Returns the joins that must not repeat a key. A source that the query passes through on its way
+   * to another is a bridge, which MetricFlow lets map one key to several.
+   */
+  public List<Join> uniqueJoins() {
+    List<Join> joins =
+        inputs.stream()
             .flatMap(input -> input.fields().stream())
             .flatMap(Field::joins)
             .distinct()
             .toList();
+    Set<Source> bridges =
+        joins.stream()
+            .flatMap(join -> join.keys().stream())
+            .flatMap(key -> key.left().join().stream())
+            .map(Join::target)
+            .collect(Collectors.toSet());
+    return joins.stream()
+        .filter(join -> resolved.isPresent() && !bridges.contains(join.target()))
+        .toList();
   }
 
   /** Returns the query as stored tables describe theirs, unless it has no metrics. */

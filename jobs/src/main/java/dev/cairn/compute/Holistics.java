@@ -132,21 +132,19 @@ final class Holistics {
               level,
               builder.add(slots.level(step, step.days()).grain(), step.days(), groups, asks));
         });
-    NavigableMap<LocalDate, Long> bytes =
-        new TreeMap<>(tools.bytes().apply(values.aggregate().facts()));
-    bytes.keySet().removeIf(day -> !read.contains(day));
+    NavigableMap<LocalDate, Long> bytes = tools.bytes().apply(values.aggregate().facts());
     Function<String, Dataset<Row>> select =
-        columns -> {
-          Dataset<Row> rows =
-              tools
-                  .engine()
-                  .spark()
-                  .sql("SELECT " + columns + " FROM " + tools.engine().view(pairs));
-          return window.map(known -> Windows.spread(rows, known, days)).orElse(rows);
-        };
+        columns ->
+            Windows.spread(
+                tools
+                    .engine()
+                    .spark()
+                    .sql("SELECT " + columns + " FROM " + tools.engine().view(pairs)),
+                window,
+                days);
     Dataset<Row> outcome =
         Tallies.run(
-                builder.build(Level.DAY, Optional.of("n"), select, bytes),
+                builder.build(Level.DAY, Optional.of("n"), select, bytes, read),
                 tools.engine(),
                 tools.frames())
             .rows();

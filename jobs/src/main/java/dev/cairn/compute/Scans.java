@@ -27,7 +27,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -48,6 +47,7 @@ public final class Scans {
   private final Frames frames;
   private final Map<Key, Scan> scans = new LinkedHashMap<>();
 
+  /** {@code days} are those that are wanted and have rows. */
   private record Key(Facts facts, Optional<Formula.Window> window, DaySet days) {}
 
   public Scans(Engine engine, Sources sources, Lookups lookups, Frames frames) {
@@ -70,10 +70,9 @@ public final class Scans {
                           other.facts().equals(want.facts())
                               && other.window().equals(want.window()))
                   .map(Want::days));
-      Scan scan =
-          scans.computeIfAbsent(
-              new Key(want.facts(), want.window(), days),
-              key -> new Scan(key, bytes.apply(want.facts())));
+      NavigableMap<LocalDate, Long> sizes = bytes.apply(want.facts());
+      Key shared = new Key(want.facts(), want.window(), days.intersect(DaySet.of(sizes.keySet())));
+      Scan scan = scans.computeIfAbsent(shared, key -> new Scan(key, sizes));
       scan.wants.add(want);
       answers.put(want, () -> requireNonNull(scan.answers.get().get(want)));
     }
@@ -97,16 +96,14 @@ public final class Scans {
 
   private final class Scan {
     private final Key key;
-    private final DaySet read;
+
     private final NavigableMap<LocalDate, Long> bytes;
     private final Set<Want> wants = new LinkedHashSet<>();
     private final Lazy<Map<Want, Sized>> answers;
 
     Scan(Key key, NavigableMap<LocalDate, Long> bytes) {
       this.key = key;
-      this.read = key.window().map(window -> window.reach().reads(key.days())).orElse(key.days());
-      this.bytes = new TreeMap<>(bytes);
-      this.bytes.keySet().removeIf(day -> !read.contains(day));
+      this.bytes = bytes;
       Source source = key.facts().source();
       this.answers =
           new Lazy<>(
@@ -137,11 +134,17 @@ public final class Scans {
                 new Sized(
                     cut.from(outcome.rows()), outcome.counts().getOrDefault(cut.level(), 0L)));
       }
+      DaySet days = DaySet.union(wants.stream().map(Want::days));
+      DaySet read = key.window().map(window -> window.reach().reads(days)).orElse(days);
+      Function<String, Dataset<Row>> select =
+          columns ->
+              Windows.spread(
+                  engine.spark().sql("SELECT " + columns + " FROM " + rows.from(read)),
+                  key.window(),
+                  days);
       Frames.Kept outcome =
           Tallies.run(
-              builder.build(rows.day(), Optional.empty(), columns -> select(columns, rows), bytes),
-              engine,
-              frames);
+              builder.build(rows.day(), Optional.empty(), select, bytes, read), engine, frames);
       return wants.stream()
           .collect(
               Collectors.toMap(
@@ -157,13 +160,6 @@ public final class Scans {
           output.floating() && !(type instanceof DecimalType) ? DataTypes.DoubleType : type;
       return new TallyBuilder.Ask(
           output.op(), output.fraction(), valueOf(aggregate, column), summed);
-    }
-
-    private Dataset<Row> select(String columns, RowsSql rows) {
-      Dataset<Row> selected = engine.spark().sql("SELECT " + columns + " FROM " + rows.from(read));
-      return key.window()
-          .map(window -> Windows.spread(selected, window, key.days()))
-          .orElse(selected);
     }
   }
 }

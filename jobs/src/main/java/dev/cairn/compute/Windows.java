@@ -11,6 +11,7 @@ import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import dev.cairn.time.Span;
+import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
@@ -32,7 +33,11 @@ final class Windows {
         .drop("lag");
   }
 
-  /** Keeps the rows whose day is on the window's spine, if it has one. */
+  static Dataset<Row> spread(Dataset<Row> rows, Optional<Formula.Window> window, DaySet points) {
+    return window.map(known -> spread(rows, known, points)).orElse(rows);
+  }
+
+  /** Keeps the rows whose day is on the window's spine. */
   static Dataset<Row> onSpine(
       Dataset<Row> rows, Formula.Window window, Engine engine, Relations relations) {
     return window
@@ -49,7 +54,7 @@ final class Windows {
                     engine.spark().sql(points),
                     functions.expr(Level.DAY + " = point"),
                     "left_semi"))
-        .orElse(rows);
+        .orElseGet(() -> rows.where(TimeSql.within(Level.DAY, Formula.Window.CALENDAR)));
   }
 
   /** The SQL twin of {@link Reach#affects}. */

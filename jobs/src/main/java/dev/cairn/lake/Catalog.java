@@ -32,6 +32,11 @@ public interface Catalog {
   /** Makes sure that the table's schema exists. */
   void createSchema(TableName name);
 
+  /** Returns the start of a statement that creates the table, and fails if it exists. */
+  default String create(TableName name) {
+    return "CREATE TABLE " + sql(name);
+  }
+
   /** Removes the table and its files. */
   void drop(TableName name);
 

@@ -63,6 +63,13 @@ final class FolderCatalog implements Catalog {
   }
 
   @Override
+  public String create(TableName name) {
+    // Delta takes what a crash before the first commit left behind for a table.
+    boolean leftOver = storage.exists(folder(name)) && find(name).isEmpty();
+    return leftOver ? "CREATE OR REPLACE TABLE " + sql(name) : Catalog.super.create(name);
+  }
+
+  @Override
   public void drop(TableName name) {
     // The log goes last, so that a drop that is cut short can still prove whose table it is.
     Path folder = folder(name);

@@ -51,6 +51,9 @@ final class Sessions {
         Map.entry("spark.driver.host", "127.0.0.1"),
         Map.entry("spark.driver.bindAddress", "127.0.0.1"),
         Map.entry("spark.ui.enabled", "false"),
+        // VACUUM would list a table in 10,000 tasks.
+        Map.entry(
+            "spark.sql.sources.parallelPartitionDiscovery.parallelism", String.valueOf(cores)),
         Map.entry("spark.sql.codegen.cache.maxEntries", "2000"),
         Map.entry("spark.sql.maxPlanStringLength", "2000"),
         Map.entry("spark.sql.ui.explainMode", "simple"),
@@ -101,6 +104,9 @@ final class Sessions {
         Map.entry("spark.sql.legacy.timeParserPolicy", "CORRECTED"),
         Map.entry("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED"),
         Map.entry("spark.sql.caseSensitive", "false"),
+        // Delta 3.3 fails on min and max of a date from its statistics, when dates are java.time
+        // values.
+        Map.entry("spark.databricks.delta.optimizeMetadataQuery.enabled", "false"),
         // This rule averages narrow decimals in floating point, which can change the last digit.
         Map.entry(
             "spark.sql.optimizer.excludedRules",

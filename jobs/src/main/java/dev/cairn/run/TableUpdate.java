@@ -79,11 +79,10 @@ final class TableUpdate {
           Ledger next = ledger.without(clear).built(part);
           Dataset<Row> arranged =
               rows.map(known -> Arrangement.of(table, known)).orElseGet(() -> stored().limit(0));
-          if (table.time().isPresent()) {
-            writer.replace(arranged, condition(part.days().plus(clear)), target.label(table, next));
-          } else {
-            writer.overwrite(arranged, target.label(table, next));
-          }
+          writer.replace(
+              arranged,
+              table.time().isPresent() ? condition(part.days().plus(clear)) : "TRUE",
+              target.label(table, next));
           ledger = next;
           rowsWritten += rows.map(Sized::count).orElse(0L);
         };
@@ -180,14 +179,15 @@ final class TableUpdate {
             .where(within(migration.after().held()))
             .selectExpr(
                 Stream.concat(dimensions.stream().map(Sql::quote), kept).toArray(String[]::new));
+    if (migration.step().columns().isEmpty()) {
+      return Computation.asStored(plan.step(), old);
+    }
     Dataset<Row> fresh = computed.orElseGet(() -> Computation.asStored(migration.step(), noRows()));
-    Dataset<Row> all =
-        migration.step().columns().isEmpty()
-            ? old
-            : Groups.align(
-                List.of(Retyping.widen(old, fresh.schema()), Retyping.widen(fresh, old.schema())),
-                dimensions);
-    return Computation.asStored(plan.step(), all);
+    return Computation.asStored(
+        plan.step(),
+        Groups.align(
+            List.of(Retyping.widen(old, fresh.schema()), Retyping.widen(fresh, old.schema())),
+            dimensions));
   }
 
   private Dataset<Row> noRows() {

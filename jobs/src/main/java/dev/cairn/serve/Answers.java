@@ -35,7 +35,7 @@ public final class Answers {
             .sorted()
             .toList();
     Dataset<Row> rows = engine.spark().sql(question.sql(sources));
-    question.joins().forEach(sources::requireUnique);
+    question.uniqueJoins().forEach(sources::requireUnique);
     return new Answer(rows, read);
   }
 

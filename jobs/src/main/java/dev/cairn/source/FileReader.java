@@ -89,7 +89,14 @@ final class FileReader implements Function<List<Path>, Dataset<Row>> {
 
   private StructType findSchema() {
     String declared = options.get(SCHEMA);
-    return declared == null ? load(reader(), all).schema() : StructType.fromDDL(declared);
+    if (declared != null) {
+      return StructType.fromDDL(declared);
+    }
+    // To find the header of a multi-line file, Spark would take its name for a pattern.
+    boolean pattern =
+        format.equals("csv")
+            && all.stream().anyMatch(file -> file.toString().matches(".*[\\[{*?\\\\].*"));
+    return load(pattern ? reader().option("multiLine", false) : reader(), all).schema();
   }
 
   private UnaryOperator<Dataset<Row>> findTypes() {

@@ -107,8 +107,8 @@ public final class History {
       engine
           .spark()
           .sql(
-              "CREATE TABLE %s USING delta TBLPROPERTIES %s AS SELECT * FROM %s"
-                  .formatted(engine.catalog().sql(name), properties, engine.view(rows)));
+              "%s USING delta TBLPROPERTIES %s AS SELECT * FROM %s"
+                  .formatted(engine.catalog().create(name), properties, engine.view(rows)));
       return true;
     } catch (Exception e) {
       if (location().isEmpty()) {

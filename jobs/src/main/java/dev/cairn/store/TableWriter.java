@@ -71,23 +71,21 @@ public final class TableWriter {
           "%s uses liquid clustering, and Delta cannot partition such a table. Remove partition_by, or build it under another name."
               .formatted(name));
     }
-    boolean recluster = !layout.liquid().equals(old.map(Layout::liquid).orElse(List.of()));
-    if (recluster && old.filter(known -> !known.liquid().isEmpty()).isPresent()) {
-      alter("ALTER TABLE " + sql() + " CLUSTER BY NONE");
-    }
-    // The ledger claims the clustering only once the table has it.
-    boolean later = recluster && !layout.liquid().isEmpty();
-    Ledger first =
-        later ? label.ledger().withShape(label.ledger().shape(), Layout.PLAIN) : label.ledger();
+    // An overwrite of the schema ends liquid clustering, so the ledger claims it only once it is
+    // back.
+    Ledger ledger =
+        layout.liquid().isEmpty()
+            ? label.ledger()
+            : label.ledger().withShape(label.ledger().shape(), Layout.PLAIN);
     write(
         rows.write()
             .mode("overwrite")
             .option("overwriteSchema", true)
             .partitionBy(layout.partitionBy().toArray(String[]::new)),
-        first);
-    if (later) {
+        ledger);
+    if (!layout.liquid().isEmpty()) {
       alter("ALTER TABLE " + sql() + " CLUSTER BY " + columns(layout.liquid()));
-      append(rows.limit(0), label);
+      record(label.ledger());
     }
   }
 
@@ -213,8 +211,8 @@ public final class TableWriter {
         rows,
         label.ledger(),
         view ->
-            "CREATE TABLE %s USING delta%s TBLPROPERTIES %s AS SELECT * FROM %s"
-                .formatted(sql(), clauses, Label.sql(properties), view));
+            "%s USING delta%s TBLPROPERTIES %s AS SELECT * FROM %s"
+                .formatted(engine.catalog().create(name), clauses, Label.sql(properties), view));
   }
 
   private void write(DataFrameWriter<Row> writer, @Nullable Ledger ledger) {

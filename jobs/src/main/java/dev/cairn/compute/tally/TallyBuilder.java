@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -72,12 +73,18 @@ public final class TallyBuilder {
     return new Cut(level, columns, filled);
   }
 
-  /** {@code query} turns a select list into rows. */
+  /**
+   * {@code query} turns a select list into rows, from the days {@code read} of a source with these
+   * {@code bytes}.
+   */
   public Tally build(
       String day,
       Optional<String> weight,
       Function<String, Dataset<Row>> query,
-      NavigableMap<LocalDate, Long> bytes) {
+      NavigableMap<LocalDate, Long> bytes,
+      DaySet read) {
+    NavigableMap<LocalDate, Long> sizes = new TreeMap<>(bytes);
+    sizes.keySet().removeIf(other -> !read.contains(other));
     List<String> columns = new ArrayList<>(List.of(day + " AS " + Level.DAY));
     IntStream.range(0, groups.size())
         .forEach(i -> columns.add(groups.get(i) + " AS " + Level.group(i)));
@@ -91,7 +98,7 @@ public final class TallyBuilder {
         levels,
         results,
         wanted,
-        bytes);
+        sizes);
   }
 
   /** Makes the casts that Spark's own sum and percentile make. */

@@ -5,16 +5,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.cli.Main;
 import dev.cairn.text.Json;
+import dev.cairn.time.DayRange;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -36,6 +42,7 @@ public final class Lakehouse {
   private static SparkSession session;
 
   private final Path root;
+  private final List<String> common = new ArrayList<>();
 
   public Lakehouse(Path root) {
     this.root = root;
@@ -48,6 +55,10 @@ public final class Lakehouse {
           SparkSession.builder()
               .master("local[2]")
               .config("spark.ui.enabled", "false")
+              .config("spark.databricks.delta.optimizeMetadataQuery.enabled", "false")
+              .config("spark.sql.sources.parallelPartitionDiscovery.parallelism", "2")
+              .config("spark.sql.maxPlanStringLength", "2000")
+              .config("spark.sql.ui.explainMode", "simple")
               .config("spark.driver.host", "127.0.0.1")
               .config("spark.driver.bindAddress", "127.0.0.1")
               .config("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension")
@@ -115,11 +126,72 @@ public final class Lakehouse {
     return sql(query).collectAsList().stream().map(Row::toString).sorted().toList();
   }
 
+  /** Adds arguments to every later command. */
+  public void always(String... args) {
+    common.addAll(List.of(args));
+  }
+
+  /** Runs {@code materialize --all}, and returns its work, as in {@code 01-05 source_changed}. */
+  public List<String> materialize(String... more) {
+    List<String> work = new ArrayList<>();
+    for (JsonNode report :
+        cairn(
+                Stream.concat(Stream.of("materialize", "--all"), Stream.of(more))
+                    .toArray(String[]::new))
+            .path("materializations")) {
+      for (JsonNode line : report.path("work")) {
+        DayRange days =
+            new DayRange(
+                LocalDate.parse(line.path("start").asText()),
+                LocalDate.parse(line.path("end").asText()));
+        work.add(days.toString().replace("2025-", "") + " " + line.path("reason").asText());
+      }
+    }
+    return work;
+  }
+
+  /** Requires every table to have days to compare, and to equal a rebuild on them. */
+  public void verify() {
+    assertThat(cairn("verify", "--all").findValues("compared"))
+        .isNotEmpty()
+        .noneMatch(JsonNode::isEmpty);
+  }
+
+  public Lakehouse copyTo(Path other) throws IOException {
+    copy(root, other);
+    return new Lakehouse(other);
+  }
+
+  public static void copy(Path from, Path to) throws IOException {
+    FileUtils.copyDirectory(from.toFile(), to.toFile());
+  }
+
+  /**
+   * Runs {@code action} with a table's present data files moved away, so that reading them fails.
+   */
+  public <T> T withoutFilesOf(String table, Supplier<T> action) throws IOException {
+    List<Path> files =
+        Stream.of(sql("SELECT * FROM @" + table).inputFiles())
+            .map(uri -> Path.of(URI.create(uri)))
+            .toList();
+    for (Path file : files) {
+      Files.move(file, Path.of(file + ".away"));
+    }
+    try {
+      return action.get();
+    } finally {
+      for (Path file : files) {
+        Files.move(Path.of(file + ".away"), file);
+      }
+    }
+  }
+
   /** Returns the arguments that point a command at this folder. */
   public List<String> arguments(String... args) {
     List<String> all = new ArrayList<>(List.of(args));
     all.addAll(
         List.of("--definitions", definitions().toString(), "--warehouse", warehouse().toString()));
+    all.addAll(common);
     if (!all.contains("--format")) {
       all.addAll(List.of("--format", "json"));
     }

@@ -1,0 +1,1 @@
+materialization: {name: sales, metrics: [orders, mean_price, buyers, median_price, about_p90, conversion], dimensions: [metric_time, customer__channel], destinations: [{location: DW, format: WIDE, rollups: [[metric_time__month]]}], keep_states: true}

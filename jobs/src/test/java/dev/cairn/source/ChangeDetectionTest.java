@@ -1,0 +1,279 @@
+package dev.cairn.source;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.cairn.Lakehouse;
+import dev.cairn.config.Settings;
+import dev.cairn.lake.Engine;
+import dev.cairn.model.Origin;
+import dev.cairn.model.Position;
+import dev.cairn.model.Source;
+import dev.cairn.model.TableName;
+import dev.cairn.plan.Inspector;
+import dev.cairn.plan.Seen;
+import dev.cairn.plan.Watch;
+import dev.cairn.resolve.Facts;
+import dev.cairn.resolve.Field;
+import dev.cairn.resolve.Join;
+import dev.cairn.resolve.Term;
+import dev.cairn.time.DaySet;
+import dev.cairn.time.Grain;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.apache.spark.sql.delta.DeltaLog;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ChangeDetectionTest {
+  private static final String ROWS =
+      "SELECT id, id % 4 AS shop, 'x' AS note, date_add(DATE '2025-01-01', int(id div 10)) AS day FROM range(0, 100, 1, 1)";
+
+  private Lakehouse lake;
+  private Path root;
+  private Watch watch;
+  private Optional<Seen> seen = Optional.empty();
+
+  @BeforeEach
+  void open(@TempDir Path root) {
+    this.root = root;
+    lake = new Lakehouse(root);
+  }
+
+  private static Source source(Origin origin) {
+    return new Source("events", origin, Optional.empty(), new Position("a.yaml", 1));
+  }
+
+  private static Origin table(String name) {
+    return new Origin.Table(TableName.parse(name).orElseThrow());
+  }
+
+  private void watchFacts(Origin origin) {
+    watch =
+        new Watch(
+            new Facts(source(origin), "day", Grain.DAY),
+            Optional.empty(),
+            List.of(Term.of("shop")),
+            false);
+    seen = Optional.empty();
+    assertThat(changes()).isEmpty();
+  }
+
+  /** Returns what changed since the last call, as in {@code 01-02 source_changed}. */
+  private String changes() {
+    try (Engine engine =
+        new Engine(
+            Settings.load(Optional.empty(), Map.of()), Optional.of(lake.warehouse().toString()))) {
+      Records records =
+          new Records(
+              engine, new org.apache.hadoop.fs.Path(root.resolve("records").toString()), true);
+      Inspector.Observation now =
+          new SourceInspector(new Sources(engine), records, () -> true)
+              .observe(watch, seen, DaySet.ALL);
+      seen =
+          Optional.of(new Seen(now.version(), now.days(), DaySet.NONE, DaySet.NONE, now.count()));
+      return now.changed().list().stream()
+          .map(
+              mark ->
+                  (mark.days().equals(DaySet.ALL)
+                          ? "all"
+                          : mark.days().format().replace("2025-", ""))
+                      + " "
+                      + mark.reason().label())
+          .collect(joining("; "));
+    }
+  }
+
+  private String after(String... statements) {
+    Stream.of(statements).forEach(lake::sql);
+    return changes();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "PARTITIONED BY (day) TBLPROPERTIES (delta.checkpointInterval = 2, delta.checkpointPolicy = 'v2')",
+        "PARTITIONED BY (shop) TBLPROPERTIES (delta.columnMapping.mode = 'name')",
+        "TBLPROPERTIES (delta.enableDeletionVectors = true)",
+        "TBLPROPERTIES (delta.enableChangeDataFeed = true)"
+      })
+  void deltaGivesExactlyTheChangedDays(String layout) throws IOException {
+    lake.sql("CREATE TABLE @raw.events USING delta " + layout + " AS " + ROWS);
+    watchFacts(table("raw.events"));
+    // With the first file out of reach, an append can only be found from the log and the new file.
+    assertThat(
+            lake.withoutFilesOf(
+                "raw.events",
+                () -> after("INSERT INTO @raw.events VALUES (500, 1, 'x', DATE '2025-01-03')")))
+        .isEqualTo("01-03 source_changed");
+    assertThat(after("OPTIMIZE @raw.events", "DELETE FROM @raw.events WHERE day = '2025-01-05'"))
+        .isEqualTo("01-05 source_changed");
+    assertThat(seen.orElseThrow().days().format())
+        .isEqualTo("2025-01-01..2025-01-04,2025-01-06..2025-01-10");
+    long before = lake.sql("DESCRIBE HISTORY @raw.events LIMIT 1").first().getLong(0);
+    assertThat(after("UPDATE @raw.events SET day = DATE '2025-01-09' WHERE id = 15"))
+        .isEqualTo("01-02,01-09 source_changed");
+    assertThat(after("RESTORE TABLE @raw.events TO VERSION AS OF " + before))
+        .isEqualTo("01-02,01-09 source_changed");
+  }
+
+  @Test
+  void lostHistoryMakesEverythingDoubtful() throws IOException {
+    lake.sql(
+        "CREATE TABLE @raw.events USING delta TBLPROPERTIES (delta.columnMapping.mode = 'name') AS "
+            + ROWS);
+    watchFacts(table("raw.events"));
+    assertThat(
+            after(
+                "UPDATE @raw.events SET note = 'unused'",
+                "ALTER TABLE @raw.events ADD COLUMN more INT"))
+        .isEmpty();
+    assertThat(
+            after(
+                "ALTER TABLE @raw.events DROP COLUMN shop",
+                "ALTER TABLE @raw.events ADD COLUMN shop BIGINT"))
+        .isEqualTo("all source_changed");
+    assertThat(after("DELETE FROM @raw.events WHERE id = 5", "VACUUM @raw.events RETAIN 0 HOURS"))
+        .isEqualTo("all unverifiable");
+
+    FileUtils.deleteDirectory(lake.warehouse().resolve("raw/events").toFile());
+    DeltaLog.clearCache();
+    assertThat(after("CREATE TABLE @raw.events USING delta AS " + ROWS))
+        .isEqualTo("all unverifiable");
+  }
+
+  @Test
+  void anExpiredLogStillGivesTheFilesOfItsCheckpoint() throws IOException {
+    lake.sql(
+        "CREATE TABLE @raw.events USING delta PARTITIONED BY (day) TBLPROPERTIES (delta.checkpointInterval = 2) AS "
+            + ROWS);
+    watchFacts(table("raw.events"));
+    lake.sql("DELETE FROM @raw.events WHERE day = '2025-01-05'");
+    lake.sql("INSERT INTO @raw.events VALUES (500, 1, 'x', NULL)");
+    try (Stream<Path> log = Files.list(lake.warehouse().resolve("raw/events/_delta_log"))) {
+      log.filter(file -> file.toString().matches(".*([01]\\.json|\\d\\.crc)"))
+          .forEach(file -> file.toFile().delete());
+    }
+    assertThat(changes()).isEqualTo("all unverifiable");
+    assertThat(seen.orElseThrow().days().format())
+        .isEqualTo("2025-01-01..2025-01-04,2025-01-06..2025-01-10");
+    assertThat(seen.orElseThrow().count()).isOne();
+  }
+
+  @Test
+  void sqlIsFollowedThroughJoinsAndWindows() throws IOException {
+    lake.sql("CREATE TABLE @raw.events USING delta AS " + ROWS);
+    lake.sql("CREATE TABLE @raw.closed USING delta AS SELECT 7L AS id");
+    watchFacts(
+        new Origin.Query(
+            "-- é😀\nWITH events AS (SELECT events.* FROM raw.events) SELECT e.* FROM events e LEFT ANTI JOIN raw.closed ON e.id = closed.id"));
+    assertThat(
+            lake.withoutFilesOf(
+                "raw.events",
+                () ->
+                    after(
+                        "INSERT INTO @raw.events VALUES (7, 1, 'x', DATE '2025-01-02'), (500, 1, 'x', DATE '2025-01-03')")))
+        .isEqualTo("01-03 source_changed");
+    assertThat(
+            after("INSERT INTO @raw.closed VALUES (45)", "DELETE FROM @raw.events WHERE id = 85"))
+        .isEqualTo("01-05,01-09 source_changed");
+
+    watchFacts(
+        new Origin.Query(
+            "SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY id ORDER BY day DESC) AS n FROM raw.events) WHERE n = 1"));
+    assertThat(after("INSERT INTO @raw.events VALUES (33, 1, 'x', DATE '2025-01-08')"))
+        .isEqualTo("01-04,01-08 source_changed");
+
+    watch =
+        new Watch(
+            new Facts(
+                source(new Origin.Query("SELECT * FROM raw.events WHERE day < current_date")),
+                "day",
+                Grain.DAY),
+            Optional.empty(),
+            List.of(),
+            false);
+    seen = Optional.empty();
+    assertThat(changes()).isEqualTo("all unverifiable");
+  }
+
+  @Test
+  void filesGiveTheDaysWhoseRowsDiffer() {
+    lake.write("in put/a [1].csv", "day,shop\n2025-01-01,1\n2025-01-02,2\n");
+    lake.write("in put/b.csv", "day,shop\n2025-01-03,1\n");
+    watchFacts(new Origin.File("in put", lake.definitions().toString(), "csv", Map.of()));
+    lake.write("in put/a [1].csv", "day,shop\n2025-01-02,2\n2025-01-01,1\n2025-01-04,3\n");
+    assertThat(changes()).isEqualTo("01-04 source_changed");
+    lake.write("in put/b.csv", "");
+    assertThat(changes()).isEqualTo("01-03 source_changed");
+
+    for (String format : List.of("parquet", "json")) {
+      String folder = root.resolve(format).toString();
+      lake.sql(ROWS).where("id < 30").write().format(format).partitionBy("day").save(folder);
+      watchFacts(new Origin.File(folder, "", format, Map.of()));
+      lake.sql(ROWS)
+          .where("id IN (15, 95)")
+          .write()
+          .format(format)
+          .mode("append")
+          .partitionBy("day")
+          .save(folder);
+      assertThat(changes()).isEqualTo("01-02,01-10 source_changed");
+    }
+  }
+
+  @Test
+  void aDimensionReachesOnlyTheDaysWhoseJoinedValuesDiffer() {
+    lake.sql("CREATE TABLE @raw.events USING delta AS " + ROWS);
+    String people =
+        "CREATE OR REPLACE TABLE @raw.people USING delta AS SELECT id, %s AS tier, rand() AS unused, DATE '2024-01-01' AS since, date(NULL) AS until FROM range(0, %d, 1, 1)";
+    lake.sql(people.formatted("'a'", 90));
+    Facts facts = new Facts(source(table("raw.events")), "day", Grain.DAY);
+    Join join =
+        new Join(
+            source(table("raw.people")),
+            List.of(new Join.Key(Field.own(Term.of("id")), Term.of("id"))),
+            Optional.empty());
+    watch = new Watch(facts, Optional.of(join), List.of(Term.of("tier")), false);
+    assertThat(changes()).isEmpty();
+    assertThat(
+            after(
+                people.formatted(
+                    "CASE WHEN id = 25 THEN 'b' WHEN id < 90 OR id > 99 THEN 'a' END", 200)))
+        .isEqualTo("01-03 dimension_changed");
+    assertThat(seen.orElseThrow().count()).isEqualTo(200);
+
+    Join.Validity validity =
+        new Join.Validity(Field.own(facts.day()), Term.of("since"), Term.of("until"));
+    watch =
+        new Watch(
+            facts,
+            Optional.of(
+                new Join(
+                    join.target(),
+                    List.of(new Join.Key(Field.own(Term.of("shop")), Term.of("id"))),
+                    Optional.of(validity))),
+            List.of(Term.of("tier")),
+            false);
+    seen = Optional.empty();
+    assertThat(changes()).isEmpty();
+    assertThat(
+            after(
+                "UPDATE @raw.people SET until = '2025-01-09' WHERE id = 1",
+                "INSERT INTO @raw.people VALUES (1, 'b', 0, DATE '2025-01-09', NULL)"))
+        .isEqualTo("01-09..01-10 dimension_changed");
+    assertThatThrownBy(
+            () -> after("INSERT INTO @raw.people VALUES (1, 'c', 0, DATE '2025-01-10', NULL)"))
+        .hasMessageContaining("more than one row at one time for the key id = 1");
+  }
+}

@@ -2,11 +2,12 @@ package dev.cairn.resolve;
 
 import dev.cairn.model.Source;
 import dev.cairn.time.DaySet;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A query that is answered and not stored, with its time range, its order and its limit. */
@@ -51,26 +52,19 @@ public final class Question {
         .toList();
   }
 
-  /**
-   * Returns the joins that must not repeat a key. A source that the query passes through on its way
-   * to another is a bridge, which MetricFlow lets map one key to several.
-   */
-  public List<Join> uniqueJoins() {
-    List<Join> joins =
+  /** Returns the joined fields by join, where a repeated key would count a fact twice. */
+  public Map<Join, List<Field>> joins() {
+    Map<Join, List<Field>> joins = new LinkedHashMap<>();
+    for (Field field :
         inputs.stream()
+            .filter(input -> resolved.isPresent())
             .flatMap(input -> input.fields().stream())
-            .flatMap(Field::joins)
             .distinct()
-            .toList();
-    Set<Source> bridges =
-        joins.stream()
-            .flatMap(join -> join.keys().stream())
-            .flatMap(key -> key.left().join().stream())
-            .map(Join::target)
-            .collect(Collectors.toSet());
-    return joins.stream()
-        .filter(join -> resolved.isPresent() && !bridges.contains(join.target()))
-        .toList();
+            .toList()) {
+      field.joins().forEach(join -> joins.putIfAbsent(join, new ArrayList<>()));
+      field.join().map(joins::get).ifPresent(fields -> fields.add(field));
+    }
+    return joins;
   }
 
   /** Returns the query as stored tables describe theirs, unless it has no metrics. */

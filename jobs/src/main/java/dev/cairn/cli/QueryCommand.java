@@ -104,6 +104,7 @@ final class QueryCommand extends ProjectCommand {
       return 0;
     }
     Answer answer = answers.answer(question);
+    answer.warnings().forEach(err()::println);
     Grid grid = Grid.of(answer.rows(), zone);
     print(grid.json().putPOJO("read", answer.read()), grid);
     return 0;
@@ -125,6 +126,7 @@ final class QueryCommand extends ProjectCommand {
       JsonNode json;
       try {
         Answer answer = answers.answer(QueryRequest.parse(line).resolve(resolver, zone));
+        answer.warnings().forEach(err()::println);
         json = Grid.of(answer.rows(), zone).json().putPOJO("read", answer.read());
       } catch (Exception e) {
         // Scala throws checked exceptions without declaring them.

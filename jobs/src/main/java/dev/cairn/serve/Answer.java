@@ -9,4 +9,4 @@ import org.apache.spark.sql.Row;
  *
  * @param read the tables that they come from; for a source that is not a table, its own name
  */
-public record Answer(Dataset<Row> rows, List<String> read) {}
+public record Answer(Dataset<Row> rows, List<String> read, List<String> warnings) {}

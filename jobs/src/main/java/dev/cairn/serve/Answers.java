@@ -35,8 +35,7 @@ public final class Answers {
             .sorted()
             .toList();
     Dataset<Row> rows = engine.spark().sql(question.sql(sources));
-    question.uniqueJoins().forEach(sources::requireUnique);
-    return new Answer(rows, read);
+    return new Answer(rows, read, RepeatedKeys.check(question, sources));
   }
 
   /** Returns the SQL of a query for people to read, with sources named as their definitions do. */

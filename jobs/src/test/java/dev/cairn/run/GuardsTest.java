@@ -42,6 +42,18 @@ class GuardsTest {
     assertThat(
             lake.refused(1, "query", "--metrics", "revenue", "--dimensions", "customer__channel"))
         .contains("customer_id = 7");
+
+    String history =
+        "SELECT *, IF(channel = 'mail', DATE '2025-01-02', DATE '2025-01-01') AS since FROM shop.customers";
+    lake.edit("sources.yaml", "sql_table: shop.customers", "sql_query: " + history);
+    lake.edit(
+        "sources.yaml",
+        "type: categorical}",
+        "type: categorical}, {name: since, type: time, type_params: {time_granularity: day}}");
+    Lakehouse.Outcome byTime =
+        lake.run("query", "--metrics", "orders", "--dimensions", "customer__since");
+    assertThat(byTime.status()).isZero();
+    assertThat(byTime.err()).contains("'customers' repeats its key");
   }
 
   @ParameterizedTest

@@ -60,6 +60,7 @@ final class CsvTypes {
         named_struct('decimal', bool_and(%1$s RLIKE %2$s), 'floating', bool_and(%1$s RLIKE %3$s),
           'boolean', bool_and(lower(%1$s) IN ('true', 'false')),
           'formatted', bool_and(%1$s RLIKE %4$s), 'example', min(IF(%1$s RLIKE '^[-+]?[0-9.]+$', NULL, %1$s)),
+          'amounts', 2 * count_if(%1$s RLIKE '^[-+]?[0-9]+[.][0-9]+$') > count(%1$s),
           'whole', max(length(regexp_extract(%1$s, '^[-+]?([0-9]*)', 1))),
           'scale', max(length(regexp_extract(%1$s, '[.]([0-9]*)$', 1))))"""
         .formatted(value(field), literal(DECIMAL), literal(FLOATING), literal(FORMATTED));
@@ -77,10 +78,11 @@ final class CsvTypes {
     }
     Optional<String> type = typeOf(evidence);
     String example = evidence.getAs("example");
-    if (type.isEmpty() && evidence.<Boolean>getAs("formatted") && example != null) {
+    boolean numeric = evidence.<Boolean>getAs("formatted") || evidence.<Boolean>getAs("amounts");
+    if (type.isEmpty() && numeric && example != null) {
       // As text, 9,50 would count as more than 10,20. The error comes only if the column is used.
       String message =
-          ("The CSV column '%s' has numbers such as %s, whose format is ambiguous. Write them as 1234.5, or declare the"
+          ("The CSV column '%s' holds numbers, but %s is not a plain one. Write it as 1234.5, or declare the"
                   + " columns with options: {schema: 'a DATE, b STRING'} and convert this one in an expr.")
               .formatted(field.name(), example);
       return functions

@@ -66,6 +66,8 @@ class CsvSourceTest {
   void whatIsAmbiguousOrBrokenIsRefused() {
     lake.write("sales.csv", CLEAN.replace(",", ";").replace(".", ","));
     assertThat(lake.refused(1, "materialize", "--all")).contains("'price'", "10,20", "schema");
+    lake.write("sales.csv", CLEAN + "2025-01-03,1,about 3\n");
+    assertThat(lake.refused(1, "materialize", "--all")).contains("'price'", "about 3");
     lake.write("sales.csv", CLEAN + "2025-01-03,1,2,3\n");
     assertThat(lake.refused(1, "materialize", "--all")).contains("'sales'", "2025-01-03,1,2,3");
   }

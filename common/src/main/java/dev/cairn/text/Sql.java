@@ -32,9 +32,12 @@ public final class Sql {
         .collect(joining(", ", "coalesce(", ", FALSE)"));
   }
 
-  /** Parenthesizes a user's SQL. The line break ends a trailing comment. */
+  /**
+   * Parenthesizes a user's SQL. The line break ends a trailing comment, which a backslash just
+   * before it would continue.
+   */
   public static String enclose(String sql) {
-    return "(" + sql + (sql.contains("--") ? "\n)" : ")");
+    return "(" + sql + (sql.endsWith("\\") ? " " : "") + (sql.contains("--") ? "\n)" : ")");
   }
 
   /** Returns the list that follows TBLPROPERTIES. */

@@ -2,33 +2,29 @@ package dev.cairn.text;
 
 import static java.util.stream.Collectors.joining;
 
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Splits Spark SQL into tokens, far enough to tell names from strings and comments. */
+/**
+ * Splits Spark SQL into tokens where Spark's own lexer does, without loading Spark. Unlike there,
+ * each character of an operator is a token, and a hint counts as a comment.
+ */
 public final class SqlTokens {
-  private static final Pattern TOKEN =
-      Pattern.compile(
-          String.join(
-              "|",
-              "(?<blank>\\s++|--[^\\r\\n]*+|/\\*.*?\\*/)",
-              "(?<text>[rR]'[^']*+'|[rR]\"[^\"]*+\"|'(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\")",
-              "(?<number>(?:\\d++\\.?+\\d*+|\\.\\d++)(?:[eE][-+]?\\d++)?+(?i:bd|[lsydf])?+(?![\\p{L}_]))",
-              "(?<name>`(?:[^`]++|``)*+`|[\\p{L}\\p{N}_]++)",
-              "."),
-          Pattern.DOTALL);
+  /** Words that are values, and name a column only between backquotes. */
+  private static final Set<String> CONSTANTS = Set.of("true", "false", "null");
 
   private static final Pattern PLAIN_NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*");
   private static final Recent CANONICAL = new Recent(SqlTokens::canonicalForm);
 
-  /** What a token is. Comments and white space are {@code BLANK}. */
+  /**
+   * What a token is. Comments and white space are {@code BLANK}. A quote that is never closed is a
+   * {@code SYMBOL}, and so is the whole of such a comment.
+   */
   public enum Kind {
     BLANK,
     TEXT,
@@ -47,17 +43,17 @@ public final class SqlTokens {
               : text;
       return bare.toLowerCase(Locale.ROOT);
     }
+
+    public boolean isUnclosedComment() {
+      return kind == Kind.SYMBOL && text.startsWith("/*");
+    }
   }
 
   private SqlTokens() {}
 
   /** Returns tokens that, joined, give {@code sql} back. */
   public static List<Token> of(String sql) {
-    List<Token> tokens = new ArrayList<>();
-    for (Matcher match = TOKEN.matcher(sql); match.find(); ) {
-      tokens.add(new Token(kindOf(match), match.group()));
-    }
-    return tokens;
+    return new SqlScanner(sql).tokens();
   }
 
   /** Returns every word of {@code sql} that could name a column, in lower case. */
@@ -85,26 +81,21 @@ public final class SqlTokens {
 
   private static String canonicalForm(String sql) {
     return of(sql).stream()
-        .filter(token -> token.kind() != Kind.BLANK)
+        .filter(token -> token.kind() != Kind.BLANK || isUnicodeSpace(token))
         .map(token -> token.kind() == Kind.NAME ? canonicalName(token) : token.text())
         .collect(joining(" "));
   }
 
-  private static String canonicalName(Token token) {
-    boolean plain = PLAIN_NAME.matcher(token.name()).matches();
-    return plain ? token.name() : token.text();
+  /** Stored hashes count these, as only some versions of Spark take them for spaces. */
+  private static boolean isUnicodeSpace(Token blank) {
+    return blank.text().charAt(0) > 0x7f;
   }
 
-  private static Kind kindOf(Matcher match) {
-    if (match.group("blank") != null) {
-      return Kind.BLANK;
+  private static String canonicalName(Token token) {
+    String name = token.name();
+    if (CONSTANTS.contains(name)) {
+      return token.text().toLowerCase(Locale.ROOT);
     }
-    if (match.group("text") != null) {
-      return Kind.TEXT;
-    }
-    if (match.group("number") != null) {
-      return Kind.NUMBER;
-    }
-    return match.group("name") != null ? Kind.NAME : Kind.SYMBOL;
+    return PLAIN_NAME.matcher(name).matches() ? name : token.text();
   }
 }

@@ -1,0 +1,5 @@
+/* @cairn
+name: mart.named
+materialization: {type: view}
+@cairn */
+SELECT * FROM shop.orders WHERE price > 10

@@ -1,19 +1,23 @@
 package dev.cairn.graph;
 
+import dev.cairn.model.Origin;
+import dev.cairn.model.Position;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * A graph as plain data.
  *
  * @param items each after those that it reads
+ * @param sources where each item that is a source has its rows, by the item's name
  */
-public record Outline(List<Item> items) {
+public record Outline(List<Item> items, Map<String, Source> sources) {
   /**
    * A source, a view or a materialization.
    *
@@ -28,24 +32,38 @@ public record Outline(List<Item> items) {
   /** Returns these nodes and all that they read. */
   public static Outline of(Graph graph, List<Node> nodes) {
     Map<String, Item> items = new LinkedHashMap<>();
+    Map<String, Source> sources = new HashMap<>();
     for (Node node : graph.withUpstream(nodes)) {
-      List<String> reads = new ArrayList<>();
+      Map<String, Source> reads = new LinkedHashMap<>();
       if (node instanceof Target target) {
         for (Source source : graph.writtenSources(target)) {
           List<TableName> tables = graph.views().namedBy(source, word -> true);
-          tables.forEach(table -> reads.add(nameOf(graph, table)));
+          tables.forEach(
+              table -> reads.put(nameOf(graph, table), asSource(table, source.position())));
           if (tables.isEmpty()) {
-            reads.add(source.name() + " (source)");
+            reads.put(source.name() + " (source)", source);
           }
         }
       } else {
-        graph.inputs(node).forEach(table -> reads.add(nameOf(graph, table)));
+        Position position = ((ViewTarget) node).view().position();
+        graph
+            .inputs(node)
+            .forEach(table -> reads.put(nameOf(graph, table), asSource(table, position)));
       }
-      reads.forEach(name -> items.putIfAbsent(name, new Item(name, SOURCE, List.of())));
+      reads.forEach(
+          (name, source) -> {
+            if (items.putIfAbsent(name, new Item(name, SOURCE, List.of())) == null) {
+              sources.put(name, source);
+            }
+          });
       String kind = node instanceof ViewTarget target ? target.view().kind().label() : METRICS;
-      items.put(node.name(), new Item(node.name(), kind, reads.stream().distinct().toList()));
+      items.put(node.name(), new Item(node.name(), kind, List.copyOf(reads.keySet())));
     }
-    return new Outline(List.copyOf(items.values()));
+    return new Outline(List.copyOf(items.values()), Map.copyOf(sources));
+  }
+
+  private static Source asSource(TableName table, Position position) {
+    return new Source(table.toString(), new Origin.Table(table), Optional.empty(), position);
   }
 
   private static String nameOf(Graph graph, TableName table) {

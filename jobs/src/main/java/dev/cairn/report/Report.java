@@ -22,17 +22,25 @@ public record Report(
     List<Section> sections,
     List<Run> runs) {
 
-  /** {@code kind} is {@code source}, {@code view} or {@code materialization}. Names are unique. */
-  public record Node(String name, String kind, String detail) {}
+  /**
+   * {@code kind} is {@code source}, {@code view} or {@code materialization}. Names are unique.
+   * {@code problem} says why a source cannot be read, or is empty.
+   */
+  public record Node(String name, String kind, String detail, String problem) {}
 
   /** The node {@code to} reads the node {@code from}. */
   public record Edge(String from, String to) {}
 
-  /** A materialization or a stored view. {@code notes} are what needs attention. */
+  /**
+   * A materialization or a stored view. {@code notes} are what needs attention. It is {@code
+   * blocked} if the next run cannot bring it up to date, and has no tables if their state is
+   * unknown.
+   */
   public record Section(
       String name,
       String description,
       List<String> notes,
+      boolean blocked,
       List<Table> tables,
       List<Series> series) {}
 

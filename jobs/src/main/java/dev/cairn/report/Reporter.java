@@ -4,6 +4,7 @@ import dev.cairn.graph.Graph;
 import dev.cairn.graph.Outline;
 import dev.cairn.lake.Engine;
 import dev.cairn.model.View;
+import dev.cairn.source.Sources;
 import dev.cairn.store.History;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -37,14 +38,16 @@ public final class Reporter {
   /** Reports on some nodes. The graph also has what they read. */
   public Report report(String title, List<dev.cairn.graph.Node> nodes) {
     ZoneId zone = engine.settings().zone();
-    List<Outline.Item> items = Outline.of(graph, nodes).items();
+    Outline outline = Outline.of(graph, nodes);
+    List<Outline.Item> items = outline.items();
+    Sources sources = new Sources(engine);
     return new Report(
         title,
         LocalDateTime.now(zone).toString(),
         zone.getId(),
         engine.settings().environment(),
         days,
-        items.stream().map(Reporter::node).toList(),
+        items.stream().map(item -> node(item, problem(sources, outline, item))).toList(),
         items.stream()
             .flatMap(
                 item -> item.reads().stream().map(input -> new Report.Edge(input, item.name())))
@@ -53,17 +56,31 @@ public final class Reporter {
         runs(items));
   }
 
-  private static Report.Node node(Outline.Item item) {
+  private String problem(Sources sources, Outline outline, Outline.Item item) {
+    return Optional.ofNullable(outline.sources().get(item.name()))
+        .flatMap(source -> Sections.attempt(() -> sources.version(source)))
+        .map(engine.settings().secrets()::redact)
+        .orElse("");
+  }
+
+  private static Report.Node node(Outline.Item item, String problem) {
     return switch (item.kind()) {
-      case Outline.SOURCE -> new Report.Node(item.name(), "source", "source");
-      case Outline.METRICS -> new Report.Node(item.name(), "materialization", "materialization");
+      case Outline.SOURCE ->
+          new Report.Node(
+              item.name(),
+              "source",
+              problem.isEmpty() ? "source" : "source that cannot be read",
+              problem);
+      case Outline.METRICS ->
+          new Report.Node(item.name(), "materialization", "materialization", "");
       default ->
           new Report.Node(
               item.name(),
               "view",
               item.kind().equals(View.Kind.CATALOG.label())
                   ? "view in the catalog"
-                  : "view, " + item.kind());
+                  : "view, " + item.kind(),
+              "");
     };
   }
 
@@ -73,10 +90,11 @@ public final class Reporter {
       return List.of();
     }
     Object[] names = items.stream().map(Outline.Item::name).toArray();
+    // A run has at most one entry for each item, so the last run is always whole.
     return history
         .runs()
         .where(functions.col("materialization").isin(names))
-        .limit(MOST_RUNS)
+        .limit(Math.max(MOST_RUNS, names.length))
         .collectAsList()
         .stream()
         .map(this::run)

@@ -56,13 +56,13 @@ final class Sections {
     List<String> notes = new ArrayList<>();
     List<Report.Table> tables = new ArrayList<>();
     List<Report.Series> series = new ArrayList<>();
+    List<String> refusals = new ArrayList<>();
     attempt(
             () -> {
               Planned planned =
                   known.orElseGet(() -> new Preview(engine, graph).status(List.of(node)).get(0));
-              planned
-                  .refusals(Long.MAX_VALUE)
-                  .forEach(refusal -> notes.add("The next run will be refused. " + refusal));
+              refusals.addAll(planned.refusals(Long.MAX_VALUE));
+              refusals.forEach(refusal -> notes.add("The next run will be refused. " + refusal));
               node.site()
                   .lock()
                   .holder()
@@ -88,6 +88,7 @@ final class Sections {
         node.name(),
         secrets.redact(description.orElse("").strip()),
         notes.stream().map(secrets::redact).toList(),
+        tables.isEmpty() || !refusals.isEmpty(),
         tables,
         series);
   }
@@ -107,7 +108,7 @@ final class Sections {
   }
 
   /** Returns the message of the user's error that stopped the work, if one did. */
-  private static Optional<String> attempt(Runnable work) {
+  static Optional<String> attempt(Runnable work) {
     try {
       work.run();
       return Optional.empty();

@@ -15,6 +15,7 @@ final class Pins {
   private final RunId run;
   private final Progress progress;
   private final Set<String> locked = new HashSet<>();
+  private final Set<String> turnedAway = new HashSet<>();
   private Sources sources;
 
   Pins(Engine engine, RunId run, Progress progress) {
@@ -31,6 +32,8 @@ final class Pins {
 
   /** Takes a lock. A run that was waited for may have seen newer versions, so waiting pins anew. */
   Lease lock(Site site) {
+    String name = site.owner().materialization();
+    turnedAway.add(name);
     Lease lease =
         site.lock()
             .acquire(
@@ -39,8 +42,14 @@ final class Pins {
                   progress.line(waiting);
                   sources = new Sources(engine);
                 });
-    locked.add(site.owner().materialization());
+    turnedAway.remove(name);
+    locked.add(name);
     return lease;
+  }
+
+  /** Returns whether the run asked for a node's lock and did not get it. */
+  boolean wasTurnedAway(Node node) {
+    return turnedAway.contains(node.name());
   }
 
   boolean hasLocked(Node node) {

@@ -2,12 +2,15 @@ package dev.cairn.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cairn.error.UserError;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.Node;
 import dev.cairn.graph.Target;
 import dev.cairn.graph.ViewTarget;
 import dev.cairn.lake.Engine;
 import dev.cairn.store.RunId;
+import dev.cairn.store.Site;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -73,12 +76,24 @@ public final class Refresh {
   }
 
   /**
-   * Returns whether an outcome belongs in the history. One that took no lock does not: it had
-   * nothing to do, or may not write here.
+   * Returns whether an outcome belongs in the history: work or a failure, of a run that may write
+   * here.
    */
   public boolean worthRecording(Outcome outcome) {
-    return pins.hasLocked(outcome.node())
-        && (outcome.failure().isPresent() || !outcome.work().isEmpty());
+    Node node = outcome.node();
+    if (pins.hasLocked(node)) {
+      return outcome.failure().isPresent() || !outcome.work().isEmpty();
+    }
+    return outcome.failure().isPresent() && !pins.wasTurnedAway(node) && !isForeign(node.site());
+  }
+
+  private static boolean isForeign(Site site) {
+    try {
+      return site.environmentRefusal(site.tables()).isPresent();
+    } catch (UserError | UncheckedIOException unreadable) {
+      // This is the run's own failure again, which the history should have.
+      return false;
+    }
   }
 
   /** Returns whether it had a mirror to write or to remove. */

@@ -97,7 +97,6 @@ final class TableUpdate {
       return Optional.empty();
     }
     Migration migration = plan.migration().get();
-    rowsWritten += rows.map(Sized::count).orElse(0L);
     if (!last) {
       return rows.map(known -> new Pending(Optional.empty(), () -> stage(migration, days, known)));
     }
@@ -115,7 +114,8 @@ final class TableUpdate {
     Lazy<Dataset<Row>> complete = new Lazy<>(() -> complete(migration, computed));
     return Optional.of(
         new Pending(
-            computed.map(unused -> complete), () -> publish(migration, computed, complete)));
+            computed.map(unused -> complete),
+            () -> publish(migration, computed, rows.map(Sized::count).orElse(0L), complete)));
   }
 
   /** Brings the properties and the ledger's copy up to date. */
@@ -133,11 +133,15 @@ final class TableUpdate {
       staging.overwrite(Arrangement.of(design, rows), target.label(design, next));
     }
     staged = Optional.of(next);
+    rowsWritten += rows.count();
     staging.record(next);
   }
 
   private void publish(
-      Migration migration, Optional<Dataset<Row>> computed, Supplier<Dataset<Row>> complete) {
+      Migration migration,
+      Optional<Dataset<Row>> computed,
+      long unstaged,
+      Supplier<Dataset<Row>> complete) {
     Label label = target.label(table, migration.after());
     if (computed.isPresent() && mergeable(migration, computed.get())) {
       Upserts.setColumns(
@@ -148,10 +152,12 @@ final class TableUpdate {
           label);
     } else {
       writer.overwrite(
-          Arrangement.of(table, new Sized(complete.get(), Math.max(rowsWritten, stored().count()))),
+          Arrangement.of(
+              table, new Sized(complete.get(), Math.max(rowsWritten + unstaged, stored().count()))),
           label);
     }
     ledger = migration.after();
+    rowsWritten += unstaged;
     finish();
     staging.table().ifPresent(found -> target.site().drop(found.name(), lease));
   }

@@ -15,11 +15,10 @@ function stateOf(tables) {
   return ["stale", "missing", "fresh", "frozen"].find((state) => daysIn(tables, state) > 0) ?? "unknown";
 }
 
-/** Returns the first and the last of the `most` latest days. */
-function windowOf(tables, most) {
-  const all = tables.flatMap((table) => table.days);
-  const last = all.reduce((time, days) => Math.max(time, Date.parse(days.last)), -Infinity);
-  const first = all.reduce((time, days) => Math.min(time, Date.parse(days.first)), Infinity);
+/** Returns the first and the last of a table's `most` latest days. */
+function windowOf(table, most) {
+  const last = table.days.reduce((time, days) => Math.max(time, Date.parse(days.last)), -Infinity);
+  const first = table.days.reduce((time, days) => Math.min(time, Date.parse(days.first)), Infinity);
   return { first: Math.max(first, last - (most - 1) * DAY), last };
 }
 
@@ -56,14 +55,14 @@ function weeks(table, { first, last }) {
   return svg("svg", { width, height, role: "img", "aria-label": `The days of ${table.name}` }, parts);
 }
 
-function calendar(table, shown) {
+function calendar(table, most) {
   const counts = Object.keys(MARKS).map((state) => [state, daysIn([table], state)]);
   return html(
     "figure",
     { class: "calendar" },
     html("h4", {}, table.name),
     html("p", { class: "soft" }, table.detail),
-    table.days.length > 0 && html("div", { class: "scroll" }, weeks(table, shown)),
+    table.days.length > 0 && html("div", { class: "scroll" }, weeks(table, windowOf(table, most))),
     html("div", { class: "row" }, counts.map(([state, days]) => days > 0 && key(state, `${whole.format(days)} ${state}`))),
   );
 }
@@ -79,6 +78,5 @@ function reasons(table) {
 }
 
 function calendars(tables, most) {
-  const shown = windowOf(tables, most);
-  return html("div", { class: "part" }, html("div", { class: "calendars" }, tables.map((table) => calendar(table, shown))), reasons(tables[0]));
+  return html("div", { class: "part" }, html("div", { class: "calendars" }, tables.map((table) => calendar(table, most))), reasons(tables[0]));
 }

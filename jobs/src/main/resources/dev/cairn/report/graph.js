@@ -89,13 +89,13 @@ function graph(nodes, edges, links) {
     routes.forEach((route, i) => lines[i].classList.toggle("lit", lit.has(route[0]) && lit.has(route.at(-1))));
   };
   for (const slot of slots) {
-    const { kind, name, detail } = slot.node;
+    const { kind, name, detail, problem } = slot.node;
     const link = kind === "source" ? undefined : links.get(name);
     const style = { left: `${slot.column * step}px`, top: `${slot.y - NODE.height / 2}px`, width: `${NODE.width}px`, height: `${NODE.height}px` };
     slot.box = html(
       "a",
-      { class: `node ${kind}`, href: link && `#${link.anchor}`, "data-tip": `${name}\n${detail}`, style },
-      html("div", { class: "row" }, html("h4", { class: "clip" }, name), link && key(link.state)),
+      { class: `node ${kind}${problem ? " broken" : ""}`, href: link && `#${link.anchor}`, "data-tip": `${name}\n${problem || detail}`, style },
+      html("div", { class: "row" }, html("h4", { class: "clip" }, name), link && key(link.state), problem && html("span", { class: "bad" }, "✕")),
       html("p", { class: "soft clip" }, detail),
     );
     slot.box.addEventListener("pointerenter", () => trace(lineage(slot)));

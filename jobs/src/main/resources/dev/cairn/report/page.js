@@ -10,16 +10,37 @@ function header(report) {
   return html("header", { class: "row" }, logo, html("div", {}, html("h1", {}, report.title), html("p", { class: "soft" }, about)));
 }
 
+/** Returns the entries of the latest run, with those that did not end well first. */
+function lastRun(report) {
+  const entries = report.runs.filter((run) => run.id === report.runs[0].id);
+  const rank = (run) => ({ skipped: 1, running: 2, done: 3 })[run.outcome] ?? 0;
+  return entries.sort((a, b) => rank(a) - rank(b));
+}
+
+/** Says first of all what is broken, since the counts below cannot show it. */
+function alerts(report, links) {
+  const named = (name) => (links.has(name) ? html("a", { href: `#${links.get(name).anchor}` }, name) : name);
+  const blocked = (data) => (data.tables.length ? " cannot be refreshed. " : " cannot be checked, and is left out of the counts. ");
+  const failed = lastRun(report).filter((run) => !["done", "running", "skipped"].includes(run.outcome));
+  const lines = [
+    ...report.nodes.filter((node) => node.problem).map((node) => ["The source ", node.name, " cannot be read."]),
+    ...report.sections.filter((data) => data.blocked).map((data) => [named(data.name), blocked(data), data.notes[0]]),
+    ...failed.map((run) => ["The last run did not finish ", named(run.name), ". ", html("a", { href: "#runs" }, "See why.")]),
+  ];
+  return lines.length > 0 && html("div", { class: "card alerts", role: "alert" }, lines.map((line) => html("p", {}, html("span", { class: "bad" }, "✕ "), line)));
+}
+
 function tiles(report) {
   const tables = report.sections.flatMap((section) => section.tables);
+  const unknown = report.sections.filter((section) => !section.tables.length).length;
   const tile = (label, value, detail) => html("div", { class: "card tile" }, label, html("strong", {}, value), html("p", { class: "soft clip" }, detail));
   const stateTile = (state) =>
     tile(
       key(state, `Days ${state}`),
       whole.format(daysIn(tables, state)),
-      `in ${tables.filter((table) => daysIn([table], state) > 0).length} of ${count(tables.length, "table")}`,
+      `in ${tables.filter((table) => daysIn([table], state) > 0).length} of ${count(tables.length, "table")}${unknown ? `, ${unknown} unchecked` : ""}`,
     );
-  const last = report.runs[0];
+  const [last] = lastRun(report);
   return html(
     "div",
     { class: "tiles" },
@@ -50,11 +71,12 @@ function page(report) {
   document.title = `${report.title}: Cairn report`;
   fill(document.body, {}, [
     header(report),
+    alerts(report, links),
     tiles(report),
     report.nodes.length > 0 && [html("h2", {}, "What reads what"), graph(report.nodes, report.edges, links)],
     report.sections.length > 0 && html("h2", {}, "Tables"),
     report.sections.map((data, i) => section(data, links.get(data.name), report.days, i < SECTIONS_OPEN)),
-    html("h2", {}, "Runs"),
+    html("h2", { id: "runs" }, "Runs"),
     runs(report.runs),
   ]);
   window.addEventListener("hashchange", () => document.getElementById(location.hash.slice(1))?.setAttribute("open", ""));

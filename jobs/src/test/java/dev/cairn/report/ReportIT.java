@@ -34,6 +34,10 @@ class ReportIT {
         tags: [...new Set(all("body :not(script)", (element) => element.localName))],
         headings: all("h1, h3, .node h4, .calendar h4", (element) => element.textContent),
         marks: all(".calendar .day[data-tip]", (day) => day.querySelector("path")?.getAttribute("d") ?? ""),
+        alerts: all(".alerts p", (line) => line.textContent),
+        tiles: all(".tile", (tile) => tile.textContent),
+        broken: all(".node.broken h4", (name) => name.textContent),
+        drawn: all(".calendar", (table) => table.querySelectorAll(".day[data-tip]:not(.none)").length),
         edges: all(".edge", () => 1).length,
         runs: all("tbody tr", (row) => [...row.cells].map((cell) => cell.textContent).join("|")),
         overflows: document.documentElement.scrollWidth > innerWidth,
@@ -78,14 +82,15 @@ class ReportIT {
             HOSTILE,
             365,
             List.of(
-                new Report.Node("__proto__", "source", HOSTILE),
-                new Report.Node(HOSTILE, "view", HOSTILE)),
+                new Report.Node("__proto__", "source", HOSTILE, HOSTILE),
+                new Report.Node(HOSTILE, "view", HOSTILE, "")),
             List.of(new Report.Edge("__proto__", HOSTILE)),
             List.of(
                 new Report.Section(
                     HOSTILE,
                     HOSTILE,
                     List.of(HOSTILE),
+                    true,
                     List.of(new Report.Table(HOSTILE, HOSTILE, days)),
                     List.of(series))),
             List.of(
@@ -120,6 +125,61 @@ class ReportIT {
             "2025-01-05 09:00|" + HOSTILE + "|✕ failed|missing|4|12,000|2.5 kB|8|1 min 15 s",
             "|" + HOSTILE);
     assertThat(seen.path("overflows").asBoolean(true)).isFalse();
+  }
+
+  private JsonNode report(Lakehouse lake, String... more) throws Exception {
+    Path page = root.resolve("report.html");
+    List<String> args = new ArrayList<>(List.of("report", "--no-charts", "-o", page.toString()));
+    args.addAll(List.of(more));
+    lake.cairn(args.toArray(String[]::new));
+    return probe(Files.readString(page));
+  }
+
+  @Test
+  void aRunInWhichOneTableFailsACheckHasFailedAndWroteNoneOfItsRows() throws Exception {
+    Lakehouse lake = Shop.open(root);
+    Shop.define(lake, "orders", "", "");
+    lake.materialize();
+    Shop.define(lake, "orders, revenue", "", "checks: [{name: small, expr: revenue < 0}]");
+    lake.write(
+        "a.yaml", "materialization: {name: a, metrics: [orders], dimensions: [metric_time]}");
+    lake.refused(1, "materialize", "--all");
+
+    JsonNode seen = report(lake);
+
+    assertThat(texts(seen, "tiles")).last().asString().contains("Last run✕ failed");
+    assertThat(texts(seen, "alerts")).singleElement().asString().contains("did not finish sales");
+    assertThat(texts(seen, "runs"))
+        .filteredOn(run -> run.contains("failed|"))
+        .singleElement()
+        .satisfies(run -> assertThat(run.split("\\|", -1)[7]).as("rows written").isEqualTo("0"));
+  }
+
+  @Test
+  void aSourceThatIsGoneIsNamedAtTheTopAndItsRunIsListed() throws Exception {
+    Lakehouse lake = Shop.open(root);
+    Shop.define(lake, "orders", "", "");
+    lake.materialize();
+    Files.move(lake.warehouse().resolve("shop/orders"), root.resolve("away"));
+    lake.refused(1, "materialize", "--all");
+
+    JsonNode seen = report(lake);
+
+    assertThat(texts(seen, "alerts"))
+        .hasSize(3)
+        .startsWith("✕ The source shop.orders cannot be read.");
+    assertThat(texts(seen, "broken")).containsExactly("shop.orders");
+    assertThat(texts(seen, "tiles")).first().asString().endsWith("1 unchecked");
+    assertThat(texts(seen, "runs")).first().asString().contains("|sales|✕ failed|");
+  }
+
+  @Test
+  void eachTableShowsItsOwnLastDays() throws Exception {
+    Lakehouse lake = Shop.open(root);
+    Shop.define(lake, "orders", "[metric_time__quarter]", "");
+    lake.materialize();
+
+    assertThat(texts(report(lake, "--days", "7"), "drawn")).containsExactly("7", "7");
   }
 
   @Test

@@ -11,6 +11,7 @@ import org.apache.hadoop.fs.Path;
 /** The local LogStore, with a way to step in at each Delta commit. */
 public final class FailingLogStore extends LocalLogStore {
   private static volatile Consumer<String> beforeCommit = table -> {};
+  private static volatile Consumer<String> afterCommit = table -> {};
 
   public FailingLogStore(Configuration hadoop) {
     super(hadoop);
@@ -26,12 +27,30 @@ public final class FailingLogStore extends LocalLogStore {
     }
   }
 
+  /**
+   * Runs {@code action}, and calls {@code hook} with the table's name once each commit has landed.
+   * A hook that throws is a store that took the commit, and whose answer was lost.
+   */
+  public static <T> T after(Consumer<String> hook, Supplier<T> action) {
+    afterCommit = hook;
+    try {
+      return action.get();
+    } finally {
+      afterCommit = table -> {};
+    }
+  }
+
   @Override
   public void write(Path path, Iterator<String> lines, Boolean overwrite, Configuration hadoop)
       throws IOException {
-    if (path.getName().endsWith(".json")) {
-      beforeCommit.accept(path.getParent().getParent().getName());
+    boolean commit = path.getName().endsWith(".json");
+    String table = path.getParent().getParent().getName();
+    if (commit) {
+      beforeCommit.accept(table);
     }
     super.write(path, lines, overwrite, hadoop);
+    if (commit) {
+      afterCommit.accept(table);
+    }
   }
 }

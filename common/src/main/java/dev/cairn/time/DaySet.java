@@ -17,7 +17,12 @@ import org.jspecify.annotations.Nullable;
 /** An immutable set of days, kept as sorted ranges that neither touch nor overlap. */
 public final class DaySet {
   public static final DaySet NONE = new DaySet(List.of());
+
+  /** Every day, and the rows without a time. */
   public static final DaySet ALL = between(DayRange.MIN, DayRange.MAX);
+
+  /** The rows without a time. Any set with an open start has them too. */
+  public static final DaySet UNTIMED = between(DayRange.MIN, DayRange.MIN);
 
   private static final int RANGES_SHOWN = 4;
 
@@ -67,17 +72,13 @@ public final class DaySet {
     return ofRanges(
         Arrays.stream(text.split(",", -1))
             .filter(range -> !range.isBlank())
-            .map(range -> range.strip().split("\\.\\.", -1))
-            .map(
-                ends ->
-                    new DayRange(
-                        LocalDate.parse(ends[0]), LocalDate.parse(ends[ends.length - 1]))));
+            .map(range -> DayRange.parse(range.strip())));
   }
 
   /** Returns the stored form: {@code 2025-01-01..2025-01-31,2025-03-02}. */
   @JsonValue
   public String format() {
-    return ranges.stream().map(DayRange::toString).collect(joining(","));
+    return ranges.stream().map(DayRange::format).collect(joining(","));
   }
 
   public List<DayRange> ranges() {
@@ -109,6 +110,11 @@ public final class DaySet {
   public boolean contains(LocalDate day) {
     return ranges.stream()
         .anyMatch(range -> !day.isBefore(range.first()) && !day.isAfter(range.last()));
+  }
+
+  /** Returns whether it has the rows without a time. */
+  public boolean hasUntimed() {
+    return contains(DayRange.MIN);
   }
 
   public boolean overlaps(DaySet other) {
@@ -152,7 +158,7 @@ public final class DaySet {
     return stretch(grain::first, grain::last);
   }
 
-  /** Moves the two ends of each range. An open end stays open. */
+  /** Moves the two ends of each range. An open end stays open, and {@link #UNTIMED} stays put. */
   public DaySet stretch(UnaryOperator<LocalDate> start, UnaryOperator<LocalDate> end) {
     return union(
         ranges.stream()
@@ -162,7 +168,7 @@ public final class DaySet {
                         range.first().equals(DayRange.MIN)
                             ? range.first()
                             : start.apply(range.first()),
-                        range.last().equals(DayRange.MAX)
+                        range.last().equals(DayRange.MAX) || range.last().equals(DayRange.MIN)
                             ? range.last()
                             : end.apply(range.last()))));
   }

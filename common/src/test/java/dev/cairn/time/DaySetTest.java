@@ -53,6 +53,26 @@ class DaySetTest {
   }
 
   @Test
+  void theFirstDayOfYearOneIsNotTheOpenStart() {
+    DaySet day = DaySet.of(List.of(LocalDate.of(1, 1, 1)));
+    DaySet open = DaySet.parse("0001-01-01..2024-12-31");
+
+    assertThat(day.hasUntimed()).isFalse();
+    assertThat(open).isEqualTo(DaySet.before(LocalDate.of(2025, 1, 1)));
+    assertThat(open.format()).isEqualTo("0001-01-01..2024-12-31");
+    for (DaySet days :
+        List.of(day, day.complement(), DaySet.UNTIMED, DaySet.UNTIMED.plus(day).hull())) {
+      assertThat(DaySet.parse(days.format())).isEqualTo(days);
+    }
+  }
+
+  @Test
+  void rowsWithoutATimeAreInNoWindowOrPeriod() {
+    assertThat(Reach.ALL_EARLIER.affects(DaySet.UNTIMED)).isEqualTo(DaySet.UNTIMED);
+    assertThat(DaySet.UNTIMED.widen(Grain.WEEK)).isEqualTo(DaySet.UNTIMED);
+  }
+
+  @Test
   void aWindowAffectsExactlyTheDaysThatReadIt() {
     for (Span length :
         List.of(new Span(1, Grain.DAY), new Span(1, Grain.WEEK), new Span(1, Grain.MONTH))) {

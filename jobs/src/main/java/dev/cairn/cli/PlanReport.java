@@ -33,7 +33,8 @@ final class PlanReport implements Explanation {
   }
 
   static ObjectNode range(DayRange range) {
-    return Json.object().put("start", range.first().toString()).put("end", range.last().toString());
+    DayRange shown = range.shown();
+    return Json.object().put("start", shown.first().toString()).put("end", shown.last().toString());
   }
 
   static List<ObjectNode> ranges(DaySet days) {

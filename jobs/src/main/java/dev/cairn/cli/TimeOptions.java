@@ -1,7 +1,6 @@
 package dev.cairn.cli;
 
 import dev.cairn.error.UserError;
-import dev.cairn.time.DaySet;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
@@ -64,7 +63,7 @@ final class TimeOptions {
           time instanceof OffsetDateTime moment
               ? moment.atZoneSameInstant(zone).toLocalDateTime()
               : (LocalDateTime) time;
-      if (DaySet.ALL.contains(local.toLocalDate())) {
+      if (local.getYear() >= 1 && local.getYear() <= 9999) {
         return local;
       }
       throw UserError.invalid("%s %s is outside the years 1 to 9999.".formatted(option, text));

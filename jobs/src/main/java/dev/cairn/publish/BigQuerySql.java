@@ -153,11 +153,14 @@ final class BigQuerySql {
   private static String within(TableMetadata.Column time, DaySet days, ZoneId zone) {
     String name = TARGET + "." + quote(time.name());
     List<String> conditions = new ArrayList<>();
-    for (DayRange range : days.ranges()) {
-      StringJoiner bounds = new StringJoiner(" AND ");
-      if (range.first().equals(DayRange.MIN)) {
-        conditions.add(name + " IS NULL");
-      } else {
+    if (days.hasUntimed()) {
+      conditions.add(name + " IS NULL");
+    }
+    // BigQuery has no time before this day, and in some zones none at its start.
+    LocalDate earliest = LocalDate.of(1, 1, 1);
+    for (DayRange range : days.intersect(DaySet.from(earliest)).ranges()) {
+      StringJoiner bounds = new StringJoiner(" AND ").setEmptyValue("TRUE");
+      if (range.first().isAfter(earliest)) {
         bounds.add(name + " >= " + start(range.first(), type(time), zone));
       }
       if (!range.last().equals(DayRange.MAX)) {
@@ -165,7 +168,7 @@ final class BigQuerySql {
       }
       conditions.add(bounds.toString());
     }
-    return String.join(" OR ", conditions);
+    return conditions.isEmpty() ? "FALSE" : String.join(" OR ", conditions);
   }
 
   private static String start(LocalDate day, String type, ZoneId zone) {

@@ -20,12 +20,9 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
-/**
- * Reads from a Delta log on which days rows may have changed. {@link DayRange#MIN} also stands for
- * rows without a time.
- */
+/** Reads from a Delta log on which days rows may have changed. */
 final class ChangedDays {
-  private static final Pattern BOUND = Pattern.compile("([<>])= DATE '(\\d{4}-\\d\\d-\\d\\d)'");
+  private static final Pattern BOUND = Pattern.compile("([<>])= DATE '(-?\\d{4}-\\d\\d-\\d\\d)'");
   private static final Pattern DAY = Pattern.compile("\\d{4}-\\d\\d-\\d\\d");
 
   private final TableLog log;
@@ -90,7 +87,7 @@ final class ChangedDays {
         .flatMap(within -> Stream.of(within, "(" + within + " OR " + name + " IS NULL)"))
         .filter(condition -> condition.equals(predicate) && !days.isEmpty())
         .findFirst()
-        .map(condition -> condition.endsWith(" IS NULL)") ? days.plus(withoutTime()) : days);
+        .map(condition -> condition.endsWith(" IS NULL)") ? days.plus(DaySet.UNTIMED) : days);
   }
 
   /** Returns the days that a file's partition or statistics allow. */
@@ -98,7 +95,7 @@ final class ChangedDays {
     String name = column.physical();
     JsonNode partition = file.path("partitionValues").path(name);
     if (!partition.isMissingNode()) {
-      return partition.isNull() ? withoutTime() : between(partition, partition, column);
+      return partition.isNull() ? DaySet.UNTIMED : between(partition, partition, column);
     }
     String text = file.path("stats").asText("");
     JsonNode stats = text.isEmpty() ? Json.object() : Json.read(text, JsonNode.class);
@@ -111,9 +108,9 @@ final class ChangedDays {
       return DaySet.ALL;
     }
     return nulls == rows
-        ? withoutTime()
+        ? DaySet.UNTIMED
         : between(stats.path("minValues").path(name), stats.path("maxValues").path(name), column)
-            .plus(nulls > 0 ? withoutTime() : DaySet.NONE);
+            .plus(nulls > 0 ? DaySet.UNTIMED : DaySet.NONE);
   }
 
   private static DaySet between(JsonNode least, JsonNode most, TableMetadata.Column column) {
@@ -129,13 +126,7 @@ final class ChangedDays {
         LocalDate.parse(last.group()).plusDays(margin));
   }
 
-  private static DaySet withoutTime() {
-    return DaySet.between(DayRange.MIN, DayRange.MIN);
-  }
-
-  /**
-   * Returns a table's rows on some days. The first day of all takes along the rows without a time.
-   */
+  /** Returns a table's rows on some days. */
   static Dataset<Row> rowsOn(Publication.Table table, DaySet days) {
     Dataset<Row> rows = table.stored().rows();
     if (days.equals(DaySet.ALL)) {
@@ -144,6 +135,6 @@ final class ChangedDays {
     String name = Sql.quote(table.time().orElseThrow());
     return rows.where(
         TimeSql.within("CAST(" + name + " AS DATE)", days)
-            + (days.contains(DayRange.MIN) ? " OR " + name + " IS NULL" : ""));
+            + (days.hasUntimed() ? " OR " + name + " IS NULL" : ""));
   }
 }

@@ -6,7 +6,6 @@ import dev.cairn.compute.Sized;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.resolve.TimeSql;
-import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.util.List;
@@ -61,6 +60,6 @@ final class Arrangement {
     String name = quote(column);
     String within =
         TimeSql.within(grain.finerThan(Grain.DAY) ? "CAST(" + name + " AS DATE)" : name, days);
-    return days.contains(DayRange.MIN) ? "(" + within + " OR " + name + " IS NULL)" : within;
+    return days.hasUntimed() ? "(" + within + " OR " + name + " IS NULL)" : within;
   }
 }

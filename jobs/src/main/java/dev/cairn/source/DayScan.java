@@ -129,11 +129,9 @@ final class DayScan {
             text ? "try_cast(" + time + " AS TIMESTAMP)" : time,
             type,
             facts.day().grain().orElseThrow());
-    String readable =
-        "coalesce(%s BETWEEN %s AND %s, FALSE)"
-            .formatted(day, literal(DayRange.MIN), literal(DayRange.MAX));
+    String readable = "coalesce(%s > %s, FALSE)".formatted(day, literal(DayRange.MIN));
     return rows.selectExpr(
-        "IF(%s, %s, NULL) AS day".formatted(readable, day),
+        "IF(%s, least(%s, %s), NULL) AS day".formatted(readable, day, literal(DayRange.MAX)),
         "IF(%s, NULL, CAST(%s AS STRING)) AS unreadable".formatted(readable, time),
         part + " AS part",
         sign + "L AS sign",

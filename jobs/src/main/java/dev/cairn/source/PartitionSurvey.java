@@ -68,7 +68,7 @@ final class PartitionSurvey {
       String id = idOf(total.part());
       Map<String, Long> days = counts.get(stamps.containsKey(id) ? id : OUTSIDE);
       if (days != null) {
-        days.merge(total.day().toString(), total.rows(), Long::sum);
+        days.merge(DayRange.formatDay(total.day()), total.rows(), Long::sum);
       }
     }
     counts.forEach(

@@ -3,6 +3,7 @@ package dev.cairn.source;
 import static java.util.Objects.requireNonNull;
 
 import dev.cairn.resolve.Facts;
+import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import java.math.BigInteger;
 import java.net.URI;
@@ -29,7 +30,7 @@ import org.apache.spark.sql.Row;
  * @param parts by file; SQL is one part
  */
 record Survey(NavigableMap<String, Part> parts) {
-  /** {@code days} maps an ISO date to {@code rows/fingerprint}. */
+  /** {@code days} maps a {@link DayRange#formatDay day} to {@code rows/fingerprint}. */
   record Part(String stamp, NavigableMap<String, String> days) {}
 
   static final Survey NONE = new Survey(new TreeMap<>());
@@ -73,7 +74,7 @@ record Survey(NavigableMap<String, Part> parts) {
         String name = URI.create(total.part()).getPath();
         Part part = requireNonNull(now.get(name), name);
         if (changed.contains(name)) {
-          part.days().put(total.day().toString(), total.rows() + "/" + total.print());
+          part.days().put(DayRange.formatDay(total.day()), total.rows() + "/" + total.print());
         }
       }
     }
@@ -103,7 +104,7 @@ record Survey(NavigableMap<String, Part> parts) {
           .forEach(
               (day, total) ->
                   totals.merge(
-                      LocalDate.parse(day),
+                      DayRange.parseDay(day),
                       Arrays.stream(total.split("/", -1)).map(BigInteger::new).toList(),
                       (a, b) -> List.of(a.get(0).add(b.get(0)), a.get(1).add(b.get(1)))));
     }

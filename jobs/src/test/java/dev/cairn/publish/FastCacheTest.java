@@ -205,7 +205,7 @@ class FastCacheTest {
       assertThat(new FastCache(engine).read(first, all("n"))).contains(List.of(List.of(1)));
       assertThat(read(engine, "steps", all("n"))).isEmpty();
       assertThat(sync(engine, "steps", "day"))
-          .containsExactly(DaySet.parse("0001-01-01,2025-01-05"));
+          .containsExactly(DaySet.UNTIMED.plus(DaySet.parse("2025-01-05")));
       assertThat(read(engine, "steps", all("n")).orElseThrow()).hasSize(3);
 
       lake.sql("ALTER TABLE @cairn.steps ADD COLUMN note STRING");

@@ -193,6 +193,10 @@ final class TablePlanner {
       computed.forEach(
           column -> columns.put(column.name(), new Ledger.Column(column.hash(), lost)));
       after = after.withColumns(columns).without(staying.complement()).marking(ledger.stale());
+      if (table.time().isEmpty() && !ledger.held().minus(staying).isEmpty()) {
+        // The kept columns still count the days that go, until the totals are computed again.
+        after = after.marking(Marks.of(Reason.DEFINITION_CHANGED, "", staying));
+      }
     }
     return Optional.of(new Migration(kept, new Step(table, computed, days), staged(), after));
   }

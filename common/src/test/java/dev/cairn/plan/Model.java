@@ -16,9 +16,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * A warehouse without Spark. A source is a revision number a day, and a stored value is the list of
@@ -57,6 +59,10 @@ final class Model implements Inspector {
       materialization: {name: sales, metrics: %s, dimensions: [metric_time, customer__channel], destinations: [{location: DW, format: WIDE, rollups: %s}], %s}
       """;
 
+  /** Resolving takes longer than planning, and random histories meet the same texts again. */
+  private static final Map<String, Design> DESIGNS = new ConcurrentHashMap<>();
+
+  LocalDate today = TODAY;
   String metrics = "[orders, revenue, buyers]";
   String rollups = "[[metric_time__month]]";
   String options = "";
@@ -71,6 +77,8 @@ final class Model implements Inspector {
   private final Map<List<Object>, String> values = new HashMap<>();
   private final Map<LocalDate, Integer> joinedRevisions = new TreeMap<>();
   private DaySet withRows = DaySet.NONE;
+  private DaySet written = DaySet.NONE;
+  private DaySet dropped = DaySet.NONE;
 
   static DaySet days(String text) {
     return DaySet.parse(text.replaceAll("(?<![\\d-])(\\d\\d-\\d\\d)", "2025-$1"));
@@ -96,8 +104,16 @@ final class Model implements Inspector {
     change(Reason.SOURCE_CHANGED, days);
   }
 
+  /** Drops old rows as a retention does: what was computed from them stays right. */
+  void drop(DaySet days) {
+    changes.add(Map.entry(Reason.SOURCE_CHANGED, days.intersect(withRows)));
+    withRows = withRows.minus(days);
+    dropped = dropped.plus(days);
+  }
+
   void change(Reason reason, DaySet days) {
     changes.add(Map.entry(reason, days));
+    written = reason == Reason.SOURCE_CHANGED ? written.plus(days) : written;
     days.days()
         .forEach(
             day ->
@@ -129,7 +145,11 @@ final class Model implements Inspector {
   }
 
   Design design() {
-    String text = SOURCES.formatted(retention, factor, metrics, rollups, options);
+    return DESIGNS.computeIfAbsent(
+        SOURCES.formatted(retention, factor, metrics, rollups, options), Model::resolve);
+  }
+
+  private static Design resolve(String text) {
     Resolver resolver =
         new Resolver(Definitions.read(List.of(new DefinitionFile("a.yaml", text)), ""));
     return Design.of(
@@ -155,17 +175,20 @@ final class Model implements Inspector {
 
   /** Carries out a plan. Each commit happens only if {@code lands} says so, as after a crash. */
   Plan run(Request request, BooleanSupplier lands) {
-    Plan plan = plan(request);
+    return run(plan(request), lands);
+  }
+
+  Plan run(Plan plan, BooleanSupplier lands) {
     assertThat(plan.refusals()).isEmpty();
     StateWork work = plan.stateWork();
     BiFunction<State, DaySet, String> source =
         (state, days) ->
-            days.intersect(plan.sourceDays().plus(DaySet.of(revisions.keySet())))
+            days.intersect(plan.sourceDays().plus(written))
                 .days()
                 .map(
                     day ->
                         work.daysOf(state).contains(day)
-                            ? revision(day)
+                            ? read(day)
                             : values.getOrDefault(List.of(state.hash(), day), ""))
                 .collect(joining());
     for (TablePlan table : plan.tables()) {
@@ -188,22 +211,66 @@ final class Model implements Inspector {
     return plan;
   }
 
+  /** Returns the values of the frozen periods, by table, column hash and period. */
+  Map<List<Object>, String> frozenValues() {
+    Plan plan = plan(Request.everything(today));
+    Map<List<Object>, String> frozen = new HashMap<>();
+    for (TablePlan table : plan.tables()) {
+      for (DaySet period :
+          periods(table.table(), table.table().time().isPresent() ? table.frozen() : DaySet.NONE)) {
+        for (TableDesign.Column column : table.table().columns()) {
+          List<Object> key = List.of(table.table().name(), column.hash(), period);
+          stored(key).ifPresent(value -> frozen.put(key, value));
+        }
+      }
+    }
+    return frozen;
+  }
+
+  /** Returns the value of a table, a column hash and a period, if the ledger says it is held. */
+  Optional<String> stored(List<Object> key) {
+    return Optional.ofNullable(ledgers.get(key.get(0)))
+        .filter(ledger -> ledger.daysOf((String) key.get(1)).overlaps((DaySet) key.get(2)))
+        .map(ledger -> values.get(key));
+  }
+
   /** Fails if any day that the plan calls fresh differs from a rebuild. */
   void assertFreshDaysAreRight() {
-    Plan plan = plan(everything());
+    Plan plan = plan(Request.everything(today));
     for (TablePlan table : plan.tables()) {
       Calendar calendar = Calendar.of(plan, table);
       boolean current = table.table().time().isPresent() || calendar.stale().isEmpty();
       for (DaySet period : periods(table.table(), current ? calendar.fresh() : DaySet.NONE)) {
         for (TableDesign.Column column : table.table().columns()) {
+          if (!dropped.isEmpty() && !table.ledger().daysOf(column.hash()).overlaps(period)) {
+            // A metric that came after its rows were dropped is NULL there.
+            continue;
+          }
           String ignored = table.table().query().attributes().isEmpty() ? "/\\d+" : "^$";
           String stored = values.get(List.of(table.table().name(), column.hash(), period));
-          assertThat(stored.replaceAll(ignored, ""))
-              .as("%s.%s on %s", table.table().name(), column.name(), period)
-              .isEqualTo(rebuild(column, period).replaceAll(ignored, ""));
+          String right = compute(column, period, this::revision);
+          if (!right.equals(stored)) {
+            assertThat(stored)
+                .as("%s.%s on %s", table.table().name(), column.name(), period)
+                .isNotNull();
+            assertThat(settled(stored).replaceAll(ignored, ""))
+                .as("%s.%s on %s", table.table().name(), column.name(), period)
+                .isEqualTo(settled(right).replaceAll(ignored, ""));
+          }
         }
       }
     }
+  }
+
+  /** A dropped day has to count, but in whichever revision a run last got to commit. */
+  private String settled(String value) {
+    return Stream.of(value.split(" "))
+        .map(
+            day ->
+                !day.isEmpty() && dropped.contains(LocalDate.parse(day.substring(0, 10)))
+                    ? day.substring(0, 10)
+                    : day)
+        .collect(joining(" "));
   }
 
   private void store(Step step, BiFunction<State, DaySet, String> states) {
@@ -213,7 +280,7 @@ final class Model implements Inspector {
         String value =
             recipe
                 .map(known -> states.apply(known.parts().get(0), known.reach().reads(period)))
-                .orElseGet(() -> rebuild(column, period));
+                .orElseGet(() -> compute(column, period, this::read));
         values.put(List.of(step.table().name(), column.hash(), period), value);
       }
     }
@@ -224,9 +291,9 @@ final class Model implements Inspector {
     Map<String, Ledger.Column> columns = new TreeMap<>();
     for (State state : plan.design().states()) {
       work.daysOf(state)
-          .intersect(DaySet.of(revisions.keySet()))
+          .intersect(written)
           .days()
-          .forEach(day -> values.put(List.of(state.hash(), day), revision(day)));
+          .forEach(day -> values.put(List.of(state.hash(), day), read(day)));
       columns.put(
           state.hash(),
           new Ledger.Column(
@@ -238,12 +305,15 @@ final class Model implements Inspector {
         ledger.withColumns(columns).built(work.replaced()).without(plan.obsoleteStates()));
   }
 
-  private String rebuild(TableDesign.Column column, DaySet period) {
+  private String compute(
+      TableDesign.Column column, DaySet period, Function<LocalDate, String> source) {
     DaySet read = DaySet.union(column.inputs().stream().map(input -> input.reach().reads(period)));
-    return read.intersect(DaySet.of(revisions.keySet()))
-        .days()
-        .map(this::revision)
-        .collect(joining());
+    return read.intersect(written).days().map(source).collect(joining());
+  }
+
+  /** Returns what a scan of the source finds now. */
+  private String read(LocalDate day) {
+    return dropped.contains(day) ? "" : revision(day);
   }
 
   private String revision(LocalDate day) {

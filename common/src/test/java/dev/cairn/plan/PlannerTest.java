@@ -10,9 +10,11 @@ import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -47,6 +49,21 @@ class PlannerTest {
     assertThat(work(model.run(everything())))
         .containsExactly("01-01..01-29 missing", "02-03..03-31 missing");
     assertThat(model.plan(everything()).idle()).isTrue();
+  }
+
+  @Test
+  void aTotalThatDropsDaysIsStaleUntilAllOfItsColumnsAreComputedAgain() {
+    model.rollups = "[[customer__channel]]";
+    model.run(everything());
+    model.factor = 2;
+    Request shorter =
+        new Request(
+            Optional.of(days("02-01").first()), Optional.empty(), false, true, false, Model.TODAY);
+    // Both of the wide table's commits land, and the total's first.
+    Iterator<Boolean> lands = List.of(true, true, true, false, true).iterator();
+    model.run(shorter, lands::next);
+    assertThat(work(model.plan(range("02-01", null))))
+        .containsExactly("02-01..03-31 definition_changed");
   }
 
   @Test

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.config.Settings;
 import dev.cairn.error.UserError;
+import dev.cairn.lake.DamageReport;
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.Failures;
 import dev.cairn.lake.Host;
@@ -113,17 +114,28 @@ abstract class BaseCommand implements Callable<Integer> {
           Settings.load(Optional.ofNullable(config).map(this::readConfig), overrides);
       redact = settings.secrets()::redact;
       try (Engine engine = new Engine(settings, Optional.ofNullable(warehouse))) {
-        return run(engine);
+        try {
+          return run(engine);
+        } finally {
+          reportDamage(engine);
+        }
       }
     } catch (Exception | OutOfMemoryError e) {
       return report(e, redact);
     }
   }
 
+  /** Names the damaged files that the command has come across since it last did so. */
+  void reportDamage(Engine engine) {
+    DamageReport.of(engine).drain().forEach(err()::println);
+    err().flush();
+  }
+
   /**
    * Prints failures that did not stop the command, and returns the first one's exit status, or 0.
    */
   int fail(Engine engine, List<? extends Throwable> failures) {
+    reportDamage(engine);
     List<Integer> statuses =
         failures.stream()
             .map(failure -> report(failure, engine.settings().secrets()::redact))

@@ -1,6 +1,9 @@
 package dev.cairn.cli;
 
 import dev.cairn.error.UserError;
+import dev.cairn.lake.Checksummed;
+import dev.cairn.lake.DamagedFile;
+import dev.cairn.store.ProcessId;
 import dev.cairn.store.RunId;
 import java.io.File;
 import java.io.IOException;
@@ -23,8 +26,12 @@ final class Detached {
 
   /** Returns whether the run was started here, and its process is gone. */
   static boolean hasEnded(RunId run) {
+    java.nio.file.Path file = processFile(run);
     try {
-      return Files.exists(processFile(run)) && RunId.hasEnded(Files.readString(processFile(run)));
+      return Files.exists(file)
+          && Checksummed.read(file, Files.readString(file), ProcessId.class).hasEnded();
+    } catch (DamagedFile e) {
+      return false;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -60,7 +67,9 @@ final class Detached {
           logOf(run).toPath(),
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
       Files.writeString(
-          processFile(run), RunId.who(process.start().toHandle()), StandardOpenOption.CREATE_NEW);
+          processFile(run),
+          Checksummed.write(ProcessId.of(process.start().toHandle())),
+          StandardOpenOption.CREATE_NEW);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -70,6 +70,12 @@ public final class Failures {
     }
   }
 
+  /** Returns the error for a write that failed. A full disk's own message names no path. */
+  public static UserError notWritten(Object path, IOException cause) {
+    return new UserError(
+        UserError.Kind.REFUSED, "%s was not written: %s".formatted(path, cause), cause);
+  }
+
   /** Returns whether a failure comes from a value in the data, and not from reaching the data. */
   public static boolean isAboutValues(UserError failure) {
     return causes(failure)

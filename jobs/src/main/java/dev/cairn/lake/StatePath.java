@@ -15,6 +15,21 @@ public interface StatePath {
 
   Optional<String> read();
 
+  /** Returns the record that is here. One that is damaged is reported, and counts as none. */
+  default <T extends Record> Optional<T> read(Class<T> type) {
+    try {
+      return read().map(text -> Checksummed.read(this, text, type));
+    } catch (DamagedFile e) {
+      report(e);
+      return Optional.empty();
+    }
+  }
+
+  /** Writes a record with its checksum. */
+  default void replace(Record value) {
+    replace(Checksummed.write(value));
+  }
+
   /** Writes a text so that readers see the old one or the new, never a part. */
   void replace(String text);
 
@@ -24,10 +39,17 @@ public interface StatePath {
    */
   boolean create(String text);
 
-  /** Returns the rows that are here, if they were written whole. */
+  /** Returns whether rows are here and look whole. This reads none of them. */
+  boolean hasRows();
+
+  /** Returns the rows that are here, if they were written whole and no file of them is damaged. */
   Optional<Dataset<Row>> rows();
 
+  /** Writes rows, in the place of any that are here. */
   void write(Dataset<Row> rows);
+
+  /** Tells the user of damage that was found here. */
+  void report(DamagedFile damage);
 
   /** Removes this and all under it. */
   void delete();

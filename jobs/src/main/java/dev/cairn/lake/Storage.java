@@ -5,6 +5,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
@@ -15,6 +16,8 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -104,14 +107,33 @@ public final class Storage {
     return write(file, text, false);
   }
 
+  /** Returns a CRC of a file's bytes, or an empty text unless it is on the local disk. */
+  String crc(Path file) {
+    if (!isLocal(file)) {
+      return "";
+    }
+    return ifFound(
+            () -> {
+              try (var in = new CheckedInputStream(open(file), new CRC32C())) {
+                in.transferTo(OutputStream.nullOutputStream());
+                return Long.toHexString(in.getChecksum().getValue());
+              }
+            })
+        .orElse("");
+  }
+
   public void delete(Path path) {
     on(path, files -> files.delete(path, true));
   }
 
   private boolean write(Path file, String text, boolean overwrite) {
     Path path = qualify(file);
-    if (!exists(path.getParent())) {
-      on(path, files -> files.mkdirs(path.getParent()));
+    try {
+      if (!exists(path.getParent())) {
+        system(path).mkdirs(path.getParent());
+      }
+    } catch (IOException e) {
+      throw Failures.notWritten(path, e);
     }
     try {
       if (isLocal(path)) {
@@ -125,7 +147,7 @@ public final class Storage {
     } catch (FileAlreadyExistsException | org.apache.hadoop.fs.FileAlreadyExistsException e) {
       return false;
     } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      throw Failures.notWritten(path, e);
     }
   }
 

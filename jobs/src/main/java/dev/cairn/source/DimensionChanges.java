@@ -19,6 +19,9 @@ import dev.cairn.time.DaySet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /** Finds the days of facts whose joined values differ from what they were. */
 final class DimensionChanges {
@@ -53,17 +56,13 @@ final class DimensionChanges {
                           .filter(known -> source.inspectable())
                           .orElseGet(() -> byContent(watch, join)));
           if (before.isPresent() && before.get().version().equals(version)) {
+            if (records.writable() && !records.hasRows(version)) {
+              snapshot(watch, join, version);
+            }
             return new Inspector.Observation(
                 version, DaySet.NONE, before.get().count(), 0, Marks.NONE);
           }
-          Snapshot now =
-              snapshots.get(
-                  version,
-                  () ->
-                      new Snapshot(
-                          sources,
-                          join,
-                          records.keep(version, Snapshot.of(sources, join, watch.terms()).rows())));
+          Snapshot now = snapshot(watch, join, version);
           Optional<Snapshot.Difference> difference =
               before.flatMap(
                   seen ->
@@ -71,7 +70,7 @@ final class DimensionChanges {
                           List.of(seen.version(), version),
                           () ->
                               records
-                                  .rows(seen.version())
+                                  .rows(seen, old -> keysIn(old, join))
                                   .map(old -> now.since(new Snapshot(sources, join, old)))));
           if (difference.isEmpty()) {
             Marks doubted =
@@ -95,6 +94,26 @@ final class DimensionChanges {
               found.lost(),
               Marks.of(Reason.DIMENSION_CHANGED, join.target().name(), days));
         });
+  }
+
+  private Snapshot snapshot(Watch watch, Join join, String version) {
+    return snapshots.get(
+        version,
+        () ->
+            new Snapshot(
+                sources,
+                join,
+                records.keep(version, Snapshot.of(sources, join, watch.terms()).rows())));
+  }
+
+  /** It counts no row by a file's footer, so a file that cannot be read fails here. */
+  private static long keysIn(Dataset<Row> snapshot, Join join) {
+    String keys = join.keys().stream().map(Snapshot::column).collect(Collectors.joining(", "));
+    return snapshot
+        .selectExpr(
+            join.validity().isPresent() ? "count(DISTINCT " + keys + ")" : "count(" + keys + ")")
+        .first()
+        .getLong(0);
   }
 
   private String byContent(Watch watch, Join join) {

@@ -1,12 +1,16 @@
 package dev.cairn.source;
 
+import dev.cairn.error.UserError;
+import dev.cairn.lake.Checksummed;
+import dev.cairn.lake.DamagedFile;
 import dev.cairn.lake.StatePath;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.Seen;
-import dev.cairn.text.Json;
+import java.time.DateTimeException;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -26,28 +30,65 @@ public final class Records {
     return writable;
   }
 
+  /** Returns a survey that a ledger refers to. One that is lost or damaged is reported. */
   Optional<Survey> survey(String name) {
-    return folder.child(name).read().map(text -> Json.read(text, Survey.class));
+    StatePath file = folder.child(name);
+    try {
+      String text = file.read().orElseThrow(() -> new DamagedFile(file, "is missing"));
+      Survey survey = Checksummed.read(file, text, Survey.class);
+      survey.census();
+      return Optional.of(survey);
+    } catch (DamagedFile e) {
+      file.report(e);
+    } catch (DateTimeException | NumberFormatException | IndexOutOfBoundsException e) {
+      file.report(new DamagedFile(file, "is garbled"));
+    }
+    return Optional.empty();
   }
 
   void keep(String name, Survey survey) {
     if (writable) {
-      folder.child(name).replace(Json.write(survey));
+      folder.child(name).replace(survey);
     }
   }
 
-  Optional<Dataset<Row>> rows(String name) {
-    return folder.child(name).rows();
+  boolean hasRows(String name) {
+    return folder.child(name).hasRows();
+  }
+
+  /**
+   * Returns a snapshot that a ledger refers to, if it can be read and has as many keys as the
+   * ledger counted. Any other is reported.
+   */
+  Optional<Dataset<Row>> rows(Seen seen, ToLongFunction<Dataset<Row>> keys) {
+    StatePath place = folder.child(seen.version());
+    Optional<Dataset<Row>> rows = place.rows();
+    String problem;
+    try {
+      long found = rows.map(keys::applyAsLong).orElse(seen.count());
+      if (found == seen.count()) {
+        return rows;
+      }
+      problem = "has %d keys, and was written with %d".formatted(found, seen.count());
+    } catch (UserError e) {
+      throw e;
+    } catch (Exception e) {
+      // Scala throws checked exceptions without declaring them.
+      problem = "cannot be read";
+    }
+    place.report(new DamagedFile(place, problem));
+    return Optional.empty();
   }
 
   /**
    * Stores rows if it may, and returns the same rows from wherever they are now cheapest to read.
    */
   Dataset<Row> keep(String name, Dataset<Row> rows) {
-    if (writable && rows(name).isEmpty()) {
-      folder.child(name).write(rows);
+    if (!writable) {
+      return rows;
     }
-    return rows(name).orElse(rows);
+    folder.child(name).write(rows);
+    return folder.child(name).rows().orElse(rows);
   }
 
   /** Deletes what none of these ledgers refers to. */

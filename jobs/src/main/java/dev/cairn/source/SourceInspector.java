@@ -21,6 +21,7 @@ public final class SourceInspector implements Inspector {
   private final DimensionChanges dimensions;
   private final Memo<List<Object>, Observation> observed = new Memo<>();
   private final Memo<String, Survey> surveys = new Memo<>();
+  private final Memo<String, Boolean> recorded = new Memo<>();
 
   /**
    * {@code repeatable} says whether the metrics' own SQL always gives the same result for the same
@@ -34,15 +35,29 @@ public final class SourceInspector implements Inspector {
   }
 
   /**
-   * Returns whether versions alone show that an input is as it was seen. This needs no Spark job.
+   * Returns whether versions alone show that an input is as it was seen, and whether its next
+   * change can be told from what is recorded. This needs no Spark job.
    */
   public boolean unchanged(Watch watch, Seen before) {
+    return isAt(watch, before) && recorded.get(before.version(), () -> isRecorded(watch, before));
+  }
+
+  private boolean isAt(Watch watch, Seen before) {
     return version(watch).filter(before.version()::equals).isPresent() && repeatable.getAsBoolean();
+  }
+
+  private boolean isRecorded(Watch watch, Seen before) {
+    if (watch.join().isPresent()) {
+      return records.hasRows(before.version());
+    }
+    return onlyDelta(sources.open(watch.source())) || records.survey(before.version()).isPresent();
   }
 
   @Override
   public Observation observe(Watch watch, Optional<Seen> before, DaySet days) {
-    if (before.isPresent() && unchanged(watch, before.get())) {
+    // A writer looks at an unchanged source whose record is damaged, to make that again.
+    if (before.isPresent()
+        && (records.writable() ? unchanged(watch, before.get()) : isAt(watch, before.get()))) {
       return new Observation(
           before.get().version(), before.get().days(), before.get().count(), 0, Marks.NONE);
     }
@@ -78,7 +93,10 @@ public final class SourceInspector implements Inspector {
           .map(seen -> changes.since(seen, version))
           .orElseGet(() -> changes.first(version));
     }
-    Optional<Survey> old = before.flatMap(seen -> records.survey(seen.version()));
+    Optional<Survey> old =
+        before
+            .filter(seen -> !seen.version().equals(Seen.OPAQUE))
+            .flatMap(seen -> records.survey(seen.version()));
     Survey now =
         surveys.get(
             version,
@@ -93,10 +111,10 @@ public final class SourceInspector implements Inspector {
               return survey;
             });
     String name = watch.source().name();
+    boolean moved = before.filter(seen -> !seen.version().equals(version)).isPresent();
     Marks changed =
         old.map(survey -> Marks.of(Reason.SOURCE_CHANGED, name, now.differences(survey)))
-            .orElse(
-                Marks.of(Reason.UNVERIFIABLE, name, before.isPresent() ? DaySet.ALL : DaySet.NONE));
+            .orElse(Marks.of(Reason.UNVERIFIABLE, name, moved ? DaySet.ALL : DaySet.NONE));
     Census census = now.census();
     return new Observation(version, census.days(), census.withoutTime(), 0, changed);
   }

@@ -4,9 +4,11 @@ import static dev.cairn.text.Sql.literal;
 
 import dev.cairn.error.UserError;
 import dev.cairn.lake.Catalog;
+import dev.cairn.lake.Checksummed;
+import dev.cairn.lake.DamageReport;
+import dev.cairn.lake.DamagedFile;
 import dev.cairn.lake.Engine;
 import dev.cairn.model.TableName;
-import dev.cairn.text.Json;
 import dev.cairn.text.Sql;
 import java.util.Map;
 import java.util.Optional;
@@ -68,7 +70,7 @@ public final class CatalogView {
     properties.put(HASH_KEY, hash);
     engine.catalog().createSchema(name);
     if (inFolder()) {
-      engine.storage().replace(file(), Json.write(new Written(properties, sql)));
+      engine.storage().replace(file(), Checksummed.write(new Written(properties, sql)));
     } else {
       engine
           .spark()
@@ -104,14 +106,20 @@ public final class CatalogView {
       return Map.of();
     }
     if (inFolder()) {
-      return engine
-          .storage()
-          .read(file())
-          .map(text -> Json.read(text, Written.class).properties())
-          .orElse(Map.of());
+      return engine.storage().read(file()).map(this::propertiesIn).orElse(Map.of());
     }
     return engine.spark().sql("SHOW TBLPROPERTIES " + name.sql()).collectAsList().stream()
         .collect(Collectors.toMap(row -> row.getString(0), row -> row.getString(1)));
+  }
+
+  /** Only Cairn writes such a file, so a damaged one is a view of its own that is out of date. */
+  private Map<String, String> propertiesIn(String text) {
+    try {
+      return Checksummed.read(file(), text, Written.class).properties();
+    } catch (DamagedFile e) {
+      DamageReport.of(engine).add(e);
+      return owner.properties();
+    }
   }
 
   private boolean inFolder() {

@@ -64,11 +64,31 @@ public final class History {
             .createDataFrame(entries.stream().map(this::row).toList(), StructType.fromDDL(COLUMNS))
             .coalesce(1);
     Optional<TableLog> log = table.open();
-    if (log.isPresent() || !table.create("", "SELECT * FROM " + engine.view(rows))) {
+    // A commit can land and throw, which looks like a rival's creation of the table.
+    if (log.isEmpty() && (table.create("", "SELECT * FROM " + engine.view(rows)) || has(entries))) {
+      return;
+    }
+    try {
       log.or(table::open)
           .orElseThrow()
           .write(rows.write().mode("append").option("mergeSchema", true));
+    } catch (Exception e) {
+      if (!has(entries)) {
+        throw e;
+      }
     }
+  }
+
+  /** Returns whether these entries are there. They are of one commit, so the first tells. */
+  private boolean has(List<Entry> entries) {
+    return entries.stream()
+        .limit(1)
+        .allMatch(
+            entry ->
+                !runs()
+                    .where(functions.col("run").equalTo(entry.run().id()))
+                    .where(functions.col("outcome").equalTo(entry.outcome()))
+                    .isEmpty());
   }
 
   /** Returns the latest row of each run and materialization, newest first. */

@@ -85,16 +85,19 @@ public final class Lease implements AutoCloseable {
   }
 
   /** If this fails, the lock lapses, and the next holder fences this one off. */
-  private void update(long expires, boolean clean) {
+  private boolean update(long expires, boolean clean) {
+    return whileHeld(() -> lock.write(number, claim.until(expires, clean)));
+  }
+
+  private boolean whileHeld(Runnable change) {
     try {
       if (lock.isNewest(number)) {
-        lock.write(
-            number,
-            new Lock.Claim(
-                claim.holder(), claim.run(), claim.epoch(), claim.since(), expires, clean));
+        change.run();
       }
+      return true;
     } catch (Exception e) {
       LoggerFactory.getLogger(Lease.class).warn("Cannot write the lock", e);
+      return false;
     }
   }
 
@@ -110,7 +113,10 @@ public final class Lease implements AutoCloseable {
       return false;
     }
     ended.countDown();
-    update(0, clean);
+    // On a full disk. A claim stays if the next holder needs it to know that it has to fence.
+    if (!update(0, clean) && (clean || mustFence)) {
+      whileHeld(() -> lock.withdraw(number));
+    }
     return true;
   }
 }

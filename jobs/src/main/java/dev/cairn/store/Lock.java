@@ -1,13 +1,14 @@
 package dev.cairn.store;
 
 import dev.cairn.error.UserError;
+import dev.cairn.lake.Checksummed;
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.LogStores;
 import dev.cairn.lake.StatePath;
-import dev.cairn.text.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -34,11 +35,26 @@ public final class Lock {
    *
    * @param epoch grows with every holder, also when the folder was deleted in between
    * @param clean whether it was released with no earlier writer left to fence off
+   * @param process lets a run on the same machine see that the holder has died
    */
   public record Claim(
-      String holder, String run, long epoch, long since, long expires, boolean clean) {
+      String holder,
+      String run,
+      long epoch,
+      long since,
+      long expires,
+      boolean clean,
+      ProcessId process) {
+    public Claim {
+      process = Objects.requireNonNullElse(process, ProcessId.UNKNOWN);
+    }
+
     boolean live() {
-      return expires > System.currentTimeMillis();
+      return expires > System.currentTimeMillis() && !process.hasEnded();
+    }
+
+    Claim until(long end, boolean released) {
+      return new Claim(holder, run, epoch, since, end, released, process);
     }
 
     /** Names the holder, for messages. */
@@ -125,19 +141,27 @@ public final class Lock {
             epoch,
             now,
             now + engine.settings().lockLease().toMillis(),
-            false);
+            false,
+            ProcessId.of(ProcessHandle.current()));
     // A slow rival can create a number that was deleted as old, so the newest file decides.
-    if (!file(number).create(Json.write(claim)) || newest() != number) {
+    if (!create(number, Checksummed.write(claim)) || newest() != number) {
       return Optional.empty();
     }
     numbers().filter(old -> old <= number - FILES_KEPT).forEach(old -> file(old).delete());
     return Optional.of(
-        new Lease(
-            engine,
-            this,
-            number,
-            claim,
-            skipped || (number > 1 && last.filter(Claim::clean).isEmpty())));
+        new Lease(engine, this, number, claim, skipped || last.filter(Claim::clean).isEmpty()));
+  }
+
+  /** A store can take a file and lose its answer. */
+  private boolean create(long number, String text) {
+    try {
+      return file(number).create(text);
+    } catch (UserError e) {
+      if (file(number).read().map(String::strip).filter(text::equals).isEmpty()) {
+        throw e;
+      }
+      return true;
+    }
   }
 
   boolean isNewest(long number) {
@@ -145,7 +169,12 @@ public final class Lock {
   }
 
   void write(long number, Claim claim) {
-    file(number).replace(Json.write(claim));
+    file(number).replace(claim);
+  }
+
+  /** Gives a claim up as if it had never been made, which takes no space on the disk. */
+  void withdraw(long number) {
+    file(number).delete();
   }
 
   UserError lost() {
@@ -157,8 +186,9 @@ public final class Lock {
         null);
   }
 
+  /** A damaged claim holds nothing. Whoever made it is fenced off, as if its lease had lapsed. */
   private Optional<Claim> read(long number) {
-    return file(number).read().map(text -> Json.read(text, Claim.class));
+    return file(number).read(Claim.class);
   }
 
   private long newest() {
@@ -167,7 +197,7 @@ public final class Lock {
 
   private LongStream numbers() {
     return folder.list().stream()
-        .filter(name -> name.matches("\\d+" + Pattern.quote(suffix)))
+        .filter(name -> name.matches("\\d{1,18}" + Pattern.quote(suffix)))
         .mapToLong(name -> Long.parseLong(name.substring(0, name.indexOf('.'))));
   }
 

@@ -1,8 +1,10 @@
 package dev.cairn.store;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.cairn.lake.Checksummed;
 import dev.cairn.lake.Commit;
+import dev.cairn.lake.DamagedFile;
 import dev.cairn.plan.Ledger;
-import dev.cairn.text.Json;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -15,14 +17,20 @@ import org.jspecify.annotations.Nullable;
  * @param ledger null in a commit that only fences off an earlier writer
  * @param replaced the condition for the rows that it replaced, if it did just that
  */
+@JsonInclude(JsonInclude.Include.NON_NULL)
 record Note(int cairn, String id, long base, @Nullable Ledger ledger, @Nullable String replaced) {
   static boolean isIn(Commit commit) {
-    return commit.userMetadata().startsWith("{\"cairn\":");
+    return of(commit).isPresent();
   }
 
+  /** A commit whose note is damaged counts as someone else's, so its days are computed again. */
   static Optional<Note> of(Commit commit) {
-    return isIn(commit)
-        ? Optional.of(Json.read(commit.userMetadata(), Note.class))
-        : Optional.empty();
+    try {
+      return Optional.of(commit.userMetadata())
+          .filter(text -> text.startsWith("{\"cairn\":"))
+          .map(text -> Checksummed.read("The note", text, Note.class));
+    } catch (DamagedFile e) {
+      return Optional.empty();
+    }
   }
 }

@@ -27,26 +27,16 @@ public record RunId(String id) {
 
   /** Returns the user, machine and process of this run. */
   static String who() {
-    return who(ProcessHandle.current());
-  }
-
-  public static String who(ProcessHandle process) {
-    return here() + process.pid();
-  }
-
-  /** Returns whether {@link #who} names a process of this machine that no longer runs. */
-  public static boolean hasEnded(String who) {
-    return who.startsWith(here())
-        && ProcessHandle.of(Long.parseLong(who.substring(here().length()))).isEmpty();
-  }
-
-  private static String here() {
     String machine =
         Stream.of("HOSTNAME", "COMPUTERNAME")
             .map(System::getenv)
             .filter(Objects::nonNull)
             .findFirst()
             .orElse("unknown");
-    return System.getProperty("user.name") + "@" + machine + ", process ";
+    return System.getProperty("user.name")
+        + "@"
+        + machine
+        + ", process "
+        + ProcessHandle.current().pid();
   }
 }

@@ -1,10 +1,19 @@
 package dev.cairn.store;
 
+import dev.cairn.lake.DamageReport;
+import dev.cairn.lake.DamagedFile;
 import dev.cairn.lake.Engine;
+import dev.cairn.lake.Failures;
+import dev.cairn.lake.FileStamp;
 import dev.cairn.lake.Listed;
 import dev.cairn.lake.StatePath;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -15,6 +24,11 @@ import org.apache.spark.sql.types.StructType;
 record StateFile(Engine engine, Path path) implements StatePath {
   /** Written after the rows, so it shows that they are whole. */
   private static final String SCHEMA = "_schema.json";
+
+  private static final String MANIFEST = "_files.json";
+
+  /** The files of some rows, by name. Rows from before there were manifests have none. */
+  record Manifest(Map<String, FileStamp> files) {}
 
   @Override
   public StatePath child(String name) {
@@ -42,23 +56,32 @@ record StateFile(Engine engine, Path path) implements StatePath {
   }
 
   @Override
+  public boolean hasRows() {
+    return isWhole(UnaryOperator.identity());
+  }
+
+  @Override
   public Optional<Dataset<Row>> rows() {
-    return child(SCHEMA)
-        .read()
-        .map(
-            schema ->
-                engine
-                    .spark()
-                    .read()
-                    .schema((StructType) DataType.fromJson(schema))
-                    .option("__globPaths__", false)
-                    .parquet(path.toString()));
+    return isWhole(FileStamp::withoutTime) ? schema().map(this::parquet) : Optional.empty();
   }
 
   @Override
   public void write(Dataset<Row> rows) {
-    rows.write().mode("overwrite").parquet(path.toString());
+    Failures.during(
+        path + " was not written",
+        () -> {
+          rows.write().mode("overwrite").parquet(path.toString());
+          return path;
+        });
     child(SCHEMA).replace(rows.schema().json());
+    Map<String, FileStamp> stamps = new TreeMap<>();
+    files().forEach((name, file) -> stamps.put(name, FileStamp.of(engine.storage(), file)));
+    child(MANIFEST).replace(new Manifest(stamps));
+  }
+
+  @Override
+  public void report(DamagedFile damage) {
+    DamageReport.of(engine).add(damage);
   }
 
   @Override
@@ -69,5 +92,57 @@ record StateFile(Engine engine, Path path) implements StatePath {
   @Override
   public Optional<Path> file() {
     return Optional.of(path);
+  }
+
+  @Override
+  public String toString() {
+    return path.toString();
+  }
+
+  private boolean isWhole(UnaryOperator<FileStamp> rigour) {
+    Map<String, Listed> files = files();
+    Optional<Manifest> manifest = child(MANIFEST).read(Manifest.class);
+    List<DamagedFile> damage = new ArrayList<>();
+    if (manifest.isPresent()) {
+      manifest
+          .get()
+          .files()
+          .forEach(
+              (name, stamp) ->
+                  rigour
+                      .apply(stamp)
+                      .problem(engine.storage(), Optional.ofNullable(files.get(name)))
+                      .ifPresent(problem -> damage.add(new DamagedFile(child(name), problem))));
+    } else if (!files.containsKey(SCHEMA) || files.size() == 1) {
+      damage.add(new DamagedFile(this, files.isEmpty() ? "is missing" : "has lost files"));
+    }
+    damage.forEach(this::report);
+    return damage.isEmpty();
+  }
+
+  private Map<String, Listed> files() {
+    return engine.storage().list(path).stream()
+        .filter(file -> file.name().equals(SCHEMA) || file.name().endsWith(".parquet"))
+        .collect(Collectors.toMap(Listed::name, file -> file));
+  }
+
+  private Optional<StructType> schema() {
+    Optional<String> json = child(SCHEMA).read();
+    try {
+      return json.map(text -> (StructType) DataType.fromJson(text));
+    } catch (Exception e) {
+      // Scala throws checked exceptions without declaring them.
+      report(new DamagedFile(child(SCHEMA), "is cut short or garbled"));
+      return Optional.empty();
+    }
+  }
+
+  private Dataset<Row> parquet(StructType schema) {
+    return engine
+        .spark()
+        .read()
+        .schema(schema)
+        .option("__globPaths__", false)
+        .parquet(path.toString());
   }
 }

@@ -3,6 +3,8 @@ package dev.cairn.store;
 import static dev.cairn.text.Sql.literal;
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.lake.DamageReport;
+import dev.cairn.lake.DamagedFile;
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.OwnTable;
 import dev.cairn.lake.StatePath;
@@ -122,6 +124,11 @@ final class StateTable {
     }
 
     @Override
+    public boolean hasRows() {
+      return rowsOf(path).exists();
+    }
+
+    @Override
     public Optional<Dataset<Row>> rows() {
       return rowsOf(path).open().map(log -> log.read(engine.spark().read()));
     }
@@ -130,6 +137,9 @@ final class StateTable {
     @Override
     public void write(Dataset<Row> rows) {
       replace(HAS_ROWS);
+      if (hasRows()) {
+        engine.catalog().drop(rowsOf(path).name());
+      }
       rowsOf(path).create("", "SELECT * FROM " + engine.view(rows));
     }
 
@@ -154,6 +164,16 @@ final class StateTable {
     @Override
     public Optional<Path> file() {
       return Optional.empty();
+    }
+
+    @Override
+    public void report(DamagedFile damage) {
+      DamageReport.of(engine).add(damage);
+    }
+
+    @Override
+    public String toString() {
+      return "'%s' in %s".formatted(path, table.name());
     }
 
     private String below() {

@@ -5,6 +5,7 @@ import static dev.cairn.text.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
 import dev.cairn.error.UserError;
+import dev.cairn.lake.Checksummed;
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.Failures;
 import dev.cairn.lake.OwnTable;
@@ -12,13 +13,13 @@ import dev.cairn.lake.TableLog;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Layout;
 import dev.cairn.plan.Ledger;
-import dev.cairn.text.Json;
 import dev.cairn.text.Sql;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
@@ -132,7 +133,9 @@ public final class TableWriter {
    * first two differ.
    */
   public void settle(Label label) {
-    table.ifPresent(found -> label.updates(sql(), found.metadata()).forEach(this::alter));
+    table.ifPresent(
+        found ->
+            label.updates(sql(), found.metadata()).forEach(statement -> relabel(statement, label)));
     record(label.ledger());
   }
 
@@ -153,6 +156,11 @@ public final class TableWriter {
     advance();
   }
 
+  /** Replaces all rows by some of the table's own, and reads none of its files to do so. */
+  void keepOnly(Dataset<Row> rows, Ledger ledger) {
+    write(rows.write().mode("overwrite").option("partitionOverwriteMode", "static"), ledger, null);
+  }
+
   void fence() {
     write(appendNothing(), null, null);
   }
@@ -167,7 +175,8 @@ public final class TableWriter {
             table
                 .orElseThrow()
                 .log()
-                .write(appendNothing().option("userMetadata", Json.write(note(null, null)))));
+                .write(
+                    appendNothing().option("userMetadata", Checksummed.write(note(null, null)))));
   }
 
   private DataFrameWriter<Row> appendNothing() {
@@ -180,6 +189,16 @@ public final class TableWriter {
 
   private void alter(String statement) {
     maintain(unused -> statement);
+  }
+
+  private void relabel(String statement, Label label) {
+    try {
+      alter(statement);
+    } catch (Exception e) {
+      if (!landedDespite(e, log -> !label.updates(sql(), log.metadata()).contains(statement))) {
+        throw notWritten(e);
+      }
+    }
   }
 
   private void create(Dataset<Row> rows, Label label) {
@@ -251,23 +270,65 @@ public final class TableWriter {
     lease.check();
 
     long before = table.map(found -> found.log().latest()).orElse(-1L);
+    Predicate<TableLog> landed =
+        log ->
+            log.commits(before, log.latest()).stream()
+                .flatMap(commit -> Note.of(commit).stream())
+                .anyMatch(found -> note.id().equals(found.id()));
     try {
-      action.accept(Json.write(note), lease.nextTransaction());
+      action.accept(Checksummed.write(note), lease.nextTransaction());
     } catch (Exception e) {
-      lease.check();
-      throw Failures.explain(e)
-          .<RuntimeException>map(
-              known ->
-                  new UserError(
-                      UserError.Kind.REFUSED, name + " was not written: " + known.getMessage(), e))
-          .orElse(new IllegalStateException(e));
+      // Scala throws checked exceptions without declaring them.
+      if (landedDespite(e, landed)) {
+        return;
+      }
+      throw notWritten(e);
     }
-    TableLog log = advance();
     // Delta skips a write from an earlier holder of the lock without a word.
-    if (log.commits(before, log.latest()).stream()
-        .noneMatch(commit -> Note.isIn(commit) && commit.userMetadata().contains(note.id()))) {
+    if (!landed.test(advance())) {
       throw lease.lost();
     }
+  }
+
+  /**
+   * A store can take a commit and lose its answer, so the log decides. Where that cannot be read
+   * either, this throws that the outcome is unknown.
+   */
+  private boolean landedDespite(Exception failure, Predicate<TableLog> landed) {
+    try {
+      return (table.isPresent() || site.open(name).isPresent()) && landed.test(advance());
+    } catch (Exception e) {
+      engine.checkNotCancelled();
+      failure.addSuppressed(e);
+      throw new UserError(
+          UserError.Kind.REFUSED,
+          "%s may or may not have been written: %s\nEither way it is true to its ledger, and the next run goes on from there."
+              .formatted(
+                  where(),
+                  Failures.explain(failure).map(UserError::getMessage).orElse(failure.toString())),
+          failure);
+    }
+  }
+
+  private RuntimeException notWritten(Exception failure) {
+    lease.check();
+    return Failures.explain(failure)
+        .<RuntimeException>map(
+            known ->
+                new UserError(
+                    UserError.Kind.REFUSED,
+                    where() + " was not written: " + known.getMessage(),
+                    failure))
+        .orElse(new IllegalStateException(failure));
+  }
+
+  /** A full disk's own message names no path. */
+  private String where() {
+    return table
+        .flatMap(found -> found.log().files())
+        .map(log -> "at " + log.table())
+        .orElseGet(() -> engine.catalog().describe(name))
+        .transform(place -> name + " " + place);
   }
 
   /**

@@ -3,7 +3,8 @@ package dev.cairn.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cairn.Lakehouse;
-import dev.cairn.store.RunId;
+import dev.cairn.store.ProcessId;
+import dev.cairn.text.Json;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -117,7 +118,7 @@ class SecretsIT {
       String process =
           Files.readString(
               files.filter(file -> file.toString().endsWith(".process")).findFirst().orElseThrow());
-      for (int i = 0; i < 1200 && !RunId.hasEnded(process); i++) {
+      for (int i = 0; i < 1200 && !Json.read(process, ProcessId.class).hasEnded(); i++) {
         TimeUnit.MILLISECONDS.sleep(250);
       }
     }

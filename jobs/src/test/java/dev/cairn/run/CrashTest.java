@@ -97,8 +97,7 @@ class CrashTest {
           .contains("is locked by", "process");
 
       Path lock = lake.warehouse().resolve("cairn/_cairn/sales/lock/2.json");
-      Files.writeString(
-          lock, Files.readString(lock).replaceAll("\"expires\":\\d+", "\"expires\":1"));
+      Files.writeString(lock, "");
       Shop.order(lake, "01-25", 7);
       lake.materialize();
     } finally {

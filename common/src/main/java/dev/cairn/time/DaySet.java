@@ -126,11 +126,28 @@ public final class DaySet {
   }
 
   public DaySet minus(DaySet other) {
-    return complement().plus(other).complement();
+    return intersect(other.complement());
   }
 
   public DaySet intersect(DaySet other) {
-    return minus(other.complement());
+    List<DayRange> shared = new ArrayList<>();
+    int mine = 0;
+    int theirs = 0;
+    while (mine < ranges.size() && theirs < other.ranges.size()) {
+      DayRange left = ranges.get(mine);
+      DayRange right = other.ranges.get(theirs);
+      LocalDate first = left.first().isAfter(right.first()) ? left.first() : right.first();
+      LocalDate last = left.last().isBefore(right.last()) ? left.last() : right.last();
+      if (!last.isBefore(first)) {
+        shared.add(new DayRange(first, last));
+      }
+      if (last.equals(left.last())) {
+        mine++;
+      } else {
+        theirs++;
+      }
+    }
+    return new DaySet(shared);
   }
 
   public DaySet complement() {

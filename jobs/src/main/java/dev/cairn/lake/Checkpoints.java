@@ -4,15 +4,20 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.error.UserError;
 import dev.cairn.text.Json;
+import java.io.EOFException;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.ChecksumException;
 import org.apache.hadoop.fs.Path;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.hadoop.ParquetReader;
@@ -28,48 +33,72 @@ final class Checkpoints {
   private static final Set<String> UNUSED =
       Set.of("stats", "stats_parsed", "partitionValues_parsed", "tags");
 
+  private final LogFolder log;
   private final Storage storage;
-  private final Path table;
+  private final long version;
 
-  Checkpoints(Storage storage, Path table) {
+  Checkpoints(LogFolder log, Storage storage, long version) {
+    this.log = log;
     this.storage = storage;
-    this.table = table;
+    this.version = version;
   }
 
-  static Optional<List<JsonNode>> jsonLines(Storage storage, Path file) {
-    return storage.lines(
-        file,
-        lines ->
-            lines
-                .filter(line -> !line.isBlank())
-                .map(line -> Json.read(line, JsonNode.class))
-                .toList());
-  }
-
-  void read(Path file, String kind, Consumer<JsonNode> use) {
+  /** Hands over the actions of one kind in a file and its sidecars, and returns how many. */
+  long read(Path file, String kind, Consumer<JsonNode> use) {
+    List<Path> sidecars = new ArrayList<>();
+    LongAdder count = new LongAdder();
     Consumer<JsonNode> each =
         action -> {
-          if (action.has(kind)) {
+          if (action.hasNonNull(kind)) {
             use.accept(action.get(kind));
-          } else if (action.has(SIDECAR) && kind.equals("add")) {
-            read(
-                DataFile.of(action.get(SIDECAR)).in(new Path(table, FileLog.FOLDER + "/_sidecars")),
-                kind,
-                use);
+            count.increment();
           }
         };
-    if (file.getName().endsWith(".json")) {
-      jsonLines(storage, file).orElseThrow().forEach(each);
-      return;
-    }
-    try (ParquetReader<Group> reader =
-        ParquetReader.builder(new Projection(kind), file).withConf(storage.hadoop()).build()) {
-      for (Group row = reader.read(); row != null; row = reader.read()) {
-        each.accept(json(row));
+    actions(
+        file,
+        kind,
+        each.andThen(
+            action -> {
+              if (action.hasNonNull(SIDECAR) && kind.equals("add")) {
+                sidecars.add(DataFile.of(action.get(SIDECAR)).in(log.sidecars()));
+              }
+            }));
+    sidecars.forEach(sidecar -> actions(sidecar, kind, each));
+    return count.sum();
+  }
+
+  private void actions(Path file, String kind, Consumer<JsonNode> each) {
+    try {
+      if (file.getName().endsWith(".json")) {
+        log.jsonLines(file, version).forEach(each);
+        return;
       }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      try (ParquetReader<Group> reader =
+          ParquetReader.builder(new Projection(kind), file)
+              .withConf(storage.hadoop())
+              .usePageChecksumVerification()
+              .build()) {
+        for (Group row = reader.read(); row != null; row = reader.read()) {
+          each.accept(json(row));
+        }
+      }
+    } catch (UserError e) {
+      throw e;
+    } catch (IOException | RuntimeException e) {
+      if (e instanceof IOException failure && !isAboutContent(failure)) {
+        throw new UncheckedIOException(failure);
+      }
+      // Parquet has no one exception for bytes that it cannot decode.
+      throw DamagedLog.refusal(file, version, "cannot be read: " + e.getMessage());
     }
+  }
+
+  /** Tells a bad file from a store that does not answer. */
+  private static boolean isAboutContent(IOException failure) {
+    return failure instanceof FileNotFoundException
+        || failure instanceof EOFException
+        || failure instanceof ChecksumException
+        || failure.getStackTrace()[0].getClassName().contains(".parquet.");
   }
 
   private static JsonNode json(Group group) {

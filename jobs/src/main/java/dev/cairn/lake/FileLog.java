@@ -1,26 +1,19 @@
 package dev.cairn.lake;
 
 import static dev.cairn.text.Sql.quote;
-import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.error.UserError;
 import dev.cairn.text.Hashes;
 import dev.cairn.text.Json;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.function.Consumer;
-import java.util.regex.Matcher;
+import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.DataFrameWriter;
@@ -29,51 +22,33 @@ import org.apache.spark.sql.Row;
 
 /**
  * Reads a Delta table's log as the protocol describes it, without Spark, so that a run with nothing
- * to do needs none.
+ * to do needs none. It refuses a table whose protocol it does not know, and a {@link DamagedLog}.
  */
 public final class FileLog implements TableLog {
   static final String FOLDER = "_delta_log";
-  private static final Pattern COMMIT = Pattern.compile("(\\d{20})\\.json");
-  private static final Pattern CHECKPOINT =
-      Pattern.compile(
-          "(\\d{20})\\.checkpoint(?:\\.\\d{10}\\.(\\d{10})|\\.[-0-9a-f]{36})?\\.(?:parquet|json)");
+  private static final Pattern RANDOM_ID =
+      Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
   private final Storage storage;
   private final Path table;
-  private final NavigableMap<Long, Listed> commits = new TreeMap<>();
-  private final NavigableMap<Long, List<Path>> checkpoints = new TreeMap<>();
+  private final LogFolder listing;
   private final Memo<Long, Actions> parsed = new Memo<>();
+  private final Memo<Long, Optional<Checksum>> checksums = new Memo<>();
   private final Memo<Long, TableMetadata> metadata = new Memo<>();
+  private final Memo<Long, Protocol> protocols = new Memo<>();
   private final Memo<Long, List<DataFile>> files = new Memo<>();
-
+  private final Memo<Long, String> marks = new Memo<>();
   private final Lazy<Long> oldest = new Lazy<>(this::findOldest);
 
   private FileLog(Storage storage, Path table) {
     this.storage = storage;
     this.table = table;
-    Map<String, List<Path>> parts = new HashMap<>();
-    for (Listed file : storage.list(new Path(table, FOLDER))) {
-      String name = file.name();
-      Matcher commit = COMMIT.matcher(name);
-      Matcher checkpoint = CHECKPOINT.matcher(name);
-      if (commit.matches()) {
-        commits.put(Long.valueOf(commit.group(1)), file);
-      } else if (checkpoint.matches() && file.size() > 0) {
-        String count = checkpoint.group(2);
-        List<Path> found =
-            parts.computeIfAbsent(
-                count == null ? name : checkpoint.group(1) + count, key -> new ArrayList<>());
-        found.add(file.path());
-        if (found.size() == (count == null ? 1 : Integer.parseInt(count))) {
-          checkpoints.put(Long.valueOf(checkpoint.group(1)), found);
-        }
-      }
-    }
+    this.listing = new LogFolder(storage, new Path(table, FOLDER));
   }
 
-  /** Returns the log of the table in a folder, if it has a commit. */
+  /** Returns the log of the table in a folder, if it has a commit or a checkpoint. */
   public static Optional<FileLog> open(Storage storage, Path table) {
-    return Optional.of(new FileLog(storage, table)).filter(log -> !log.commits.isEmpty());
+    return Optional.of(new FileLog(storage, table)).filter(log -> !log.listing.isEmpty());
   }
 
   public Path table() {
@@ -87,7 +62,7 @@ public final class FileLog implements TableLog {
 
   @Override
   public long latest() {
-    return commits.lastKey();
+    return listing.latest();
   }
 
   @Override
@@ -97,18 +72,65 @@ public final class FileLog implements TableLog {
 
   private long findOldest() {
     long version = latest();
-    while (commits.containsKey(version - 1)) {
+    while (listing.hasCommit(version - 1)) {
       version--;
     }
     return version;
   }
 
-  /** A commit's first line holds the time and a random id. */
+  /** Returns whether the protocol keeps this reader from the table, so that Spark has to tell. */
+  boolean needsCatalog() {
+    try {
+      Protocol protocol = protocol(latest());
+      return protocol.unknown().isPresent()
+          || Protocol.heldElsewhere(protocol.readerFeatures(), metadata().properties()).isPresent();
+    } catch (UserError e) {
+      // It comes again with the first question to this log.
+      return false;
+    }
+  }
+
+  private void requireUnderstood() {
+    listing.requireLatest();
+    Protocol protocol = protocol(latest());
+    Protocol.requireHere(table.toString(), protocol.readerFeatures(), metadata().properties());
+    if (protocol.unknown().isPresent()) {
+      throw UserError.refused(
+          "The Delta table at %s needs %s, which Cairn does not know. If your Spark reads the table, set cairn.by-name=true."
+              .formatted(table, protocol.unknown().get()));
+    }
+  }
+
+  /**
+   * Reads every commit that the latest version is made from, and refuses one that is not whole.
+   * Spark takes a commit that is cut between two lines for what is left of it.
+   */
+  public void requireWhole() {
+    requireUnderstood();
+    long start = listing.checkpointsUpTo(latest()).stream().findFirst().orElse(-1L);
+    LongStream.rangeClosed(start + 1, latest()).forEach(this::actions);
+  }
+
+  /** Most commits differ from all others in their first line, which spares reading the rest. */
   @Override
   public String mark(long version) {
-    Listed file = requireNonNull(commits.get(version));
-    String first = storage.lines(file.path(), lines -> lines.findFirst().orElse("")).orElse("");
-    return version + "-" + Hashes.of(first, String.valueOf(file.size()));
+    return marks.get(
+        version,
+        () -> {
+          requireUnderstood();
+          String first = listing.firstLine(version);
+          return version
+              + "-"
+              + (Json.objectIn(first).filter(FileLog::isUnique).isPresent()
+                  ? Hashes.of(first, String.valueOf(listing.size(version)))
+                  : Hashes.of(metadata().id(), listing.text(version)));
+        });
+  }
+
+  private static boolean isUnique(JsonNode action) {
+    return action.at("/commitInfo/timestamp").asLong() > 0
+        || Stream.of("/commitInfo/txnId", "/metaData/id", "/add/path", "/remove/path")
+            .anyMatch(id -> RANDOM_ID.matcher(action.at(id).asText()).find());
   }
 
   @Override
@@ -121,8 +143,10 @@ public final class FileLog implements TableLog {
     return LongStream.rangeClosed(after + 1, last).mapToObj(this::actions).toList();
   }
 
-  private Actions actions(long version) {
-    return parsed.get(version, () -> Actions.of(version, lines(version)));
+  /** Returns a commit as it is written, an action a line. */
+  public List<JsonNode> lines(long version) {
+    actions(version);
+    return listing.lines(version);
   }
 
   @Override
@@ -130,7 +154,9 @@ public final class FileLog implements TableLog {
     return actions(version)
         .metadata()
         .filter(
-            now -> !holds(version - 1) || !metadata(version - 1).columns().equals(now.columns()))
+            now ->
+                !holds(version - 1)
+                    || !metadata(version - 1).exactColumns().equals(now.exactColumns()))
         .isPresent();
   }
 
@@ -146,7 +172,7 @@ public final class FileLog implements TableLog {
 
   @Override
   public TableLog reopen() {
-    return open(storage, table).orElseThrow(() -> broken(latest()));
+    return open(storage, table).orElseThrow(() -> damaged(latest(), "is missing"));
   }
 
   @Override
@@ -156,6 +182,7 @@ public final class FileLog implements TableLog {
 
   @Override
   public Dataset<Row> read(DataFrameReader reader) {
+    requireWhole();
     return reader.format("delta").load(table.toString());
   }
 
@@ -171,77 +198,137 @@ public final class FileLog implements TableLog {
 
   public TableMetadata metadata(long version) {
     return metadata.get(
-        version, () -> fromChecksum(version).orElseGet(() -> replayMetadata(version)));
+        version,
+        () ->
+            checksum(version)
+                .map(Checksum::metadata)
+                .orElseGet(() -> last(version, Actions::metadata, "metaData", TableMetadata::of)));
+  }
+
+  private Protocol protocol(long version) {
+    return protocols.get(
+        version,
+        () ->
+            checksum(version)
+                .map(Checksum::protocol)
+                .orElseGet(() -> last(version, Actions::protocol, "protocol", Protocol::of)));
   }
 
   /** Returns the files that make up a version. */
   public List<DataFile> files(long version) {
-    return files.get(version, () -> replayFiles(version));
+    requireUnderstood();
+    return replayed(version);
   }
 
-  private Optional<TableMetadata> fromChecksum(long version) {
-    Path file = new Path(new Path(table, FOLDER), String.format(Locale.ROOT, "%020d.crc", version));
-    return storage
-        .read(file)
-        .filter(text -> text.strip().endsWith("}"))
-        .map(text -> Json.read(text, JsonNode.class).path("metadata"))
-        .filter(JsonNode::isObject)
-        .map(TableMetadata::of);
+  private List<DataFile> replayed(long version) {
+    return files.get(version, () -> fromCheckpoint(version, start -> replay(start, version)));
   }
 
-  private TableMetadata replayMetadata(long version) {
-    long start = checkpointFor(version);
-    List<TableMetadata> found = new ArrayList<>();
-    for (long at = version; at > start && found.isEmpty(); at--) {
-      actions(at).metadata().ifPresent(found::add);
+  private List<DataFile> replay(long start, long version) {
+    List<DataFile> found = new ArrayList<>();
+    if (start >= 0) {
+      listing.readCheckpoint(start, "add", action -> found.add(DataFile.of(action)));
+      if (checksum(start).filter(sum -> sum.files() != found.size()).isPresent()) {
+        throw listing.damagedCheckpoint(start, "does not list the files that its checksum counts");
+      }
     }
-    if (found.isEmpty()) {
-      readCheckpoint(start, "metaData", action -> found.add(TableMetadata.of(action)));
-    }
-    return found.stream().findFirst().orElseThrow(() -> broken(version));
+    LiveFiles live = new LiveFiles(found);
+    LongStream.rangeClosed(start + 1, version).forEach(at -> live.apply(actions(at)));
+    return live.list();
   }
 
-  private List<DataFile> replayFiles(long version) {
-    Map<String, DataFile> live = new LinkedHashMap<>();
-    Consumer<JsonNode> add =
-        action -> {
-          DataFile file = DataFile.of(action);
-          live.put(file.key(), file);
-        };
-    long start = checkpointFor(version);
-    readCheckpoint(start, "add", add);
-    for (long at = start + 1; at <= version; at++) {
-      for (JsonNode action : lines(at)) {
-        if (action.has("add")) {
-          add.accept(action.get("add"));
-        } else if (action.has("remove")) {
-          live.remove(DataFile.of(action.get("remove")).key());
+  /** Returns the last action of a kind that a table has just one of. */
+  private <T> T last(
+      long version,
+      Function<Actions, Optional<T>> inCommit,
+      String kind,
+      Function<JsonNode, T> read) {
+    return fromCheckpoint(
+        version,
+        start -> {
+          List<T> found = new ArrayList<>();
+          for (long at = version; at > start && found.isEmpty(); at--) {
+            inCommit.apply(actions(at)).ifPresent(found::add);
+          }
+          if (found.isEmpty()) {
+            listing.readCheckpoint(start, kind, action -> found.add(read.apply(action)));
+          }
+          return found.get(0);
+        });
+  }
+
+  /**
+   * Reads a version from the last checkpoint before it, or from -1 where there is none. A
+   * checkpoint only sums up commits, so an earlier start can stand in for one that is damaged.
+   */
+  private <T> T fromCheckpoint(long version, LongFunction<T> read) {
+    List<Long> starts = new ArrayList<>(listing.checkpointsUpTo(version));
+    starts.add(-1L);
+    List<UserError> failures = new ArrayList<>();
+    for (long start : starts) {
+      try {
+        return read.apply(start);
+      } catch (UserError e) {
+        failures.add(e);
+        if (DamagedLog.behind(e).filter(damage -> damage.version() == start).isEmpty()) {
+          break;
         }
       }
     }
-    return List.copyOf(live.values());
+    throw failures.get(0);
   }
 
-  private long checkpointFor(long version) {
-    return Objects.requireNonNullElse(checkpoints.floorKey(version), -1L);
+  private Optional<Checksum> checksum(long version) {
+    return checksums.get(version, () -> listing.checksum(version));
   }
 
-  private void readCheckpoint(long version, String kind, Consumer<JsonNode> use) {
-    checkpoints
-        .getOrDefault(version, List.of())
-        .forEach(part -> new Checkpoints(storage, table).read(part, kind, use));
+  private Actions actions(long version) {
+    return parsed.get(version, () -> readCommit(version));
   }
 
-  /** Returns a commit as it is written, an action a line. */
-  public List<JsonNode> lines(long version) {
-    return Optional.ofNullable(commits.get(version))
-        .flatMap(file -> Checkpoints.jsonLines(storage, file.path()))
-        .orElseThrow(() -> broken(version));
+  private Actions readCommit(long version) {
+    Actions commit;
+    try {
+      commit = new Actions(version, listing.lines(version));
+    } catch (IllegalArgumentException e) {
+      throw damaged(version, "is garbled: " + e.getMessage());
+    }
+    if (version == 0 && (commit.metadata().isEmpty() || commit.protocol().isEmpty())) {
+      throw damaged(version, "is cut short: it lacks the table's schema or protocol");
+    }
+    Optional<Checksum> sum = checksum(version);
+    if (sum.isPresent() && !addsUp(commit, sum.get())) {
+      throw damaged(version, "is cut short or garbled: it does not add up to its .crc file");
+    }
+    // Totals do not show a lost file that had the size of the one it replaced.
+    if ((sum.isEmpty() || commit.files().isEmpty()) && commit.fallsShortOfItsMetrics()) {
+      throw damaged(version, "is cut short: it lists less than its first line counts");
+    }
+    return commit;
   }
 
-  private UserError broken(long version) {
-    return UserError.refused(
-        "The Delta log of %s cannot give version %d. If it was being cleaned up, run again."
-            .formatted(table, version));
+  /** Two checksums nearly always settle it, without the list of all files. */
+  private boolean addsUp(Actions commit, Checksum sum) {
+    long before = commit.commit().version() - 1;
+    if (before >= 0
+        && checksum(before).filter(old -> sum.confirms(old.after(commit))).isPresent()) {
+      return true;
+    }
+    long start = listing.checkpointsUpTo(before).stream().findFirst().orElse(-1L);
+    if (!LongStream.rangeClosed(start + 1, before).allMatch(listing::hasCommit)) {
+      // The version before it has expired.
+      return !commit.fallsShortOfItsMetrics();
+    }
+    LiveFiles live = new LiveFiles(before < 0 ? List.of() : replayed(before));
+    live.apply(commit);
+    return sum.confirms(
+        Checksum.of(
+            commit.metadata().orElseGet(() -> metadata(before)),
+            commit.protocol().orElseGet(() -> protocol(before)),
+            live.list()));
+  }
+
+  private UserError damaged(long version, String problem) {
+    return DamagedLog.refusal(listing.commit(version), version, problem);
   }
 }

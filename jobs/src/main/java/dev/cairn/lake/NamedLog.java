@@ -10,7 +10,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -24,6 +26,7 @@ import org.apache.spark.sql.Row;
  * query, and a commit shows its operation but not its files.
  */
 public final class NamedLog implements TableLog {
+  private static final String BY_PATH = "delta.";
   private static final int FIRST_PAGE = 16;
   private static final int PAGE_GROWTH = 8;
 
@@ -35,6 +38,12 @@ public final class NamedLog implements TableLog {
   private static final Pattern ON_ROWS =
       Pattern.compile(
           "WRITE|STREAMING UPDATE|COPY INTO|MERGE|UPDATE|DELETE|TRUNCATE|(CREATE OR )?REPLACE TABLE AS SELECT");
+
+  /** Table features that have no bearing on which rows a file holds. */
+  private static final Pattern FOR_WRITERS =
+      Pattern.compile(
+          "(appendOnly|invariants|checkConstraints|generatedColumns|allowColumnDefaults|changeDataFeed|identityColumns|rowTracking|domainMetadata"
+              + "|clustering|inCommitTimestamp|checkpointProtection|collations|icebergCompatV\\d|catalogManaged|catalogOwned|coordinatedCommits)(-preview)?");
 
   private final Engine engine;
   private final String sql;
@@ -72,6 +81,16 @@ public final class NamedLog implements TableLog {
 
   @Override
   public String mark(long version) {
+    if (sql.startsWith(BY_PATH)) {
+      Protocol.requireHere(
+          sql.substring(BY_PATH.length()),
+          features(),
+          DataFile.strings(detail().path("properties")));
+    }
+    return identity(version);
+  }
+
+  private String identity(long version) {
     return version + "-" + Hashes.of(entry(version).time(), commit(version).operation());
   }
 
@@ -102,9 +121,20 @@ public final class NamedLog implements TableLog {
 
   /** Returns whether each row that changed is in a file that came or went. */
   public boolean filesShowChangesAfter(long version) {
-    JsonNode features = detail().path("tableFeatures");
-    return (features.isArray() && !features.toString().contains("deletionVectors"))
+    return (detail().path("tableFeatures").isArray()
+            && features().stream().allMatch(NamedLog::keepsRowsInFiles))
         || changesAfter(version).allMatch(Entry::blindAppend);
+  }
+
+  private Set<String> features() {
+    Set<String> features = new TreeSet<>();
+    detail().path("tableFeatures").forEach(feature -> features.add(feature.asText()));
+    return features;
+  }
+
+  private static boolean keepsRowsInFiles(String feature) {
+    return (Protocol.KNOWN_FEATURES.contains(feature) && !feature.equals("deletionVectors"))
+        || FOR_WRITERS.matcher(feature).matches();
   }
 
   /** Delta describes only the present, so all but the columns may be of a later version. */
@@ -122,7 +152,7 @@ public final class NamedLog implements TableLog {
   }
 
   public List<TableMetadata.Column> columns(long version) {
-    return new TableMetadata("", "", schema(version), List.of(), Map.of()).columns();
+    return new TableMetadata("", "", schema(version), List.of(), Map.of()).exactColumns();
   }
 
   @Override
@@ -210,7 +240,7 @@ public final class NamedLog implements TableLog {
   private JsonNode detail() {
     return engine.remember(
         JsonNode.class,
-        List.of(sql, mark(latest())),
+        List.of(sql, identity(latest())),
         () ->
             Json.read(
                 engine
@@ -225,7 +255,7 @@ public final class NamedLog implements TableLog {
   private String schema(long version) {
     return engine.remember(
         String.class,
-        List.of(sql, mark(version)),
+        List.of(sql, identity(version)),
         () -> read(engine.spark().read().option("versionAsOf", version)).schema().json());
   }
 }

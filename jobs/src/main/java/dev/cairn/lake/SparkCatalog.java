@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
 import org.apache.hadoop.security.AccessControlException;
@@ -21,10 +20,6 @@ import org.apache.spark.sql.Row;
 /** The cluster's own catalog, such as Hive or Glue. */
 final class SparkCatalog implements Catalog {
   private static final Set<String> FILE_FORMATS = Set.of("parquet", "orc", "json", "csv");
-
-  /** Table features by which a catalog holds commits that the log's files may not show yet. */
-  private static final Pattern CATALOG_COMMITS =
-      Pattern.compile("delta\\.(feature\\.catalog(Managed|Owned)|coordinatedCommits\\.)");
 
   private final Engine engine;
 
@@ -53,11 +48,13 @@ final class SparkCatalog implements Catalog {
     }
     TableLog log =
         location
-            .filter(
-                folder ->
-                    !CATALOG_COMMITS.matcher(details.getOrDefault("Table Properties", "")).find())
             .<TableLog>flatMap(
-                folder -> byPath(folder, () -> FileLog.open(engine.storage(), folder)))
+                folder ->
+                    byPath(
+                        folder,
+                        () ->
+                            FileLog.open(engine.storage(), folder)
+                                .filter(files -> !files.needsCatalog())))
             .orElseGet(() -> new NamedLog(engine, name.sql()));
     return Optional.of(new Entry(Kind.DELTA, location, Optional.of(log)));
   }

@@ -33,12 +33,12 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Reads some files of a Delta table as Delta would, which Delta itself has no public way to do. */
-final class DataFileRows {
+public final class DataFileRows {
   private static final String FILE = "__cairn_file";
 
   private DataFileRows() {}
 
-  static Dataset<Row> read(Engine engine, FileLog log, List<DataFile> files) {
+  public static Dataset<Row> read(Engine engine, FileLog log, List<DataFile> files) {
     TableMetadata metadata = log.metadata();
     if (files.isEmpty()) {
       return engine.spark().createDataFrame(List.<Row>of(), metadata.schema());
@@ -89,7 +89,9 @@ final class DataFileRows {
 
   private static StructType physicalSchema(TableMetadata metadata) {
     JsonNode schema = Json.read(metadata.schemaJson(), JsonNode.class);
-    rename(schema);
+    if (metadata.mapsColumns()) {
+      rename(schema);
+    }
     return (StructType) DataType.fromJson(Json.write(schema));
   }
 

@@ -62,7 +62,8 @@ final class DeltaChanges {
       return observed(version, census(), Reason.UNVERIFIABLE, DaySet.ALL);
     }
     Optional<Boolean> reshaped =
-        attempt(() -> changes.stream().anyMatch(change -> change.reshapes(this::reads)));
+        attempt(() -> changes.stream().anyMatch(change -> change.reshapes(this::reads)))
+            .filter(found -> found || comparable(changes));
     if (reshaped.orElse(true)) {
       return observed(
           version,
@@ -80,6 +81,10 @@ final class DeltaChanges {
     return difference(changes, before.days())
         .map(found -> applied(before, version, found))
         .orElseGet(() -> observed(version, census(), Reason.UNVERIFIABLE, DaySet.ALL));
+  }
+
+  private boolean comparable(List<TableChange> changes) {
+    return attempt(() -> changes.stream().allMatch(TableChange::comparable)).orElse(false);
   }
 
   private Census census() {

@@ -2,6 +2,7 @@ package dev.cairn.source;
 
 import dev.cairn.lake.DataFile;
 import dev.cairn.lake.Engine;
+import dev.cairn.lake.FileChanges;
 import dev.cairn.lake.FileLog;
 import dev.cairn.lake.Lazy;
 import dev.cairn.lake.TableMetadata;
@@ -21,7 +22,7 @@ final class LoggedChange implements TableChange {
   private final StoredDelta table;
   private final FileLog log;
   private final long from;
-  private final Lazy<FileChanges> files;
+  private final Lazy<Optional<FileChanges>> files;
 
   LoggedChange(Engine engine, StoredDelta table, FileLog log, long from) {
     this.engine = engine;
@@ -32,7 +33,12 @@ final class LoggedChange implements TableChange {
   }
 
   List<DataFile> files() {
-    return files.get().all();
+    return files.get().orElseThrow().all();
+  }
+
+  @Override
+  public boolean comparable() {
+    return files.get().isPresent();
   }
 
   @Override
@@ -42,7 +48,7 @@ final class LoggedChange implements TableChange {
 
   @Override
   public boolean isEmpty() {
-    return files.get().isEmpty();
+    return files().isEmpty();
   }
 
   @Override
@@ -57,23 +63,24 @@ final class LoggedChange implements TableChange {
             .anyMatch(
                 old ->
                     !old.partitionColumns().equals(now.partitionColumns())
-                        || old.columns().stream()
-                            .filter(column -> !now.columns().contains(column))
+                        || old.exactColumns().stream()
+                            .filter(column -> !now.exactColumns().contains(column))
                             .anyMatch(read));
   }
 
   @Override
   public List<Supplier<Sides>> shortcuts(Optional<String> day, DaySet known) {
     List<Supplier<Sides>> ways = new ArrayList<>();
-    if (!files.get().removed().isEmpty() && table.hasFeed()) {
-      ways.add(() -> table.feedAfter(from));
+    FileChanges changed = files.get().orElseThrow();
+    if (!changed.removed().isEmpty() && changed.asDeclared() && table.hasFeed()) {
+      ways.add(() -> table.sidesOf(table.feedAfter(from)));
     }
     if (!"id".equalsIgnoreCase(log.metadata().properties().get("delta.columnMapping.mode"))) {
       ways.add(
           () ->
               new Sides(
-                  DataFileRows.read(engine, log, files.get().removed()),
-                  DataFileRows.read(engine, log, files.get().added())));
+                  DataFileRows.read(engine, log, changed.removed()),
+                  DataFileRows.read(engine, log, changed.added())));
     }
     return ways;
   }

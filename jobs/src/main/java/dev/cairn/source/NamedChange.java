@@ -5,12 +5,15 @@ import dev.cairn.lake.NamedLog;
 import dev.cairn.lake.TableMetadata;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
 
 /** A change of which the history gives only the operations. */
 record NamedChange(StoredDelta table, NamedLog log, long from) implements TableChange {
@@ -40,7 +43,7 @@ record NamedChange(StoredDelta table, NamedLog log, long from) implements TableC
   public List<Supplier<Sides>> shortcuts(Optional<String> day, DaySet known) {
     List<Supplier<Sides>> ways = new ArrayList<>();
     if (log.onlyRowsChangedAfter(from) && table.hasFeed()) {
-      ways.add(() -> table.feedAfter(from));
+      ways.add(() -> table.sidesOf(checked(table.feedAfter(from))));
     }
     if (log.onlyRowsChangedAfter(from) && log.filesShowChangesAfter(from)) {
       day.ifPresent(
@@ -48,5 +51,26 @@ record NamedChange(StoredDelta table, NamedLog log, long from) implements TableC
               ways.add(() -> new FileSearch(new Sides(before(), table.rows()), sql).narrow(known)));
     }
     return ways;
+  }
+
+  /**
+   * The feed believes what each commit says of itself. It lacks a write that claims to change no
+   * row, and repeats the rows of a file that is added while it is live.
+   */
+  private Dataset<Row> checked(Dataset<Row> feed) {
+    Map<Long, Long> gains = new HashMap<>();
+    feed.groupBy("_commit_version")
+        .agg(functions.expr("sum(IF(%s, 1L, -1L))".formatted(StoredDelta.ADDED)))
+        .collectAsList()
+        .forEach(row -> gains.put(row.getLong(0), row.getLong(1)));
+    boolean hasEveryWrite =
+        log.commits(from, log.latest()).stream()
+            .filter(commit -> commit.operation().equals("WRITE"))
+            .allMatch(commit -> gains.containsKey(commit.version()));
+    long gained = gains.values().stream().mapToLong(rows -> rows).sum();
+    if (!hasEveryWrite || gained != table.rows().count() - table.countAt(from)) {
+      throw new IllegalStateException("The change data feed does not add up to the table");
+    }
+    return feed;
   }
 }

@@ -4,6 +4,7 @@ import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.lake.DataFile;
 import dev.cairn.lake.Engine;
+import dev.cairn.lake.FileLog;
 import dev.cairn.lake.Lazy;
 import dev.cairn.lake.TableLog;
 import dev.cairn.lake.TableMetadata;
@@ -20,6 +21,9 @@ import org.apache.spark.sql.functions;
 
 /** A Delta table at the version that was its latest when it was opened. */
 final class StoredDelta implements Stored {
+  /** The condition for the rows of the change data feed that came. */
+  static final String ADDED = "_change_type IN ('insert', 'update_postimage')";
+
   private static final int RECENT_COMMITS = 10;
 
   private final Engine engine;
@@ -50,6 +54,7 @@ final class StoredDelta implements Stored {
                 files
                     .actions(log.oldestFrom(log.latest() - RECENT_COMMITS + 1) - 1, log.latest())
                     .stream())
+        .filter(commit -> commit.commit().changesRows())
         .flatMap(commit -> commit.added().stream());
   }
 
@@ -68,22 +73,27 @@ final class StoredDelta implements Stored {
     return asNow(read(version));
   }
 
+  long countAt(long version) {
+    return read(version).count();
+  }
+
   boolean hasFeed() {
     return "true".equalsIgnoreCase(metadata().properties().get("delta.enableChangeDataFeed"));
   }
 
   /** Returns the change data feed after a version. */
-  TableChange.Sides feedAfter(long version) {
-    Dataset<Row> feed =
-        read(
-            engine
-                .spark()
-                .read()
-                .option("readChangeFeed", true)
-                .option("startingVersion", version + 1)
-                .option("endingVersion", log.latest()));
-    String added = "_change_type IN ('insert', 'update_postimage')";
-    return new TableChange.Sides(asNow(feed.where("NOT " + added)), asNow(feed.where(added)));
+  Dataset<Row> feedAfter(long version) {
+    return read(
+        engine
+            .spark()
+            .read()
+            .option("readChangeFeed", true)
+            .option("startingVersion", version + 1)
+            .option("endingVersion", log.latest()));
+  }
+
+  TableChange.Sides sidesOf(Dataset<Row> feed) {
+    return new TableChange.Sides(asNow(feed.where("NOT " + ADDED)), asNow(feed.where(ADDED)));
   }
 
   @Override
@@ -108,6 +118,7 @@ final class StoredDelta implements Stored {
   }
 
   private Dataset<Row> read(DataFrameReader reader) {
+    log.files().ifPresent(FileLog::requireWhole);
     return name.map(table -> reader.format("delta").table(table.sql()))
         .orElseGet(() -> log.read(reader));
   }

@@ -30,6 +30,11 @@ sealed interface TableChange permits LoggedChange, NamedChange {
   /** Returns the rows of the earlier version, with the columns that the table has now. */
   Dataset<Row> before();
 
+  /** Returns whether the earlier version still has the rows that it had. */
+  default boolean comparable() {
+    return true;
+  }
+
   boolean isEmpty();
 
   /**

@@ -1,19 +1,14 @@
 package dev.cairn.definitions;
 
-import static dev.cairn.text.Sql.literal;
-
 import dev.cairn.error.UserError;
-import dev.cairn.model.Mention;
+import dev.cairn.model.Position;
 import dev.cairn.model.TableName;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -21,29 +16,20 @@ import java.util.stream.Stream;
  * otherwise from the YAML and the configured schema.
  */
 final class DbtTables {
-  private static final Pattern CALL =
-      Pattern.compile("(?:\\{\\{\\s*)?(ref|source)\\s*\\((.*)\\)(?:\\s*}})?", Pattern.DOTALL);
-  private static final Pattern ARGUMENT =
-      Pattern.compile("(\\w+\\s*=\\s*)?(?:['\"]([^'\"]+)['\"]|([\\d.]+))");
-  private static final Set<String> MANIFEST_KEYS =
-      Set.of(
-          "resource_type",
-          "name",
-          "source_name",
-          "package_name",
-          "database",
-          "schema",
-          "alias",
-          "identifier",
-          "version",
-          "latest_version");
-
   private final List<String> schema;
-  private final Map<String, TableName> tables = new HashMap<>();
+  private final DbtConfigs configs;
+  private final Yaml nowhere;
+  private final DbtManifest manifest;
   private final Map<String, TableName> ofSemanticModels = new HashMap<>();
-  private final Map<String, TableName> declared = new HashMap<>();
+  private final Map<String, Yaml> models = new HashMap<>();
 
-  DbtTables(String schema) {
+  /** Each is read when it is called for, so that Jinja in the others does no harm. */
+  private final Map<DbtCall, Supplier<Optional<TableName>>> sources = new HashMap<>();
+
+  DbtTables(String schema, DbtConfigs configs, Problems problems) {
+    this.nowhere = new Yaml(new Node.Absent(Position.NOWHERE), problems, true);
+    this.configs = configs;
+    this.manifest = new DbtManifest(configs.projectName().orElse(""));
     this.schema =
         schema.isBlank()
             ? List.of()
@@ -60,100 +46,60 @@ final class DbtTables {
 
   /** Learns from {@code manifest.json}. */
   void addManifest(DefinitionFile file, Problems problems) {
-    ManifestParser.Keep keep =
-        (depth, key) ->
-            depth == 0
-                ? key.equals("nodes") || key.equals("sources")
-                : depth == 1 || MANIFEST_KEYS.contains(key);
-    Yaml manifest = new Yaml(ManifestParser.parse(file, keep, problems), problems, false);
-    for (Yaml node : manifest.get("nodes").values()) {
-      if (Set.of("model", "seed", "snapshot").contains(word(node.get("resource_type")))) {
-        String version = word(node.get("version"));
-        String name = word(node.get("name"));
-        for (String key :
-            List.of("ref " + name, "ref " + word(node.get("package_name")) + " " + name)) {
-          table(node.get("database"), node.get("schema"), node.get("alias", "name"))
-              .ifPresent(
-                  table -> {
-                    tables.put(key + " v" + version, table);
-                    if (version.equals(word(node.get("latest_version")))) {
-                      tables.put(key, table);
-                    }
-                  });
-        }
-      }
-    }
-    for (Yaml source : manifest.get("sources").values()) {
-      table(source.get("database"), source.get("schema"), source.get("identifier", "name"))
-          .ifPresent(
-              table ->
-                  tables.put(
-                      "source " + word(source.get("source_name")) + " " + word(source.get("name")),
-                      table));
-    }
+    manifest.add(file, problems);
   }
 
   /** Learns from {@code semantic_manifest.json} which table each semantic model reads. */
   void addSemanticManifest(Yaml manifest) {
     for (Yaml model : manifest.get("semantic_models").items()) {
       relation(model.get("node_relation"))
-          .ifPresent(table -> ofSemanticModels.put(word(model.get("name")), table));
+          .ifPresent(table -> ofSemanticModels.put(model.get("name").word(), table));
     }
   }
 
-  /** Learns from the {@code sources} and {@code models} of a YAML document. */
+  /** Learns from the {@code sources}, {@code models} and {@code seeds} of a YAML document. */
   void addDeclared(Yaml document) {
     for (Yaml source : document.get("sources").items()) {
+      Yaml name = source.get("name");
+      Yaml database = source.get("database");
+      Yaml schema = source.get("schema").or(name);
       for (Yaml item : source.get("tables").items()) {
-        table(
-                literal(source, "database"),
-                literal(source, "schema").or(source.get("name")),
-                literal(item, "identifier").or(item.get("name")))
-            .ifPresent(
-                table ->
-                    declared.put(
-                        "source " + word(source.get("name")) + " " + word(item.get("name")),
-                        table));
+        sources.put(
+            DbtCall.source(name.quiet().word(), item.get("name").quiet().word()),
+            () -> table(database, schema, item.get("identifier").or(item.get("name"))));
       }
     }
-    for (Yaml model : document.get("models").items()) {
-      literal(model.get("config"), "alias")
-          .text()
-          .ifPresent(alias -> declared.put("ref " + word(model.get("name")), inSchema(alias)));
-    }
+    Stream.of("seeds", "models")
+        .flatMap(list -> document.get(list).items().stream())
+        .forEach(model -> models.put(model.get("name").quiet().word(), model));
   }
 
   /** Returns the table of a {@code ref()} or {@code source()} call in the named semantic model. */
   Optional<TableName> called(Yaml value, String semanticModel) {
-    Matcher call = CALL.matcher(value.text().orElse(""));
-    List<String> names = new ArrayList<>();
-    String version = "";
-    if (call.matches()) {
-      for (Matcher argument = ARGUMENT.matcher(call.group(2)); argument.find(); ) {
-        String text = argument.group(2) == null ? argument.group(3) : argument.group(2);
-        if (argument.group(1) == null) {
-          names.add(text);
-        } else {
-          version = " v" + text;
-        }
-      }
-    }
-    if (names.isEmpty()
-        || names.size() > 2
-        || (call.group(1).equals("source") && names.size() < 2)) {
-      return value.invalid("must read ref('model') or source('source', 'table')");
-    }
-    TableName byRule =
-        call.group(1).equals("source")
-            ? new TableName(names)
-            : inSchema(names.get(names.size() - 1) + version.replace(' ', '_'));
-    return Optional.of(
-        find(call.group(1) + " " + String.join(" ", names) + version, semanticModel, byRule));
+    return DbtCall.parse(value.text().orElse(""))
+        .map(call -> find(call, semanticModel, value))
+        .or(
+            () ->
+                value.invalid(
+                    "must read ref('model') or source('source', 'table'), with names in quotes"));
   }
 
   /** Returns the table of a dbt model, which the named semantic model reads. */
   TableName model(String model, String semanticModel) {
-    return find("ref " + model, semanticModel, inSchema(model));
+    return find(DbtCall.ref(model, ""), semanticModel, described(model.toLowerCase(Locale.ROOT)));
+  }
+
+  /** Returns whether dbt builds a model of this name, which is in lower case. */
+  boolean hasModel(String name) {
+    if (!manifest.isEmpty()) {
+      return manifest.find(DbtCall.ref(name, ""), nowhere).isPresent();
+    }
+    return (models.containsKey(name) || configs.hasFile(name))
+        && configs.model(name, described(name)).get("config").get("enabled").flag(true);
+  }
+
+  private Yaml described(String model) {
+    return models.getOrDefault(model, nowhere);
   }
 
   /** Reads a {@code node_relation}. */
@@ -164,17 +110,7 @@ final class DbtTables {
         : table(relation.get("database"), relation.get("schema_name"), relation.need("alias"));
   }
 
-  private TableName find(String call, String semanticModel, TableName byRule) {
-    String key = call.toLowerCase(Locale.ROOT);
-    return tables.getOrDefault(
-        key, ofSemanticModels.getOrDefault(semanticModel, declared.getOrDefault(key, byRule)));
-  }
-
-  private TableName inSchema(String table) {
-    return new TableName(List.of(table)).orIn(schema);
-  }
-
-  private static Optional<TableName> table(Yaml database, Yaml schema, Yaml name) {
+  static Optional<TableName> table(Yaml database, Yaml schema, Yaml name) {
     return name.text()
         .map(
             table ->
@@ -184,13 +120,59 @@ final class DbtTables {
                         .toList()));
   }
 
-  /** Returns a key's value unless it is Jinja, which only dbt can evaluate. */
-  private static Yaml literal(Yaml parent, String key) {
-    Yaml value = parent.get(key);
-    return value.text().filter(text -> text.contains("{{")).isPresent() ? value.get(key) : value;
+  /** If the manifest lacks a call, the semantic manifest beside it is about an older one. */
+  private TableName find(DbtCall call, String semanticModel, Yaml where) {
+    return manifest
+        .find(call.inLowerCase(), where)
+        .or(
+            () ->
+                Optional.ofNullable(
+                    manifest.isEmpty() ? ofSemanticModels.get(semanticModel) : null))
+        .orElseGet(() -> call.isSource() ? declaredSource(call) : declaredModel(call));
   }
 
-  private static String word(Yaml value) {
-    return value.reference().map(Mention::text).orElse("");
+  private TableName declaredSource(DbtCall call) {
+    return sources
+        .getOrDefault(call.inLowerCase(), Optional::empty)
+        .get()
+        .orElse(new TableName(List.of(call.source(), call.name())));
+  }
+
+  private TableName declaredModel(DbtCall call) {
+    String name = call.inLowerCase().name();
+    boolean own =
+        call.ofPackage().isEmpty()
+            || configs.projectName().equals(Optional.of(call.inLowerCase().ofPackage()));
+    Yaml config = own ? configs.model(name, described(name)).get("config") : nowhere;
+    String table =
+        call.version().isEmpty()
+            ? config.get("alias").text().orElse(call.name())
+            : call.name() + "_v" + call.version();
+    return new TableName(List.of(table)).orIn(namespace(config));
+  }
+
+  /**
+   * By dbt's default rule, a custom schema is appended to the target's. A setting that ends in it
+   * already is taken for the whole name.
+   */
+  private List<String> namespace(Yaml config) {
+    Optional<String> database = config.get("database").text();
+    Optional<String> custom = config.get("schema").text();
+    if (database.isEmpty() && custom.isEmpty()) {
+      return schema;
+    }
+    String target = schema.isEmpty() ? "default" : schema.get(schema.size() - 1);
+    String whole =
+        custom
+            .filter(
+                name ->
+                    !("_" + target)
+                        .toLowerCase(Locale.ROOT)
+                        .endsWith("_" + name.toLowerCase(Locale.ROOT)))
+            .map(name -> target + "_" + name)
+            .orElse(target);
+    Optional<String> catalog =
+        database.or(() -> schema.stream().limit(schema.size() / 2).findFirst());
+    return Stream.concat(catalog.stream(), Stream.of(whole)).toList();
   }
 }

@@ -1,5 +1,6 @@
 package dev.cairn.definitions;
 
+import dev.cairn.model.Position;
 import java.util.Locale;
 
 /**
@@ -21,6 +22,10 @@ public record DefinitionFile(String path, String text) {
   /** Returns the text without a byte-order mark. */
   String content() {
     return text.startsWith("\uFEFF") ? text.substring(1) : text;
+  }
+
+  Position start() {
+    return new Position(path, 1);
   }
 
   static String folderOf(String path) {

@@ -5,10 +5,7 @@ import dev.cairn.model.Dialect;
 import dev.cairn.model.Mention;
 import dev.cairn.model.Project;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 
 /** Reads definition files of both dialects into one project. */
@@ -19,17 +16,23 @@ public final class Definitions {
   /** The file in which dbt writes its semantic layer. */
   public static final String SEMANTIC_MANIFEST = "semantic_manifest.json";
 
-  /** What could be read, and one line for each thing that could not. */
-  public record Reading(Project project, List<String> problems) {}
+  /**
+   * What could be read, and one line for each thing that could not.
+   *
+   * @param passedOver one line for each thing that was left to another tool
+   */
+  public record Reading(Project project, List<String> problems, List<String> passedOver) {}
 
   private final Problems problems = new Problems();
   private final ProjectBuilder project = new ProjectBuilder(problems);
+  private final DbtConfigs dbt;
   private final DbtTables tables;
   private final ModelReader models;
 
-  private Definitions(String dbtSchema) {
-    this.tables = new DbtTables(dbtSchema);
-    this.models = new ModelReader(tables, project);
+  private Definitions(List<DefinitionFile> files, String dbtSchema) {
+    this.dbt = new DbtConfigs(files, problems);
+    this.tables = new DbtTables(dbtSchema, dbt, problems);
+    this.models = new ModelReader(tables, dbt, project);
   }
 
   /**
@@ -51,48 +54,30 @@ public final class Definitions {
    * Like {@link #read}, but returns the problems. A project that has some is good for checks only.
    */
   public static Reading attempt(List<DefinitionFile> files, String dbtSchema) {
-    return new Definitions(dbtSchema).readAll(files);
-  }
-
-  /** Returns the folders of a dbt project that hold its models, given its dbt_project.yml. */
-  public static List<String> dbtModelPaths(DefinitionFile dbtProject) {
-    Problems ignored = new Problems();
-    List<String> paths =
-        YamlParser.documents(dbtProject, ignored).stream()
-            .flatMap(
-                node -> new Yaml(node, ignored, false).get("model-paths").each(Yaml::text).stream())
-            .toList();
-    return paths.isEmpty() ? List.of("models") : paths;
+    return new Definitions(files, dbtSchema).readAll(files);
   }
 
   private Reading readAll(List<DefinitionFile> files) {
-    List<Yaml> documents = new ArrayList<>();
     List<Yaml> manifests = new ArrayList<>();
-    Map<String, List<Node>> settings = new HashMap<>();
-    List<DefinitionFile> queries =
-        files.stream().filter(file -> file.name().endsWith(".sql")).toList();
-    queries.forEach(file -> settings.put(withoutEnding(file), new ArrayList<>()));
+    List<DefinitionFile> written = new ArrayList<>();
     for (DefinitionFile file : files) {
       if (file.name().equals(MANIFEST)) {
         tables.addManifest(file, problems);
       } else if (file.name().endsWith(".json")) {
         manifests.add(
             new Yaml(ManifestParser.parse(file, (depth, key) -> true, problems), problems, false));
-      } else if (!file.name().endsWith(".sql")) {
-        List<Node> ofView = settings.get(withoutEnding(file));
-        for (Node node : YamlParser.documents(file, problems)) {
-          if (ofView != null && ViewReader.isSettings(node)) {
-            ofView.add(node);
-          } else {
-            documents.add(new Yaml(node, problems, true));
-          }
-        }
+      } else if (!file.name().equals(DbtProject.FILE) && !dbt.isModel(file)) {
+        written.add(file);
       }
     }
-    for (DefinitionFile file : queries) {
-      ViewReader.read(file, settings.getOrDefault(withoutEnding(file), List.of()), problems)
-          .ifPresent(project::add);
-    }
+    Documents sorted = new Documents(written, dbt, problems);
+    sorted
+        .views()
+        .forEach(
+            (file, settings) ->
+                ViewReader.read(file, settings, dbt.isCairns(file.path()), problems)
+                    .ifPresent(project::add));
+    List<Yaml> documents = sorted.definitions();
     manifests.forEach(tables::addSemanticManifest);
     documents.forEach(tables::addDeclared);
     // The manifest's spines go first, since it knows their tables.
@@ -104,14 +89,7 @@ public final class Definitions {
     if (!project.hasDbtModels()) {
       manifests.forEach(this::readLists);
     }
-    return new Reading(project.build(), problems.lines());
-  }
-
-  private static String withoutEnding(DefinitionFile file) {
-    return (DefinitionFile.folderOf(file.path())
-            + "/"
-            + file.stem().replaceFirst("\\.(task|asset)$", ""))
-        .toLowerCase(Locale.ROOT);
+    return new Reading(project.build(), problems.lines(), problems.passedOver());
   }
 
   /** Both dialects have {@code metric} documents. They are dbt's where only dbt has sources. */
@@ -123,8 +101,9 @@ public final class Definitions {
 
   private void readDocument(Yaml document, Dialect ofSingleMetrics) {
     document.get("data_source").items().forEach(item -> models.read(item, Dialect.TRANSFORM));
-    enabled(document.get("semantic_model")).forEach(item -> models.read(item, Dialect.DBT));
-    for (Yaml item : enabled(document.get("metric"))) {
+    enabled("semantic-models", document.get("semantic_model"))
+        .forEach(item -> models.read(item, Dialect.DBT));
+    for (Yaml item : enabled("metrics", document.get("metric"))) {
       MetricReader.read(item, dialectOf(item, ofSingleMetrics), Optional.empty())
           .ifPresent(project::add);
     }
@@ -132,15 +111,15 @@ public final class Definitions {
         .get("materialization")
         .each(MaterializationReader::materialization)
         .forEach(project::add);
-    enabled(document.get("saved_query"))
+    enabled("saved-queries", document.get("saved_query"))
         .forEach(item -> MaterializationReader.savedQuery(item).forEach(project::add));
     SpineReader.configured(document.get("project_configuration")).forEach(project::add);
     readLists(document);
-    for (Yaml model : enabled(document.get("models"))) {
+    for (Yaml model : enabledModels(document.get("models"))) {
       SpineReader.onModel(model, tables).ifPresent(project::add);
       Optional<Mention> name = models.readNested(model);
       if (name.isPresent()) {
-        enabled(model.get("metrics"))
+        enabled("metrics", model.get("metrics"))
             .forEach(item -> MetricReader.read(item, Dialect.DBT, name).ifPresent(project::add));
       }
     }
@@ -155,20 +134,33 @@ public final class Definitions {
   }
 
   private void readLists(Yaml document) {
-    enabled(document.get("semantic_models")).forEach(item -> models.read(item, Dialect.DBT));
-    enabled(document.get("metrics"))
+    enabled("semantic-models", document.get("semantic_models"))
+        .forEach(item -> models.read(item, Dialect.DBT));
+    enabled("metrics", document.get("metrics"))
         .forEach(
             item -> MetricReader.read(item, Dialect.DBT, Optional.empty()).ifPresent(project::add));
-    enabled(document.get("saved_queries"))
+    enabled("saved-queries", document.get("saved_queries"))
         .forEach(item -> MaterializationReader.savedQuery(item).forEach(project::add));
   }
 
-  /** Leaves out the items that dbt's {@code config.enabled} turns off. Jinja there counts as on. */
-  private static List<Yaml> enabled(Yaml items) {
+  /** Returns the items that dbt leaves on, with what their section of its project configures. */
+  private List<Yaml> enabled(String section, Yaml items) {
     return items.items().stream()
-        .filter(
-            item ->
-                !item.get("config").get("enabled").text().orElse("").matches("(?i)false|no|off"))
+        .map(item -> dbt.configured(section, item))
+        .filter(Definitions::isEnabled)
         .toList();
+  }
+
+  /** The same for the models that define something here. The others are dbt's business. */
+  private List<Yaml> enabledModels(Yaml items) {
+    return items.items().stream()
+        .filter(item -> item.get("semantic_model").present() || item.get("time_spine").present())
+        .map(item -> dbt.model(item.get("name").word(), item))
+        .filter(Definitions::isEnabled)
+        .toList();
+  }
+
+  private static boolean isEnabled(Yaml item) {
+    return item.get("config").get("enabled").flag(true);
   }
 }

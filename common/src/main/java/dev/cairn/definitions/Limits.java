@@ -2,7 +2,7 @@ package dev.cairn.definitions;
 
 /** Bounds on definition files. They lie far above real use, and docs/limits.md states them. */
 public final class Limits {
-  /** The bytes of one YAML file. */
+  /** The bytes of one YAML file, and the characters of its values once its aliases are expanded. */
   public static final int YAML_SIZE = 16 << 20;
 
   /** The bytes of one JSON file that dbt wrote. */

@@ -2,6 +2,7 @@ package dev.cairn.definitions;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
@@ -31,7 +32,9 @@ final class ManifestParser {
 
   static Node parse(DefinitionFile file, Keep keep, Problems problems) {
     try (JsonParser json = new JsonFactory().createParser(file.content())) {
-      json.nextToken();
+      if (json.nextToken() != JsonToken.START_OBJECT) {
+        throw new JsonParseException(json, "Not an object");
+      }
       return new ManifestParser(file.path(), json, keep).node(0);
     } catch (JsonProcessingException e) {
       JsonLocation location = e.getLocation();
@@ -74,7 +77,7 @@ final class ManifestParser {
       }
       return new Node.Mapping(entries, position);
     }
-    return token == null || token == JsonToken.VALUE_NULL
+    return token == JsonToken.VALUE_NULL
         ? new Node.Absent(position)
         : new Node.Scalar(json.getText(), position);
   }

@@ -24,9 +24,11 @@ import java.util.Optional;
 /** Reads Transform's data sources and dbt's semantic models, in both of dbt's specs. */
 final class ModelReader {
   private final DbtTables tables;
+  private final DbtConfigs configs;
   private final ProjectBuilder project;
 
-  ModelReader(DbtTables tables, ProjectBuilder project) {
+  ModelReader(DbtTables tables, DbtConfigs configs, ProjectBuilder project) {
+    this.configs = configs;
     this.tables = tables;
     this.project = project;
   }
@@ -59,10 +61,19 @@ final class ModelReader {
   /** Reads the semantic model on a dbt model, and returns its name if it has one. */
   Optional<Mention> readNested(Yaml model) {
     Yaml semantics = model.get("semantic_model");
+    Yaml named = model.absent().with("name", semantics.get("name").or(model.get("name")));
+    Yaml config =
+        configs
+            .configured("semantic-models", named.with("config", semantics.get("config")))
+            .get("config");
     boolean enabled =
         semantics.isMapping()
-            ? semantics.as(Shape.MODEL_SEMANTICS).get("enabled").flag(true)
-            : semantics.flag();
+            ? semantics
+                .as(Shape.MODEL_SEMANTICS)
+                .get("enabled")
+                .or(config.get("enabled"))
+                .flag(true)
+            : semantics.flag() && config.get("enabled").flag(true);
     Optional<Mention> name = semantics.get("name").or(model.get("name")).reference();
     if (!enabled || name.isEmpty()) {
       return Optional.empty();

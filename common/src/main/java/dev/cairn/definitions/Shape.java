@@ -63,13 +63,14 @@ enum Shape {
   MATERIALIZATION("name metrics dimensions", Keys.TABLE, Keys.NOTES),
   DESTINATION("location format rollups dimension_sets table tableau_params"),
   CHECK("name expr"),
-  /** The second line is what Datablast and Bruin need and Cairn does not. */
+  /** After the first line comes what Datablast and Bruin need and Cairn does not. */
   VIEW(
       "name description owner owners tags meta materialization",
-      "type run depends connection parameters columns"),
+      "type run depends connection connections parameters columns custom_checks hooks uri tier domains",
+      "start_date interval_modifiers rerun_cooldown retries secrets image instance notifications"),
   VIEW_STORAGE(
       "type strategy incremental_key unique_key partition_by cluster_by first_timestamp",
-      "lookback ttl retention checks destinations"),
+      "lookback ttl retention checks destinations time_granularity"),
   PARTITION_RANGE("column start end interval"),
   SAVED_QUERY("name query_params exports", Keys.NOTES),
   QUERY_PARAMS("metrics group_by where order_by limit"),

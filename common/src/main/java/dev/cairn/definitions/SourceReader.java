@@ -101,7 +101,8 @@ final class SourceReader {
 
   private static Optional<Origin> file(Yaml file) {
     Optional<String> path = file.need("path").text();
-    String extension = path.orElse("").replaceFirst(".*\\.", "").toLowerCase(Locale.ROOT);
+    String extension =
+        path.map(at -> at.substring(at.lastIndexOf('.') + 1)).orElse("").toLowerCase(Locale.ROOT);
     Optional<String> format =
         !file.get("format").present() && List.of(FORMATS).contains(extension)
             ? Optional.of(extension)

@@ -15,24 +15,30 @@ import java.util.regex.Pattern;
 final class ViewHeader {
   private static final Pattern LINE =
       Pattern.compile("(?i)--\\s*@(?:blast|cairn|bruin)\\.(\\S*?)\\s*(?::(.*))?");
-  private static final Pattern MARKED = Pattern.compile("(?i)--\\s*@(?:blast|cairn|bruin)\\..*");
-  private static final Pattern BLOCK =
-      Pattern.compile("(?is)/\\*\\s*@(blast|cairn|bruin)\\b(?!\\.)(.*?)(@\\1\\s*)?\\*/");
+  private static final Pattern MARKED = Pattern.compile("(?is)--\\s*@(?:blast|cairn|bruin)\\..*");
+  private static final Pattern OPENING =
+      Pattern.compile("(?i)/\\*\\s*+@(blast|cairn|bruin)\\b(?!\\.)");
+  private static final Pattern BLOCK = Pattern.compile(OPENING + "(?s)(.*?)(@\\1\\s*+)?\\*/");
 
   private ViewHeader() {}
 
   /** Returns a mapping for each header line and each block. */
   static List<Node> settings(DefinitionFile file, Problems problems) {
     List<Node> found = new ArrayList<>();
+    YamlParser parser = new YamlParser(file.path(), problems);
     int line = 1;
     for (SqlTokens.Token token : SqlTokens.of(file.content())) {
       Position position = new Position(file.path(), line);
       Matcher block = BLOCK.matcher(token.text());
       if (MARKED.matcher(token.text()).matches()) {
-        line(token.text().strip(), position, problems).ifPresent(found::add);
+        line(token.text().strip(), position, parser, problems).ifPresent(found::add);
+      } else if (token.isUnclosedComment() && OPENING.matcher(token.text()).lookingAt()) {
+        problems.add(
+            position,
+            "This header is never closed. Comments nest in Spark SQL, so each /* inside it needs a */ too.");
       } else if (block.matches()) {
         int before = breaks(token.text().substring(0, block.start(2)));
-        found.addAll(yaml(block.group(2), new Position(file.path(), line + before), problems));
+        found.addAll(parser.documents(block.group(2), line + before));
       }
       line += breaks(token.text());
     }
@@ -42,25 +48,28 @@ final class ViewHeader {
   /** Joins mappings, and those under the same key. Any other key that repeats stays twice. */
   static Node merge(List<Node> mappings, Position position) {
     List<Node.Entry> entries = new ArrayList<>();
-    Map<String, Integer> nested = new HashMap<>();
+    Map<String, List<Node>> nested = new HashMap<>();
     for (Node node : mappings) {
-      if (!(node instanceof Node.Mapping mapping)) {
-        continue;
-      }
-      for (Node.Entry entry : mapping.entries()) {
-        Integer at =
+      for (Node.Entry entry :
+          node instanceof Node.Mapping mapping ? mapping.entries() : List.<Node.Entry>of()) {
+        List<Node> same =
             entry.value() instanceof Node.Mapping
-                ? nested.putIfAbsent(entry.key().toLowerCase(Locale.ROOT), entries.size())
-                : null;
-        if (at == null) {
+                ? nested.computeIfAbsent(
+                    entry.key().toLowerCase(Locale.ROOT), key -> new ArrayList<>())
+                : new ArrayList<>();
+        same.add(entry.value());
+        if (same.size() == 1) {
           entries.add(entry);
-        } else {
-          Node.Entry first = entries.get(at);
-          Node both = merge(List.of(first.value(), entry.value()), first.position());
-          entries.set(at, new Node.Entry(first.key(), first.position(), both));
         }
       }
     }
+    entries.replaceAll(
+        entry -> {
+          List<Node> same = nested.getOrDefault(entry.key().toLowerCase(Locale.ROOT), List.of());
+          return entry.value() instanceof Node.Mapping && same.size() > 1
+              ? new Node.Entry(entry.key(), entry.position(), merge(same, entry.position()))
+              : entry;
+        });
     return new Node.Mapping(entries, position);
   }
 
@@ -68,7 +77,8 @@ final class ViewHeader {
     return (int) (text + " ").lines().count() - 1;
   }
 
-  private static Optional<Node> line(String text, Position position, Problems problems) {
+  private static Optional<Node> line(
+      String text, Position position, YamlParser parser, Problems problems) {
     Matcher line = LINE.matcher(text);
     List<String> keys = line.matches() ? List.of(line.group(1).split("\\.", -1)) : List.of();
     if (keys.isEmpty() || line.group(2) == null || keys.size() > Limits.NESTING) {
@@ -77,18 +87,12 @@ final class ViewHeader {
     }
     String value = line.group(2).strip();
     Node node = value.isEmpty() ? new Node.Absent(position) : new Node.Scalar(value, position);
-    if (value.matches("\\[.*]|\\{.*}|\".*\"|'.*'")) {
-      node = yaml(value, position, problems).stream().findFirst().orElse(node);
+    if (value.matches("\\[.*]|\\{(?![{%]).*}|\".*\"|'.*'")) {
+      node = parser.documents(value, position.line()).stream().findFirst().orElse(node);
     }
     for (int i = keys.size() - 1; i >= 0; i--) {
       node = new Node.Mapping(List.of(new Node.Entry(keys.get(i), position, node)), position);
     }
     return Optional.of(node);
-  }
-
-  /** Blank lines in front keep the line numbers those of the SQL file. */
-  private static List<Node> yaml(String text, Position position, Problems problems) {
-    return YamlParser.documents(
-        new DefinitionFile(position.file(), "\n".repeat(position.line() - 1) + text), problems);
   }
 }

@@ -7,6 +7,7 @@ import dev.cairn.model.TableName;
 import dev.cairn.model.TableOptions;
 import dev.cairn.model.View;
 import dev.cairn.text.DayTemplate;
+import dev.cairn.text.Jinja;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +22,24 @@ import java.util.stream.Stream;
 /** Reads a SQL file, with the settings in its header and in the YAML file beside it. */
 final class ViewReader {
   private static final Pattern FUNCTION = Pattern.compile("(?i)(date|timestamp)\\s*\\((.+)\\)");
+  private static final Pattern VARIABLE = Pattern.compile("\\{\\{\\s*+[A-Za-z_][^{}\\r\\n]*+}}");
+
+  /** The last two are Bruin's names. */
+  private static final Map<String, View.Kind> STRATEGIES =
+      Map.of(
+          View.Kind.REPLACE.label(),
+          View.Kind.REPLACE,
+          View.Kind.DELETE_INSERT.label(),
+          View.Kind.DELETE_INSERT,
+          View.Kind.APPEND.label(),
+          View.Kind.APPEND,
+          View.Kind.MERGE.label(),
+          View.Kind.MERGE,
+          "truncate+insert",
+          View.Kind.REPLACE,
+          "time_interval",
+          View.Kind.DELETE_INSERT);
+
   private static final List<String> TABLE_KEYS =
       Shape.VIEW_STORAGE.keys().stream()
           .filter(key -> !key.equals("type") && !key.equals("destinations"))
@@ -39,25 +58,36 @@ final class ViewReader {
                 key -> Shape.DOCUMENT.keys().contains(key) && !Shape.VIEW.keys().contains(key));
   }
 
-  /** Returns nothing for a file without settings whose templates are another tool's, as dbt's. */
-  static Optional<View> read(DefinitionFile file, List<Node> beside, Problems problems) {
-    Position start = new Position(file.path(), 1);
+  /**
+   * Returns nothing for a file without settings whose templates are another tool's, as dbt's.
+   *
+   * @param own whether the file is where no other tool's would be
+   */
+  static Optional<View> read(
+      DefinitionFile file, List<Node> beside, boolean own, Problems problems) {
+    Position start = file.start();
     List<Node> parts = new ArrayList<>(beside);
     parts.addAll(ViewHeader.settings(file, problems));
     String text = file.content();
     Map<Integer, String> mistakes = new TreeMap<>();
     DayTemplate sql = DayTemplate.parse(text, mistakes::put);
-    if (parts.isEmpty() && (!mistakes.isEmpty() || sql.dated() || text.contains("{%"))) {
+    findJinja(text, mistakes);
+    if (parts.isEmpty() && !own && (!mistakes.isEmpty() || sql.dated())) {
+      problems.passOver(
+          start, "This file has templates and no settings, so it is taken for another tool's.");
       return Optional.empty();
     }
-    mistakes.forEach(
-        (offset, message) ->
-            problems.add(
-                new Position(file.path(), 1 + ViewHeader.breaks(text.substring(0, offset))),
-                message));
+    int line = 1;
+    int done = 0;
+    for (var mistake : mistakes.entrySet()) {
+      line += ViewHeader.breaks(text.substring(done, mistake.getKey()));
+      done = mistake.getKey();
+      problems.add(new Position(file.path(), line), mistake.getValue());
+    }
     Yaml settings = new Yaml(ViewHeader.merge(parts, start), problems, true).as(Shape.VIEW);
-    settings.get("columns").items().forEach(ViewReader::refuseChecks);
+    refuseWhatIsNotRun(settings);
     Yaml storage = settings.get("materialization").as(Shape.VIEW_STORAGE);
+    storage.get("time_granularity").keyword("date", "timestamp");
     String stem = file.stem();
     View view =
         new View(
@@ -86,6 +116,23 @@ final class ViewReader {
     return Optional.of(view);
   }
 
+  /** Adds the Jinja that {@link DayTemplate} does not look at, such as statements. */
+  private static void findJinja(String text, Map<Integer, String> mistakes) {
+    for (Jinja use : Jinja.in(text)) {
+      String function = use.function().orElse("");
+      if (use.inComment()) {
+        continue;
+      }
+      if (function.equals("ref") || function.equals("source")) {
+        mistakes.put(
+            use.offset(),
+            "A view cannot call %s(). Name the table itself, as schema.table.".formatted(function));
+      } else if (!VARIABLE.matcher(text).region(use.offset(), text.length()).lookingAt()) {
+        mistakes.putIfAbsent(use.offset(), use.refusal("The SQL"));
+      }
+    }
+  }
+
   private static View.Kind kind(Yaml storage) {
     Yaml strategy = storage.get("strategy");
     Optional<String> type = storage.get("type").keyword("table", "view");
@@ -95,13 +142,9 @@ final class ViewReader {
     if (type.equals(Optional.of("view"))) {
       return View.Kind.CATALOG;
     }
-    List<View.Kind> strategies =
-        List.of(View.Kind.REPLACE, View.Kind.DELETE_INSERT, View.Kind.APPEND, View.Kind.MERGE);
-    Optional<String> label =
-        strategy.keyword(strategies.stream().map(View.Kind::label).toArray(String[]::new));
-    return strategies.stream()
-        .filter(kind -> label.equals(Optional.of(kind.label())))
-        .findFirst()
+    return strategy
+        .keyword(STRATEGIES.keySet().stream().sorted().toArray(String[]::new))
+        .map(STRATEGIES::get)
         .orElse(View.Kind.REPLACE);
   }
 
@@ -140,11 +183,19 @@ final class ViewReader {
   }
 
   /** Passing over a check would let the user believe that it holds. */
-  private static void refuseChecks(Yaml column) {
-    Yaml checks = column.get("checks", "tests");
-    if (checks.present()) {
-      checks.report(
-          "Checks of a column are not run. Write them under materialization.checks, as {name, expr}.");
+  private static void refuseWhatIsNotRun(Yaml settings) {
+    Stream.concat(
+            settings.get("columns").items().stream().map(column -> column.get("checks", "tests")),
+            Stream.of(settings.get("custom_checks")))
+        .filter(checks -> !checks.items().isEmpty())
+        .forEach(
+            checks ->
+                checks.report(
+                    "These checks are not run. Write them under materialization.checks, as {name, expr}."));
+    if (settings.get("hooks").present()) {
+      settings
+          .get("hooks")
+          .report("Hooks are not run. Remove them, and run their SQL from your scheduler.");
     }
   }
 

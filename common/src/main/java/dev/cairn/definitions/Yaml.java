@@ -4,6 +4,7 @@ import dev.cairn.model.Mention;
 import dev.cairn.model.Offset;
 import dev.cairn.model.Position;
 import dev.cairn.model.TableName;
+import dev.cairn.text.Jinja;
 import dev.cairn.text.Spelling;
 import dev.cairn.time.Grain;
 import dev.cairn.time.Span;
@@ -16,8 +17,10 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * A value of a definition file, read as the type that its key calls for. A value of another type is
@@ -26,6 +29,16 @@ import java.util.regex.Pattern;
 final class Yaml {
   private static final Pattern NAME = Pattern.compile("(?!.*__)[\\p{L}\\p{N}_]*[\\p{L}\\p{N}]");
   private static final Pattern SPAN = Pattern.compile("(\\d{1,9})\\s*(\\p{L}\\w*)");
+
+  /** Keys whose Jinja is mere prose, or a call that is checked when its name is looked up. */
+  private static final Set<String> FREE_TEXT =
+      Set.of(
+          "description owner owners model dbt_model metrics dimensions group_by order_by rollups dimension_sets"
+              .split(" ", -1));
+
+  private static final Set<String> SQL = Set.of("expr", "sql_query");
+  private static final Set<String> FILTERS =
+      Set.of("filter", "constraint", "where", "where_filters", "where_sql_template");
 
   private final String key;
   private final Node node;
@@ -36,7 +49,8 @@ final class Yaml {
   /**
    * Reads a whole document.
    *
-   * @param handWritten whether unknown keys are mistakes, which they are not in what dbt wrote
+   * @param handWritten whether unknown keys and Jinja are mistakes. In what dbt wrote, only filters
+   *     are still to be rendered
    */
   Yaml(Node node, Problems problems, boolean handWritten) {
     this("document", node, problems, handWritten);
@@ -130,6 +144,40 @@ final class Yaml {
     return present() ? this : other;
   }
 
+  /** Returns the same value, whose mistakes go unreported. */
+  Yaml quiet() {
+    return new Yaml(key, node, new Problems(), handWritten);
+  }
+
+  /** Returns a value that is not there. */
+  Yaml absent() {
+    return child(key, new Node.Absent(position()));
+  }
+
+  /** Returns this mapping with a key set, unless the value is absent. */
+  Yaml with(String name, Yaml value) {
+    if (!value.present() || (present() && !isMapping())) {
+      return this;
+    }
+    List<Node.Entry> entries = new ArrayList<>(entries());
+    IntStream.range(0, entries.size())
+        .filter(i -> entries.get(i).key().equalsIgnoreCase(name))
+        .findFirst()
+        .ifPresent(entries::remove);
+    entries.add(0, new Node.Entry(name, value.position(), value.node));
+    return child(key, new Node.Mapping(entries, position()));
+  }
+
+  /** Returns this mapping with only the keys that pass. */
+  Yaml keeping(Predicate<String> keys) {
+    return isMapping()
+        ? child(
+            key,
+            new Node.Mapping(
+                entries().stream().filter(entry -> keys.test(entry.key())).toList(), position()))
+        : this;
+  }
+
   /** Returns every value of a mapping, each with its key as written. */
   List<Yaml> values() {
     return entries().stream().map(entry -> child(entry.key(), entry.value())).toList();
@@ -146,10 +194,14 @@ final class Yaml {
     return items().stream().map(read).flatMap(Optional::stream).toList();
   }
 
-  /** Returns a scalar exactly as written. */
+  /**
+   * Returns a scalar exactly as written. Every value passes here, so none is read with its Jinja.
+   */
   Optional<String> verbatim() {
     if (node instanceof Node.Scalar scalar) {
-      return Optional.of(scalar.text());
+      Optional<Jinja> jinja = unevaluated(scalar.text());
+      jinja.ifPresent(use -> report(use.refusal("'" + key + "'") + rendered()));
+      return Optional.of(scalar.text()).filter(text -> jinja.isEmpty() || SQL.contains(key));
     }
     return present() ? invalid("must be a single value") : Optional.empty();
   }
@@ -166,6 +218,11 @@ final class Yaml {
   /** Returns a name that refers to something, in lower case. */
   Optional<Mention> reference() {
     return text().map(text -> new Mention(text.toLowerCase(Locale.ROOT), position()));
+  }
+
+  /** Like {@link #reference}, as text that is empty if there is none. */
+  String word() {
+    return reference().map(Mention::text).orElse("");
   }
 
   /** Returns a name that is being given to something, in lower case. */
@@ -286,6 +343,22 @@ final class Yaml {
   <T> Optional<T> invalid(String mustBe) {
     report("'%s' %s.".formatted(key, mustBe));
     return Optional.empty();
+  }
+
+  private Optional<Jinja> unevaluated(String text) {
+    if (FILTERS.contains(key)) {
+      return Jinja.inFilter(text);
+    }
+    if (!handWritten || FREE_TEXT.contains(key)) {
+      return Optional.empty();
+    }
+    return SQL.contains(key) ? Jinja.inSql(text) : Jinja.in(text).stream().findFirst();
+  }
+
+  private String rendered() {
+    return FILTERS.contains(key)
+        ? ""
+        : " In a dbt project, you can run 'dbt parse' and point --definitions at target/semantic_manifest.json.";
   }
 
   /** A comma in an unquoted URL makes a key of what follows it, which may be a password. */

@@ -2,6 +2,7 @@ package dev.cairn.definitions;
 
 import dev.cairn.model.Position;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -24,74 +25,88 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 final class YamlParser {
   private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
 
-  private record Anchored(Node node, long values) {}
+  /** A node, and what each use of it adds to the file. */
+  private record Anchored(Node node, long values, long characters, int height) {}
 
   private final String path;
-  private final Iterator<Event> events;
+  private final Problems problems;
   private final Map<String, Anchored> anchors = new HashMap<>();
+  private Iterator<Event> events = Collections.emptyIterator();
   private long values;
-  private int line = 1;
+  private long characters;
+  private int deepest;
+  private int firstLine;
+  private int line;
 
-  private YamlParser(DefinitionFile file) {
-    // One buffer holds it all: the library fails where a full one ends inside a surrogate pair.
-    LoadSettings settings =
-        LoadSettings.builder()
-            .setCodePointLimit(Limits.YAML_SIZE)
-            .setBufferSize(file.text().length() + 1)
-            .build();
-    this.path = file.path();
-    this.events = new Parse(settings).parseString(file.content()).iterator();
+  /** Starts on a file. The limits hold for all of its YAML together. */
+  YamlParser(String path, Problems problems) {
+    this.path = path;
+    this.problems = problems;
   }
 
   /** Returns the file's documents, up to the first that cannot be parsed. */
   static List<Node> documents(DefinitionFile file, Problems problems) {
+    return new YamlParser(file.path(), problems).documents(file.content(), 1);
+  }
+
+  /** The same for a part of the file, which starts on the given line. */
+  List<Node> documents(String text, int firstLine) {
     List<Node> documents = new ArrayList<>();
-    if (file.text().length() > Limits.YAML_SIZE) {
-      problems.add(
-          new Position(file.path(), 1),
-          "The file is larger than %d MB. Split it.".formatted(Limits.YAML_SIZE >> 20));
+    this.firstLine = firstLine;
+    this.line = firstLine;
+    if (text.length() > Limits.YAML_SIZE) {
+      report(line, "The file is larger than %d MB. Split it.".formatted(Limits.YAML_SIZE >> 20));
       return documents;
     }
-    YamlParser parser = new YamlParser(file);
+    // One buffer holds it all: the library fails where a full one ends inside a surrogate pair.
+    LoadSettings settings =
+        LoadSettings.builder()
+            .setCodePointLimit(Limits.YAML_SIZE)
+            .setBufferSize(text.length() + 1)
+            .build();
+    events = new Parse(settings).parseString(text).iterator();
     try {
-      while (parser.events.hasNext()) {
-        if (parser.events.next().getEventId() == Event.ID.DocumentStart) {
-          documents.add(parser.node(parser.events.next(), 0));
+      while (events.hasNext()) {
+        if (events.next().getEventId() == Event.ID.DocumentStart) {
+          documents.add(node(events.next(), 0));
         }
       }
     } catch (MarkedYamlEngineException e) {
       // The library's own message quotes the line, which may hold a password.
-      int line = e.getProblemMark().map(mark -> mark.getLine() + 1).orElse(parser.line);
-      problems.add(
-          new Position(file.path(), line),
-          "Not valid YAML: " + e.getProblem() + "." + invisible(file, line));
+      int at = e.getProblemMark().map(mark -> mark.getLine() + firstLine).orElse(line);
+      report(at, "Not valid YAML: " + e.getProblem() + "." + invisible(text, at));
     } catch (ReaderException e) {
-      problems.add(
-          new Position(file.path(), parser.line),
+      report(
+          line,
           "The file holds the control character U+%04X. Save it as UTF-8 text."
               .formatted(e.getCodePoint()));
+    } catch (NumberFormatException e) {
+      report(line, "Not valid YAML: a backslash starts no escape. Put such text in single quotes.");
     } catch (YamlEngineException e) {
-      problems.add(new Position(file.path(), parser.line), String.valueOf(e.getMessage()));
+      report(line, String.valueOf(e.getMessage()));
     }
     return documents;
   }
 
+  private void report(int at, String message) {
+    problems.add(new Position(path, at), message);
+  }
+
   /** Text from a web page has spaces that YAML takes for letters. The parser fails a line later. */
-  private static String invisible(DefinitionFile file, int line) {
-    List<String> lines = file.content().lines().limit(line).toList();
+  private String invisible(String text, int at) {
+    List<String> lines = text.lines().limit(at - firstLine + 1L).toList();
     return IntStream.range(Math.max(0, lines.size() - 2), lines.size())
         .filter(i -> lines.get(i).contains("\u00a0"))
         .mapToObj(
-            i -> " Line %d has a no-break space. Replace it with a plain one.".formatted(i + 1))
+            i ->
+                " Line %d has a no-break space. Replace it with a plain one."
+                    .formatted(i + firstLine))
         .findFirst()
         .orElse("");
   }
 
   private Node node(Event event, int depth) {
     Position position = position(event);
-    if (depth > Limits.NESTING) {
-      throw new YamlEngineException("Values nest more than %d deep.".formatted(Limits.NESTING));
-    }
     if (event instanceof AliasEvent alias) {
       Anchored target = anchors.get(alias.getAlias().getValue());
       if (target == null) {
@@ -99,11 +114,14 @@ final class YamlParser {
             "The alias *%s names no value that ends before it."
                 .formatted(alias.getAlias().getValue()));
       }
-      count(target.values());
+      count(target.values(), target.characters(), depth + target.height());
       return target.node();
     }
-    long before = values;
-    count(1);
+    long valuesBefore = values;
+    long charactersBefore = characters;
+    int deepestBefore = deepest;
+    deepest = depth;
+    count(1, event instanceof ScalarEvent scalar ? scalar.getValue().length() : 0, depth);
     Node node;
     if (event instanceof ScalarEvent scalar) {
       boolean absent = scalar.isPlain() && NULLS.contains(scalar.getValue());
@@ -113,9 +131,10 @@ final class YamlParser {
     } else {
       node = new Node.Mapping(entries(depth), position);
     }
-    ((NodeEvent) event)
-        .getAnchor()
-        .ifPresent(anchor -> anchors.put(anchor.getValue(), new Anchored(node, values - before)));
+    Anchored read =
+        new Anchored(node, values - valuesBefore, characters - charactersBefore, deepest - depth);
+    ((NodeEvent) event).getAnchor().ifPresent(anchor -> anchors.put(anchor.getValue(), read));
+    deepest = Math.max(deepest, deepestBefore);
     return node;
   }
 
@@ -159,8 +178,18 @@ final class YamlParser {
     return entries;
   }
 
-  private void count(long more) {
-    values += more;
+  private void count(long moreValues, long moreCharacters, int depth) {
+    values += moreValues;
+    characters += moreCharacters;
+    deepest = Math.max(deepest, depth);
+    if (depth > Limits.NESTING) {
+      throw new YamlEngineException("Values nest more than %d deep.".formatted(Limits.NESTING));
+    }
+    if (characters > Limits.YAML_SIZE) {
+      throw new YamlEngineException(
+          "The file holds more than %d MB of text once its aliases are expanded."
+              .formatted(Limits.YAML_SIZE >> 20));
+    }
     if (values > Limits.VALUES) {
       throw new YamlEngineException(
           "The file holds more than %d values once its aliases are expanded."
@@ -169,7 +198,7 @@ final class YamlParser {
   }
 
   private Position position(Event event) {
-    line = event.getStartMark().map(mark -> mark.getLine() + 1).orElse(line);
+    line = event.getStartMark().map(mark -> mark.getLine() + firstLine).orElse(line);
     return new Position(path, line);
   }
 }

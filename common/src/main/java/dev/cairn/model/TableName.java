@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 /** A table's name in one to three parts, unquoted: {@code [[catalog.]schema.]table}. */
 public record TableName(List<String> parts) {
   private static final Pattern PART =
-      Pattern.compile("\\G\\s*(?:`((?:[^`]|``)+)`|\"([^\"]+)\"|([^.`\"\\s]+))\\s*(\\.|$)");
+      Pattern.compile("\\G\\s*+(?:`((?:[^`]|``)++)`|\"([^\"]++)\"|([^.`\"\\s]++))\\s*+(\\.|$)");
 
   public TableName {
     parts = List.copyOf(parts);

@@ -172,6 +172,24 @@ class DefinitionsTest {
   }
 
   @Test
+  void aLongTextCountsOnceForEachAlias() {
+    String yaml = "anchors: [&long " + "x".repeat(1 << 20) + ", *long".repeat(20) + "]";
+    assertThat(problems(yaml))
+        .containsExactly(
+            "a.yaml:1: The file holds more than 16 MB of text once its aliases are expanded.");
+  }
+
+  @Test
+  void nestingThroughAliasesCountsToo() {
+    StringBuilder yaml = new StringBuilder("anchors:\n  - &a0 x\n");
+    for (int i = 1; i < 100; i++) {
+      yaml.append("  - &a%d [*a%d]\n".formatted(i, i - 1));
+    }
+    assertThat(problems(yaml.toString()))
+        .containsExactly("a.yaml:65: Values nest more than 64 deep.");
+  }
+
+  @Test
   void deepNestingIsRefused() {
     assertThat(problems("anchors: " + "[".repeat(10_000)))
         .containsExactly("a.yaml:1: Values nest more than 64 deep.");

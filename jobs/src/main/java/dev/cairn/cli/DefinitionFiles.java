@@ -1,5 +1,6 @@
 package dev.cairn.cli;
 
+import dev.cairn.definitions.DbtProject;
 import dev.cairn.definitions.DefinitionFile;
 import dev.cairn.definitions.Definitions;
 import dev.cairn.definitions.Limits;
@@ -15,22 +16,26 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Paths;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
 /** Finds and loads the definition files under a path. */
 public final class DefinitionFiles {
-  private static final String DBT_PROJECT = "dbt_project.yml";
   private static final Pattern URI_SCHEME = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]+:/.*");
   private static final Pattern YAML = Pattern.compile("(?i).*\\.ya?ml");
+  private static final Pattern MODELS = Pattern.compile("(?i).*\\.(ya?ml|sql|py)");
+  private static final Pattern SEEDS = Pattern.compile("(?i).*\\.csv");
+  private static final Pattern DEFINITIONS =
+      Pattern.compile("(?i:.*\\.(ya?ml|sql))|" + Pattern.quote(Definitions.SEMANTIC_MANIFEST));
   private static final String WORTH_FETCHING = "(?i)(\\.ya?ml|\\.sql|manifest\\.json)$";
   private static final int MAX_DEPTH = 64;
 
@@ -43,8 +48,8 @@ public final class DefinitionFiles {
   private DefinitionFiles() {}
 
   /**
-   * Loads one file, or the YAML files and dbt manifests under a folder. Of a dbt project only the
-   * model paths, the folder {@code cairn} and the manifests in {@code target} are read.
+   * Loads one file, or the YAML files and dbt manifests under a folder. Of a dbt project only its
+   * own file, the model paths, the folder {@code cairn} and the manifests are read.
    *
    * <p>A name or a glob that is not on the disk may be among the {@link ShippedFiles}.
    *
@@ -62,10 +67,35 @@ public final class DefinitionFiles {
   /** Does the same for a command. On a thin client, Spark reads what is not on the local disk. */
   static List<DefinitionFile> of(Engine engine, String path) {
     return Host.thin() && !Files.exists(Paths.get(path))
-        ? loadFrom(
-            path,
-            each -> FileEntry.Fetched.root(ServerFiles.read(engine, each, WORTH_FETCHING), each))
+        ? loadFrom(path, each -> fetch(engine, each))
         : load(path, engine.storage()::hadoop);
+  }
+
+  /** Of a dbt project, only the folders that are read have to be seen whole. */
+  static FileEntry fetch(Engine engine, String path) throws IOException {
+    NavigableMap<String, byte[]> files = ServerFiles.read(engine, path, WORTH_FETCHING);
+    List<String> folders = List.of(path);
+    if (!files.isEmpty()) {
+      FileEntry root = FileEntry.Fetched.root(files, path);
+      Optional<FileEntry> project = find(root, DbtProject.FILE);
+      if (project.isPresent()) {
+        folders =
+            Stream.concat(
+                    DbtProject.of(read(project.get())).modelPaths().stream(),
+                    Stream.of(DbtProject.OWN_FOLDER))
+                .map(folder -> root.path() + "/" + folder)
+                .toList();
+      }
+    }
+    for (String folder : folders) {
+      if (ServerFiles.hidesFiles(engine, folder, "{yml,yaml,sql,YML,YAML,SQL}")) {
+        throw UserError.invalid(
+            "%s holds a .yml or .sql file whose name starts with '_', which Spark does not read for a thin client. Rename it, put the definitions on the client's disk, or point --definitions at a dbt project's semantic_manifest.json."
+                .formatted(folder));
+      }
+      files.putAll(ServerFiles.readHiddenFolders(engine, folder, WORTH_FETCHING));
+    }
+    return FileEntry.Fetched.root(files, path);
   }
 
   private static List<DefinitionFile> loadFrom(String path, Opener opener) {
@@ -78,7 +108,7 @@ public final class DefinitionFiles {
       for (String each : shipped.isEmpty() ? List.of(path) : shipped) {
         FileEntry root = opener.open(each);
         if (root.isFolder()) {
-          loader.addFolder(root, 0, true);
+          loader.addFolder(root, 0, DEFINITIONS);
         } else {
           loader.add(root);
         }
@@ -105,41 +135,70 @@ public final class DefinitionFiles {
     return URI_SCHEME.matcher(path).matches();
   }
 
-  /** {@code views} is false in the folders of a dbt project, whose SQL files are dbt's models. */
-  private void addFolder(FileEntry folder, int depth, boolean views) throws IOException {
+  private void addFolder(FileEntry folder, int depth, Pattern wanted) throws IOException {
     if (depth > MAX_DEPTH) {
       throw UserError.invalid(
           "Folders nest more than %d deep at %s. Is a link going in a circle?"
               .formatted(MAX_DEPTH, folder.path()));
     }
-    Optional<FileEntry> dbtProject = find(folder, DBT_PROJECT);
+    Optional<FileEntry> dbtProject = find(folder, DbtProject.FILE);
     if (dbtProject.isPresent()) {
-      List<String> paths = new ArrayList<>(Definitions.dbtModelPaths(read(dbtProject.get())));
-      paths.addAll(List.of("cairn", "target"));
-      for (String path : paths) {
-        Optional<FileEntry> child = find(folder, path);
-        if (child.isPresent() && child.get().isFolder() && !child.get().equals(folder)) {
-          addFolder(child.get(), depth + 1, path.equals("cairn"));
+      addDbtProject(folder, read(dbtProject.get()), depth);
+    } else if (folder.name().equals("target")) {
+      addManifests(folder);
+    } else {
+      for (FileEntry child : folder.children()) {
+        String name = child.name();
+        if (name.startsWith(".") || name.equals("dbt_packages")) {
+          continue;
+        }
+        if (child.isFolder()) {
+          addFolder(child, depth + 1, wanted);
+        } else if (wanted.matcher(name).matches()) {
+          // Of a seed or a Python model only the name and the place count.
+          files.put(
+              child.path(),
+              name.matches("(?i).*\\.(csv|py)")
+                  ? new DefinitionFile(child.path(), "")
+                  : read(child));
         }
       }
-      return;
     }
-    boolean compiled = folder.name().equals("target");
-    for (FileEntry child : folder.children()) {
-      String name = child.name();
-      if (name.startsWith(".") || name.equals("dbt_packages")) {
-        continue;
+  }
+
+  /** Without dbt's manifest, the files of the models and seeds tell where their tables are. */
+  private void addDbtProject(FileEntry folder, DefinitionFile file, int depth) throws IOException {
+    files.put(file.path(), file);
+    DbtProject project = DbtProject.of(file);
+    Optional<FileEntry> target = subfolder(folder, project.targetPath());
+    if (target.isPresent()) {
+      addManifests(target.get());
+    }
+    boolean parsed = target.isPresent() && find(target.get(), Definitions.MANIFEST).isPresent();
+    Map<String, Pattern> paths = new LinkedHashMap<>();
+    if (!parsed) {
+      project.seedPaths().forEach(path -> paths.put(path, SEEDS));
+    }
+    project.modelPaths().forEach(path -> paths.put(path, parsed ? YAML : MODELS));
+    paths.put(DbtProject.OWN_FOLDER, DEFINITIONS);
+    for (var path : paths.entrySet()) {
+      Optional<FileEntry> child = subfolder(folder, path.getKey());
+      if (child.isPresent()) {
+        addFolder(child.get(), depth + 1, path.getValue());
       }
-      if (child.isFolder()) {
-        if (!compiled) {
-          addFolder(child, depth + 1, views);
-        }
-      } else if (name.equals(Definitions.SEMANTIC_MANIFEST)
-          || (compiled ? name.equals(Definitions.MANIFEST) : YAML.matcher(name).matches())
-          || (views && !compiled && name.toLowerCase(Locale.ROOT).endsWith(".sql"))) {
+    }
+  }
+
+  private void addManifests(FileEntry folder) throws IOException {
+    for (FileEntry child : folder.children()) {
+      if (List.of(Definitions.MANIFEST, Definitions.SEMANTIC_MANIFEST).contains(child.name())) {
         add(child);
       }
     }
+  }
+
+  private static Optional<FileEntry> subfolder(FileEntry folder, String path) throws IOException {
+    return find(folder, path).filter(child -> child.isFolder() && !child.equals(folder));
   }
 
   private void add(FileEntry file) throws IOException {

@@ -8,6 +8,7 @@ import dev.cairn.model.Position;
 import dev.cairn.resolve.Question;
 import dev.cairn.resolve.Resolver;
 import dev.cairn.resolve.TimeRange;
+import dev.cairn.text.Jinja;
 import dev.cairn.text.Json;
 import dev.cairn.text.Spelling;
 import java.io.UncheckedIOException;
@@ -66,6 +67,11 @@ record QueryRequest(
     if (limit.filter(rows -> !rows.matches("\\d{1,9}")).isPresent()) {
       throw UserError.invalid(
           "The limit must be a number of rows, not '%s'.".formatted(limit.get()));
+    }
+    Optional<Jinja> jinja =
+        where.stream().flatMap(filter -> Jinja.inFilter(filter).stream()).findFirst();
+    if (jinja.isPresent()) {
+      throw UserError.invalid(jinja.get().refusal("A filter"));
     }
     return resolver.question(
         new MetricQuery(

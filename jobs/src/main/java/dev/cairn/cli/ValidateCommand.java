@@ -46,6 +46,7 @@ final class ValidateCommand extends ProjectCommand {
       }
     }
     problems.replaceAll(engine.settings().secrets()::redact);
+    reading.passedOver().forEach(line -> err().println(engine.settings().secrets().redact(line)));
     problems.forEach(err()::println);
     Grid counts =
         new Grid(

@@ -1,8 +1,12 @@
 package dev.cairn.lake;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
 
@@ -11,6 +15,9 @@ import org.apache.spark.sql.functions;
  * credentials.
  */
 public final class ServerFiles {
+  /** A glob has no sign for any depth, so each is spelled out. */
+  private static final int SEARCHED_DEPTH = 12;
+
   private ServerFiles() {}
 
   /**
@@ -34,5 +41,47 @@ public final class ServerFiles {
     NavigableMap<String, byte[]> files = new TreeMap<>();
     rows.forEach(row -> files.put(row.getString(0), row.getAs(1)));
     return files;
+  }
+
+  /** Like {@link #read}, for what is in the folders whose names start with an underscore. */
+  public static NavigableMap<String, byte[]> readHiddenFolders(
+      Engine engine, String folder, String pattern) {
+    String glob = atAnyDepth(folder, "_*/[^._]*");
+    return matches(engine, glob) ? read(engine, glob, pattern) : new TreeMap<>();
+  }
+
+  /**
+   * Returns whether a folder has files with an underscore in front and such an ending. Spark never
+   * reads those, but it does tell a glob that matches them from one that matches nothing.
+   */
+  public static boolean hidesFiles(Engine engine, String folder, String endings) {
+    return matches(engine, atAnyDepth(folder, "_*." + endings));
+  }
+
+  private static String atAnyDepth(String folder, String name) {
+    return IntStream.range(0, SEARCHED_DEPTH)
+        .mapToObj(depth -> "[^.]*/".repeat(depth) + name)
+        .collect(joining(",", folder + "/{", "}"));
+  }
+
+  private static boolean matches(Engine engine, String glob) {
+    try {
+      return engine
+              .spark()
+              .read()
+              .format("binaryFile")
+              .option("recursiveFileLookup", true)
+              .load(glob)
+              .columns()
+              .length
+          > 0;
+    } catch (Exception e) {
+      // Scala throws checked exceptions without declaring them.
+      if (e instanceof AnalysisException missing
+          && "PATH_NOT_FOUND".equals(missing.getErrorClass())) {
+        return false;
+      }
+      throw e;
+    }
   }
 }

@@ -50,6 +50,7 @@ class DefinitionFilesTest {
         "dbt_project.yml",
         "packages.yml",
         "transform/marts/a.yml",
+        "transform/marts/a.sql",
         "dbt_packages/p/b.yml",
         "target/compiled/a.yml",
         "target/manifest.json",
@@ -57,7 +58,16 @@ class DefinitionFilesTest {
         "target/semantic_manifest.json");
     assertThat(loaded())
         .containsExactly(
-            "target/manifest.json", "target/semantic_manifest.json", "transform/marts/a.yml");
+            "dbt_project.yml",
+            "target/manifest.json",
+            "target/semantic_manifest.json",
+            "transform/marts/a.yml");
+  }
+
+  @Test
+  void withoutAManifestTheModelsAndSeedsAreLoadedForTheirConfigs() throws IOException {
+    create("dbt_project.yml", "transform/marts/a.sql", "seeds/b.csv", "macros/c.sql");
+    assertThat(loaded()).containsExactly("dbt_project.yml", "seeds/b.csv", "transform/marts/a.sql");
   }
 
   @Test

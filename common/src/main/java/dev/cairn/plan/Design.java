@@ -69,4 +69,9 @@ public record Design(
   public Marks due(Marks stale) {
     return stale.only(reason -> reason != Reason.DIMENSION_CHANGED || !options().keepDimensions());
   }
+
+  /** Returns the days whose rows go on holding values that a joined source has since changed. */
+  public Marks kept(Marks stale) {
+    return stale.minus(due(stale).days());
+  }
 }

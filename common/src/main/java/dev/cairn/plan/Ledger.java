@@ -79,7 +79,7 @@ public record Ledger(
     NavigableMap<String, Column> filled = new TreeMap<>(next.columns);
     filled.replaceAll(
         (name, column) -> new Column(column.hash(), column.absent().plus(step.blank(name))));
-    return next.withColumns(filled);
+    return next.withColumns(filled).marking(step.kept().within(step.days()));
   }
 
   /** Returns the ledger after the rows of some days were removed. */

@@ -21,15 +21,21 @@ import java.util.stream.Collectors;
 public final class Planner {
   private Planner() {}
 
-  /** {@code ledgers} gives the ledger of each table that exists. */
+  /** {@code stored} gives the ledger of each table that exists. */
   public static Plan plan(
       Design design,
       Request request,
-      Function<TableName, Optional<Ledger>> ledgers,
+      Function<TableName, Optional<Ledger>> stored,
       Inspector inspector) {
     List<Ledger> existing =
-        design.allTables().stream().flatMap(name -> ledgers.apply(name).stream()).toList();
+        design.allTables().stream().flatMap(name -> stored.apply(name).stream()).toList();
     Timeline timeline = new Timeline(design, request, inspector, existing);
+    // Kept values and today's must not meet in one day, so such a day is restated in every table.
+    DaySet restated = KeptValues.restated(design, request, timeline, stored);
+    Marks accepted =
+        Marks.of(Reason.DEFINITION_CHANGED, "", request.allowLoss() ? restated : DaySet.NONE);
+    Function<TableName, Optional<Ledger>> ledgers =
+        name -> stored.apply(name).map(ledger -> ledger.marking(accepted));
     Ledger states = states(design, request, timeline, ledgers.apply(design.statesTable()));
 
     List<TablePlan> tables = new ArrayList<>();
@@ -54,6 +60,13 @@ public final class Planner {
           String.join("\n", losses)
               + "\nTheir source rows have expired, so nothing was changed. Keep the old definition and add the new one under"
               + " another name, or accept the loss with --allow-loss.");
+    }
+    if (!restated.isEmpty() && !request.allowLoss()) {
+      refusals.add(
+          ("The new definition would restate the dimension values that %s keeps (%s), so nothing was changed. Keep the old"
+                  + " definition and add the new one under another name, or accept the loss with --allow-loss.")
+              .formatted(
+                  design.wide().name(), restated.equals(DaySet.ALL) ? "every day" : restated));
     }
     return new Plan(
         design,
@@ -114,7 +127,7 @@ public final class Planner {
         Marks.of(Reason.UNVERIFIABLE, timeline.opaque().get(0), read.minus(timeline.expired())));
   }
 
-  private static Input inputOf(State state) {
+  static Input inputOf(State state) {
     Aggregate aggregate = state.aggregate();
     Set<Field> fields = new LinkedHashSet<>(aggregate.groups().values());
     aggregate.filters().forEach(filter -> fields.addAll(filter.holes()));

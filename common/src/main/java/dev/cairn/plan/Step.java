@@ -12,16 +12,21 @@ import java.util.stream.Stream;
  *
  * @param blank for a metric that was added after its source rows had expired, the periods in which
  *     it stays NULL
+ * @param kept the days that are merged from states which keep earlier values of joined sources
  */
 public record Step(
-    TableDesign table, List<TableDesign.Column> columns, DaySet days, Map<String, DaySet> blank) {
+    TableDesign table,
+    List<TableDesign.Column> columns,
+    DaySet days,
+    Map<String, DaySet> blank,
+    Marks kept) {
   public Step {
     columns = List.copyOf(columns);
     blank = Map.copyOf(blank);
   }
 
   public Step(TableDesign table, List<TableDesign.Column> columns, DaySet days) {
-    this(table, columns, days, Map.of());
+    this(table, columns, days, Map.of(), Marks.NONE);
   }
 
   public DaySet blank(String column) {
@@ -43,14 +48,15 @@ public record Step(
   public Step part(DayRange batch) {
     if (table.time().isEmpty()) {
       return new Step(
-          table, columns, batch.last().equals(DayRange.MAX) ? days : DaySet.NONE, blank);
+          table, columns, batch.last().equals(DayRange.MAX) ? days : DaySet.NONE, blank, kept);
     }
     DaySet ended = table.narrow(DaySet.between(DayRange.MIN, batch.last()));
     return new Step(
         table,
         columns,
         days.intersect(ended).minus(table.narrow(DaySet.before(batch.first()))),
-        blank);
+        blank,
+        kept);
   }
 
   /** Returns the days of each source that this step reads itself, beside the states it needs. */

@@ -297,7 +297,8 @@ final class TablePlanner {
   }
 
   private Step step(DaySet days) {
-    return new Step(table, table.columns(), days, blank);
+    return new Step(
+        table, table.columns(), days, blank, KeptValues.inherited(design, table, states));
   }
 
   private static List<Input> inputs(List<TableDesign.Column> columns) {

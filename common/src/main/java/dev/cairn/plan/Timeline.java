@@ -151,12 +151,17 @@ final class Timeline {
     return design
         .seen(ledger, watch)
         .map(
-            seen ->
-                observe(watch, Optional.of(seen))
-                    .changed()
-                    .plus(Marks.of(Reason.SOURCE_CHANGED, source, seen.lost())))
+            seen -> changes(watch, seen).plus(Marks.of(Reason.SOURCE_CHANGED, source, seen.lost())))
         .orElseGet(() -> Marks.of(Reason.UNVERIFIABLE, source, DaySet.ALL))
         .minus(tooOld(watch));
+  }
+
+  /** Kept values stay kept, also where it cannot be told how their source has changed. */
+  private Marks changes(Watch watch, Seen before) {
+    Marks changed = observe(watch, Optional.of(before)).changed();
+    return watch.join().isPresent() && design.options().keepDimensions()
+        ? Marks.of(Reason.DIMENSION_CHANGED, watch.source().name(), changed.days())
+        : changed;
   }
 
   private Seen seen(

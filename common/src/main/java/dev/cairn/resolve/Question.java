@@ -2,8 +2,6 @@ package dev.cairn.resolve;
 
 import dev.cairn.model.Source;
 import dev.cairn.time.DaySet;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -61,21 +59,6 @@ public final class Question {
         .toList();
   }
 
-  /** Returns the joined fields by join, where a repeated key would count a fact twice. */
-  public Map<Join, List<Field>> joins() {
-    Map<Join, List<Field>> joins = new LinkedHashMap<>();
-    for (Field field :
-        inputs.stream()
-            .filter(input -> resolved.isPresent())
-            .flatMap(input -> input.fields().stream())
-            .distinct()
-            .toList()) {
-      field.joins().forEach(join -> joins.putIfAbsent(join, new ArrayList<>()));
-      field.join().map(joins::get).ifPresent(fields -> fields.add(field));
-    }
-    return joins;
-  }
-
   /**
    * Returns the columns of {@link #resolved} to sort by, and whether descending. NULLs come last.
    */
@@ -85,6 +68,11 @@ public final class Question {
 
   public Optional<Integer> limit() {
     return ordering.limit();
+  }
+
+  /** Returns the days of the widened range, with those in which it starts or ends. */
+  public DaySet touchedDays() {
+    return scope.days();
   }
 
   /** Returns whether the answer counts the rows that have no time. */

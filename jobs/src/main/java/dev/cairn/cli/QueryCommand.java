@@ -125,7 +125,7 @@ final class QueryCommand extends ProjectCommand {
           List.of(cached.get().table().toString()));
     }
     Answer answer = answers.answer(question);
-    answer.warnings().forEach(err()::println);
+
     return new Result(Grid.of(answer.rows(), zone), answer.read());
   }
 

@@ -58,7 +58,7 @@ public final class PlainSql {
             .map(TableName::toString)
             .collect(Collectors.toCollection(TreeSet::new));
     if (!stored || engine.remote()) {
-      return new Answer(rows, List.copyOf(read), List.of(), List.of());
+      return new Answer(rows, List.copyOf(read), List.of());
     }
     Rewriter rewriter = new Rewriter(engine, graph, engine.spark());
     LogicalPlan plan = rewriter.rewrite(Plans.of(rows));
@@ -78,8 +78,7 @@ public final class PlainSql {
     rewriter.choices().stream()
         .filter(Choice::chosen)
         .forEach(choice -> read.add(choice.table().toString()));
-    return new Answer(
-        Plans.rows(engine.spark(), plan), List.copyOf(read), List.of(), rewriter.choices());
+    return new Answer(Plans.rows(engine.spark(), plan), List.copyOf(read), rewriter.choices());
   }
 
   private static Set<Path> folders(LogicalPlan plan) {

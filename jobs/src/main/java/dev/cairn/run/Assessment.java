@@ -18,9 +18,11 @@ import dev.cairn.plan.Request;
 import dev.cairn.plan.Seen;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.plan.TableNames;
+import dev.cairn.plan.Watch;
 import dev.cairn.plan.Work;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Relations;
+import dev.cairn.source.JoinKeys;
 import dev.cairn.source.ParsedSql;
 import dev.cairn.source.Records;
 import dev.cairn.source.SourceInspector;
@@ -85,10 +87,20 @@ public final class Assessment implements Planned {
     this.holdings = new Holdings(engine, target);
     this.records = new Records(target.site().records(), records);
     this.inspector = new SourceInspector(sources, this.records, new Lazy<>(this::repeatable)::get);
-    this.plan =
-        new Lazy<>(
-            () ->
-                Planner.plan(target.design(), request, holdings::ledger, foresee.apply(inspector)));
+    this.plan = new Lazy<>(() -> makePlan(request, foresee.apply(inspector)));
+  }
+
+  /** The inspector sees that keys are unique in their own type, but not what they are joined to. */
+  private Plan makePlan(Request request, Inspector foreseeing) {
+    Design design = target.design();
+    Plan made = Planner.plan(design, request, holdings::ledger, foreseeing);
+    if (!unchanged()) {
+      JoinKeys keys = new JoinKeys(source -> sources);
+      for (Watch watch : design.watches()) {
+        watch.join().ifPresent(join -> keys.requireUniqueAsCompared(watch.facts(), join));
+      }
+    }
+    return made;
   }
 
   public Target target() {
@@ -164,22 +176,24 @@ public final class Assessment implements Planned {
 
   /** Returns whether versions alone show that there is nothing to do. This runs no Spark job. */
   boolean provesIdle() {
+    return unchanged() && idle();
+  }
+
+  private boolean unchanged() {
     Design design = target.design();
-    boolean unchanged =
-        design.tables().stream().allMatch(table -> exists(table.name()))
-            && holdings.untouched()
-            && holdings.all().stream()
-                .flatMap(table -> table.ledger().stream())
-                .allMatch(
-                    ledger ->
-                        design.watches().stream()
-                            .allMatch(
-                                watch ->
-                                    design
-                                        .seen(ledger, watch)
-                                        .filter(seen -> inspector.unchanged(watch, seen))
-                                        .isPresent()));
-    return unchanged && idle();
+    return design.tables().stream().allMatch(table -> exists(table.name()))
+        && holdings.untouched()
+        && holdings.all().stream()
+            .flatMap(table -> table.ledger().stream())
+            .allMatch(
+                ledger ->
+                    design.watches().stream()
+                        .allMatch(
+                            watch ->
+                                design
+                                    .seen(ledger, watch)
+                                    .filter(seen -> inspector.unchanged(watch, seen))
+                                    .isPresent()));
   }
 
   @Override

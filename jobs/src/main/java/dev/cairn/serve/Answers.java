@@ -10,10 +10,12 @@ import dev.cairn.model.Origin;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Watch;
+import dev.cairn.resolve.Field;
 import dev.cairn.resolve.Question;
 import dev.cairn.resolve.Relations;
 import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.run.Current;
+import dev.cairn.source.JoinKeys;
 import dev.cairn.text.Sql;
 import java.util.List;
 import java.util.Optional;
@@ -61,9 +63,10 @@ public final class Answers {
             ? served(question, route)
             : engine.spark().sql(question.sql(sources));
     // Tables that are fresh have had their keys checked, at these versions.
-    List<String> warnings =
-        route.tables().findAny().isPresent() ? List.of() : RepeatedKeys.check(question, sources);
-    return new Answer(rows, read, warnings, route.choices());
+    if (route.readsSources()) {
+      requireUniqueKeys(question);
+    }
+    return new Answer(rows, read, route.choices());
   }
 
   /** Returns the SQL that defines a query's answer, with sources named as their definitions do. */
@@ -92,8 +95,22 @@ public final class Answers {
     return engine.spark().sql("EXPLAIN SELECT * FROM " + engine.view(rows)).first().getString(0);
   }
 
+  private void requireUniqueKeys(Question question) {
+    JoinKeys keys = new JoinKeys(sources::sourcesOf);
+    question.resolved().stream()
+        .flatMap(query -> query.metrics().stream())
+        .flatMap(metric -> metric.inputs().stream())
+        .forEach(
+            input ->
+                input.fields().stream()
+                    .flatMap(Field::joins)
+                    .forEach(join -> keys.requireUnique(input.facts(), join)));
+  }
+
   private Route route(Question question) {
-    return shelves.map(known -> new Router(known, question).route()).orElse(Route.SOURCES);
+    return shelves
+        .map(known -> new Router(known, question, engine.today()).route())
+        .orElse(Route.SOURCES);
   }
 
   private Stock stock(Target target) {

@@ -8,6 +8,7 @@ import dev.cairn.resolve.Question;
 import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -20,14 +21,25 @@ import java.util.function.Consumer;
 final class Router {
   private final Shelves shelves;
   private final Question question;
+  private final Irreplaceable irreplaceable;
   private final Map<TableName, Choice> choices = new LinkedHashMap<>();
 
-  Router(Shelves shelves, Question question) {
+  Router(Shelves shelves, Question question, LocalDate today) {
     this.shelves = shelves;
     this.question = question;
+    this.irreplaceable = new Irreplaceable(shelves, question, today);
   }
 
+  /** Refuses a query that would have to read from the sources what only tables still have. */
   Route route() {
+    Route route = best();
+    if (route.tables().findAny().isEmpty()) {
+      irreplaceable.requireNone();
+    }
+    return route;
+  }
+
+  private Route best() {
     Optional<String> obstacle = obstacle();
     if (obstacle.isPresent()) {
       shelves.targets().forEach(target -> rejecting(target.site().wide()).accept(obstacle.get()));
@@ -85,6 +97,7 @@ final class Router {
                     shelves
                         .stock(target, why)
                         .flatMap(stock -> Exact.of(question, match, stock, why)))
+            .filter(exact -> irreplaceable.allows(exact, why))
             .ifPresent(found::add);
       }
     }
@@ -156,7 +169,7 @@ final class Router {
               supply -> {
                 if (supply.stored().isEmpty()) {
                   why.accept("none of the days that are asked for is fresh in it");
-                } else {
+                } else if (irreplaceable.allows(supply, why)) {
                   found.add(supply);
                 }
               });

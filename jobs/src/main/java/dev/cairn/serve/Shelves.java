@@ -25,7 +25,11 @@ public final class Shelves {
   private final Memo<String, Looked> stocks = new Memo<>();
   private final Memo<Origin, Boolean> guarded = new Memo<>();
 
-  private record Looked(Optional<Stock> stock, String why) {}
+  private record Looked(Optional<Stock> stock, String why, boolean failed) {
+    Looked(Optional<Stock> stock, String why) {
+      this(stock, why, false);
+    }
+  }
 
   public Shelves(Engine engine, Graph graph, Function<Target, Stock> look) {
     this.engine = engine;
@@ -45,6 +49,13 @@ public final class Shelves {
       why.accept(looked.why());
     }
     return looked.stock();
+  }
+
+  /** Returns what went wrong in looking at a materialization that is built, if anything did. */
+  Optional<String> failure(Target target) {
+    return Optional.of(stocks.get(target.name(), () -> lookAt(target)))
+        .filter(Looked::failed)
+        .map(Looked::why);
   }
 
   /** Returns whether a source shows different rows to different users, which a table would not. */
@@ -88,7 +99,7 @@ public final class Shelves {
           .orElseGet(() -> new Looked(Optional.of(look.apply(target)), ""));
     } catch (UserError e) {
       engine.checkNotCancelled();
-      return new Looked(Optional.empty(), "it cannot be proved fresh. " + e.getMessage());
+      return new Looked(Optional.empty(), "it cannot be proved fresh. " + e.getMessage(), true);
     }
   }
 

@@ -2,7 +2,11 @@ package dev.cairn.serve;
 
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Design;
+import dev.cairn.plan.Ledger;
+import dev.cairn.plan.Marks;
 import dev.cairn.plan.Plan;
+import dev.cairn.plan.Reason;
+import dev.cairn.plan.Seen;
 import dev.cairn.plan.State;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.plan.TablePlan;
@@ -11,6 +15,7 @@ import dev.cairn.run.Assessment;
 import dev.cairn.store.StoredTable;
 import dev.cairn.time.DaySet;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What a materialization's tables hold that an answer may use. */
 public final class Stock {
@@ -22,7 +27,8 @@ public final class Stock {
   /**
    * Looks at the sources if they have changed.
    *
-   * @param withFrozen whether days that the source has dropped count, or only what it would give
+   * @param withFrozen whether expired days and kept dimension values count, or only what the
+   *     sources would give
    * @param settled whether the sources hold all their rows, and none is still due from upstream
    */
   public Stock(Assessment assessment, boolean withFrozen, boolean settled) {
@@ -55,29 +61,72 @@ public final class Stock {
     if (!own.ledger().shape().equals(table.shape())) {
       return DaySet.NONE;
     }
+    DaySet stored = own.ledger().daysOf(column.hash());
+    Marks stale = own.ledger().stale();
+    if (withFrozen) {
+      // A rollup that is stale where the wide table is not has missed what that one was given.
+      DaySet due = due(stale, plan.wide().ledger().stale().days());
+      return provable(stored.minus(table.widen(due)), own.frozen());
+    }
     DaySet expired =
-        table.widen(
-            DaySet.union(
-                column.inputs().stream().map(input -> input.reach().affects(plan.expired()))));
-    return usable(
-        own.ledger().daysOf(column.hash()),
-        table.widen(own.ledger().stale().days()),
-        own.frozen(),
-        expired);
+        DaySet.union(column.inputs().stream().map(input -> input.reach().affects(plan.expired())));
+    return provable(stored.minus(table.widen(stale.days().plus(expired))), DaySet.NONE);
   }
 
   /** Returns the days for which a state may be used. */
   public DaySet usable(State state) {
-    return usable(
-        plan.states().daysOf(state.hash()),
-        plan.states().stale().days(),
-        plan.expired(),
-        plan.expired());
+    DaySet stored = plan.states().daysOf(state.hash());
+    Marks stale = plan.states().stale();
+    return withFrozen
+        ? provable(stored.minus(due(stale, DaySet.ALL)), plan.expired())
+        : provable(stored.minus(stale.days()).minus(plan.expired()), DaySet.NONE);
   }
 
-  private DaySet usable(DaySet stored, DaySet stale, DaySet frozen, DaySet expired) {
-    DaySet fresh = plan.opaque().isEmpty() ? stored.minus(stale) : DaySet.NONE;
-    return withFrozen ? fresh.plus(stored.intersect(frozen)) : fresh.minus(expired);
+  /**
+   * Returns the days that a run would compute again if it could. Among {@code excusable} days that
+   * have expired, only a known change of the facts counts, since nothing will ever settle a doubt.
+   */
+  private DaySet due(Marks stale, DaySet excusable) {
+    return design()
+        .due(stale)
+        .days()
+        .minus(plan.expired().intersect(excusable))
+        .plus(stale.only(Reason.SOURCE_CHANGED::equals).days());
+  }
+
+  /** A source that cannot be inspected may have changed on any day that has not expired. */
+  private DaySet provable(DaySet unmarked, DaySet frozen) {
+    return plan.opaque().isEmpty() ? unmarked : unmarked.intersect(frozen);
+  }
+
+  /** Returns the days that the tables were built from, and that some facts no longer have whole. */
+  DaySet dropped(Facts facts) {
+    Ledger wide = plan.wide().ledger();
+    if (design().wide().time().isEmpty()) {
+      return DaySet.NONE;
+    }
+    DaySet gone =
+        DaySet.union(
+            design().watches().stream()
+                .filter(
+                    watch -> watch.join().isEmpty() && watch.facts().hash().equals(facts.hash()))
+                .flatMap(watch -> design().seen(wide, watch).stream())
+                .map(
+                    seen ->
+                        (seen.version().equals(Seen.OPAQUE) || seen.days().isEmpty()
+                                ? DaySet.ALL
+                                : seen.lost().plus(DaySet.before(seen.days().first())))
+                            .minus(seen.unborn())));
+    return gone.intersect(plan.expired()).intersect(wide.held().plus(plan.states().held()));
+  }
+
+  /** Returns the days for which the tables keep earlier values of a joined source. */
+  DaySet kept(String source) {
+    return DaySet.union(
+        Stream.of(plan.wide().ledger(), plan.states())
+            .flatMap(ledger -> design().kept(ledger.stale()).list().stream())
+            .filter(mark -> mark.source().equals(source))
+            .map(Marks.Mark::days));
   }
 
   /** Returns the name of a column, which the table may hold under an earlier name. */

@@ -71,7 +71,9 @@ final class DimensionChanges {
                           () ->
                               records
                                   .rows(seen, old -> keysIn(old, join))
-                                  .map(old -> now.since(new Snapshot(sources, join, old)))));
+                                  .map(old -> new Snapshot(sources, join, old))
+                                  .filter(now::joinsLike)
+                                  .map(now::since)));
           if (difference.isEmpty()) {
             Marks doubted =
                 Marks.of(

@@ -91,6 +91,15 @@ final class Snapshot {
     return rows;
   }
 
+  /** Returns whether an earlier snapshot's keys found the facts that equal keys find now. */
+  boolean joinsLike(Snapshot old) {
+    return keysOf(join).stream()
+        .allMatch(
+            key ->
+                JoinKeys.compareAlike(
+                    rows.schema().apply(key).dataType(), old.rows.schema().apply(key).dataType()));
+  }
+
   /** Returns a hash of all rows, which serves as the version of a source that has none. */
   String fingerprint() {
     return Hashes.of(

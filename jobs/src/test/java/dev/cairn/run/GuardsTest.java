@@ -50,10 +50,8 @@ class GuardsTest {
         "sources.yaml",
         "type: categorical}",
         "type: categorical}, {name: since, type: time, type_params: {time_granularity: day}}");
-    Lakehouse.Outcome byTime =
-        lake.run("query", "--metrics", "orders", "--dimensions", "customer__since");
-    assertThat(byTime.status()).isZero();
-    assertThat(byTime.err()).contains("'customers' repeats its key");
+    assertThat(lake.refused(1, "query", "--metrics", "orders", "--dimensions", "customer__since"))
+        .contains("more than one row for the key customer_id = 7");
   }
 
   @ParameterizedTest

@@ -1,0 +1,96 @@
+package dev.cairn.plan;
+
+import dev.cairn.model.TableName;
+import dev.cairn.resolve.Field;
+import dev.cairn.resolve.Input;
+import dev.cairn.time.DaySet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The days on which a materialization with {@code dimension_changes: keep} holds values that its
+ * joined sources no longer have. Nothing can compute those again.
+ */
+final class KeptValues {
+  private KeptValues() {}
+
+  /**
+   * Returns the days whose kept values an edit would replace by today's, or mix with them. Frozen
+   * days are not among them.
+   */
+  static DaySet restated(
+      Design design,
+      Request request,
+      Timeline timeline,
+      Function<TableName, Optional<Ledger>> ledgers) {
+    Optional<Ledger> stored = ledgers.apply(design.wide().name());
+    if (!design.options().keepDimensions() || stored.isEmpty()) {
+      return DaySet.NONE;
+    }
+    Ledger wide = stored.get();
+    DaySet kept = days(design, timeline, wide).minus(timeline.expired()).minus(timeline.outlived());
+    boolean recomputed =
+        !wide.shape().equals(design.wide().shape())
+            || design.wide().columns().stream()
+                .filter(column -> wide.nameOf(column.hash()).isEmpty())
+                .anyMatch(column -> request.dropOutdated() || joinsAnew(column));
+    Optional<Ledger> states = ledgers.apply(design.statesTable());
+    boolean newStates =
+        design.states().stream()
+            .filter(state -> targets(Stream.of(Planner.inputOf(state))).findAny().isPresent())
+            .anyMatch(state -> states.flatMap(ledger -> ledger.nameOf(state.hash())).isEmpty());
+    return recomputed || newStates ? kept : DaySet.NONE;
+  }
+
+  /** Returns the days of a table that come to hold kept values when they are merged from states. */
+  static Marks inherited(Design design, TableDesign table, Ledger states) {
+    Marks kept = design.kept(states.stale());
+    Marks marks = Marks.NONE;
+    for (TableDesign.Column column : table.columns()) {
+      Set<String> joined = targets(column.inputs().stream()).collect(Collectors.toSet());
+      Marks own =
+          new Marks(kept.list().stream().filter(mark -> joined.contains(mark.source())).toList());
+      for (Recipe recipe : column.recipes()) {
+        marks = marks.plus(own.map(recipe.reach()::affects));
+      }
+    }
+    return marks;
+  }
+
+  /** A join that is no longer watched, as after its table was moved, may have changed any day. */
+  private static DaySet days(Design design, Timeline timeline, Ledger wide) {
+    Set<String> watched = design.watches().stream().map(design::keyOf).collect(Collectors.toSet());
+    boolean unknown =
+        wide.inputs().entrySet().stream()
+            .anyMatch(input -> !watched.contains(input.getKey()) && isOfJoin(input.getValue()));
+    return unknown
+        ? wide.held()
+        : timeline
+            .catchUp(wide, design.inputs())
+            .stale()
+            .only(Reason.DIMENSION_CHANGED::equals)
+            .days();
+  }
+
+  /** Of facts a ledger knows the days with rows, or else that they have not begun. */
+  private static boolean isOfJoin(Seen seen) {
+    return seen.days().isEmpty() && seen.unborn().isEmpty();
+  }
+
+  private static boolean joinsAnew(TableDesign.Column column) {
+    boolean fromStates =
+        column.formula().isPresent() && column.recipes().stream().allMatch(Recipe::stored);
+    return !fromStates && targets(column.inputs().stream()).findAny().isPresent();
+  }
+
+  /** Returns the names of the sources that some inputs join. */
+  private static Stream<String> targets(Stream<Input> inputs) {
+    return inputs
+        .flatMap(input -> input.fields().stream())
+        .flatMap(Field::joins)
+        .map(join -> join.target().name());
+  }
+}

@@ -1,0 +1,81 @@
+package dev.cairn.plan;
+
+import static dev.cairn.plan.Model.days;
+import static dev.cairn.plan.Model.everything;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cairn.time.DaySet;
+import java.util.Optional;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class KeptValuesTest {
+  private static final Request ACCEPTING =
+      new Request(Optional.empty(), Optional.empty(), false, false, true, Model.TODAY);
+
+  private final Model model = new Model();
+
+  @BeforeEach
+  void build() {
+    model.options = "dimension_changes: keep";
+    model.write(days("01-01..02-28"));
+    model.run(everything());
+  }
+
+  private void keepJanuary15() {
+    model.change(Reason.DIMENSION_CHANGED, days("01-15"));
+    model.run(everything());
+  }
+
+  @Test
+  void aChangedMetricIsRefusedWhereItWouldRestateKeptDays() {
+    keepJanuary15();
+    model.factor = 2;
+    assertThat(model.plan(everything()).refusals())
+        .singleElement()
+        .asString()
+        .contains("cairn.sales keeps (2025-01-15)", "--allow-loss");
+  }
+
+  @Test
+  void aChangeThatNoRunHasSeenYetIsKeptToo() {
+    model.change(Reason.DIMENSION_CHANGED, days("01-15"));
+    model.factor = 2;
+    assertThat(model.plan(everything()).refusals()).hasSize(1);
+  }
+
+  @Test
+  void aMetricChangesFreelyWhileNothingIsKept() {
+    model.factor = 2;
+    assertThat(model.plan(everything()).refusals()).isEmpty();
+  }
+
+  @Test
+  void anAddedMetricIsRefusedOnlyIfItNeedsTheSources() {
+    keepJanuary15();
+    model.metrics = "[orders, revenue, buyers, takings]";
+    assertThat(model.plan(everything()).refusals()).isEmpty();
+    model.metrics = "[orders, revenue, buyers, earlier]";
+    assertThat(model.plan(everything()).refusals()).hasSize(1);
+  }
+
+  @Test
+  void anAcceptedLossRestatesTheDayInEveryTable() {
+    keepJanuary15();
+    model.factor = 2;
+    model.run(ACCEPTING);
+    assertThat(model.ledgers.values()).allMatch(ledger -> ledger.stale().isEmpty());
+    model.assertFreshDaysAreRight();
+  }
+
+  @Test
+  void aMonthMergedFromKeptStatesStaysMarked() {
+    model.rollups = "[[metric_time__month, customer__channel], [metric_time__month]]";
+    model.run(everything());
+    keepJanuary15();
+    model.write(days("01-20"));
+    assertThat(model.run(everything()).tables())
+        .extracting(table -> table.after().stale().days())
+        .containsExactly(days("01-15"), days("01-15"), DaySet.NONE);
+  }
+}

@@ -1,0 +1,87 @@
+package dev.cairn.serve;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cairn.Lakehouse;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+
+/** An answer takes kept dimension values from the tables that keep them, or is refused. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class KeptDimensionsTest {
+  private static final String BY_AISLE = "takings --group-by stall__aisle";
+
+  private Lakehouse built;
+
+  /** The stall moves, and then a late sale has its month merged again. */
+  @BeforeAll
+  void build(@TempDir Path root) {
+    built = Tills.open(root, "('2025-05-01', 1, 30), ('2025-05-02', 2, 5)");
+    Tills.stalls(built, "(1, 'east'), (2, 'yard')");
+    Tills.store(
+        built,
+        "kept",
+        "metrics: [takings], dimensions: [metric_time, stall__aisle], dimension_changes: keep,"
+            + " destinations: [{location: DW, rollups: [[metric_time__month, stall__aisle]]}]");
+    Tills.store(
+        built,
+        "latest",
+        "metrics: [takings], dimensions: [metric_time, stall__aisle], destinations: [{location: DW, rollups: [[stall__aisle]]}]");
+    built.materialize();
+    built.sql("UPDATE @fair.stalls SET aisle = 'west' WHERE stall = 1");
+    built.sql("INSERT INTO @fair.sales VALUES (DATE '2025-05-02', 2, 1)");
+    built.materialize();
+  }
+
+  @Test
+  void theyWinOverATableThatMatchesBetter() {
+    assertThat(Tills.query(built, BY_AISLE + " --order stall__aisle"))
+        .isEqualTo("[['east',30],['yard',6]]");
+  }
+
+  @Test
+  void aStaleMonthIsNotTakenFromTheSources(@TempDir Path root) throws IOException {
+    Lakehouse lake = built.copyTo(root);
+    lake.sql("INSERT INTO @fair.sales VALUES (DATE '2025-05-02', 2, 1)");
+    assertThat(Tills.query(lake, BY_AISLE + ",metric_time__month --order stall__aisle"))
+        .contains("'east'", "30", "7")
+        .doesNotContain("west");
+  }
+
+  @Test
+  void aQueryThatTheirTablesCannotAnswerIsRefused() {
+    assertThat(Tills.refusal(built, BY_AISLE + ",paid_by"))
+        .contains("cairn.kept keeps values", "--start-time 2025-05-02", "--no-cache");
+  }
+
+  @Test
+  void noCacheGivesTodaysValues() {
+    assertThat(Tills.query(built, BY_AISLE + " --order stall__aisle --no-cache"))
+        .isEqualTo("[['west',30],['yard',6]]");
+  }
+
+  @Test
+  void plainSqlIsNotAnsweredFromThem() {
+    assertThat(
+            Tills.sql(
+                built,
+                "SELECT trunc(day, 'MM'), aisle, sum(amount) FROM fair.sales s LEFT JOIN fair.stalls t ON s.stall = t.stall GROUP BY 1, 2 ORDER BY 2"))
+        .isEqualTo("[['2025-05-01','west',30],['2025-05-01','yard',6]]");
+  }
+
+  @Test
+  void aMovedTableRestatesThemOnlyWithAllowLoss(@TempDir Path root) throws IOException {
+    Lakehouse lake = built.copyTo(root);
+    Lakehouse.copy(root.resolve("warehouse/fair/stalls"), root.resolve("warehouse/fair/moved"));
+    lake.edit("sources.yaml", "fair.stalls", "fair.moved");
+    assertThat(lake.refused(1, "materialize", "--name", "kept"))
+        .contains("would restate the dimension values", "--allow-loss");
+    lake.cairn("materialize", "--name", "kept", "--allow-loss");
+    assertThat(lake.rows("SELECT stall__aisle, takings FROM @cairn.kept"))
+        .containsExactly("[west,30]", "[yard,6]");
+  }
+}

@@ -1,5 +1,7 @@
 package dev.cairn.publish;
 
+import dev.cairn.lake.Checksummed;
+import dev.cairn.lake.DamagedFile;
 import dev.cairn.store.Owner;
 import dev.cairn.text.Hashes;
 import dev.cairn.text.Json;
@@ -16,9 +18,27 @@ record CacheLabel(Stamp stamp, List<CacheColumn> columns) {
 
   /** Returns nothing for a text that Cairn did not write. */
   static Optional<CacheLabel> parse(@Nullable String text) {
-    return Optional.ofNullable(text)
-        .filter(json -> json.startsWith("{\"stamp\":{\"cairn\":"))
-        .map(json -> Json.read(json, CacheLabel.class));
+    try {
+      return Optional.ofNullable(text)
+          .filter(json -> json.startsWith("{\"stamp\":{\"cairn\":"))
+          .map(json -> Checksummed.read("The label", json, CacheLabel.class));
+    } catch (DamagedFile e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Returns the label of the same table once someone else has changed its rows. */
+  CacheLabel ofNoVersion() {
+    return new CacheLabel(
+        new Stamp(
+            stamp.cairn(),
+            stamp.owner(),
+            stamp.environment(),
+            stamp.table(),
+            "",
+            "",
+            stamp.shape()),
+        columns);
   }
 
   Optional<CacheColumn> column(String name) {

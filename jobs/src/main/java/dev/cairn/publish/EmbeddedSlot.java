@@ -1,5 +1,8 @@
 package dev.cairn.publish;
 
+import dev.cairn.lake.Engine;
+import dev.cairn.lake.Failures;
+import dev.cairn.lake.FileStamp;
 import dev.cairn.plan.Work;
 import dev.cairn.run.Refresh;
 import dev.cairn.store.Owner;
@@ -19,6 +22,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.h2.Driver;
 
@@ -34,9 +38,12 @@ final class EmbeddedSlot implements Slot {
   private final Path folder;
   private final Path file;
 
-  EmbeddedSlot(Path folder) {
+  private final Seal seal;
+
+  EmbeddedSlot(Engine engine, Path folder) {
     this.folder = folder;
     this.file = folder.resolve("mirror" + EXTENSION);
+    this.seal = new Seal(engine, file);
   }
 
   @Override
@@ -51,7 +58,7 @@ final class EmbeddedSlot implements Slot {
 
   @Override
   public <T> Optional<T> read(Work<T> work) throws SQLException {
-    if (!Files.exists(file)) {
+    if (!seal.holds(UnaryOperator.identity())) {
       return Optional.empty();
     }
     try (Connection connection = connect(file, "IFEXISTS=TRUE;ACCESS_MODE_DATA=r")) {
@@ -65,10 +72,10 @@ final class EmbeddedSlot implements Slot {
   public Refresh refresh(Owner owner) throws SQLException {
     try {
       Files.createDirectories(folder);
-      clear(other -> !other.equals(file));
+      clear(other -> !other.equals(file) && !Seal.isOne(other.getFileName().toString()));
       return new Draft();
     } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      throw Failures.notWritten(file, e);
     }
   }
 
@@ -126,7 +133,7 @@ final class EmbeddedSlot implements Slot {
     /** A damaged file is no loss, since the Delta table has all its rows. */
     private boolean sound() {
       try {
-        return read((unused, label) -> label).isPresent();
+        return seal.holds(FileStamp::withoutTime) && read((unused, label) -> label).isPresent();
       } catch (SQLException e) {
         return false;
       }
@@ -181,7 +188,9 @@ final class EmbeddedSlot implements Slot {
         try (FileChannel written = FileChannel.open(draft, StandardOpenOption.WRITE)) {
           written.force(true);
         }
+        Path stamp = seal.admit(draft);
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        clear(other -> Seal.isOne(other.getFileName().toString()) && !other.equals(stamp));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

@@ -167,8 +167,7 @@ public final class FastCache {
       return Optional.empty();
     }
     Optional<URI> folder = folder(table);
-    String next =
-        " Set cairn.fast-cache.url to a PostgreSQL database. Until then, queries read the Delta tables.";
+    String next = " Set cairn.fast-cache.url to a PostgreSQL database, or remove that destination.";
     if (folder.filter(uri -> "file".equals(uri.getScheme())).isEmpty()) {
       return Optional.of(
           "the embedded database needs a local disk, and Cairn's state is %s.%s"
@@ -183,7 +182,7 @@ public final class FastCache {
 
   Slot slot(String address, TableName table) {
     if (address.equals(EMBEDDED)) {
-      return new EmbeddedSlot(java.nio.file.Path.of(folder(table).orElseThrow().getPath()));
+      return new EmbeddedSlot(engine, java.nio.file.Path.of(folder(table).orElseThrow().getPath()));
     }
     if (!reaches(address)) {
       throw UserError.refused("It is in PostgreSQL. Set cairn.fast-cache.url, and run again.");

@@ -44,6 +44,10 @@ public final class Mirrors {
       Map<String, DaySet> written, List<String> dropped, List<RuntimeException> failures) {
     /** Throws one error that names every failure, if there was any. */
     public void throwIfFailed() {
+      throwAll(failures);
+    }
+
+    public static void throwAll(List<RuntimeException> failures) {
       List<UserError> known = new ArrayList<>();
       for (RuntimeException failure : failures) {
         if (!(failure instanceof UserError error)) {
@@ -83,9 +87,13 @@ public final class Mirrors {
     this.bigQuery = new Lazy<>(() -> BigQuery.of(engine));
   }
 
-  /** Returns why some of these are passed over, which is no failure. */
-  public List<String> notices(List<? extends Publication> wanted) {
-    return wanted.stream().flatMap(one -> obstacle(one).stream()).distinct().toList();
+  /** Returns a failure for each of these that {@link #sync} cannot write, and passes over. */
+  public List<UserError> refusals(List<? extends Publication> wanted) {
+    return wanted.stream()
+        .flatMap(one -> obstacle(one).stream())
+        .distinct()
+        .map(UserError::refused)
+        .toList();
   }
 
   /**
@@ -95,7 +103,8 @@ public final class Mirrors {
   public boolean behind(List<? extends Publication> wanted) {
     try {
       List<Publication> possible = possible(wanted);
-      return !Set.copyOf(reachable())
+      return register.isDamaged()
+          || !Set.copyOf(reachable())
               .equals(possible.stream().map(this::entry).collect(Collectors.toSet()))
           || !possible.stream().allMatch(one -> open(entry(one)).holds(one));
     } catch (RuntimeException e) {
@@ -112,6 +121,9 @@ public final class Mirrors {
     Map<String, DaySet> written = new LinkedHashMap<>();
     List<RuntimeException> failures = new ArrayList<>();
     Set<Register.Entry> listed = new HashSet<>();
+    if (register.isDamaged()) {
+      register.clear();
+    }
     for (Publication one : possible(wanted)) {
       attempt(
           "The %s mirror of %s is behind, and the next run catches it up"
@@ -200,10 +212,12 @@ public final class Mirrors {
     Optional<String> reason =
         switch (wanted.to().location()) {
           case TABLEAU ->
-              Optional.of("Cairn does not publish to Tableau, which can read the Delta tables.");
+              Optional.of(
+                  "Cairn does not publish to Tableau, which can read the Delta tables. Remove that destination.");
           case FAST_CACHE ->
               wanted instanceof Publication.View
-                  ? Optional.of("it holds tables, and this is a view.")
+                  ? Optional.of(
+                      "it holds tables, and this is a view. Store the view, or remove that destination.")
                   : new FastCache(engine).obstacle(wanted.name());
           case BIGQUERY -> Optional.empty();
         };

@@ -3,9 +3,8 @@ package dev.cairn.publish;
 import static java.util.Objects.requireNonNull;
 
 import dev.cairn.error.UserError;
+import dev.cairn.lake.JdbcDrivers;
 import dev.cairn.model.TableName;
-import dev.cairn.plan.Work;
-import dev.cairn.run.Refresh;
 import dev.cairn.store.Owner;
 import dev.cairn.text.Hashes;
 import dev.cairn.text.Json;
@@ -19,8 +18,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import java.util.stream.Stream;
 
 /**
@@ -28,14 +25,13 @@ import java.util.stream.Stream;
  * that someone else creates under the same name has none.
  */
 final class PostgresSlot implements Slot {
-  /** The driver logs a URL that it cannot read, with any password in it. */
-  private static final Logger DRIVER_LOG = Logger.getLogger("org.postgresql");
 
   private final Map<String, String> server;
   private final Duration lockWait;
   private final TableName name;
   private final String schema;
   private final String table;
+  private final Tripwire tripwire;
 
   /** {@code server} holds the url, the user and the password. */
   PostgresSlot(Map<String, String> server, Duration lockWait, TableName name) {
@@ -46,6 +42,7 @@ final class PostgresSlot implements Slot {
     this.schema =
         CacheColumn.identifier(namespace.get(namespace.size() - 1).toLowerCase(Locale.ROOT));
     this.table = schema + "." + CacheColumn.identifier(name.table().toLowerCase(Locale.ROOT));
+    this.tripwire = new Tripwire(schema, table);
   }
 
   @Override
@@ -90,7 +87,11 @@ final class PostgresSlot implements Slot {
                   .stamp()
                   .requireOwner(
                       owner.materialization(), owner.environment(), Stamp.key(name), where));
-      return new Transaction(connection, before);
+      if (before.isPresent()) {
+        // Readers go on. Other writers end first, or their change would pass for Cairn's.
+        Slot.execute(connection, "LOCK TABLE " + table + " IN SHARE ROW EXCLUSIVE MODE");
+      }
+      return new Transaction(connection, label(connection));
     } catch (SQLException | RuntimeException e) {
       connection.close();
       throw e;
@@ -111,6 +112,7 @@ final class PostgresSlot implements Slot {
               .isPresent();
       if (own) {
         Slot.execute(connection, "DROP TABLE " + table);
+        tripwire.remove(connection);
         connection.commit();
       }
       return own;
@@ -118,7 +120,7 @@ final class PostgresSlot implements Slot {
   }
 
   private Connection connect() throws SQLException {
-    DRIVER_LOG.setLevel(Level.OFF);
+    JdbcDrivers.silence();
     Properties properties = new Properties();
     properties.setProperty("ApplicationName", "Cairn");
     properties.setProperty("reWriteBatchedInserts", "true");
@@ -171,8 +173,12 @@ final class PostgresSlot implements Slot {
   }
 
   private Optional<CacheLabel> label(Connection connection) throws SQLException {
-    return Slot.ask(connection, "SELECT obj_description(to_regclass(?), 'pg_class')", table)
-        .flatMap(CacheLabel::parse);
+    Optional<CacheLabel> label =
+        Slot.ask(connection, "SELECT obj_description(to_regclass(?), 'pg_class')", table)
+            .flatMap(CacheLabel::parse);
+    return label.isEmpty() || tripwire.isSet(connection)
+        ? label
+        : label.map(CacheLabel::ofNoVersion);
   }
 
   /** The table is altered and never replaced, so it keeps its grants and the views over it. */
@@ -234,6 +240,7 @@ final class PostgresSlot implements Slot {
           Slot.ask(connection, "SELECT quote_literal(CAST(? AS text))", Json.write(label))
               .orElseThrow();
       Slot.execute(connection, "COMMENT ON TABLE " + table + " IS " + comment);
+      tripwire.set(connection);
       connection.commit();
     }
 

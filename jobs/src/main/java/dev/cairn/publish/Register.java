@@ -2,10 +2,10 @@ package dev.cairn.publish;
 
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.StatePath;
+import dev.cairn.model.BigQueryName;
 import dev.cairn.model.Mirror;
 import dev.cairn.model.TableName;
 import dev.cairn.store.StateRoot;
-import dev.cairn.text.Json;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -25,6 +25,14 @@ final class Register {
    * @param table the mirrored table, as SQL
    */
   record Entry(Mirror.Location location, String address, String table, String environment) {
+    Entry {
+      boolean addressed =
+          location != Mirror.Location.BIGQUERY || BigQueryName.parse(address).isPresent();
+      if (!addressed || TableName.parse(table).isEmpty()) {
+        throw new IllegalArgumentException("No mirror: " + table + " at " + address);
+      }
+    }
+
     TableName name() {
       return TableName.parse(table).orElseThrow();
     }
@@ -43,8 +51,17 @@ final class Register {
             .child("mirrors.json");
   }
 
+  /** A damaged register lists nothing, and gets back the mirrors that are still wanted. */
   List<Entry> entries() {
-    return file.read().map(text -> Json.read(text, Content.class).mirrors()).orElse(List.of());
+    return file.read(Content.class).map(Content::mirrors).orElse(List.of());
+  }
+
+  boolean isDamaged() {
+    return file.read(Content.class).isEmpty() && file.read().isPresent();
+  }
+
+  void clear() {
+    write(List.of());
   }
 
   void add(Entry entry) {
@@ -62,7 +79,7 @@ final class Register {
     if (entries.isEmpty()) {
       file.delete();
     } else {
-      file.replace(Json.write(new Content(Stamp.FORMAT, entries)));
+      file.replace(new Content(Stamp.FORMAT, entries));
     }
   }
 }

@@ -80,18 +80,18 @@ public final class Publisher {
     Site site = target.site();
     Mirrors mirrors = mirrors(engine, target);
     List<? extends Publication> wanted = wanted(engine, planned);
-    mirrors.notices(wanted).forEach(progress::line);
+    List<RuntimeException> failures = new ArrayList<>(mirrors.refusals(wanted));
     // Another environment may find the tables fresh, but their mirrors are not its to write.
-    if (!mirrors.behind(wanted) || site.environmentRefusal(site.tables()).isPresent()) {
-      return;
+    if (mirrors.behind(wanted) && site.environmentRefusal(site.tables()).isEmpty()) {
+      try (Lease lease = site.lock().acquire(run, progress::line)) {
+        progress.phase(target.name() + ": writing mirrors", 1, 1);
+        worked.add(target.name());
+        Mirrors.Result result = mirrors.sync(wanted(engine, planned), lease::check);
+        result.lines().forEach(progress::line);
+        failures.addAll(0, result.failures());
+      }
     }
-    try (Lease lease = site.lock().acquire(run, progress::line)) {
-      progress.phase(target.name() + ": writing mirrors", 1, 1);
-      worked.add(target.name());
-      Mirrors.Result result = mirrors.sync(wanted(engine, planned), lease::check);
-      result.lines().forEach(progress::line);
-      result.throwIfFailed();
-    }
+    Mirrors.Result.throwAll(failures);
   }
 
   /** Removes a materialization's mirrors, and returns their names. */

@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cairn.Kiosks;
 import dev.cairn.Lakehouse;
 import dev.cairn.Shop;
 import dev.cairn.error.UserError;
+import dev.cairn.lake.DamageReport;
 import dev.cairn.lake.Engine;
 import dev.cairn.model.Mirror;
 import dev.cairn.store.StoredTable;
@@ -255,6 +257,40 @@ class FastCacheTest {
   }
 
   @Test
+  void aMirrorThatSomeoneElseChangedDoesNotAnswerAndIsCopiedAgain() throws Exception {
+    Lakehouse lake = new Lakehouse(root);
+    Tables.create(lake, "edited", "SELECT DATE '2025-01-01' AS day, 1 AS n");
+    Engine engine = Tables.engine(lake, onServer());
+    sync(engine, "edited", "day");
+    server(
+        "CREATE ROLE editor; GRANT USAGE ON SCHEMA cairn TO editor; GRANT ALL ON cairn.edited TO editor");
+    for (String edit : List.of("UPDATE cairn.edited SET n = 2", "TRUNCATE cairn.edited")) {
+      server("SET ROLE editor; " + edit);
+      assertThat(read(engine, "edited", all("n"))).isEmpty();
+      assertThat(sync(engine, "edited", "day")).containsExactly(DaySet.ALL);
+      assertThat(read(engine, "edited", all("n"))).contains(List.of(List.of(1)));
+    }
+    assertThat(mirrors(engine, "edited").drop(() -> {}).dropped()).hasSize(1);
+  }
+
+  @Test
+  void aGarbledFileAndACutRegisterAreNamedAndWrittenAgain() throws Exception {
+    Lakehouse lake = new Lakehouse(root);
+    Tables.create(lake, "worn", "SELECT DATE '2025-01-01' AS day, 1 AS n");
+    Engine engine = Tables.engine(lake, Map.of());
+    sync(engine, "worn", "day");
+    Kiosks.garble(lake.warehouse().resolve("cairn/_cairn/_fast_cache/worn/mirror.mv.db"));
+    Files.writeString(lake.warehouse().resolve("cairn/_cairn/worn/mirrors.json"), "{");
+
+    assertThat(read(engine, "worn", all("n"))).isEmpty();
+    assertThat(sync(engine, "worn", "day")).containsExactly(DaySet.ALL);
+    assertThat(String.join("\n", DamageReport.of(engine).drain()))
+        .contains("mirror.mv.db does not match its checksum", "mirrors.json is cut short");
+    assertThat(mirrors(engine, "worn").behind(wanted(engine, "worn", "day"))).isFalse();
+    assertThat(DamageReport.of(engine).drain()).isEmpty();
+  }
+
+  @Test
   void commandsWriteCatchUpAndDropMirrors() throws Exception {
     Lakehouse lake = Shop.open(root);
     lake.write(
@@ -273,6 +309,8 @@ class FastCacheTest {
             "jdbc:postgresql://HOST",
             "TABLEAU of 'sales' is not written")
         .doesNotContain("hunter2");
+    assertThat(lake.refused(1, "materialize", "--all")).contains("Remove that destination");
+    lake.edit("sales.yaml", ", {location: TABLEAU}", "");
     List<String> work = lake.withoutFilesOf("shop.orders", lake::materialize);
     assertThat(work).isEmpty();
     Path rollup = lake.warehouse().resolve("cairn/_cairn/_fast_cache/sales__by_metric_time__month");

@@ -9,6 +9,7 @@ import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -67,6 +68,20 @@ public final class Secrets {
     Secrets secrets = new Secrets(configured);
     latest = secrets;
     return secrets;
+  }
+
+  /** Returns a mask for these values, in a process that has no settings. */
+  public static Secrets of(Collection<String> values) {
+    Secrets secrets = new Secrets(ConfigFactory.empty());
+    values.forEach(secrets::remember);
+    return secrets;
+  }
+
+  /** Returns the secrets that any of these texts holds. */
+  public List<String> heldBy(Collection<String> texts) {
+    return known.keySet().stream()
+        .filter(secret -> texts.stream().anyMatch(text -> text.contains(secret)))
+        .toList();
   }
 
   /** Returns those of the command that runs, for the streams that a whole process shares. */

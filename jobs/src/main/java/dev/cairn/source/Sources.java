@@ -1,6 +1,5 @@
 package dev.cairn.source;
 
-import dev.cairn.config.Secrets;
 import dev.cairn.error.UserError;
 import dev.cairn.lake.Catalog;
 import dev.cairn.lake.DataFile;
@@ -35,7 +34,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataType;
@@ -323,13 +321,11 @@ public final class Sources implements Relations {
   }
 
   private Dataset<Row> read(Source source, Origin.Jdbc jdbc) {
-    Secrets secrets = engine.settings().secrets();
-    DataFrameReader reader =
-        engine.spark().read().format("jdbc").option("preferTimestampNTZ", true);
-    String url = secrets.fill(jdbc.url(), source.position());
-    JdbcDrivers.classFor(url).ifPresent(driver -> reader.option("driver", driver));
-    jdbc.options()
-        .forEach((key, value) -> reader.option(key, secrets.fill(key, value, source.position())));
-    return reader.option("url", url).option("dbtable", jdbc.table()).load();
+    return engine
+        .spark()
+        .read()
+        .format("jdbc")
+        .options(JdbcDrivers.options(engine.settings().secrets(), jdbc, source.position()))
+        .load();
   }
 }

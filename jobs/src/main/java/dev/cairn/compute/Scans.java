@@ -20,6 +20,7 @@ import dev.cairn.source.Sources;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,10 +36,12 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
+import org.slf4j.LoggerFactory;
 
 /**
  * Reads each source once for everything that some computations want of it. Computations share a
- * scan when they read the same days.
+ * scan when they read the same days. If a shared scan fails, each reads on its own, so that only
+ * the one at fault fails.
  */
 public final class Scans {
   private final Engine engine;
@@ -61,6 +64,7 @@ public final class Scans {
   Map<Want, Supplier<Sized>> add(
       List<Want> wants, Function<Facts, NavigableMap<LocalDate, Long>> bytes) {
     Map<Want, Supplier<Sized>> answers = new LinkedHashMap<>();
+    Map<Key, Scan> own = new HashMap<>();
     for (Want want : wants) {
       DaySet days =
           DaySet.union(
@@ -73,8 +77,10 @@ public final class Scans {
       NavigableMap<LocalDate, Long> sizes = bytes.apply(want.facts());
       Key shared = new Key(want.facts(), want.window(), days.intersect(DaySet.of(sizes.keySet())));
       Scan scan = scans.computeIfAbsent(shared, key -> new Scan(key, sizes));
+      Scan alone = own.computeIfAbsent(shared, key -> new Scan(key, sizes));
       scan.wants.add(want);
-      answers.put(want, () -> requireNonNull(scan.answers.get().get(want)));
+      alone.wants.add(want);
+      answers.put(want, () -> requireNonNull(scan.answersOr(alone).get(want)));
     }
     return answers;
   }
@@ -100,6 +106,7 @@ public final class Scans {
     private final NavigableMap<LocalDate, Long> bytes;
     private final Set<Want> wants = new LinkedHashSet<>();
     private final Lazy<Map<Want, Sized>> answers;
+    private boolean failed;
 
     Scan(Key key, NavigableMap<LocalDate, Long> bytes) {
       this.key = key;
@@ -112,6 +119,24 @@ public final class Scans {
                       "%s: Source '%s' cannot be aggregated"
                           .formatted(source.position(), source.name()),
                       this::run));
+    }
+
+    /** {@code alone} has the wants of one computation, which may be all of this scan's. */
+    synchronized Map<Want, Sized> answersOr(Scan alone) {
+      if (!failed) {
+        try {
+          return answers.get();
+        } catch (Exception e) {
+          if (alone.wants.equals(wants)) {
+            throw e;
+          }
+          engine.checkNotCancelled();
+          LoggerFactory.getLogger(Scans.class)
+              .info("The shared scan of {} failed", key.facts().source().name(), e);
+          failed = true;
+        }
+      }
+      return alone.answers.get();
     }
 
     private Map<Want, Sized> run() {

@@ -16,10 +16,13 @@ import dev.cairn.model.Position;
 import dev.cairn.model.Project;
 import dev.cairn.model.SemanticModel;
 import dev.cairn.model.Source;
+import dev.cairn.model.TableName;
 import dev.cairn.model.TableOptions;
 import dev.cairn.model.TimeSpine;
+import dev.cairn.plan.Design;
 import dev.cairn.resolve.ResolvedMaterialization;
 import dev.cairn.resolve.Resolver;
+import dev.cairn.run.Storability;
 import dev.cairn.source.Sources;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
@@ -116,6 +119,12 @@ public final class SourceCheck {
     Lazy<Dataset<Row>> rows =
         new Lazy<>(() -> engine.spark().sql(table.wide().sql(DaySet.ALL, sources)));
     if (analyses(table.position(), "materialization", table.name(), rows)) {
+      TableName name = new TableName(List.of(table.name()));
+      passes(
+          () -> {
+            Storability.require(engine, sources, Design.of(table, name, engine.settings().zone()));
+            return table;
+          });
       for (TableOptions.Check check : table.options().checks()) {
         analyses(
             check.position(),

@@ -2,6 +2,7 @@ package dev.cairn.view;
 
 import dev.cairn.catalyst.Plans;
 import dev.cairn.error.UserError;
+import dev.cairn.lake.DeltaTypes;
 import dev.cairn.lake.Lazy;
 import dev.cairn.model.Partitioning;
 import dev.cairn.model.View;
@@ -20,7 +21,6 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -136,9 +136,9 @@ public final class Examination {
             "A table cannot have the column '%s'%s. Give it another name with AS."
                 .formatted(field.name(), seen.contains(field.name()) ? " twice" : ""));
       }
-      if (field.dataType().equals(DataTypes.NullType)) {
-        throw invalid(
-            "The column '%s' has no type. Write CAST(NULL AS type).".formatted(field.name()));
+      Optional<String> obstacle = DeltaTypes.obstacle(field.dataType());
+      if (obstacle.isPresent()) {
+        throw invalid("The column '%s' %s".formatted(field.name(), obstacle.get()));
       }
     }
     view.incrementalKey().ifPresent(name -> field("incremental_key", name));

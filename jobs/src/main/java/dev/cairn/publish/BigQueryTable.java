@@ -99,7 +99,7 @@ final class BigQueryTable implements Destination {
     BigQueryLayout layout = layout(table);
     String clauses = layout.clauses(column -> extent(table, column));
     staged(
-        table.stored().rows(),
+        table.rows(),
         staging -> {
           Optional<BigQuery.Table> found = findOwn();
           guard.run();
@@ -107,7 +107,7 @@ final class BigQueryTable implements Destination {
               BigQuerySql.createTable(
                   name,
                   makeRoom(found, BigQuery.Kind.TABLE, clauses),
-                  table.stored().metadata().columns(),
+                  table.columns(),
                   clauses,
                   layout.expiryDays(),
                   allLabels(found, table, clauses),
@@ -116,7 +116,7 @@ final class BigQueryTable implements Destination {
   }
 
   private void merge(Publication.Table table, DaySet days, Runnable guard) {
-    List<TableMetadata.Column> columns = table.stored().metadata().columns();
+    List<TableMetadata.Column> columns = table.columns();
     Optional<TableMetadata.Column> time =
         columns.stream()
             .filter(column -> table.time().filter(column.name()::equalsIgnoreCase).isPresent())
@@ -203,7 +203,7 @@ final class BigQueryTable implements Destination {
 
   private BigQueryLayout layout(Publication.Table table) {
     return new BigQueryLayout(
-        table.stored().metadata().columns(),
+        table.columns(),
         table.time(),
         table.partitioning(),
         table.clusterBy(),

@@ -23,7 +23,7 @@ record CacheColumn(String name, String type, boolean indexed) {
       Set.of("tableoid", "xmin", "xmax", "cmin", "cmax", "ctid", "_ROWID_");
 
   static List<CacheColumn> of(Publication.Table table) {
-    return table.stored().metadata().columns().stream()
+    return table.columns().stream()
         .map(
             column ->
                 new CacheColumn(

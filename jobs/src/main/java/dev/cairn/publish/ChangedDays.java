@@ -128,7 +128,7 @@ final class ChangedDays {
 
   /** Returns a table's rows on some days. */
   static Dataset<Row> rowsOn(Publication.Table table, DaySet days) {
-    Dataset<Row> rows = table.stored().rows();
+    Dataset<Row> rows = table.rows();
     if (days.equals(DaySet.ALL)) {
       return rows;
     }

@@ -1,12 +1,17 @@
 package dev.cairn.publish;
 
+import dev.cairn.lake.TableMetadata;
 import dev.cairn.model.Mirror;
 import dev.cairn.model.TableName;
+import dev.cairn.store.PartitionKey;
 import dev.cairn.store.StoredTable;
+import dev.cairn.text.Sql;
 import dev.cairn.time.Grain;
 import dev.cairn.time.Span;
 import java.util.List;
 import java.util.Optional;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /** Something that should be in a destination other than Delta. */
 public sealed interface Publication {
@@ -44,6 +49,20 @@ public sealed interface Publication {
     @Override
     public TableName name() {
       return stored.name();
+    }
+
+    /** Returns the columns to copy, which leave out a key that only names Delta's folders. */
+    List<TableMetadata.Column> columns() {
+      return stored.metadata().columns().stream()
+          .filter(column -> !PartitionKey.isKey(stored.metadata(), column.name()))
+          .toList();
+    }
+
+    Dataset<Row> rows() {
+      return stored
+          .rows()
+          .selectExpr(
+              columns().stream().map(column -> Sql.quote(column.name())).toArray(String[]::new));
     }
   }
 

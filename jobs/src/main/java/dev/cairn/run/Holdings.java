@@ -24,6 +24,7 @@ import dev.cairn.resolve.Term;
 import dev.cairn.source.Records;
 import dev.cairn.source.SourceInspector;
 import dev.cairn.source.Sources;
+import dev.cairn.store.PartitionKey;
 import dev.cairn.store.StoredTable;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
@@ -86,7 +87,10 @@ final class Holdings {
                         || TableNames.staging(known.name()).equals(table.name()))
             .findFirst();
     List<String> present =
-        table.metadata().columns().stream().map(TableMetadata.Column::name).toList();
+        table.metadata().columns().stream()
+            .map(TableMetadata.Column::name)
+            .filter(name -> !PartitionKey.isKey(table.metadata(), name))
+            .toList();
     Optional<String> time =
         design
             .map(known -> known.time().map(ResolvedQuery.TimeColumn::name))
@@ -129,7 +133,7 @@ final class Holdings {
         .withColumns(columns)
         .withShape(
             whole ? ledger.shape() : "",
-            new Layout(table.metadata().partitionColumns(), ledger.layout().clusterBy()));
+            new Layout(PartitionKey.origins(table.metadata()), ledger.layout().clusterBy()));
   }
 
   /**

@@ -4,10 +4,12 @@ import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.compute.Sized;
 import dev.cairn.error.UserError;
+import dev.cairn.lake.DeclaredText;
 import dev.cairn.model.Partitioning;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.PartitionColumn;
 import dev.cairn.plan.ViewDesign;
+import dev.cairn.store.PartitionKey;
 import dev.cairn.store.StoredTable;
 import java.util.HashSet;
 import java.util.List;
@@ -94,12 +96,13 @@ final class ViewLayout {
             .flatMap(List::stream)
             .distinct()
             .toList();
-    return Arrangement.sorted(new Sized(rows, sized.count()), order);
+    return Arrangement.sorted(new Sized(DeclaredText.verified(rows), sized.count()), order);
   }
 
   private void requireFew(PartitionColumn column, Dataset<Row> rows, Set<String> present) {
     Set<String> all = new HashSet<>(present);
-    rows.selectExpr("string(" + quote(column.name()) + ")")
+    Ledger ledger = recordedIn(Ledger.empty(design.shape(), design.layout()));
+    rows.selectExpr(PartitionKey.folder(column.name(), rows.schema(), ledger))
         .distinct()
         .takeAsList(Partitioning.LIMIT + 1)
         .forEach(row -> all.add(row.getString(0)));

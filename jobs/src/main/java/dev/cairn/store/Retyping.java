@@ -2,13 +2,14 @@ package dev.cairn.store;
 
 import static dev.cairn.text.Sql.quote;
 
+import dev.cairn.lake.DeclaredText;
 import java.util.Arrays;
 import java.util.Optional;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
-import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.UpCastRule;
@@ -22,9 +23,13 @@ public final class Retyping {
     return Arrays.stream(fresh.fields())
         .allMatch(
             field ->
-                typeIn(stored, field)
-                    .map(type -> type.catalogString().equals(field.dataType().catalogString()))
+                namesake(stored, field)
+                    .map(other -> declared(other).equals(declared(field)))
                     .orElse(true));
+  }
+
+  private static String declared(StructField field) {
+    return DeclaredText.of(field).orElse(field.dataType().catalogString());
   }
 
   /**
@@ -35,7 +40,15 @@ public final class Retyping {
     if (stored.isEmpty()) {
       return fresh;
     }
-    return widen(stored, fresh.schema()).unionByName(widen(fresh, stored.schema()), true);
+    Dataset<Row> all =
+        widen(stored, fresh.schema()).unionByName(widen(fresh, stored.schema()), true);
+    for (StructField field : all.schema().fields()) {
+      Optional<StructField> newer = namesake(fresh.schema(), field);
+      if (newer.isPresent() && field.dataType() instanceof StringType) {
+        all = DeclaredText.set(all, field.name(), DeclaredText.of(newer.get()));
+      }
+    }
+    return all;
   }
 
   /** Casts each column to its type in {@code other}, where that loses nothing. */
@@ -45,7 +58,9 @@ public final class Retyping {
             .map(
                 field -> {
                   Column column = functions.col(quote(field.name()));
-                  return typeIn(other, field)
+                  return namesake(other, field)
+                      .map(StructField::dataType)
+                      .filter(type -> !type.equals(field.dataType()))
                       .filter(type -> UpCastRule.canUpCast(field.dataType(), type))
                       .map(type -> column.cast(type).as(field.name()))
                       .orElse(column);
@@ -53,10 +68,9 @@ public final class Retyping {
             .toArray(Column[]::new));
   }
 
-  private static Optional<DataType> typeIn(StructType schema, StructField field) {
+  private static Optional<StructField> namesake(StructType schema, StructField field) {
     return Arrays.stream(schema.fields())
         .filter(other -> other.name().equalsIgnoreCase(field.name()))
-        .map(StructField::dataType)
         .findFirst();
   }
 }

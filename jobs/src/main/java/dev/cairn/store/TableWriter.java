@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.cairn.error.UserError;
 import dev.cairn.lake.Checksummed;
+import dev.cairn.lake.DeclaredText;
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.Failures;
 import dev.cairn.lake.OwnTable;
@@ -59,7 +60,8 @@ public final class TableWriter {
    * Replaces all rows, columns and the layout. The table keeps its id, grants, protocol and
    * properties.
    */
-  public void overwrite(Dataset<Row> rows, Label label) {
+  public void overwrite(Dataset<Row> given, Label label) {
+    Dataset<Row> rows = PartitionKey.add(DeclaredText.verified(given), label.ledger());
     if (table.isEmpty()) {
       create(rows, label);
       return;
@@ -82,7 +84,8 @@ public final class TableWriter {
         rows.write()
             .mode("overwrite")
             .option("overwriteSchema", true)
-            .partitionBy(layout.partitionBy().toArray(String[]::new)),
+            .partitionBy(
+                PartitionKey.columns(rows.schema(), label.ledger()).toArray(String[]::new)),
         ledger,
         null);
     if (!layout.liquid().isEmpty()) {
@@ -95,12 +98,14 @@ public final class TableWriter {
    * Replaces the rows for which {@code condition} holds. Columns that the rows add are added to the
    * table.
    */
-  public void replace(Dataset<Row> rows, String condition, Label label) {
+  public void replace(Dataset<Row> given, String condition, Label label) {
+    Dataset<Row> rows = DeclaredText.verified(given);
     if (table.isEmpty()) {
-      create(rows, label);
+      overwrite(rows, label);
     } else if (fits(rows)) {
       write(
-          rows.write()
+          PartitionKey.add(rows, label.ledger())
+              .write()
               .mode("overwrite")
               .option("replaceWhere", condition)
               .option("mergeSchema", true),
@@ -115,16 +120,26 @@ public final class TableWriter {
 
   public void append(Dataset<Row> rows, Label label) {
     if (table.isPresent() && fits(rows)) {
-      write(rows.write().mode("append").option("mergeSchema", true), label.ledger(), null);
+      write(
+          PartitionKey.add(rows, label.ledger()).write().mode("append").option("mergeSchema", true),
+          label.ledger(),
+          null);
     } else {
       replace(rows, "FALSE", label);
     }
   }
 
-  /** Returns whether the table can take these rows without a change of type. */
+  /**
+   * Returns whether the table can take these rows without a change of type or of its partitions.
+   */
   public boolean fits(Dataset<Row> rows) {
     return table
-        .map(found -> Retyping.agree(found.metadata().schema(), rows.schema()))
+        .map(
+            found ->
+                Retyping.agree(found.metadata().schema(), rows.schema())
+                    && PartitionKey.unsafe(
+                            found.metadata(), found.ledger().orElseGet(found::labelledLedger))
+                        .isEmpty())
         .orElse(true);
   }
 
@@ -206,7 +221,9 @@ public final class TableWriter {
     Map<String, String> properties = label.properties();
     properties.put(WIDE_KEY, site.wide().table());
     String clauses =
-        (layout.partitionBy().isEmpty() ? "" : " PARTITIONED BY " + columns(layout.partitionBy()))
+        (layout.partitionBy().isEmpty()
+                ? ""
+                : " PARTITIONED BY " + columns(PartitionKey.columns(rows.schema(), label.ledger())))
             + (layout.liquid().isEmpty() ? "" : " CLUSTER BY " + columns(layout.liquid()))
             + (label.comment().isEmpty() ? "" : " COMMENT " + literal(label.comment()));
     engine.catalog().createSchema(name);

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
@@ -24,7 +25,12 @@ public final class Upserts {
    * only in {@code ignored} columns stays as it is.
    */
   public static void merge(
-      TableWriter writer, Dataset<Row> rows, List<String> keys, List<String> ignored, Label label) {
+      TableWriter writer,
+      Dataset<Row> fresh,
+      List<String> keys,
+      List<String> ignored,
+      Label label) {
+    Dataset<Row> rows = PartitionKey.add(fresh, label.ledger());
     List<String> all = List.of(rows.columns());
     List<String> compared = all.stream().filter(column -> !ignored.contains(column)).toList();
     boolean comparable =
@@ -55,7 +61,8 @@ public final class Upserts {
   }
 
   /** Removes every row whose key is among the new ones, and inserts all of those. */
-  public static void replace(TableWriter writer, Dataset<Row> rows, String key, Label label) {
+  public static void replace(TableWriter writer, Dataset<Row> fresh, String key, Label label) {
+    Dataset<Row> rows = PartitionKey.add(fresh, label.ledger());
     if (!writer.canMerge()) {
       String kept =
           "SELECT * FROM %s t LEFT ANTI JOIN %s s ON %s"
@@ -76,13 +83,14 @@ public final class Upserts {
   }
 
   /**
-   * Sets some columns on all rows. Where {@code rows} has no match they become NULL, and a row that
-   * has none of the {@code others} goes.
+   * Sets some columns on all rows. Where {@code fresh} has no match they become NULL, and a row
+   * that has none of the {@code others} goes.
    */
   public static void setColumns(
-      TableWriter writer, Dataset<Row> rows, List<String> keys, List<String> others, Label label) {
+      TableWriter writer, Dataset<Row> fresh, List<String> keys, List<String> others, Label label) {
+    Dataset<Row> rows = PartitionKey.add(fresh, label.ledger());
     List<String> all = List.of(rows.columns());
-    List<String> set = all.stream().filter(column -> !keys.contains(column)).toList();
+    List<String> set = Stream.of(fresh.columns()).filter(column -> !keys.contains(column)).toList();
     List<String> changed = set.stream().filter(columnsOf(writer)::contains).toList();
     String unmatched =
         changed.isEmpty()

@@ -10,7 +10,9 @@ import dev.cairn.time.Grain;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * What one table should look like.
@@ -61,13 +63,28 @@ public record TableDesign(
     return widen(days.complement()).complement();
   }
 
-  /**
-   * Returns whether a row whose metrics are all NULL is stored. It is, where a metric asks for it.
-   */
-  public boolean keepsEmptyRows() {
+  /** Returns whether it can have rows on days that no fact reaches, as a time spine gives them. */
+  public boolean hasRowsWithoutFacts() {
     return query.whole().isPresent()
-        || !query.metrics().stream().allMatch(ResolvedQuery.MetricColumn::standalone)
-        || columns.isEmpty();
+        || !query.metrics().stream().allMatch(ResolvedQuery.MetricColumn::standalone);
+  }
+
+  /** Returns whether a query for some of the columns certainly has all the rows of the table. */
+  public boolean hasOnlyGroupsOf(List<Column> some) {
+    return Coverage.covers(metrics(some), query.metrics());
+  }
+
+  /**
+   * Returns whether one of these columns certainly has a value in each group that any of them has.
+   */
+  public boolean countsGroupsOf(List<Column> some) {
+    List<ResolvedQuery.MetricColumn> metrics = metrics(some);
+    return Coverage.covers(metrics.stream().filter(Coverage::counts).toList(), metrics);
+  }
+
+  private List<ResolvedQuery.MetricColumn> metrics(List<Column> some) {
+    Set<String> names = some.stream().map(Column::name).collect(Collectors.toSet());
+    return query.metrics().stream().filter(metric -> names.contains(metric.name())).toList();
   }
 
   public String configHash() {

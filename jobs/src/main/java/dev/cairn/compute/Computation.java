@@ -15,6 +15,7 @@ import dev.cairn.plan.Ledger;
 import dev.cairn.plan.StateWork;
 import dev.cairn.plan.Step;
 import dev.cairn.plan.TableDesign;
+import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.source.Sources;
@@ -73,7 +74,7 @@ public final class Computation {
     this.design = design;
     this.steps = steps.stream().filter(step -> !step.isEmpty()).toList();
     Slots slots = new Slots(design);
-    this.totals = new Totals(tools.engine(), tools.sources(), slots, this.steps);
+    this.totals = new Totals(tools.engine(), tools.sources(), slots, this.steps, true);
     this.states = new StateRows(tools.engine(), design, slots, work, ledger, stored);
     this.holistics = new Holistics(slots, this.steps);
     this.answers =
@@ -128,10 +129,16 @@ public final class Computation {
               kept ->
                   totals
                       .rowsOf(level, kept.rows())
+                      .map(rows -> typed(steps.get(level), rows))
                       .map(rows -> new Sized(rows, kept.counts().getOrDefault(level, 0L))));
       tables.put(steps.get(i).table().name(), withPlainColumns(steps.get(i), fromStates));
     }
     return tables;
+  }
+
+  private Dataset<Row> typed(Step step, Dataset<Row> rows) {
+    Aggregate first = step.recipes().findFirst().orElseThrow().leaf().aggregate();
+    return SourceTypes.restore(rows, first, tools.sources());
   }
 
   private Sized withPlainColumns(Step step, Optional<Sized> fromStates) {
@@ -169,14 +176,11 @@ public final class Computation {
     return "IF(%s, NULL, %s) AS %2$s".formatted(isBlank, quote(column));
   }
 
-  /** Puts the columns in order, and drops the rows that say nothing. */
+  /** Puts the columns in order, and blanks what the step leaves NULL. */
   public static Dataset<Row> asStored(Step step, Dataset<Row> rows) {
-    List<String> metrics = step.columns().stream().map(column -> quote(column.name())).toList();
     Stream<String> values = step.columns().stream().map(column -> valueOf(step, column.name()));
-    Dataset<Row> ordered =
-        rows.selectExpr(
-            Stream.concat(step.table().query().dimensions().stream().map(Sql::quote), values)
-                .toArray(String[]::new));
-    return step.table().keepsEmptyRows() ? ordered : ordered.where(Sql.anyNotNull(metrics));
+    return rows.selectExpr(
+        Stream.concat(step.table().query().dimensions().stream().map(Sql::quote), values)
+            .toArray(String[]::new));
   }
 }

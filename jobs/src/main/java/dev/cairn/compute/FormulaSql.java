@@ -42,18 +42,27 @@ final class FormulaSql {
     return used;
   }
 
-  String of(TableDesign.Column column) {
-    Map<Formula.Leaf, Recipe> recipes =
-        column.recipes().stream().collect(Collectors.toMap(Recipe::leaf, recipe -> recipe));
-    return value(column.formula().orElseThrow(), recipes);
+  /** {@code total} says that the table has no dimensions, so that every metric has its one row. */
+  String of(TableDesign.Column column, boolean total) {
+    return value(column.formula().orElseThrow(), recipesOf(column), total);
+  }
+
+  /** Returns a condition for the groups that a column has, be it NULL there or not. */
+  String groupsOf(TableDesign.Column column) {
+    return present(column.formula().orElseThrow(), recipesOf(column));
+  }
+
+  private static Map<Formula.Leaf, Recipe> recipesOf(TableDesign.Column column) {
+    return column.recipes().stream().collect(Collectors.toMap(Recipe::leaf, recipe -> recipe));
   }
 
   /** Is NULL for a group that the formula has no row for. */
-  private String value(Formula formula, Map<Formula.Leaf, Recipe> recipes) {
+  private String value(Formula formula, Map<Formula.Leaf, Recipe> recipes, boolean total) {
     if (formula instanceof Formula.Derived derived) {
       return "IF(%s, %s, NULL)"
           .formatted(
-              present(derived, recipes), derived.expr().render(input -> value(input, recipes)));
+              total ? "TRUE" : present(derived, recipes),
+              derived.expr().render(input -> value(input, recipes, total)));
     }
     Recipe recipe = requireNonNull(recipes.get((Formula.Leaf) formula));
     Aggregate aggregate = recipe.leaf().aggregate();
@@ -64,7 +73,7 @@ final class FormulaSql {
             aggregation.sql(aggregation.input(Sql.enclose(aggregate.expr()))));
     if (aggregation == Aggregation.Simple.COUNT_DISTINCT) {
       return "coalesce(%s, IF(%s, 0L, NULL))"
-          .formatted(slots.holistic(recipe), present(formula, recipes));
+          .formatted(slots.holistic(recipe), total ? "TRUE" : present(formula, recipes));
     }
     if (recipe.holistic()) {
       return slots.holistic(recipe);

@@ -7,16 +7,18 @@ import static java.util.stream.Collectors.joining;
 import dev.cairn.compute.tally.Groups;
 import dev.cairn.compute.tally.Level;
 import dev.cairn.lake.Engine;
-import dev.cairn.plan.Recipe;
 import dev.cairn.plan.State;
 import dev.cairn.plan.Step;
+import dev.cairn.plan.TableDesign;
 import dev.cairn.resolve.Formula;
 import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.source.Sources;
+import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,36 +40,54 @@ final class Totals {
   private final FormulaSql formulas;
   private final Map<String, Set<Integer>> levelsBySql = new LinkedHashMap<>();
   private final List<Map<String, String>> sqlByName = new ArrayList<>();
+  private final Map<Integer, Set<String>> groupsByLevel = new TreeMap<>();
+  private final List<String> holistics;
 
-  /** A step's level is its index in {@code steps}. */
-  Totals(Engine engine, Sources sources, Slots slots, List<Step> steps) {
+  /**
+   * A step's level is its index in {@code steps}. Without {@code values} the rows have their
+   * dimensions alone, which takes no other states than the counts of rows.
+   */
+  Totals(Engine engine, Sources sources, Slots slots, List<Step> steps, boolean values) {
     this.engine = engine;
     this.sources = sources;
     this.slots = slots;
     this.steps = steps;
     this.formulas = new FormulaSql(engine, sources, slots);
-    for (Step step : steps) {
+    for (int level = 0; level < steps.size(); level++) {
+      Step step = steps.get(level);
+      boolean total = step.table().query().dimensions().isEmpty();
       Map<String, String> columns = new LinkedHashMap<>();
-      step.columns().stream()
-          .filter(column -> column.formula().isPresent())
-          .forEach(column -> columns.put(column.name(), formulas.of(column)));
-      columns
-          .values()
-          .forEach(
-              sql ->
-                  levelsBySql
-                      .computeIfAbsent(sql, unused -> new TreeSet<>())
-                      .add(sqlByName.size()));
+      for (TableDesign.Column column : step.columns()) {
+        if (column.formula().isPresent()) {
+          String groups = formulas.groupsOf(column);
+          groupsByLevel
+              .computeIfAbsent(level, unused -> new LinkedHashSet<>())
+              .add(total ? "TRUE" : groups);
+          if (values) {
+            columns.put(column.name(), formulas.of(column, total));
+          }
+        }
+      }
+      for (String sql : columns.values()) {
+        levelsBySql.computeIfAbsent(sql, unused -> new TreeSet<>()).add(level);
+      }
       sqlByName.add(columns);
     }
+    this.holistics =
+        steps.stream()
+            .flatMap(Step::recipes)
+            .filter(recipe -> values && recipe.holistic())
+            .map(slots::holistic)
+            .distinct()
+            .toList();
   }
 
   boolean isEmpty() {
-    return levelsBySql.isEmpty();
+    return groupsByLevel.isEmpty();
   }
 
   /**
-   * Returns the rows of every level.
+   * Returns the rows of every level: one for each group that any of its columns has.
    *
    * @param states gives the rows of some states on some days
    * @param holistic rows that have their level already
@@ -88,10 +108,11 @@ final class Totals {
             });
     parts.addAll(holistic);
     // Buckets of a distinct count add up, and a percentile comes in one row.
-    steps.stream()
-        .flatMap(Step::recipes)
-        .filter(Recipe::holistic)
-        .forEach(recipe -> merges.put(slots.holistic(recipe), "sum"));
+    holistics.forEach(slot -> merges.put(slot, "sum"));
+    // A table without dimensions has its row even where no fact counts.
+    groupsByLevel.keySet().stream()
+        .filter(level -> steps.get(level).table().query().dimensions().isEmpty())
+        .forEach(level -> parts.add(engine.spark().sql("SELECT " + level + " AS " + Level.LEVEL)));
 
     Dataset<Row> stacked = Groups.stack(parts);
     List<String> keys =
@@ -115,14 +136,28 @@ final class Totals {
                         levels.stream().map(String::valueOf).collect(joining(", ")),
                         sql,
                         slotOf(sql))));
-    return merged.selectExpr(columns.toArray(String[]::new));
+    return merged.where(isGroup()).selectExpr(columns.toArray(String[]::new));
+  }
+
+  /** Where dimensions are kept, a result from the source may be in a group that has no states. */
+  private String isGroup() {
+    List<String> signs = new ArrayList<>();
+    groupsByLevel.forEach(
+        (level, conditions) ->
+            conditions.forEach(
+                condition ->
+                    signs.add(
+                        "IF(%s = %d AND %s, TRUE, NULL)"
+                            .formatted(Level.LEVEL, level, condition))));
+    signs.addAll(holistics);
+    return Sql.anyNotNull(signs);
   }
 
   /**
    * Cuts one step's dimensions and formula columns from what {@link #compute} gave, if it has any.
    */
   Optional<Dataset<Row>> rowsOf(int level, Dataset<Row> totals) {
-    if (sqlByName.get(level).isEmpty()) {
+    if (!groupsByLevel.containsKey(level)) {
       return Optional.empty();
     }
     ResolvedQuery query = steps.get(level).table().query();

@@ -13,7 +13,6 @@ import dev.cairn.plan.Batches;
 import dev.cairn.plan.Plan;
 import dev.cairn.plan.StateWork;
 import dev.cairn.plan.Step;
-import dev.cairn.plan.TableDesign;
 import dev.cairn.source.Sources;
 import dev.cairn.store.Lease;
 import dev.cairn.store.Site;
@@ -30,8 +29,6 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 
 /** One materialization's run: the batches of its migrations, then those of its days. */
 final class Build {
@@ -60,13 +57,15 @@ final class Build {
     this.assessment = assessment;
     this.plan = assessment.plan();
     this.lease = lease;
+    if (plan.tables().stream()
+        .anyMatch(
+            table -> table.migration().isPresent() || !assessment.exists(table.table().name()))) {
+      Storability.require(engine, sources, plan.design());
+    }
     this.states = new StatesUpdate(assessment, lease);
     this.tables =
         plan.tables().stream()
-            .map(
-                table ->
-                    new TableUpdate(
-                        assessment, table, lease, () -> columnsOf(table.table(), sources)))
+            .map(table -> new TableUpdate(engine, assessment, table, sources, lease))
             .toList();
     boolean migrates = plan.tables().stream().anyMatch(table -> table.migration().isPresent());
     if (migrates) {
@@ -134,13 +133,6 @@ final class Build {
     assessment
         .records()
         .retainFor(site.tables().stream().flatMap(table -> table.ledger().stream()).toList());
-  }
-
-  private Dataset<Row> columnsOf(TableDesign table, Sources sources) {
-    return engine
-        .spark()
-        .sql(table.query().sql(DaySet.between(LocalDate.EPOCH, LocalDate.EPOCH), sources))
-        .limit(0);
   }
 
   private void cut(boolean migrating, List<Step> steps, StateWork work) {

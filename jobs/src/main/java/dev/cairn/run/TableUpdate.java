@@ -3,11 +3,14 @@ package dev.cairn.run;
 import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.compute.Computation;
+import dev.cairn.compute.EmptyRows;
 import dev.cairn.compute.Sized;
 import dev.cairn.compute.tally.Groups;
 import dev.cairn.graph.Target;
+import dev.cairn.lake.Engine;
 import dev.cairn.lake.Lazy;
 import dev.cairn.model.TableName;
+import dev.cairn.plan.Design;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.Migration;
 import dev.cairn.plan.Step;
@@ -15,6 +18,7 @@ import dev.cairn.plan.TableDesign;
 import dev.cairn.plan.TableNames;
 import dev.cairn.plan.TablePlan;
 import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.source.Sources;
 import dev.cairn.store.Label;
 import dev.cairn.store.Lease;
 import dev.cairn.store.Retyping;
@@ -22,6 +26,7 @@ import dev.cairn.store.TableWriter;
 import dev.cairn.store.Upserts;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -38,7 +43,9 @@ final class TableUpdate {
   private final TableWriter writer;
   private final TableWriter staging;
   private final Lease lease;
-  private final Supplier<Dataset<Row>> columns;
+  private final Engine engine;
+  private final Assessment assessment;
+  private final Sources sources;
   private Ledger ledger;
   private Optional<Ledger> staged;
   private long rowsWritten;
@@ -46,9 +53,10 @@ final class TableUpdate {
   /** A commit that is ready. {@code rows} are the rows that it gives the table, for the checks. */
   record Pending(Optional<Supplier<Dataset<Row>>> rows, Runnable commit) {}
 
-  /** {@code columns} gives no rows, but the table's columns with their types. */
-  TableUpdate(Assessment assessment, TablePlan plan, Lease lease, Supplier<Dataset<Row>> columns) {
-    this.columns = columns;
+  TableUpdate(Engine engine, Assessment assessment, TablePlan plan, Sources sources, Lease lease) {
+    this.engine = engine;
+    this.assessment = assessment;
+    this.sources = sources;
     this.target = assessment.target();
     this.plan = plan;
     this.table = plan.table();
@@ -146,7 +154,7 @@ final class TableUpdate {
     if (computed.isPresent() && mergeable(migration, computed.get())) {
       Upserts.setColumns(
           writer,
-          computed.get(),
+          withEmptyGroups(migration, computed.get()),
           table.query().dimensions(),
           List.copyOf(migration.kept().keySet()),
           label);
@@ -181,14 +189,13 @@ final class TableUpdate {
     if (migration.whole()) {
       return computed.map(rows -> Computation.asStored(plan.step(), rows)).orElseGet(this::noRows);
     }
-    Stream<String> kept =
-        migration.kept().entrySet().stream()
-            .map(column -> quote(column.getValue()) + " AS " + quote(column.getKey()));
-    Dataset<Row> old =
-        stored()
-            .where(within(migration.after().held()))
-            .selectExpr(
-                Stream.concat(dimensions.stream().map(Sql::quote), kept).toArray(String[]::new));
+    Dataset<Row> old = kept(migration);
+    if (dropsColumns(migration)) {
+      old = old.where(hasValues(migration));
+      for (Dataset<Row> empty : emptyGroups(migration).stream().toList()) {
+        old = old.unionByName(empty, true);
+      }
+    }
     if (migration.step().columns().isEmpty()) {
       return Computation.asStored(plan.step(), old);
     }
@@ -200,8 +207,66 @@ final class TableUpdate {
             dimensions));
   }
 
+  /** Returns the stored rows with the columns that stay, under their new names. */
+  private Dataset<Row> kept(Migration migration) {
+    Stream<String> kept =
+        migration.kept().entrySet().stream()
+            .map(column -> quote(column.getValue()) + " AS " + quote(column.getKey()));
+    return stored()
+        .where(within(migration.after().held()))
+        .selectExpr(
+            Stream.concat(table.query().dimensions().stream().map(Sql::quote), kept)
+                .toArray(String[]::new));
+  }
+
+  /** Returns whether a column is removed or redefined, so that the rows that only it had go. */
+  private boolean dropsColumns(Migration migration) {
+    return !table.query().dimensions().isEmpty()
+        && !table.hasRowsWithoutFacts()
+        && !migration.kept().values().containsAll(ledger.columns().keySet());
+  }
+
+  private static String hasValues(Migration migration) {
+    return Sql.anyNotNull(migration.kept().keySet().stream().map(Sql::quote).toList());
+  }
+
+  /** Returns the dimensions of the groups that the columns that stay have without any value. */
+  private Optional<Dataset<Row>> emptyGroups(Migration migration) {
+    List<TableDesign.Column> staying =
+        table.columns().stream()
+            .filter(column -> migration.kept().containsKey(column.name()))
+            .toList();
+    if (!dropsColumns(migration) || table.countsGroupsOf(staying)) {
+      return Optional.empty();
+    }
+    Dataset<Row> keys =
+        kept(migration)
+            .where("NOT " + hasValues(migration))
+            .selectExpr(table.query().dimensions().stream().map(Sql::quote).toArray(String[]::new));
+    Design design = target.design();
+    return Optional.of(new EmptyRows(engine, table.query(), keys, migration.after().held()))
+        .filter(empty -> !empty.isEmpty())
+        .map(
+            empty ->
+                empty.of(
+                    design,
+                    table,
+                    staying,
+                    assessment.plan().states(),
+                    () -> assessment.table(design.statesTable()).orElseThrow().rows(),
+                    sources));
+  }
+
+  /** A MERGE removes the rows without values that it is not given. */
+  private Dataset<Row> withEmptyGroups(Migration migration, Dataset<Row> computed) {
+    return emptyGroups(migration)
+        .map(empty -> Groups.align(List.of(computed, empty), table.query().dimensions()))
+        .orElse(computed);
+  }
+
   private Dataset<Row> noRows() {
-    return Computation.asStored(plan.step(), columns.get());
+    String sql = table.query().sql(DaySet.between(LocalDate.EPOCH, LocalDate.EPOCH), sources);
+    return Computation.asStored(plan.step(), engine.spark().sql(sql).limit(0));
   }
 
   private Dataset<Row> stored() {

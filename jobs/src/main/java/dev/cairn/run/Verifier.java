@@ -4,7 +4,6 @@ import static dev.cairn.text.Sql.literal;
 import static dev.cairn.text.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
-import dev.cairn.compute.Computation;
 import dev.cairn.compute.tally.Groups;
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.Scratch;
@@ -128,8 +127,7 @@ public final class Verifier {
                 .time()
                 .map(time -> Arrangement.condition(time.name(), time.grain(), shown))
                 .orElse("TRUE"));
-    Dataset<Row> rebuilt =
-        Computation.asStored(plan.step(), engine.spark().sql(table.query().sql(days, sources)));
+    Dataset<Row> rebuilt = engine.spark().sql(table.query().sql(days, sources));
     try (Scratch scratch = new Scratch(engine)) {
       Dataset<Row> differing = scratch.cache(differences(table, stored, rebuilt));
       String day =
@@ -213,9 +211,11 @@ public final class Verifier {
 
   /** Returns SQL for words on how two values of a column differ, which is NULL if they do not. */
   static String difference(String metric, String stored, String rebuilt, boolean floating) {
+    // Spark ranks NaN above Infinity, so the bound rules out both.
     String close =
         floating
-            ? " OR abs(%1$s - %2$s) <= %3$s * greatest(abs(%2$s), 1e-3)"
+            ? (" OR (greatest(abs(%1$s), abs(%2$s)) < double('Infinity')"
+                    + " AND abs(%1$s - %2$s) <= %3$s * greatest(abs(%2$s), 1e-3))")
                 .formatted(stored, rebuilt, TOLERANCE)
             : "";
     return "IF(%1$s <=> %2$s%3$s, NULL, concat(%4$s, ' is ', coalesce(string(%1$s), 'NULL'), ', a rebuild gives ', coalesce(string(%2$s), 'NULL')))"

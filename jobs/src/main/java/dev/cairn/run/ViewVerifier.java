@@ -1,6 +1,7 @@
 package dev.cairn.run;
 
 import static dev.cairn.text.Sql.quote;
+import static java.util.stream.Collectors.joining;
 
 import dev.cairn.compute.tally.Groups;
 import dev.cairn.lake.Scratch;
@@ -86,7 +87,10 @@ final class ViewVerifier {
     }
   }
 
-  /** Rows have no key, so they are grouped by all but their floating-point numbers. */
+  /**
+   * Rows have no key, so those that agree in all but their floating-point numbers are paired in the
+   * order of these.
+   */
   private static Dataset<Row> differences(
       List<StructField> fields, Dataset<Row> stored, Dataset<Row> rebuilt, String day) {
     List<String> exact = new ArrayList<>(List.of("0 AS __zero"));
@@ -97,7 +101,7 @@ final class ViewVerifier {
         floating.add(name);
       } else {
         exact.add(
-            (field.dataType().catalogString().contains("map<") ? "to_json(" + name + ")" : name)
+            (field.dataType().catalogString().contains("map<") ? asText(name) : name)
                 + " AS "
                 + name);
       }
@@ -118,13 +122,23 @@ final class ViewVerifier {
             List.of("count_if(__stored) AS __copies", "count_if(NOT __stored) AS __wanted"));
     List<String> values = new ArrayList<>(List.of("NULL"));
     for (String name : floating) {
-      totals.add("sum(IF(__stored, %s, NULL)) AS __s%d".formatted(name, values.size()));
-      totals.add("sum(IF(__stored, NULL, %s)) AS __r%d".formatted(name, values.size()));
+      totals.add("max(IF(__stored, %s, NULL)) AS __s%d".formatted(name, values.size()));
+      totals.add("max(IF(__stored, NULL, %s)) AS __r%d".formatted(name, values.size()));
       values.add(Verifier.difference(name, "__s" + values.size(), "__r" + values.size(), true));
     }
+    // The rounded numbers go first, so that noise in one column does not outrank the next.
+    String order =
+        Stream.concat(floating.stream().map(name -> "float(" + name + ")"), floating.stream())
+            .collect(joining(", "));
+    String place =
+        floating.isEmpty()
+            ? "0L"
+            : "row_number() OVER (PARTITION BY __row, __day, __stored ORDER BY " + order + ")";
     return Groups.aggregate(
-            side.apply(stored, true).union(side.apply(rebuilt, false)),
-            List.of("__row", "__day"),
+            side.apply(stored, true)
+                .union(side.apply(rebuilt, false))
+                .selectExpr("*", place + " AS __place"),
+            List.of("__row", "__day", "__place"),
             totals)
         .selectExpr(
             "__row",
@@ -133,5 +147,10 @@ final class ViewVerifier {
                     + " ELSE concat_ws('; ', %s) END AS __difference")
                 .formatted(String.join(", ", values)))
         .where("__difference != ''");
+  }
+
+  /** Spark cannot group by a map. JSON cuts times to milliseconds, and plain text hides NULLs. */
+  private static String asText(String value) {
+    return "array(to_json(%1$s), string(%1$s))".formatted(value);
   }
 }

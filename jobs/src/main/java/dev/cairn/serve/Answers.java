@@ -45,11 +45,13 @@ public final class Answers {
 
   public Answer answer(Question question) {
     Route route = route(question);
+    Optional<Dataset<Row>> emptyGroups = emptyGroups(question, route);
+    boolean readsSources = route.readsSources() || emptyGroups.isPresent();
     List<String> read =
         Stream.concat(
                 route.tables().map(TableName::toString),
                 question.sources().stream()
-                    .filter(unused -> route.readsSources())
+                    .filter(unused -> readsSources)
                     .map(
                         source ->
                             source.origin() instanceof Origin.Table table
@@ -60,7 +62,7 @@ public final class Answers {
             .toList();
     Dataset<Row> rows =
         route.tables().findAny().isPresent()
-            ? served(question, route)
+            ? served(question, route, emptyGroups)
             : engine.spark().sql(question.sql(sources));
     // Tables that are fresh have had their keys checked, at these versions.
     if (route.readsSources()) {
@@ -119,12 +121,25 @@ public final class Answers {
     return new Stock(sources.assess(target), true, settled);
   }
 
-  private Dataset<Row> served(Question question, Route route) {
+  /**
+   * Asks the sources for the groups without values, where neither a table nor its states can tell.
+   */
+  private Optional<Dataset<Row>> emptyGroups(Question question, Route route) {
+    return route
+        .exact()
+        .filter(exact -> !exact.knowsGroups() && route.supplies().isEmpty())
+        .map(exact -> exact.emptyRows(engine, question.resolved().orElseThrow(), sources))
+        .filter(empty -> !empty.isEmpty())
+        .map(empty -> empty.of(question.resolved().orElseThrow(), sources));
+  }
+
+  private Dataset<Row> served(Question question, Route route, Optional<Dataset<Row>> emptyGroups) {
     ResolvedQuery query = question.resolved().orElseThrow();
     Dataset<Row> rows =
         route
             .exact()
             .map(exact -> exact(query, exact, route.supplies()))
+            .map(known -> emptyGroups.map(empty -> known.unionByName(empty, true)).orElse(known))
             .orElseGet(
                 () ->
                     new Merged(
@@ -143,7 +158,7 @@ public final class Answers {
   }
 
   private Dataset<Row> exact(ResolvedQuery query, Exact exact, List<Merged.Supply> counts) {
-    Dataset<Row> rows = exact.rows(query);
+    Dataset<Row> rows = exact.rows(query, sources);
     if (!counts.isEmpty()) {
       rows =
           Groups.align(

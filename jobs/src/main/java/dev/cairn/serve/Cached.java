@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -67,18 +68,19 @@ public record Cached(List<String> columns, List<List<@Nullable Object>> rows, Ta
                 .toList(),
             Optional.empty());
     Presence presence = exact.presence();
+    Predicate<List<@Nullable Object>> present =
+        row ->
+            presence.test(
+                column -> row.get(columns.indexOf(exact.stock().column(table, column))) != null);
     return new FastCache(engine)
         .read(exact.stock().table(table.name()).orElseThrow(), lookup)
         .filter(rows -> !rows.isEmpty() || !query.dimensions().isEmpty())
+        // A row without values may be a group of the query, or only of the table's other metrics.
+        .filter(rows -> exact.knowsGroups() || rows.stream().allMatch(present))
         .map(
             rows ->
                 rows.stream()
-                    .filter(
-                        row ->
-                            presence.test(
-                                column ->
-                                    row.get(columns.indexOf(exact.stock().column(table, column)))
-                                        != null))
+                    .filter(present)
                     .limit(question.limit().orElse(Integer.MAX_VALUE))
                     .map(
                         row ->

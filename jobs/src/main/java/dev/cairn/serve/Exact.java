@@ -2,20 +2,26 @@ package dev.cairn.serve;
 
 import static dev.cairn.text.Sql.quote;
 
+import dev.cairn.compute.EmptyRows;
+import dev.cairn.compute.SourceTypes;
+import dev.cairn.lake.Engine;
 import dev.cairn.model.Aggregation;
 import dev.cairn.model.TableName;
+import dev.cairn.plan.Ledger;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.resolve.Formula;
 import dev.cairn.resolve.Input;
 import dev.cairn.resolve.Question;
+import dev.cairn.resolve.Relations;
 import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.resolve.TimeSql;
+import dev.cairn.store.StoredTable;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -45,7 +51,8 @@ record Exact(Match match, Stock stock, DaySet stored, DaySet rest) {
               : "none of the days that are asked for is fresh in it");
       return Optional.empty();
     }
-    if ((question.untimed() || held.equals(DaySet.ALL))
+    // Only a table that totals all days has the rows without a time.
+    if (question.untimed() != held.equals(DaySet.ALL)
         && inputs.stream().anyMatch(input -> stock.hasUntimedRows(input.facts()))) {
       why.accept(
           "the source may have rows without a time, which only a query with a range leaves out");
@@ -60,7 +67,7 @@ record Exact(Match match, Stock stock, DaySet stored, DaySet rest) {
       DaySet rest =
           asked
               .minus(usable)
-              .intersect(table.keepsEmptyRows() ? DaySet.ALL : table.widen(withRows));
+              .intersect(table.hasRowsWithoutFacts() ? DaySet.ALL : table.widen(withRows));
       return Optional.of(new Exact(match, stock, asked.intersect(usable), rest));
     }
     DaySet differing = asked.minus(held).plus(held.minus(asked));
@@ -81,34 +88,52 @@ record Exact(Match match, Stock stock, DaySet stored, DaySet rest) {
     return match.table().name();
   }
 
-  /** Without a count to tell, a row is the query's if any of its metrics has a value there. */
+  /** Returns whether the table's own columns tell which of its rows the query has. */
+  boolean knowsGroups() {
+    return knownPresence().isPresent();
+  }
+
+  /** Unless it {@link #knowsGroups}, this leaves out the groups in which the query has no value. */
   Presence presence() {
-    return match.witnesses().orElseGet(() -> Presence.anyOf(match.metrics()));
+    return knownPresence().orElseGet(() -> Presence.anyOf(match.metrics()));
+  }
+
+  private Optional<Presence> knownPresence() {
+    return match
+        .witnesses()
+        .or(() -> Optional.of(Presence.ALWAYS).filter(unused -> hasNoOtherRows()));
+  }
+
+  /** Until the next run, the table also has the rows of a metric that was removed. */
+  private boolean hasNoOtherRows() {
+    TableDesign table = match.table();
+    Collection<Ledger.Column> defined = table.emptyLedger().columns().values();
+    return table.hasOnlyGroupsOf(match.metrics())
+        && stock
+            .table(table.name())
+            .flatMap(StoredTable::ledger)
+            .filter(ledger -> hashes(defined).containsAll(hashes(ledger.columns().values())))
+            .isPresent();
+  }
+
+  private static List<String> hashes(Collection<Ledger.Column> columns) {
+    return columns.stream().map(Ledger.Column::hash).toList();
+  }
+
+  /** Returns the rows of the stored periods that {@link #rows} leaves out. */
+  EmptyRows emptyRows(Engine engine, ResolvedQuery query, Relations sources) {
+    Dataset<Row> keys =
+        storedRows(query, "NOT " + presence().sql(this::column), sources)
+            .selectExpr(dimensions(query).toArray(String[]::new));
+    return new EmptyRows(engine, query, keys, stored);
   }
 
   /** Returns the rows of the stored periods, with the query's columns. */
-  Dataset<Row> rows(ResolvedQuery query) {
-    TableDesign table = match.table();
-    Function<TableDesign.Column, String> name = column -> quote(stock.column(table, column));
-    List<String> conditions = new ArrayList<>(match.filters());
-    conditions.add(presence().sql(name));
-    table
-        .time()
-        .ifPresent(
-            time ->
-                conditions.add(TimeSql.within("CAST(" + quote(time.name()) + " AS DATE)", stored)));
-    Dataset<Row> rows =
-        stock.table(table.name()).orElseThrow().files().where(String.join(" AND ", conditions));
-    List<String> columns = new ArrayList<>();
-    query
-        .dimensions()
-        .forEach(
-            own ->
-                columns.add(
-                    quote(match.dimensions().getOrDefault(own, own)) + " AS " + quote(own)));
+  Dataset<Row> rows(ResolvedQuery query, Relations sources) {
+    List<String> columns = new ArrayList<>(dimensions(query));
     for (int i = 0; i < query.metrics().size(); i++) {
       ResolvedQuery.MetricColumn metric = query.metrics().get(i);
-      String value = name.apply(match.metrics().get(i));
+      String value = column(match.metrics().get(i));
       if (query.dimensions().isEmpty()) {
         // A total has its one row even where the table has none.
         boolean counts =
@@ -118,6 +143,35 @@ record Exact(Match match, Stock stock, DaySet stored, DaySet rest) {
       }
       columns.add(value + " AS " + quote(metric.name()));
     }
-    return rows.selectExpr(columns.toArray(String[]::new));
+    return storedRows(query, presence().sql(this::column), sources)
+        .selectExpr(columns.toArray(String[]::new));
+  }
+
+  private Dataset<Row> storedRows(ResolvedQuery query, String condition, Relations sources) {
+    List<String> conditions = new ArrayList<>(match.filters());
+    conditions.add(condition);
+    match
+        .table()
+        .time()
+        .ifPresent(
+            time ->
+                conditions.add(TimeSql.within("CAST(" + quote(time.name()) + " AS DATE)", stored)));
+    Dataset<Row> rows = stock.table(table()).orElseThrow().files();
+    if (!match.filters().isEmpty()) {
+      Formula first = query.metrics().get(0).formula().orElseThrow();
+      rows =
+          SourceTypes.restore(rows, first.leaves().findFirst().orElseThrow().aggregate(), sources);
+    }
+    return rows.where(String.join(" AND ", conditions));
+  }
+
+  private List<String> dimensions(ResolvedQuery query) {
+    return query.dimensions().stream()
+        .map(own -> quote(match.dimensions().getOrDefault(own, own)) + " AS " + quote(own))
+        .toList();
+  }
+
+  private String column(TableDesign.Column column) {
+    return quote(stock.column(match.table(), column));
   }
 }

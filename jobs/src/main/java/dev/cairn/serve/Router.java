@@ -55,7 +55,7 @@ final class Router {
         table.table(),
         Choice.of(table.table(), "it has these dimensions and metrics", table.rest()));
     List<Merged.Supply> counts = List.of();
-    if (table.match().witnesses().isEmpty() && !table.match().table().keepsEmptyRows()) {
+    if (!table.knowsGroups()) {
       counts = supplies(query, table.stored(), false).stream().toList();
     }
     shelves

@@ -1,0 +1,138 @@
+package dev.cairn.compute;
+
+import static dev.cairn.text.Sql.quote;
+
+import dev.cairn.lake.Engine;
+import dev.cairn.plan.Design;
+import dev.cairn.plan.Ledger;
+import dev.cairn.plan.Recipe;
+import dev.cairn.plan.StateWork;
+import dev.cairn.plan.Step;
+import dev.cairn.plan.TableDesign;
+import dev.cairn.resolve.Relations;
+import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.source.Sources;
+import dev.cairn.text.Sql;
+import dev.cairn.time.DaySet;
+import dev.cairn.time.Grain;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+
+/**
+ * The rows of a table in which some of its metrics are all NULL. Such a row is either a group of
+ * theirs that has no values, or only a group of the other metrics, and the table does not say
+ * which.
+ */
+public final class EmptyRows {
+  private final Engine engine;
+  private final Dataset<Row> keys;
+  private final DaySet days;
+
+  /**
+   * Runs a Spark job to find their periods.
+   *
+   * @param query the metrics' query
+   * @param keys the rows, with the query's dimensions alone
+   * @param held the days that the rows are for
+   */
+  public EmptyRows(Engine engine, ResolvedQuery query, Dataset<Row> keys, DaySet held) {
+    this.engine = engine;
+    this.keys = keys;
+    this.days =
+        query.times().stream()
+            .findFirst()
+            .map(time -> periodsOf(keys, time))
+            .orElseGet(() -> keys.isEmpty() ? DaySet.NONE : held);
+  }
+
+  private static DaySet periodsOf(Dataset<Row> rows, ResolvedQuery.TimeColumn time) {
+    List<Row> days = rows.selectExpr("date(" + quote(time.name()) + ")").distinct().collectAsList();
+    DaySet found =
+        DaySet.of(
+            days.stream().filter(row -> !row.isNullAt(0)).map(row -> row.getLocalDate(0)).toList());
+    return time.grain().finerThan(Grain.DAY) ? found : found.widen(time.grain());
+  }
+
+  public boolean isEmpty() {
+    return days.isEmpty();
+  }
+
+  /** Returns those that are groups of a query, as its sources tell. */
+  public Dataset<Row> of(ResolvedQuery query, Relations sources) {
+    return among(engine.spark().sql(query.sql(days, sources)));
+  }
+
+  /**
+   * Returns those that are groups of some columns. The states tell, and the sources are read only
+   * for columns and periods that have none.
+   *
+   * @param ledger of the states table, whose rows {@code states} gives
+   */
+  public Dataset<Row> of(
+      Design design,
+      TableDesign table,
+      List<TableDesign.Column> columns,
+      Ledger ledger,
+      Supplier<Dataset<Row>> states,
+      Sources sources) {
+    List<TableDesign.Column> formulas =
+        columns.stream().filter(column -> column.formula().isPresent()).toList();
+    DaySet counted = formulas.isEmpty() ? DaySet.NONE : counted(design, table, formulas, ledger);
+
+    List<Dataset<Row>> groups = new ArrayList<>();
+    if (!counted.isEmpty()) {
+      Slots slots = new Slots(design);
+      StateWork none = new StateWork(DaySet.NONE, Map.of());
+      StateRows stored = new StateRows(engine, design, slots, none, ledger, states);
+      Totals totals =
+          new Totals(engine, sources, slots, List.of(new Step(table, formulas, counted)), false);
+      groups.add(totals.rowsOf(0, totals.compute(stored::of, List.of())).orElseThrow());
+    }
+    Stream<TableDesign.Column> plain =
+        columns.stream().filter(column -> column.formula().isEmpty());
+    fromSources(table, plain, days, sources).ifPresent(groups::add);
+    fromSources(table, formulas.stream(), days.minus(counted), sources).ifPresent(groups::add);
+    return among(groups.stream().map(this::keysOf).reduce(Dataset::union).orElseThrow());
+  }
+
+  /** Returns the periods for which the states have all the counts that these columns read. */
+  private DaySet counted(
+      Design design, TableDesign table, List<TableDesign.Column> columns, Ledger ledger) {
+    DaySet stale = design.due(ledger.stale()).days();
+    List<DaySet> lacking = new ArrayList<>();
+    for (Recipe recipe : new Step(table, columns, days).recipes().toList()) {
+      DaySet fresh = ledger.daysOf(recipe.rows().hash()).minus(stale);
+      lacking.add(recipe.reach().affects(recipe.reach().reads(days).minus(fresh)));
+    }
+    DaySet whole = days.minus(table.widen(DaySet.union(lacking.stream())));
+    return table.time().isPresent() || whole.equals(days) ? whole : DaySet.NONE;
+  }
+
+  private Optional<Dataset<Row>> fromSources(
+      TableDesign table, Stream<TableDesign.Column> columns, DaySet some, Sources sources) {
+    Set<String> names = columns.map(TableDesign.Column::name).collect(Collectors.toSet());
+    return names.isEmpty() || some.isEmpty()
+        ? Optional.empty()
+        : Optional.of(engine.spark().sql(table.query().only(names).sql(some, sources)));
+  }
+
+  private Dataset<Row> among(Dataset<Row> groups) {
+    String row =
+        Stream.of(keys.columns()).map(Sql::quote).collect(Collectors.joining(", ", "struct(", ")"));
+    return keys.join(
+        groups.selectExpr(row + " AS __group"), functions.expr(row + " = __group"), "left_semi");
+  }
+
+  private Dataset<Row> keysOf(Dataset<Row> rows) {
+    return rows.selectExpr(Stream.of(keys.columns()).map(Sql::quote).toArray(String[]::new));
+  }
+}

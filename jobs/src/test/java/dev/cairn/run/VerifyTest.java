@@ -1,0 +1,46 @@
+package dev.cairn.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cairn.Lakehouse;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What {@code verify} must not take for equal. */
+class VerifyTest {
+  private Meters meters;
+  private Lakehouse lake;
+
+  @BeforeEach
+  void open(@TempDir Path root) {
+    meters = new Meters(root);
+    lake = meters.lake();
+  }
+
+  @Test
+  void aNumberDiffersFromInfinityAndFromNaN() {
+    meters.create(
+        "('2025-03-01', 'a', 1d), ('2025-03-02', 'a', 1d), ('2025-03-03', 'a', double('NaN'))");
+    meters.store("used", "metric_time", "");
+    lake.materialize();
+    lake.sql(
+        "INSERT INTO @raw.readings VALUES (DATE '2025-03-01', 'a', double('Infinity')), (DATE '2025-03-02', 'a', double('NaN'))");
+
+    assertThat(lake.refused(1, "verify", "--all"))
+        .contains("used is 1.0, a rebuild gives Infinity", "used is 1.0, a rebuild gives NaN")
+        .doesNotContain("used is NaN");
+  }
+
+  @Test
+  void aViewsNumbersDifferAlthoughTheirSumIsTheSame() {
+    meters.create("('2025-03-01', 'a', 1d), ('2025-03-01', 'a', 5d)");
+    meters.view("copy", "strategy: create+replace", "SELECT * FROM raw.readings");
+    lake.materialize();
+    lake.verify();
+    lake.sql("UPDATE @raw.readings SET kwh = 3");
+
+    assertThat(lake.refused(1, "verify", "--all")).contains("is 1.0, a rebuild gives 3.0");
+  }
+}

@@ -55,6 +55,8 @@ public final class Sources implements Relations {
 
   private final Function<TableName, Optional<Dataset<Row>>> standIns;
 
+  private volatile boolean readsCsv;
+
   public Sources(Engine engine) {
     this(engine, name -> Optional.empty());
   }
@@ -115,8 +117,19 @@ public final class Sources implements Relations {
           return Failures.during(
               "%s: '%s' does not fit source '%s'"
                   .formatted(source.position(), expr.strip(), source.name()),
-              () -> rows.selectExpr(Sql.enclose(expr)).schema().fields()[0].dataType());
+              () -> {
+                Dataset<Row> value = rows.selectExpr(Sql.enclose(expr));
+                checkTextOrder(() -> value);
+                return value.schema().fields()[0].dataType();
+              });
         });
+  }
+
+  /** Refuses a query of the open sources that would order a CSV file's numbers by the alphabet. */
+  public void checkTextOrder(Supplier<Dataset<Row>> query) {
+    if (readsCsv && !engine.remote()) {
+      TextOrder.check(query.get());
+    }
   }
 
   /**
@@ -296,6 +309,9 @@ public final class Sources implements Relations {
       throw UserError.refused(
           "%s: Source '%s' reads %s files, which the thin client of Spark Connect cannot list. Make them a table of the catalog, and name that."
               .formatted(source.position(), source.name(), format));
+    }
+    if (format.equals("csv")) {
+      readsCsv = true;
     }
     return stored.get(
         List.of(path, format, options),

@@ -153,7 +153,8 @@ final class Timeline {
         .map(
             seen -> changes(watch, seen).plus(Marks.of(Reason.SOURCE_CHANGED, source, seen.lost())))
         .orElseGet(() -> Marks.of(Reason.UNVERIFIABLE, source, DaySet.ALL))
-        .minus(tooOld(watch));
+        // A row without a time has no age.
+        .minus(tooOld(watch).minus(DaySet.UNTIMED));
   }
 
   /** Kept values stay kept, also where it cannot be told how their source has changed. */

@@ -63,12 +63,18 @@ record Exact(Match match, Stock stock, DaySet stored, DaySet rest) {
           DaySet.union(
               inputs.stream()
                   .map(input -> input.reach().affects(stock.daysWithRows(input.facts()))));
+      // A stored row is of a whole period, so one that the range cuts is left to the sources.
+      DaySet stored = table.narrow(asked.intersect(usable));
+      if (stored.isEmpty()) {
+        why.accept("the range has none of its fresh periods whole");
+        return Optional.empty();
+      }
       // A spine has rows of its own, on any day.
       DaySet rest =
           asked
-              .minus(usable)
+              .minus(stored)
               .intersect(table.hasRowsWithoutFacts() ? DaySet.ALL : table.widen(withRows));
-      return Optional.of(new Exact(match, stock, asked.intersect(usable), rest));
+      return Optional.of(new Exact(match, stock, stored, rest));
     }
     DaySet differing = asked.minus(held).plus(held.minus(asked));
     boolean sameRows =

@@ -92,7 +92,7 @@ class ManagedTablesTest {
     assertThat(lake.rows(ROWS))
         .isEqualTo(
             lake.rows(
-                "SELECT day, channel, sum(price) FROM managed.orders LEFT JOIN managed.customers USING (customer_id) GROUP BY 1, 2 HAVING sum(price) IS NOT NULL"));
+                "SELECT day, channel, sum(price) FROM managed.orders LEFT JOIN managed.customers USING (customer_id) GROUP BY 1, 2 "));
     assertThat(storage.resolve("schema/_cairn")).doesNotExist();
 
     cairn("drop-materialization", "--name=sales");

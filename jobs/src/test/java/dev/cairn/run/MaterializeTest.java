@@ -146,7 +146,7 @@ class MaterializeTest {
     Shop.define(lake, "revenue", "", "partition_by: customer__channel, cluster_by: [metric_time]");
     lake.materialize("--end-time", "2025-01-31");
     lake.materialize();
-    assertThat(detail("cairn.sales").toString()).contains("(customer__channel)");
+    assertThat(detail("cairn.sales").toString()).contains("(customer__channel__cairn_partition)");
     JsonNode compacted = lake.cairn("maintain", "--all").path("tables").get(0);
     assertThat(
             List.of(compacted.path("files_before").asInt(), compacted.path("files_after").asInt()))

@@ -27,7 +27,7 @@ public record DayTemplate(List<String> pieces, List<Hole> holes) {
   /** Stands for the end of the range. */
   public static final LocalDate SOME_END = LocalDate.of(7321, 8, 19);
 
-  private static final Pattern HOLE = Pattern.compile("\\{\\{\\s*+([A-Za-z_][^{}\\r\\n]*+)}}");
+  private static final Pattern HOLE = Pattern.compile("\\{\\{-?+\\s*+([A-Za-z_][^{}]*+)}}");
 
   /** What a template can name. */
   public enum Variable {
@@ -36,10 +36,34 @@ public record DayTemplate(List<String> pieces, List<Hole> holes) {
     START_DATE,
     START_DATE_NODASH,
     END_DATE,
-    END_DATE_NODASH;
+    END_DATE_NODASH,
+    START_DATETIME,
+    START_DATETIME_WITH_TZ,
+    START_TIMESTAMP,
+    END_DATETIME,
+    END_DATETIME_WITH_TZ,
+    END_TIMESTAMP;
 
     public String label() {
       return name().toLowerCase(Locale.ROOT);
+    }
+
+    private boolean isCompact() {
+      return name().endsWith("NODASH");
+    }
+
+    private boolean isTime() {
+      return name().contains("TIME");
+    }
+
+    /** A time names no zone, since the session's is the one in which days are cut. */
+    private String text(LocalDate first, LocalDate last) {
+      boolean end = name().startsWith("END");
+      String day = (end ? last : first).toString();
+      if (isTime()) {
+        return day + (end ? "T23:59:59.999999" : "T00:00:00");
+      }
+      return isCompact() ? day.replace("-", "") : day;
     }
   }
 
@@ -102,7 +126,7 @@ public record DayTemplate(List<String> pieces, List<Hole> holes) {
     if (around == null || around.getKey() + around.getValue().text().length() < match.end()) {
       return Optional.empty();
     }
-    String name = match.group(1).strip();
+    String name = match.group(1).replaceFirst("-\\z", "").strip();
     List<String> known = Arrays.stream(Variable.values()).map(Variable::label).toList();
     if (!known.contains(name.toLowerCase(Locale.ROOT))) {
       mistakes.add(
@@ -123,8 +147,8 @@ public record DayTemplate(List<String> pieces, List<Hole> holes) {
     }
     var before = tokens.lowerEntry(match.start());
     boolean typed = before != null && before.getValue().text().matches("(?i)date|timestamp\\w*");
-    String date = typed ? "'%s'" : "DATE '%s'";
-    return Optional.of(new Hole(variable, variable.label().endsWith("nodash") ? "%s" : date));
+    String form = variable.isTime() ? "CAST('%s' AS TIMESTAMP)" : "DATE '%s'";
+    return Optional.of(new Hole(variable, variable.isCompact() ? "%s" : typed ? "'%s'" : form));
   }
 
   /** Returns whether the result depends on the days that it is run for. */
@@ -141,10 +165,8 @@ public record DayTemplate(List<String> pieces, List<Hole> holes) {
   public String render(LocalDate first, LocalDate last) {
     StringBuilder sql = new StringBuilder(pieces.get(0));
     for (int i = 0; i < holes.size(); i++) {
-      String name = holes.get(i).variable().label();
-      String day = (name.startsWith("end") ? last : first).toString();
-      sql.append(
-              holes.get(i).form().formatted(name.endsWith("nodash") ? day.replace("-", "") : day))
+      Hole hole = holes.get(i);
+      sql.append(hole.form().formatted(hole.variable().text(first, last)))
           .append(pieces.get(i + 1));
     }
     return sql.toString();

@@ -48,6 +48,7 @@ public final class Examination {
         query.engine().remote()
             ? Optional.empty()
             : Optional.of(Plans.withoutCtes(Plans.of(sample)));
+    requireWholeDays();
     this.day = query.reading(this::findDay);
     boolean keyed =
         view.kind() == View.Kind.APPEND
@@ -126,6 +127,21 @@ public final class Examination {
             view.incrementalKey().isPresent()
                 || !view.sql().dated()
                 || view.options().ttl().isPresent());
+  }
+
+  private void requireWholeDays() {
+    if (!view.sql().dated()) {
+      return;
+    }
+    Optional<String> mistake =
+        query.reading(
+            () ->
+                plan.isPresent()
+                    ? TemplateBounds.mistake(query, plan.get())
+                    : Midnight.mistake(query));
+    if (mistake.isPresent()) {
+      throw invalid(mistake.get());
+    }
   }
 
   private void requireStorable() {

@@ -48,9 +48,14 @@ record Limit(Expression time, DayForm form, int from, int to, boolean crossed) {
       return Optional.empty();
     }
     String symbol = comparison.symbol().replace("<=>", "=");
-    String mirrored = symbol.contains("<") ? symbol.replace('<', '>') : symbol.replace('>', '<');
+
     return of(comparison.left(), symbol, comparison.right(), zone)
-        .or(() -> of(comparison.right(), mirrored, comparison.left(), zone));
+        .or(() -> of(comparison.right(), mirrored(symbol), comparison.left(), zone));
+  }
+
+  /** Returns the operator that says the same of its two sides the other way round. */
+  static String mirrored(String symbol) {
+    return symbol.contains("<") ? symbol.replace('<', '>') : symbol.replace('>', '<');
   }
 
   private static Optional<Limit> of(Expression time, String symbol, Expression bound, ZoneId zone) {

@@ -82,7 +82,7 @@ record QueryRequest(
             limit.map(Integer::valueOf)),
         new TimeRange(
             start.map(time -> TimeOptions.parse("The start time", time, zone)),
-            end.map(time -> TimeOptions.parse("The end time", time, zone))));
+            end.map(time -> TimeOptions.parseEnd("The end time", time, zone))));
   }
 
   /** Splits lists of names at their commas. */

@@ -3,6 +3,7 @@ package dev.cairn.cli;
 import dev.cairn.error.UserError;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -46,6 +47,12 @@ final class TimeOptions {
 
   Optional<LocalDate> lastDay(ZoneId zone) {
     return Optional.ofNullable(end).map(text -> parse("--end-time", text, zone).toLocalDate());
+  }
+
+  /** Like {@link #parse}, but a date stands for its last moment, so a range takes the whole day. */
+  static LocalDateTime parseEnd(String option, String text, ZoneId zone) {
+    LocalDateTime time = parse(option, text, zone);
+    return text.contains(":") ? time : time.with(LocalTime.MAX);
   }
 
   /**

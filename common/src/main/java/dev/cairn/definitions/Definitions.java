@@ -89,6 +89,7 @@ public final class Definitions {
     if (!project.hasDbtModels()) {
       manifests.forEach(this::readLists);
     }
+    SpineReader.conventional(tables).ifPresent(project::add);
     return new Reading(project.build(), problems.lines(), problems.passedOver());
   }
 

@@ -3,6 +3,7 @@ package dev.cairn.definitions;
 import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.model.Origin;
+import dev.cairn.model.Position;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.model.TimeSpine;
@@ -15,6 +16,8 @@ import java.util.stream.Stream;
 
 /** Reads dbt's time spines. */
 final class SpineReader {
+  private static final String CONVENTIONAL = "metricflow_time_spine";
+
   private SpineReader() {}
 
   /**
@@ -48,6 +51,17 @@ final class SpineReader {
         model.need("name").text().map(table -> tables.model(table, "")),
         name,
         column.get().need("granularity"));
+  }
+
+  /** Returns the model that dbt takes as its spine without a declaration, if there is one. */
+  static Optional<TimeSpine> conventional(DbtTables tables) {
+    if (!tables.hasModel(CONVENTIONAL)) {
+      return Optional.empty();
+    }
+    Origin table = new Origin.Table(tables.model(CONVENTIONAL, ""));
+    Source source =
+        new Source(CONVENTIONAL, table, Optional.empty(), new Position(CONVENTIONAL + ".sql", 1));
+    return Optional.of(new TimeSpine(source, quote("date_day"), Grain.DAY, Map.of(), false));
   }
 
   private static Optional<TimeSpine> spine(Yaml item) {
@@ -85,6 +99,6 @@ final class SpineReader {
     Source source =
         new Source(
             table.get().table(), new Origin.Table(table.get()), Optional.empty(), item.position());
-    return Optional.of(new TimeSpine(source, quote(name.get()), grain.get(), custom));
+    return Optional.of(new TimeSpine(source, quote(name.get()), grain.get(), custom, true));
   }
 }

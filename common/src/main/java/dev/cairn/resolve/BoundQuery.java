@@ -1,6 +1,7 @@
 package dev.cairn.resolve;
 
 import static dev.cairn.text.Sql.quote;
+import static java.util.Objects.requireNonNull;
 
 import dev.cairn.text.Hashes;
 import dev.cairn.text.Sql;
@@ -17,34 +18,77 @@ import java.util.stream.Stream;
  * A query with at least one metric and every name resolved.
  *
  * @param computations the metrics by column, also those that only a limit needs
+ * @param hashes what tables know each of them by: see {@link Purpose#forHash}
  * @param shown the metrics that are output
  */
 record BoundQuery(
     List<String> dimensions,
     List<TimeColumn> times,
     Map<String, Computation> computations,
+    Map<String, String> hashes,
     List<MetricColumn> shown,
-    Ordering ordering)
+    Ordering ordering,
+    Bounds bounds)
     implements ResolvedQuery {
-
-  static BoundQuery of(
+  BoundQuery(
       List<String> dimensions,
       List<TimeColumn> times,
       Map<String, Computation> computations,
-      Ordering ordering) {
-    boolean whole = isWhole(computations, ordering);
-    Reach reach = whole && !times.isEmpty() ? Reach.EVERY_DAY : Reach.SAME_DAY;
+      Map<String, String> hashes,
+      Ordering ordering,
+      Bounds bounds) {
+    this(
+        dimensions,
+        times,
+        computations,
+        hashes,
+        columns(
+            computations,
+            hashes,
+            isWhole(computations, ordering),
+            isWhole(computations, ordering) && !times.isEmpty() ? Reach.EVERY_DAY : Reach.SAME_DAY),
+        ordering,
+        bounds);
+  }
+
+  private static List<MetricColumn> columns(
+      Map<String, Computation> computations,
+      Map<String, String> hashes,
+      boolean plainOnly,
+      Reach reach) {
     List<MetricColumn> columns = new ArrayList<>();
     computations.forEach(
         (name, computation) ->
             columns.add(
                 new MetricColumn(
                     name,
-                    computation.hash(),
+                    requireNonNull(hashes.get(name)),
                     computation.inputs(reach).distinct().toList(),
-                    whole ? Optional.empty() : computation.formula(),
+                    plainOnly ? Optional.empty() : computation.formula(),
                     computation.standalone())));
-    return new BoundQuery(dimensions, times, computations, List.copyOf(columns), ordering);
+    return List.copyOf(columns);
+  }
+
+  BoundQuery unordered() {
+    return new BoundQuery(
+        dimensions, times, computations, hashes, new Ordering(List.of(), Optional.empty()), bounds);
+  }
+
+  /**
+   * Returns it as a table that covers whole periods of some custom grains. Only their spines know
+   * which days those are, so any day may be read, and the states of the days asked for do not do.
+   */
+  BoundQuery inWholePeriods(List<Cut.Custom> customs) {
+    return customs.isEmpty()
+        ? this
+        : new BoundQuery(
+            dimensions,
+            times,
+            computations,
+            hashes,
+            columns(computations, hashes, true, Reach.EVERY_DAY),
+            ordering,
+            bounds.widening(customs));
   }
 
   private static boolean isWhole(Map<String, Computation> computations, Ordering ordering) {
@@ -69,7 +113,27 @@ record BoundQuery(
                         ordering.keys().stream()
                             .map(key -> hashOf(key.column()) + " " + key.descending())
                             .toList()),
-                    Hashes.ofUnordered(computations.values().stream().map(Computation::hash))));
+                    Hashes.ofUnordered(computations.keySet().stream().map(this::hashOf))));
+  }
+
+  @Override
+  public String revision(String metric) {
+    Set<String> decisive = isWhole(computations, ordering) ? computations.keySet() : Set.of(metric);
+    List<String> departures =
+        Stream.concat(
+                decisive.stream()
+                    .flatMap(
+                        name ->
+                            Stream.of(requireNonNull(computations.get(name)).hash())
+                                .filter(hash -> !hash.equals(hashOf(name)))),
+                bounds.customs().stream().map(Cut::hash))
+            .toList();
+    return departures.isEmpty() ? "" : Hashes.ofUnordered(departures.stream());
+  }
+
+  @Override
+  public boolean usesCalendar() {
+    return bounds.calendar().isPresent();
   }
 
   @Override
@@ -82,15 +146,19 @@ record BoundQuery(
         dimensions,
         times,
         kept,
+        hashes,
         shown.stream().filter(metric -> metrics.contains(metric.name())).toList(),
-        ordering);
+        ordering,
+        bounds);
   }
 
   @Override
   public String sql(DaySet days, Relations relations) {
     Script script = new Script(relations, dimensions);
     if (!isWhole(computations, ordering)) {
-      return script.finish(Combination.select(computations, dimensions, Scope.of(days), script));
+      return script.finish(
+          Combination.select(
+              computations, dimensions, bounds.forSources(Scope.of(days), relations), script));
     }
     String limited =
         script.step("limited", ordered(Scope.of(times.isEmpty() ? days : DaySet.ALL), script));
@@ -108,11 +176,12 @@ record BoundQuery(
 
   /** Returns the last query of a statement for the rows in their order. */
   String ordered(Scope scope, Script script) {
-    return Combination.select(computations, dimensions, scope, script) + ordering.sql(dimensions);
+    return Combination.select(
+            computations, dimensions, bounds.forSources(scope, script.relations()), script)
+        + ordering.sql(dimensions);
   }
 
   private String hashOf(String column) {
-    Computation computation = computations.get(column);
-    return computation == null ? column : computation.hash();
+    return hashes.getOrDefault(column, column);
   }
 }

@@ -1,16 +1,11 @@
 package dev.cairn.resolve;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.cairn.model.Calculation;
 import dev.cairn.text.Hashes;
 import dev.cairn.text.Sql;
 import dev.cairn.text.SqlTokens;
 import java.math.BigDecimal;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -21,6 +16,7 @@ sealed interface Computation
         Offsetted,
         SpineJoined,
         Computation.Derived,
+        Computation.Defaulted,
         Computation.Filled,
         Computation.Sampled {
   /** Returns a hash of all that changes the values. */
@@ -50,22 +46,56 @@ sealed interface Computation
     return 1;
   }
 
+  /** Returns how deep its expression is once those of its operands are written out in it. */
+  default int depth() {
+    return 0;
+  }
+
+  /** Returns whether it can have a value in a group in which it has no row. */
+  default boolean fills() {
+    return filling().isPresent();
+  }
+
+  /** Returns SQL for its value in every such group, if that is a constant. */
+  default Optional<String> filling() {
+    return Optional.empty();
+  }
+
   /**
    * An expression over other computations.
    *
+   * @param expr has the index of an operand in each hole
    * @param needsAll whether a group needs a row from every operand, or from any one
+   * @param fills whether it is worked out in the groups that only other metrics have too
    */
-  record Derived(Template<Computation> expr, List<Computation> operands, boolean needsAll)
+  record Derived(
+      Template<Integer> expr,
+      List<Computation> operands,
+      boolean needsAll,
+      boolean fills,
+      int depth)
       implements Computation {
+    Derived(Template<Integer> expr, List<Computation> operands, boolean needsAll, boolean fills) {
+      this(
+          expr,
+          operands,
+          needsAll,
+          fills,
+          Depth.of(String.join("x", expr.pieces()))
+              + operands.stream().mapToInt(Computation::depth).max().orElse(0));
+    }
+
     @Override
     public String hash() {
-      Map<Computation, String> hashes = new HashMap<>();
-      operands.forEach(operand -> hashes.computeIfAbsent(operand, Computation::hash));
-      return Hashes.of(
-          "derived",
-          expr.hash(operand -> requireNonNull(hashes.get(operand))),
-          Hashes.ofUnordered(hashes.values().stream().distinct()),
-          String.valueOf(needsAll && hashes.size() > 1));
+      List<String> hashes = operands.stream().map(Computation::hash).toList();
+      String hash =
+          Hashes.of(
+              "derived",
+              expr.hash(hashes::get),
+              Hashes.ofUnordered(hashes.stream().distinct()),
+              String.valueOf(
+                  needsAll && operands.stream().anyMatch(other -> !other.equals(operands.get(0)))));
+      return fills ? Hashes.of("filling", hash) : hash;
     }
 
     @Override
@@ -79,11 +109,7 @@ sealed interface Computation
           operands.stream().flatMap(operand -> operand.formula().stream()).toList();
       return formulas.size() < operands.size()
           ? Optional.empty()
-          : Optional.of(
-              new Formula.Derived(
-                  expr.map(operand -> formulas.get(operands.indexOf(operand))),
-                  formulas,
-                  needsAll));
+          : Optional.of(new Formula.Derived(expr.map(formulas::get), formulas, needsAll));
     }
 
     @Override
@@ -102,18 +128,71 @@ sealed interface Computation
       List<Combination.Cell> cells =
           operands.stream().map(operand -> operand.cell(combination)).toList();
       String present = needsAll ? Combination.all(cells) : Combination.any(cells);
-      String value = expr.render(operand -> cells.get(operands.indexOf(operand)).value());
-      return new Combination.Cell("CASE WHEN %s THEN %s END".formatted(present, value), present);
+      String value = expr.render(operand -> cells.get(operand).value());
+      return new Combination.Cell(
+          fills ? value : "CASE WHEN %s THEN %s END".formatted(present, value), present);
+    }
+
+    @Override
+    public Optional<String> filling() {
+      List<Optional<String>> values = operands.stream().map(Computation::filling).toList();
+      return fills && !entangled() && expr.holes().stream().allMatch(i -> values.get(i).isPresent())
+          ? Optional.of(expr.render(operand -> values.get(operand).orElseThrow()))
+          : Optional.empty();
     }
 
     @Override
     public long size() {
-      long[] sizes = operands.stream().mapToLong(Computation::size).toArray();
+      int[] uses = new int[operands.size()];
+      expr.holes().forEach(operand -> uses[operand]++);
       return 1
-          + IntStream.range(0, sizes.length)
-              .mapToLong(
-                  i -> sizes[i] * Math.max(1, Collections.frequency(expr.holes(), operands.get(i))))
+          + IntStream.range(0, uses.length)
+              .mapToLong(i -> operands.get(i).size() * Math.max(1, uses[i]))
               .sum();
+    }
+  }
+
+  /** A constant in the groups in which an operand has no row. Its own NULLs stay. */
+  record Defaulted(Computation operand, String value) implements Computation {
+    /** Gives a computation the filling of the one that it is made from, if that has any. */
+    static Computation like(Computation original, Computation operand) {
+      return original
+          .filling()
+          .<Computation>map(value -> new Defaulted(operand, value))
+          .orElse(operand);
+    }
+
+    @Override
+    public String hash() {
+      return Hashes.of("defaulted", operand.hash());
+    }
+
+    @Override
+    public Stream<Input> inputs(Reach reach) {
+      return operand.inputs(reach);
+    }
+
+    @Override
+    public boolean standalone() {
+      return false;
+    }
+
+    @Override
+    public Optional<String> filling() {
+      return Optional.of(value);
+    }
+
+    @Override
+    public long size() {
+      return operand.size();
+    }
+
+    @Override
+    public Combination.Cell cell(Combination combination) {
+      Combination.Cell cell = operand.cell(combination);
+      return new Combination.Cell(
+          "CASE WHEN %s THEN %s ELSE %s END".formatted(cell.present(), cell.value(), value),
+          cell.present());
     }
   }
 
@@ -126,6 +205,11 @@ sealed interface Computation
     @Override
     public String hash() {
       return Hashes.of("filled", operand.hash(), fill.toPlainString());
+    }
+
+    @Override
+    public Optional<String> filling() {
+      return Optional.of(Sql.enclose(fill.toPlainString()));
     }
 
     @Override

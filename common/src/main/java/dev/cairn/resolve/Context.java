@@ -7,6 +7,9 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -31,6 +34,18 @@ record Context(
 
     boolean onTimeAlone() {
       return mentionsTime() && sql.holes().stream().allMatch(Reference::isMetricTime);
+    }
+
+    /** Returns it with what it says of metric time apart from the rest, as far as that can be. */
+    Stream<Filter> split() {
+      return mentionsTime() && !onTimeAlone()
+          ? Condition.split(sql).stream().map(part -> new Filter(part, own))
+          : Stream.of(this);
+    }
+
+    /** See {@link Condition#about}. */
+    Optional<Filter> about(Predicate<Reference> names) {
+      return Condition.about(sql, names).map(part -> new Filter(part, own));
     }
   }
 
@@ -93,13 +108,17 @@ record Context(
         .flatMap(reference -> reference.cut().stream());
   }
 
+  /** Returns the finest grain that the time columns and some filters are worked out from. */
+  Grain finest(List<Filter> among) {
+    return cuts(among).map(Cut::needs).min(Comparator.naturalOrder()).orElseThrow();
+  }
+
   /** Returns the periods of the time columns that pass some filters on metric time alone. */
-  Periods periods(List<Filter> onTime, Index index, Position position) {
+  Periods periods(Rows spine, List<Filter> onTime, Function<String, Value> valueOfColumn) {
     Map<String, Value> columns = new LinkedHashMap<>();
-    times().forEach((column, cut) -> columns.put(column, new Value.Time(cut)));
+    times().keySet().forEach(column -> columns.put(column, valueOfColumn.apply(column)));
     return new Periods(
-        index.spine(
-            cuts(onTime).map(Cut::needs).min(Comparator.naturalOrder()).orElseThrow(), position),
+        spine,
         columns,
         onTime.stream()
             .map(

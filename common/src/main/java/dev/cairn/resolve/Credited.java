@@ -7,7 +7,6 @@ import dev.cairn.time.Grain;
 import dev.cairn.time.Span;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -17,8 +16,14 @@ import java.util.stream.Stream;
  * Conversion rows, each with the time and the values of the latest base row that it follows.
  *
  * @param toConversions the reach from the base rows that are in scope to their conversions
+ * @param tieBreakers what ranks the base rows of one time, whatever the query asks for
  */
-record Credited(Side base, Side conversions, Optional<Span> window, Reach toConversions)
+record Credited(
+    Side base,
+    Side conversions,
+    Optional<Span> window,
+    Reach toConversions,
+    List<Value> tieBreakers)
     implements Rows {
 
   /** Events, the grain of their time, and what must be equal on both sides. */
@@ -49,29 +54,28 @@ record Credited(Side base, Side conversions, Optional<Span> window, Reach toConv
 
   @Override
   public String hash() {
-    return Hashes.of(
-        "credited",
-        base.rows().hash(),
-        conversions.rows().hash(),
-        window.map(Spans::canonical).orElse(""),
-        Hashes.ofUnordered(
-            IntStream.range(0, base.keys().size())
-                .mapToObj(i -> base.keys().get(i).hash() + conversions.keys().get(i).hash())));
+    String hash =
+        Hashes.of(
+            "credited",
+            base.rows().hash(),
+            conversions.rows().hash(),
+            window.map(Spans::canonical).orElse(""),
+            Hashes.ofUnordered(
+                IntStream.range(0, base.keys().size())
+                    .mapToObj(i -> base.keys().get(i).hash() + conversions.keys().get(i).hash())));
+    return tieBreakers.isEmpty()
+        ? hash
+        : Hashes.of(hash, Hashes.of(tieBreakers.stream().map(Value::hash).toList()));
   }
 
   @Override
   public String select(List<Value> wanted, Scope scope, Script script) {
-    // Structs compare field by field: the latest base row wins, and ties always break the same way.
-    List<Value> carried =
-        Stream.concat(
-                Stream.of(base.time()),
-                pick(wanted, false).sorted(Comparator.comparing(Value::hash)))
-            .distinct()
-            .toList();
+    // Structs compare field by field, so the latest base row wins.
+    List<Value> carried = Stream.concat(Stream.of(base.time()), ofBase(wanted)).distinct().toList();
     List<String> amounts = script.columns(pick(wanted, true).toList());
     String baseEvents =
         base.events(
-            base.with(pick(wanted, false)),
+            base.with(ofBase(wanted)),
             Index.both(
                 List.of(
                     "struct(%s) AS event__base"
@@ -115,8 +119,12 @@ record Credited(Side base, Side conversions, Optional<Span> window, Reach toConv
   @Override
   public Stream<Input> inputs(List<Value> wanted, Reach reach) {
     return Stream.concat(
-        base.rows().inputs(base.with(pick(wanted, false)), reach),
+        base.rows().inputs(base.with(ofBase(wanted)), reach),
         conversions.rows().inputs(conversions.with(pick(wanted, true)), reach.then(toConversions)));
+  }
+
+  private Stream<Value> ofBase(List<Value> wanted) {
+    return Stream.concat(tieBreakers.stream(), pick(wanted, false));
   }
 
   /** Returns the values that come from the conversion row, or those from the base row. */

@@ -93,12 +93,21 @@ sealed interface Cut {
 
     @Override
     public Field field(Optional<Join> join, String time, Grain declared) {
-      Term value = Term.of(requireNonNull(spine.customGrains().get(suffix)));
+      Term value = Term.of(column());
       Join.Key key =
           new Join.Key(
               new Field(join, Term.time(time, needs())), Term.time(spine.column(), needs()));
       return new Field(
           Optional.of(new Join(spine.source(), List.of(key), Optional.empty())), value);
+    }
+
+    /** Returns SQL for its value in a row of the spine. */
+    String column() {
+      return requireNonNull(spine.customGrains().get(suffix));
+    }
+
+    Facts facts() {
+      return new Facts(spine.source(), spine.column(), needs());
     }
 
     @Override

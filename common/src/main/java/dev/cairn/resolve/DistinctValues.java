@@ -4,6 +4,7 @@ import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.error.UserError;
 import dev.cairn.model.Entity;
+import dev.cairn.model.Gaps;
 import dev.cairn.model.MetricQuery;
 import dev.cairn.model.Position;
 import dev.cairn.model.SemanticModel;
@@ -31,7 +32,7 @@ record DistinctValues(
     Map<String, Value> groups,
     List<Template<Value>> filters,
     Ordering ordering,
-    Grain rangeGrain) {
+    Bounds bounds) {
 
   /** NULL on the rows that only a joined source has. */
   private static final Value IN_START = new Value.Of(Field.own(Term.of("TRUE")));
@@ -79,13 +80,15 @@ record DistinctValues(
   private static DistinctValues from(
       Optional<Base> start, Index index, Names names, MetricQuery query) {
     QueryBinder binder = new QueryBinder(index, names, query, start);
-    List<Context.Filter> filters = binder.filters(new Purpose(false, false, Set.of()));
+    Spines spines = index.spines(true);
+    List<Context.Filter> filters =
+        binder.filters(new Purpose(false, false, Set.of(), false, spines));
     Ordering ordering = binder.ordering();
     Function<Reference, Value> value =
         reference ->
             reference.isMetricTime()
                 ? new Value.Time(reference.cut().orElseThrow())
-                : names.value(reference, start.orElseThrow(), Optional.empty(), route -> 0);
+                : names.value(reference, start.orElseThrow(), Optional.empty());
     Map<String, Value> groups = new LinkedHashMap<>();
     binder.groups().forEach((column, reference) -> groups.put(column, value.apply(reference)));
     Optional<Facts> spine =
@@ -93,17 +96,40 @@ record DistinctValues(
             .cuts(filters)
             .map(Cut::needs)
             .min(Comparator.naturalOrder())
-            .map(grain -> index.spine(grain, Position.NOWHERE));
+            .map(grain -> spines.forEveryPeriod(grain, Position.NOWHERE));
     return new DistinctValues(
         start.map(base -> base.model().source()),
         spine,
         groups,
         filters.stream().map(filter -> filter.sql().map(value)).toList(),
         ordering,
-        binder.rangeGrain());
+        new Bounds(
+            spines.calendar(),
+            spines.calendar().isEmpty() ? List.of() : timed(start, index),
+            binder.rangeGrain(),
+            binder.rangeCustoms()));
   }
 
-  String sql(Scope scope, Relations relations) {
+  /** Returns the facts whose days the calendar covers: the start's if it has any, or else all. */
+  private static List<Facts> timed(Optional<Base> start, Index index) {
+    List<SemanticModel> models =
+        start
+            .map(Base::model)
+            .filter(model -> !model.measures().isEmpty())
+            .map(List::of)
+            .orElse(index.project().models());
+    return models.stream()
+        .flatMap(
+            model ->
+                model.measures().stream()
+                    .map(measure -> new Index.Measured(model, measure, Gaps.KEEP, List.of())))
+        .flatMap(measured -> new Mistakes().attempt(() -> measured.base().facts()).stream())
+        .distinct()
+        .toList();
+  }
+
+  String sql(Scope asked, Relations relations) {
+    Scope scope = bounds.forSources(asked, relations);
     Script script = new Script(relations, groups.keySet());
     List<String> sides = new ArrayList<>();
     List<Value> values = Index.both(pick(false), List.of(IN_START));

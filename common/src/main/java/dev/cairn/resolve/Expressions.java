@@ -52,6 +52,7 @@ final class Expressions {
     if (depth != 0) {
       throw mistake("Its parentheses do not match.");
     }
+    Depth.check(Depth.of(sql.text()), "The SQL", sql.position());
   }
 
   /**

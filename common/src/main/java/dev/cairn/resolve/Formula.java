@@ -1,12 +1,12 @@
 package dev.cairn.resolve;
 
-import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import dev.cairn.time.Span;
-import java.time.LocalDate;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A metric that can be put together from aggregates of single days. Most metrics have this form,
@@ -39,6 +39,27 @@ public sealed interface Formula {
     public Stream<Leaf> leaves() {
       return inputs.stream().flatMap(Formula::leaves);
     }
+
+    /** Visits each input once. A record's own would do so again for each hole, at every level. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return this == other
+          || (other instanceof Derived derived
+              && needsAll == derived.needsAll
+              && expr.pieces().equals(derived.expr.pieces())
+              && inputs.equals(derived.inputs)
+              && positions().equals(derived.positions()));
+    }
+
+    @Override
+    public int hashCode() {
+      return Objects.hash(expr.pieces(), inputs, needsAll);
+    }
+
+    /** Returns the expression with each input's index in its holes. */
+    public Template<Integer> positions() {
+      return expr.map(inputs::indexOf);
+    }
   }
 
   /**
@@ -48,9 +69,6 @@ public sealed interface Formula {
    * @param spine the table whose days are the only values of {@code t}, if there is one
    */
   record Window(Optional<Span> length, Optional<Grain> toDate, Optional<Facts> spine) {
-    /** The only values of {@code t} where there is no spine table. */
-    public static final DaySet CALENDAR =
-        DaySet.between(LocalDate.of(2000, 1, 1), LocalDate.of(2040, 12, 31));
 
     public Reach reach() {
       return length

@@ -16,7 +16,6 @@ import dev.cairn.text.Spelling;
 import dev.cairn.time.Grain;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -199,22 +198,16 @@ final class Index {
     return chain;
   }
 
-  /** Returns the coarsest spine that is fine enough. Days come from a calendar if none is. */
-  Facts spine(Grain grain, Position position) {
-    return project.spines().stream()
-        .filter(
-            spine ->
-                spine.grain() == grain
-                    || (spine.grain().finerThan(grain) && spine.grain() != Grain.WEEK))
-        .max(Comparator.comparing(TimeSpine::grain))
-        .map(spine -> new Facts(spine.source(), spine.column(), spine.grain()))
-        .or(() -> grain.finerThan(Grain.DAY) ? Optional.empty() : Optional.of(Calendar.DAYS))
-        .orElseThrow(
-            () ->
-                Mistakes.at(
-                    position,
-                    "This needs a time spine by %s or finer. Declare one."
-                        .formatted(grain.label())));
+  /**
+   * Starts the spines of a query. The one that dbt knows by its name gives way to a declared one.
+   */
+  Spines spines(boolean withConventional) {
+    boolean wanted =
+        withConventional
+            && project.spines().stream()
+                .noneMatch(spine -> spine.declared() && spine.grain() == Grain.DAY);
+    return new Spines(
+        project.spines().stream().filter(spine -> spine.declared() || wanted).toList());
   }
 
   static <T> List<T> both(Collection<? extends T> first, Collection<? extends T> second) {

@@ -5,13 +5,8 @@ import dev.cairn.text.Hashes;
 import java.util.List;
 import java.util.Optional;
 
-/**
- * A LEFT JOIN to a source that holds each key once, or once at a time if it has a validity.
- *
- * @param copy tells apart joins that are otherwise the same. It changes nothing while the keys are
- *     unique, so it is not hashed
- */
-public record Join(Source target, List<Key> keys, Optional<Validity> validity, int copy) {
+/** A LEFT JOIN to a source that holds each key once, or once at a time if it has a validity. */
+public record Join(Source target, List<Key> keys, Optional<Validity> validity) {
   /** An equality between a field that is already at hand and a term of the target. */
   public record Key(Field left, Term right) {}
 
@@ -20,10 +15,6 @@ public record Join(Source target, List<Key> keys, Optional<Validity> validity, i
 
   public Join {
     keys = List.copyOf(keys);
-  }
-
-  public Join(Source target, List<Key> keys, Optional<Validity> validity) {
-    this(target, keys, validity, 0);
   }
 
   public String hash() {

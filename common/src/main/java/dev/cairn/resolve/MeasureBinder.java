@@ -10,8 +10,11 @@ import dev.cairn.model.Gaps;
 import dev.cairn.model.Measure;
 import dev.cairn.model.Mention;
 import dev.cairn.model.Position;
+import dev.cairn.text.Sql;
+import dev.cairn.text.SqlTokens;
 import dev.cairn.time.Grain;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -20,49 +23,55 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Resolves one measure under a context: its rows, their windows and offsets, and its gaps. */
 final class MeasureBinder {
-  private final Index index;
+  /** A filter with one of these cannot be asked twice about a row, so it guards nothing. */
+  private static final Set<String> CHANCE = Set.of("rand", "randn", "random", "uniform", "uuid");
+
   private final Names names;
   private final Purpose purpose;
   private final Index.Measured measured;
   private final Context context;
   private final Base base;
   private final Facts facts;
-  private final Map<Route.Hop, Map<Route.Hop, Integer>> secondHops = new HashMap<>();
 
-  MeasureBinder(
-      Index index, Names names, Purpose purpose, Index.Measured measured, Context context) {
-    this.index = index;
+  MeasureBinder(Names names, Purpose purpose, Index.Measured measured, Context context) {
+
     this.names = names;
     this.purpose = purpose;
     this.measured = measured;
     this.context = context;
     this.base = measured.base();
     this.facts = base.facts();
+    Measure measure = measured.measure();
+    Depth.check(
+        Depth.of(measure.expr()), "The measure '%s'".formatted(measure.name()), measure.position());
   }
 
   Computation simple() {
     return withGaps(
-        aggregate(scan(), filters(context.filters()), measured, Optional.empty()), measured.gaps());
+        aggregate(scan(), filters(context.filters()), amount(false), Optional.empty()),
+        measured.gaps());
   }
 
   /** Resolves the measure over a window. The context must be grouped by the facts' own grain. */
   Computation cumulative(Move.Window window, Position position) {
-    Facts spine = index.spine(facts.grain(), position);
+    Facts spine =
+        purpose.spines().forMove(window, context.within().size(), facts.grain(), position);
+    Value.Amount amount = amount(true);
     Map<Boolean, List<Context.Filter>> onTime =
         context.filters().stream().collect(Collectors.partitioningBy(Context.Filter::mentionsTime));
     Rows rows = scan().where(filters(onTime.getOrDefault(false, List.of())));
     if (measured.measure().nonAdditive().isEmpty()) {
-      rows = Rows.Condensed.ifPossible(rows, amount(measured));
+      rows = Rows.Condensed.ifPossible(rows, amount);
     }
     Moved moved = new Moved(rows, window, spine, facts.grain());
     return withGaps(
-        aggregate(
-            moved, filters(onTime.getOrDefault(true, List.of())), measured, Optional.of(moved)),
+        aggregate(moved, filters(onTime.getOrDefault(true, List.of())), amount, Optional.of(moved)),
         measured.gaps());
   }
 
@@ -79,7 +88,8 @@ final class MeasureBinder {
             conversions.side(
                 how.entity(), how.constants().stream().map(Calculation.Property::conversion)),
             how.window(),
-            purpose.anyRange() ? Reach.SAME_DAY : ahead);
+            purpose.anyRange() ? Reach.SAME_DAY : ahead,
+            tieBreakers());
     Rows rows = purpose.anyRange() ? new Rows.Widened(credited, ahead, facts.grain()) : credited;
     if (conversions.measured.measure().nonAdditive().isPresent()) {
       throw Mistakes.at(
@@ -87,8 +97,39 @@ final class MeasureBinder {
           "A conversion cannot count a measure with a 'non_additive_dimension'.");
     }
     return withGaps(
-        aggregate(rows, List.of(), conversions.measured, Optional.empty()),
+        aggregate(rows, List.of(), conversions.amount(false), Optional.empty()),
         conversions.measured.gaps());
+  }
+
+  /**
+   * Returns the exact time, then every entity and dimension as text. Rows that agree in all of
+   * these fall in the same group of any query. A query of metric time alone cannot tell tied rows
+   * apart.
+   */
+  private List<Value> tieBreakers() {
+    boolean timeAlone =
+        Stream.concat(
+                context.groups().values().stream(),
+                shiftedFilters().stream().flatMap(filter -> filter.sql().holes().stream()))
+            .allMatch(Reference::isMetricTime);
+    if (timeAlone || purpose.forHash()) {
+      return List.of();
+    }
+    Stream<String> declared =
+        Stream.concat(
+                base.model().entities().stream()
+                    .flatMap(entity -> entity.parts().stream())
+                    .map(part -> Map.entry(part.name(), part.expr())),
+                base.model().dimensions().stream()
+                    .map(dimension -> Map.entry(dimension.name(), dimension.expr())))
+            .sorted(Map.Entry.comparingByKey())
+            .map(Map.Entry::getValue)
+            .filter(expr -> !SqlTokens.hasWindowFunction(expr));
+    return Stream.concat(
+            Stream.of(Term.time(facts.time(), Grain.NANOSECOND)),
+            declared.map(expr -> Term.of("CAST(" + Sql.enclose(expr) + " AS STRING)")))
+        .<Value>map(term -> new Value.Of(Field.own(term)))
+        .toList();
   }
 
   private Credited.Side side(Mention entity, Stream<Mention> properties) {
@@ -106,44 +147,70 @@ final class MeasureBinder {
   private Computation aggregate(
       Rows unshifted,
       List<Template<Value>> unshiftedFilters,
-      Index.Measured of,
+      Value.Amount amount,
       Optional<Moved> window) {
     Rows rows = unshifted;
     List<Template<Value>> filters = unshiftedFilters;
-    Grain grain = shiftGrain();
     for (int i = context.shifts().size() - 1; i >= 0; i--) {
       Context.Shift shift = context.shifts().get(i);
-      rows =
-          new Moved(
-              rows.where(filters),
-              shift.move(),
-              index.spine(grain, of.measure().position()),
-              grain);
+      rows = moved(rows.where(filters), shift);
       filters = filters(shift.filters());
     }
     Map<String, Value> groups = new LinkedHashMap<>();
-    context.groups().forEach((column, reference) -> groups.put(column, value(reference)));
-    Optional<Measure.NonAdditive> nonAdditive = of.measure().nonAdditive();
+    context.groups().keySet().forEach(column -> groups.put(column, group(column)));
+    Optional<Measure.NonAdditive> nonAdditive =
+        measured
+            .measure()
+            .nonAdditive()
+            .filter(unused -> window.isPresent() || unshifted instanceof Scan);
     if (nonAdditive.isPresent()) {
       return new Aggregated(
           extreme(rows.where(filters), nonAdditive.get(), window.isPresent()),
           List.of(),
-          amount(of),
+          amount,
           groups,
           Optional.empty());
     }
     boolean plain = context.shifts().isEmpty() && (window.isPresent() || unshifted instanceof Scan);
     return new Aggregated(
-        rows, filters, amount(of), groups, plain ? formula(groups, window) : Optional.empty());
+        rows, filters, amount, groups, plain ? formula(groups, window) : Optional.empty());
+  }
+
+  private Rows moved(Rows rows, Context.Shift shift) {
+    Grain grain = shiftGrain();
+    Move move =
+        shift.move() instanceof Move.Forward forward && !movesForward()
+            ? new Move.By(forward.length())
+            : shift.move();
+    Facts spine =
+        purpose
+            .spines()
+            .forMove(move, context.within().size(), grain, measured.measure().position());
+    return new Moved(rows, move, spine, grain);
+  }
+
+  /** Rows by the month have no days that a shorter month could lose. */
+  private boolean movesForward() {
+    return facts.grain().finerThan(Grain.MONTH)
+        && context.shifts().stream().anyMatch(shift -> shift.move() instanceof Move.Forward);
+  }
+
+  /** Several points of a cumulative metric can land on a month's last day, and must stay apart. */
+  private Value group(String column) {
+    return column.equals(Computation.Sampled.POINT) && movesForward()
+        ? new Value.Unshifted(facts.grain())
+        : value(requireNonNull(context.groups().get(column)));
+  }
+
+  private List<Context.Filter> shiftedFilters() {
+    return context.shifts().stream().flatMap(shift -> shift.filters().stream()).toList();
   }
 
   /** Returns the grain at which offsets move the rows: by day, unless something needs finer. */
   private Grain shiftGrain() {
-    List<Context.Filter> filters =
-        context.shifts().stream().flatMap(shift -> shift.filters().stream()).toList();
     Stream<Grain> needed =
         Stream.concat(
-            context.cuts(Index.both(filters, context.filters())).map(Cut::needs),
+            context.cuts(Index.both(shiftedFilters(), context.filters())).map(Cut::needs),
             context.shifts().stream().map(shift -> shift.move().unit()));
     return Names.coarser(
         facts.grain(),
@@ -169,9 +236,14 @@ final class MeasureBinder {
           .orElse(Stream.of(entity))
           .forEach(part -> partition.add(value(reference.part(part))));
     }
-    context.groups().values().stream()
-        .filter(group -> group.isMetricTime() ? byPeriod : names.isOwn(group, base, dimension))
-        .forEach(group -> partition.add(value(group)));
+    context
+        .groups()
+        .forEach(
+            (column, group) -> {
+              if (group.isMetricTime() ? byPeriod : names.isOwn(group, base, dimension)) {
+                partition.add(group(column));
+              }
+            });
     Value own = new Value.Of(Field.own(new Term(dimension.expr(), dimension.grain())));
     Rows extreme = new Rows.Extreme(rows, own, rule.latest(), partition);
     if (byPeriod && !windowed && !context.shifts().isEmpty()) {
@@ -222,20 +294,54 @@ final class MeasureBinder {
                 context.filters().stream().filter(filter -> !filter.mentionsTime()).toList());
     Map<Value, String> columns = new HashMap<>();
     new TreeMap<>(context.groups())
-        .forEach((column, reference) -> columns.putIfAbsent(value(reference), column));
+        .keySet()
+        .forEach(column -> columns.putIfAbsent(group(column), column));
+    Predicate<Reference> grouped = reference -> columns.containsKey(value(reference));
     List<Template<String>> afterwards =
-        filters(filters.stream().filter(filter -> !filter.own() && !filter.onTimeAlone()).toList())
+        filters(
+                about(
+                    filters.stream()
+                        .filter(filter -> !filter.own() && !filter.onTimeAlone())
+                        .toList(),
+                    grouped))
             .stream()
-            .filter(filter -> columns.keySet().containsAll(filter.holes()))
             .map(filter -> filter.map(value -> requireNonNull(columns.get(value))))
             .toList();
-    List<Context.Filter> onTime = filters.stream().filter(Context.Filter::onTimeAlone).toList();
-    return new SpineJoined(
-        aggregated, context.periods(onTime, index, measured.measure().position()), afterwards);
+    List<Context.Filter> onTime =
+        about(
+            filters.stream().filter(Context.Filter::mentionsTime).toList(),
+            Reference::isMetricTime);
+    Rows spine =
+        new Scan(
+            purpose.spines().forEveryPeriod(context.finest(onTime), measured.measure().position()),
+            true);
+    if (columns.keySet().stream().anyMatch(Value.Unshifted.class::isInstance)) {
+      for (int i = context.shifts().size() - 1; i >= 0; i--) {
+        spine = moved(spine, context.shifts().get(i));
+      }
+    }
+    return new SpineJoined(aggregated, context.periods(spine, onTime, this::group), afterwards);
   }
 
-  private static Value.Amount amount(Index.Measured of) {
-    return new Value.Amount(of.measure().name(), of.measure().expr(), of.measure().aggregation());
+  /** Returns what some filters say about some names alone. */
+  private List<Context.Filter> about(List<Context.Filter> filters, Predicate<Reference> names) {
+    return filters.stream()
+        .filter(filter -> !purpose.forHash() || filter.sql().holes().stream().allMatch(names))
+        .flatMap(filter -> filter.about(names).stream())
+        .toList();
+  }
+
+  /** The measure is worked out at the row's own time, before a window or an offset moves it. */
+  private Value.Amount amount(boolean windowed) {
+    Measure measure = measured.measure();
+    List<Context.Filter> guards = new ArrayList<>();
+    if (RowsSql.canGuard(measure.expr())) {
+      guards.addAll(about(context.filters(), name -> !windowed || !name.isMetricTime()));
+      guards.addAll(about(shiftedFilters(), name -> !name.isMetricTime()));
+      guards.removeIf(
+          guard -> !Collections.disjoint(SqlTokens.names(guard.sql().render(name -> "x")), CHANCE));
+    }
+    return new Value.Amount(measure.name(), measure.expr(), measure.aggregation(), filters(guards));
   }
 
   private List<Template<Value>> filters(List<Context.Filter> filters) {
@@ -254,19 +360,6 @@ final class MeasureBinder {
       }
       grain = context.grains().stream().findFirst().orElse(grain);
     }
-    return names.value(reference, base, Optional.of(Value.Time.at(grain).field(facts)), this::copy);
-  }
-
-  /**
-   * As in MetricFlow, each second join has its own copy of the first, and a single join shares the
-   * earliest. That shows only where a key repeats, which a table refuses, so it makes do with one.
-   */
-  private int copy(Route route) {
-    if (purpose.stored() || route.hops().size() < 2) {
-      return 0;
-    }
-    Map<Route.Hop, Integer> copies =
-        secondHops.computeIfAbsent(route.hops().get(0), unused -> new HashMap<>());
-    return copies.computeIfAbsent(route.hops().get(1), unused -> copies.size());
+    return names.value(reference, base, Optional.of(Value.Time.at(grain).field(facts)));
   }
 }

@@ -92,7 +92,9 @@ final class MetricBinder {
     Computation value =
         metric(
             metric, new Context(Map.of(Value.Lookup.KEY, key.get()), List.of(), List.of(), within));
-    return outerName.apply(new Mention(key.get().element(), position)).lookingUp(value);
+    return outerName
+        .apply(new Mention(key.get().element(), position))
+        .lookingUp(purpose.forHash() ? value : Computation.Defaulted.like(value, value));
   }
 
   /** Returns the context of a metric's calculation, with the metric's own filters. */
@@ -164,26 +166,26 @@ final class MetricBinder {
     return measure(index.measured(metric, metric.position()), context).simple();
   }
 
-  private static Computation ratio(Computation numerator, Computation denominator, Metric metric) {
-    List<Computation> operands = List.of(numerator, denominator);
+  private Computation ratio(Computation numerator, Computation denominator, Metric metric) {
     return combine(
-        new Template<>(List.of("CAST(", " AS DOUBLE) / CAST(nullif(", ", 0) AS DOUBLE)"), operands),
-        operands,
+        new Template<>(
+            List.of("CAST(", " AS DOUBLE) / CAST(nullif(", ", 0) AS DOUBLE)"), List.of(0, 1)),
+        List.of(numerator, denominator),
         metric);
   }
 
   private Computation derived(Calculation.Derived derived, Metric metric, Context context) {
     Expressions written = new Expressions(derived.expr());
 
-    Map<String, List<Computation>> byAlias = new LinkedHashMap<>();
+    List<Computation> operands = new ArrayList<>();
+    Map<String, List<Integer>> byAlias = new LinkedHashMap<>();
     for (Operand operand : derived.operands()) {
-      byAlias
-          .computeIfAbsent(operand.alias(), unused -> new ArrayList<>())
-          .add(operand(operand, metric, context));
+      byAlias.computeIfAbsent(operand.alias(), unused -> new ArrayList<>()).add(operands.size());
+      operands.add(operand(operand, metric, context));
     }
-    Function<Mention, Computation> input =
+    Function<Mention, Integer> input =
         name -> {
-          List<Computation> found = byAlias.getOrDefault(name.text(), List.of());
+          List<Integer> found = byAlias.getOrDefault(name.text(), List.of());
           if (found.isEmpty()) {
             throw Mistakes.at(
                 name.position(),
@@ -191,7 +193,8 @@ final class MetricBinder {
                     .formatted(
                         name.text(), metric.name(), Spelling.hint(name.text(), byAlias.keySet())));
           }
-          if (found.stream().map(Computation::hash).distinct().count() > 1) {
+          if (found.size() > 1
+              && found.stream().map(i -> operands.get(i).hash()).distinct().count() > 1) {
             throw Mistakes.at(
                 name.position(),
                 "Two inputs of the metric '%s' are called '%s'. Give one an 'alias'."
@@ -199,17 +202,24 @@ final class MetricBinder {
           }
           return found.get(0);
         };
-    Template<Computation> expr = new Expressions(written.withSafeDivision()).template(input, input);
-    return combine(expr, byAlias.values().stream().flatMap(List::stream).toList(), metric);
+    return combine(
+        new Expressions(written.withSafeDivision()).template(input, input), operands, metric);
   }
 
-  private static Computation combine(
-      Template<Computation> expr, List<Computation> operands, Metric metric) {
+  private Computation combine(Template<Integer> expr, List<Computation> operands, Metric metric) {
     Computation derived =
-        new Computation.Derived(expr, operands, metric.dialect() == Dialect.TRANSFORM);
+        new Computation.Derived(
+            expr,
+            List.copyOf(operands),
+            metric.dialect() == Dialect.TRANSFORM,
+            !purpose.forHash() && operands.stream().anyMatch(Computation::fills));
     if (derived.size() > MAX_SIZE) {
       throw tooLarge(metric);
     }
+    Depth.check(
+        derived.depth(),
+        "With all that it is built on, the metric '%s'".formatted(metric.name()),
+        metric.position());
     return derived;
   }
 
@@ -226,7 +236,7 @@ final class MetricBinder {
       return metric(metric, context);
     }
     OffsetBinder offset =
-        new OffsetBinder(index, operand.offset().get(), of, operand.name().position());
+        new OffsetBinder(index, purpose, operand.offset().get(), of, operand.name().position());
     return isDerived(metric)
         ? offset.apply(context, true, inner -> metric(metric, inner))
         : offset.apply(enter(metric, context), false, inner -> body(metric, inner));
@@ -291,13 +301,13 @@ final class MetricBinder {
     return conversion.rate()
         ? ratio(conversions, base.simple(), metric)
         : combine(
-            new Template<>(List.of("", ""), List.of(conversions)),
+            new Template<>(List.of("", ""), List.of(0)),
             List.of(conversions, base.simple()),
             metric);
   }
 
   private MeasureBinder measure(Index.Measured measured, Context context) {
-    return new MeasureBinder(index, names, purpose, measured, context);
+    return new MeasureBinder(names, purpose, measured, context);
   }
 
   private static boolean isDerived(Metric metric) {

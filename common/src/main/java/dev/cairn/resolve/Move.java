@@ -117,6 +117,35 @@ sealed interface Move {
   }
 
   /**
+   * Those that land on the point when they move some months forward. Months differ in length, so a
+   * point may get several days or none, but unlike with {@link By} each row counts exactly once.
+   */
+  record Forward(Span length) implements Move {
+    @Override
+    public Grain unit() {
+      return length.unit();
+    }
+
+    @Override
+    public String hash() {
+      return Hashes.of("forward", Spans.canonical(length));
+    }
+
+    @Override
+    public Reach reach(Grain grain) {
+      return Spans.periods(grain).then(Spans.forward(length));
+    }
+
+    @Override
+    public String join(String points, String rows, Grain grain, Script script) {
+      String time = script.column(Value.Time.at(grain));
+      return "%s p\nJOIN %s r ON p.%s = %s"
+          .formatted(
+              points, rows, time, Spans.start(Spans.plus("r." + time, length), grain, grain));
+    }
+  }
+
+  /**
    * Those at the start of the point's period.
    *
    * @param beginning if there are any, only points that begin a period of one of these read at all
@@ -212,8 +241,7 @@ sealed interface Move {
     }
 
     private Scan spine() {
-      return new Scan(
-          new Facts(custom.spine().source(), custom.spine().column(), custom.needs()), true);
+      return new Scan(custom.facts(), true);
     }
 
     private List<Value> values() {

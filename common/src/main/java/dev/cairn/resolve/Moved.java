@@ -28,7 +28,7 @@ record Moved(Rows rows, Move move, Facts spine, Grain grain) implements Rows {
     String input = rows.select(pick(wanted, false), scope.through(reach()), script);
     List<String> columns =
         wanted.stream()
-            .map(value -> (value instanceof Value.Time ? "p." : "r.") + script.column(value))
+            .map(value -> (isOfPoint(value) ? "p." : "r.") + script.column(value))
             .distinct()
             .toList();
     return script.step("moved", Script.select(columns, move.join(points, input, grain, script)));
@@ -64,8 +64,13 @@ record Moved(Rows rows, Move move, Facts spine, Grain grain) implements Rows {
   private List<Value> pick(List<Value> wanted, boolean times) {
     return Stream.concat(
             Stream.of(Value.Time.at(grain)),
-            wanted.stream().filter(value -> (value instanceof Value.Time) == times))
+            wanted.stream().filter(value -> isOfPoint(value) == times))
         .distinct()
         .toList();
+  }
+
+  private boolean isOfPoint(Value value) {
+    return value instanceof Value.Time
+        || (value instanceof Value.Unshifted && move instanceof Move.Window);
   }
 }

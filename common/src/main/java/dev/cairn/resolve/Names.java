@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.ToIntFunction;
 
 /** Reads the names in group-bys and filters, and finds what they mean for a set of measures. */
 final class Names {
@@ -124,14 +123,13 @@ final class Names {
    * Returns the value that a complete reference has on a base's rows.
    *
    * @param at the time at which joined rows with a validity are taken
-   * @param copy gives the {@link Join#copy} of a route's joins
    */
-  Value value(Reference reference, Base base, Optional<Field> at, ToIntFunction<Route> copy) {
+  Value value(Reference reference, Base base, Optional<Field> at) {
     if (reference.isMetricTime()) {
       return new Value.Time(reference.cut().orElseThrow());
     }
     Route route = route(reference, base);
-    Optional<Join> join = route.join(at, copy.applyAsInt(route));
+    Optional<Join> join = route.join(at);
     Field field =
         entity(reference, base)
             .map(entity -> new Field(join, Term.of(part(entity, reference).expr())))
@@ -141,6 +139,10 @@ final class Names {
                         route.end().dimension(reference.element()).orElseThrow(),
                         reference.cut(),
                         join));
+    Depth.check(
+        Depth.of(field.term().expr()),
+        "The expr of '%s'".formatted(reference.name()),
+        route.end().source().position());
     return reference
         .lookup()
         .<Value>map(metric -> new Value.Lookup(field, metric))

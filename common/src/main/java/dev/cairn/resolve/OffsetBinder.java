@@ -1,5 +1,7 @@
 package dev.cairn.resolve;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cairn.model.Dialect;
 import dev.cairn.model.Mention;
 import dev.cairn.model.Metric;
@@ -11,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Applies the offset of a derived metric's input, either to the input's values or to its rows.
@@ -18,7 +21,7 @@ import java.util.function.Predicate;
  * @param metric the derived metric
  * @param position where the input is named
  */
-record OffsetBinder(Index index, Offset offset, Metric metric, Position position) {
+record OffsetBinder(Index index, Purpose purpose, Offset offset, Metric metric, Position position) {
   /**
    * Returns the input at the earlier time.
    *
@@ -41,35 +44,91 @@ record OffsetBinder(Index index, Offset offset, Metric metric, Position position
     }
     Predicate<Context.Filter> afterShift =
         filter -> metric.dialect() == Dialect.DBT && filter.mentionsTime();
-    List<Context.Filter> onShiftedTime = context.filters().stream().filter(afterShift).toList();
-    Context inner =
-        context.withFilters(context.filters().stream().filter(afterShift.negate()).toList());
+    List<Context.Filter> filters =
+        context.filters().stream()
+            .flatMap(
+                filter ->
+                    afterShift.test(filter) && !purpose.forHash()
+                        ? filter.split()
+                        : Stream.of(filter))
+            .toList();
+    List<Context.Filter> onShiftedTime = filters.stream().filter(afterShift).toList();
+    Context inner = context.withFilters(filters.stream().filter(afterShift.negate()).toList());
     Optional<String> column = decidingColumn(context);
     Move move = move(context, List.of());
+    boolean byPeriods =
+        column.isPresent()
+            && (metric.dialect() == Dialect.TRANSFORM
+                || derived
+                || suits(context.grains().get(0), move));
     if (move instanceof Move.Back back
-        && column.isPresent()
+        && byPeriods
         && context.shifts().isEmpty()
         && onShiftedTime.stream().allMatch(Context.Filter::onTimeAlone)
-        && (metric.dialect() == Dialect.TRANSFORM
-            || derived
-            || suits(context.grains().get(0), move))) {
-      Computation operand = input.apply(inner);
-      Computation shifted =
-          new Offsetted(
-              operand,
-              back,
-              context.periods(onShiftedTime, index, position),
-              column.get(),
-              context.grains().get(0));
-      return operand instanceof Computation.Filled filled
-          ? new Computation.Filled(shifted, filled.fill())
-          : shifted;
+        && (purpose.forHash() || keepsPeriodsWhole(context, onShiftedTime))) {
+      return shiftValues(input.apply(inner), back, context, onShiftedTime, column.orElseThrow());
     }
+    Move ofRows = move(context, context.shifts().isEmpty() ? context.grains() : List.of());
     return input.apply(
         inner.shifted(
             new Context.Shift(
-                move(context, context.shifts().isEmpty() ? context.grains() : List.of()),
+                purpose.forHash() ? ofRows : forPeriods(ofRows, context, byPeriods),
                 onShiftedTime)));
+  }
+
+  private Computation shiftValues(
+      Computation operand,
+      Move.Back move,
+      Context context,
+      List<Context.Filter> onTime,
+      String column) {
+    Facts spine =
+        purpose.spines().forMove(move, context.within().size(), context.finest(onTime), position);
+    Map<String, Cut> times = context.times();
+    Periods periods =
+        context.periods(
+            new Scan(spine, true), onTime, name -> new Value.Time(requireNonNull(times.get(name))));
+    Computation shifted = new Offsetted(operand, move, periods, column, context.grains().get(0));
+    if (operand instanceof Computation.Filled filled) {
+      return new Computation.Filled(shifted, filled.fill());
+    }
+    return purpose.forHash() ? shifted : Computation.Defaulted.like(operand, shifted);
+  }
+
+  /** Returns whether each period that is asked for reads all of one earlier period, or nothing. */
+  private boolean keepsPeriodsWhole(Context context, List<Context.Filter> onTime) {
+    Grain grain = context.grains().get(0);
+    return !(offset instanceof Offset.By by)
+        || (Spans.isWholePeriods(by.length(), grain)
+            && context.cuts(onTime).allMatch(new Cut.Period(grain)::decides));
+  }
+
+  /**
+   * Returns the move for rows that are then added up over several days, if they are.
+   *
+   * @param byPeriods whether the group-bys alone would have moved the values instead
+   */
+  private Move forPeriods(Move move, Context context, boolean byPeriods) {
+    if (context.grains().stream().anyMatch(grain -> grain.finerThan(Grain.WEEK))
+        || context.shifts().stream().anyMatch(shift -> shift.move() instanceof Move.ToStart)) {
+      return move;
+    }
+    if (move instanceof Move.ToStart && (byPeriods || !context.shifts().isEmpty())) {
+      throw Mistakes.at(
+          context.position(metric),
+          "The metric '%s' has an 'offset_to_grain', so its periods cannot be taken apart by %s. Group by day, or %s."
+              .formatted(
+                  metric.name(),
+                  context.shifts().isEmpty()
+                      ? "a filter that ties metric_time to other dimensions"
+                      : "another offset",
+                  context.shifts().isEmpty()
+                      ? "give metric_time a filter of its own"
+                      : "group and filter by the unit of that offset alone"));
+    }
+    return move instanceof Move.By by && Grain.WEEK.finerThan(by.unit())
+        ? new Move.Forward(by.length())
+        : move;
   }
 
   private static boolean suits(Grain finest, Move move) {

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  *
  * @param filters those on metric time alone
  */
-record Periods(Facts spine, Map<String, Value> columns, List<Template<Value>> filters) {
+record Periods(Rows spine, Map<String, Value> columns, List<Template<Value>> filters) {
   String hash() {
     return Hashes.of(spine.hash(), Aggregated.hash(columns), Value.hash(filters));
   }
@@ -41,6 +41,6 @@ record Periods(Facts spine, Map<String, Value> columns, List<Template<Value>> fi
   }
 
   private Rows rows() {
-    return new Scan(spine, true).where(filters);
+    return spine.where(filters);
   }
 }

@@ -9,5 +9,9 @@ import java.util.Set;
  * @param anyRange whether a day must come out the same in whatever range it is computed. If not, a
  *     time range cuts the rows first, as it does in MetricFlow
  * @param times the columns that are metric time at a standard grain for every metric
+ * @param forHash whether only the hashes are wanted. Tables store those of a plain reading, which
+ *     takes each filter whole and each offset as MetricFlow does, so that they depend on the
+ *     definitions alone. {@link ResolvedQuery#revision} tells where the computation departs from it
  */
-record Purpose(boolean stored, boolean anyRange, Set<String> times) {}
+record Purpose(
+    boolean stored, boolean anyRange, Set<String> times, boolean forHash, Spines spines) {}

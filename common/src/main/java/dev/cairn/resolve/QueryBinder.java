@@ -10,6 +10,7 @@ import dev.cairn.text.Spelling;
 import dev.cairn.time.Grain;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -94,13 +95,55 @@ final class QueryBinder {
         .grains().stream().findFirst().or(() -> Base.grain(bases)).orElse(Grain.DAY);
   }
 
+  /** Returns the custom grains to whose whole periods a time range widens. */
+  List<Cut.Custom> rangeCustoms() {
+    return groups.values().stream()
+        .filter(group -> times().isEmpty() && names.asMetricTime(group, bases).isMetricTime())
+        .flatMap(
+            group ->
+                group
+                    .cut()
+                    .filter(Cut.Custom.class::isInstance)
+                    .map(Cut.Custom.class::cast)
+                    .stream())
+        .distinct()
+        .toList();
+  }
+
   BoundQuery bind(boolean stored, boolean anyRange) {
     List<ResolvedQuery.TimeColumn> times = times();
-    Purpose purpose =
-        new Purpose(
-            stored,
-            anyRange,
-            times.stream().map(ResolvedQuery.TimeColumn::name).collect(Collectors.toSet()));
+    Set<String> timeNames =
+        times.stream().map(ResolvedQuery.TimeColumn::name).collect(Collectors.toSet());
+    Spines spines = index.spines(true);
+    Map<String, Computation> computations =
+        computations(new Purpose(stored, anyRange, timeNames, false, spines));
+    Ordering ordering = ordering();
+    boolean plain = computations.values().stream().allMatch(QueryBinder::isPlain);
+    Map<String, String> hashes = new HashMap<>();
+    (plain
+            ? computations
+            : computations(new Purpose(stored, anyRange, timeNames, true, index.spines(false))))
+        .forEach((name, computation) -> hashes.put(name, computation.hash()));
+    mistakes.throwIfAny();
+    Bounds bounds =
+        new Bounds(
+            spines.calendar(),
+            bases.stream().map(Base::facts).distinct().toList(),
+            times.stream().map(ResolvedQuery.TimeColumn::grain).findFirst().orElse(rangeGrain()),
+            stored ? List.of() : rangeCustoms());
+    return new BoundQuery(
+        List.copyOf(groups.keySet()), times, computations, hashes, ordering, bounds);
+  }
+
+  /** Returns whether it aggregates the rows of each period, which can be read in one way only. */
+  private static boolean isPlain(Computation computation) {
+    return computation
+        .formula()
+        .filter(formula -> formula.leaves().allMatch(leaf -> leaf.window().isEmpty()))
+        .isPresent();
+  }
+
+  private Map<String, Computation> computations(Purpose purpose) {
     Context context = new Context(groups, filters(purpose), List.of(), List.of());
     Map<String, Computation> computations = new LinkedHashMap<>();
     for (Metric metric : metrics) {
@@ -108,7 +151,7 @@ final class QueryBinder {
           .attempt(() -> new MetricBinder(index, names, purpose).metric(metric, context))
           .ifPresent(bound -> computations.put(metric.name(), bound));
     }
-    return BoundQuery.of(List.copyOf(groups.keySet()), times, computations, ordering());
+    return computations;
   }
 
   /** Returns the filters that can be read. {@link #ordering} reports the others. */

@@ -13,20 +13,18 @@ public final class Question {
   private final Scope scope;
   private final Optional<ResolvedQuery> resolved;
   private final Ordering ordering;
-  private final List<Input> inputs;
+  private final Bounds bounds;
+  private final boolean settled;
+  private final List<Source> sources;
   private final Function<Relations, String> sql;
 
   Question(BoundQuery query, Scope scope) {
     this.scope = scope;
     this.ordering = query.ordering();
-    this.resolved =
-        Optional.of(
-            BoundQuery.of(
-                query.dimensions(),
-                query.times(),
-                query.computations(),
-                new Ordering(List.of(), Optional.empty())));
-    this.inputs = query.metrics().stream().flatMap(metric -> metric.inputs().stream()).toList();
+    this.resolved = Optional.of(query.unordered());
+    this.bounds = query.bounds();
+    this.settled = !bounds.affect(scope);
+    this.sources = sourcesOf(query.metrics().stream().flatMap(metric -> metric.inputs().stream()));
     this.sql =
         relations -> {
           Script script = new Script(relations, query.dimensions());
@@ -38,8 +36,32 @@ public final class Question {
     this.scope = scope;
     this.ordering = new Ordering(List.of(), Optional.empty());
     this.resolved = Optional.empty();
-    this.inputs = values.inputs().toList();
+    this.bounds = values.bounds();
+    this.settled = true;
+    this.sources = sourcesOf(values.inputs());
     this.sql = relations -> values.sql(scope, relations);
+  }
+
+  private Question(Question unsettled, Scope scope) {
+    this.scope = scope;
+    this.ordering = unsettled.ordering;
+    this.resolved = unsettled.resolved;
+    this.bounds = unsettled.bounds;
+    this.settled = true;
+    this.sources = unsettled.sources;
+    this.sql = unsettled.sql;
+  }
+
+  /**
+   * Returns the question with its days known. Few questions have to read anything for that: those
+   * with a range by a custom grain, and those whose open range would otherwise never end.
+   */
+  public Question settled(Relations relations) {
+    return settled ? this : new Question(this, bounds.forTables(scope, relations));
+  }
+
+  public boolean isSettled() {
+    return settled;
   }
 
   /** Returns Spark SQL that computes the answer from the sources. */
@@ -49,7 +71,11 @@ public final class Question {
 
   /** Returns the sources that the SQL reads. */
   public List<Source> sources() {
-    return inputs.stream()
+    return sources;
+  }
+
+  private static List<Source> sourcesOf(Stream<Input> inputs) {
+    return inputs
         .flatMap(
             input ->
                 Stream.concat(
@@ -89,11 +115,11 @@ public final class Question {
   }
 
   /**
-   * Returns the days of the widened range, unless it starts or ends inside a day. An open range
-   * gives all days, and its answer also counts the rows that have no time.
+   * Returns the days of the widened range, unless it starts or ends inside a day or is not {@link
+   * #settled}. An open range gives all days, and its answer also counts the rows that have no time.
    */
   public Optional<DaySet> days() {
-    return scope.from().isEmpty() && scope.until().isEmpty()
+    return settled && scope.from().isEmpty() && scope.until().isEmpty()
         ? Optional.of(scope.days())
         : Optional.empty();
   }

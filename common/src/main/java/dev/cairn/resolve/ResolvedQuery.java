@@ -1,5 +1,6 @@
 package dev.cairn.resolve;
 
+import dev.cairn.text.Hashes;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.util.List;
@@ -47,6 +48,26 @@ public interface ResolvedQuery {
    * can only be computed together. It is a hash of the metrics, the order and the limit.
    */
   Optional<String> whole();
+
+  /**
+   * Returns a hash of what decides a metric's numbers beyond its column's hash, such as the order
+   * that breaks a conversion's ties. It is empty for most metrics. Days that were computed under
+   * another revision are stale, but unlike those of another hash they need not be given up.
+   */
+  String revision(String metric);
+
+  /** Returns the same for all the metrics together. */
+  default String revision() {
+    List<String> revisions =
+        metrics().stream()
+            .map(metric -> revision(metric.name()))
+            .filter(one -> !one.isEmpty())
+            .toList();
+    return revisions.isEmpty() ? "" : Hashes.ofUnordered(revisions.stream().distinct());
+  }
+
+  /** Returns whether a metric takes its periods from the calendar, for want of a time spine. */
+  boolean usesCalendar();
 
   /** Returns the same query for some of its metrics, with the same dimensions. */
   ResolvedQuery only(Set<String> metrics);

@@ -9,7 +9,6 @@ import dev.cairn.model.MetricQuery;
 import dev.cairn.model.Project;
 import dev.cairn.model.TableName;
 import dev.cairn.text.Spelling;
-import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.util.List;
 import java.util.Map;
@@ -72,13 +71,10 @@ public final class Resolver {
   public Question question(MetricQuery query, TimeRange range) {
     if (query.metrics().isEmpty()) {
       DistinctValues values = DistinctValues.bind(index, names, query);
-      return new Question(values, range.scope(values.rangeGrain(), DaySet.ALL));
+      return new Question(values, range.scope(values.bounds().grain()));
     }
     QueryBinder binder = new QueryBinder(index, names, query, Optional.empty());
-    Scope scope =
-        range.scope(
-            binder.rangeGrain(),
-            binder.dialect() == Dialect.TRANSFORM ? Formula.Window.CALENDAR : DaySet.ALL);
+    Scope scope = range.scope(binder.rangeGrain());
     return new Question(binder.bind(false, scope.untimed()), scope);
   }
 

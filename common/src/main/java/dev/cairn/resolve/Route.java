@@ -32,9 +32,8 @@ record Route(SemanticModel start, List<Hop> hops) {
    * Returns the last join.
    *
    * @param at the time at which rows with a validity are taken; without one, all of them are
-   * @param copy see {@link Join#copy}
    */
-  Optional<Join> join(Optional<Field> at, int copy) {
+  Optional<Join> join(Optional<Field> at) {
     Optional<Join> last = Optional.empty();
     SemanticModel from = start;
     for (Hop hop : hops) {
@@ -49,10 +48,7 @@ record Route(SemanticModel start, List<Hop> hops) {
       last =
           Optional.of(
               new Join(
-                  hop.target().source(),
-                  keys,
-                  at.flatMap(time -> validity(hop.target(), time)),
-                  copy));
+                  hop.target().source(), keys, at.flatMap(time -> validity(hop.target(), time))));
       from = hop.target();
     }
     return last;

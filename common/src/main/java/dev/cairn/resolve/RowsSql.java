@@ -2,7 +2,9 @@ package dev.cairn.resolve;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.model.Aggregation;
 import dev.cairn.model.Source;
+import dev.cairn.text.Sql;
 import dev.cairn.text.SqlTokens;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
@@ -44,6 +46,27 @@ public final class RowsSql {
   /** Returns the column that holds the field. */
   public String column(Field field) {
     return field.join().map(this::side).orElse(own).column(field.term());
+  }
+
+  /**
+   * Returns SQL for what an aggregation takes from a row, which is NULL unless all conditions hold.
+   * Only there is the measure's {@code expr} worked out, so a filter can keep it from failing.
+   */
+  public String guarded(String expr, Aggregation aggregation, List<String> conditions) {
+    boolean inPlace = !conditions.isEmpty() && canGuard(expr);
+    own.everyColumn |= inPlace;
+    // A constant stays in the text too, where Spark can fold it.
+    String value =
+        aggregation.input(
+            inPlace || expr.matches("\\d+") ? Sql.enclose(expr) : own.column(Term.of(expr)));
+    return conditions.isEmpty()
+        ? value
+        : "CASE WHEN %s THEN %s END".formatted(String.join(" AND ", conditions), value);
+  }
+
+  /** A lone name or number cannot fail, and a window function has to see every row. */
+  static boolean canGuard(String expr) {
+    return SqlTokens.of(expr.strip()).size() > 1 && !SqlTokens.hasWindowFunction(expr);
   }
 
   /** Returns what follows FROM, for the fact rows of some days. */
@@ -106,6 +129,7 @@ public final class RowsSql {
     private final Source source;
     private final String alias;
     private final Map<Term, String> columns = new LinkedHashMap<>();
+    private boolean everyColumn;
 
     Side(Source source, String alias) {
       this.source = source;
@@ -113,7 +137,7 @@ public final class RowsSql {
     }
 
     String column(Term term) {
-      return alias + "." + columns.computeIfAbsent(term, unused -> "_c" + columns.size());
+      return alias + "." + columns.computeIfAbsent(term, unused -> "cairn__" + columns.size());
     }
 
     String select(String where) {
@@ -123,8 +147,8 @@ public final class RowsSql {
                   column ->
                       TimeSql.term(source, column.getKey(), relations) + " AS " + column.getValue())
               .collect(joining(", "));
-      return "(SELECT %s FROM %s%s) %s"
-          .formatted(terms.isEmpty() ? "1" : terms, relations.of(source), where, alias);
+      String list = terms.isEmpty() ? "*" : everyColumn ? "*, " + terms : terms;
+      return "(SELECT %s FROM %s%s) %s".formatted(list, relations.of(source), where, alias);
     }
   }
 }

@@ -1,9 +1,12 @@
 package dev.cairn.resolve;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -29,24 +32,45 @@ record Scan(Facts facts, boolean spine) implements Rows {
     RowsSql rows =
         new RowsSql(
             facts,
-            script.relations(),
+            facts.equals(Calendar.DAYS)
+                ? new Calendar(script.relations(), scope.days())
+                : script.relations(),
             join -> full && join.keys().get(0).right().grain().isEmpty());
-    List<String> columns = new ArrayList<>();
     StringBuilder lookups = new StringBuilder();
+    Map<Value, String> known = new HashMap<>();
+    Function<Value, String> column =
+        value ->
+            known.computeIfAbsent(
+                value,
+                unused -> {
+                  String field = rows.column(value.field(facts));
+                  if (!(value instanceof Value.Lookup lookup)) {
+                    return field;
+                  }
+                  String alias = "lookup" + known.size();
+                  String table =
+                      Combination.table(
+                          lookup.metric(), List.of(Value.Lookup.KEY), Scope.EVERYTHING, script);
+                  lookups.append(
+                      "\n%s JOIN %s %s ON %s = %s.%s"
+                          .formatted(
+                              full ? "FULL OUTER" : "LEFT",
+                              table,
+                              alias,
+                              field,
+                              alias,
+                              Value.Lookup.KEY));
+                  return lookedUp(lookup, field, alias);
+                });
+    List<String> columns = new ArrayList<>();
     for (Value value : new LinkedHashSet<>(wanted)) {
-      String sql = rows.column(value.field(facts));
-      if (value instanceof Value.Amount amount) {
-        sql = amount.aggregation().input(sql);
-      } else if (value instanceof Value.Lookup lookup) {
-        String alias = "lookup" + columns.size();
-        String table =
-            Combination.table(lookup.metric(), List.of(Value.Lookup.KEY), Scope.EVERYTHING, script);
-        lookups.append(
-            "\n%s JOIN %s %s ON %s = %s.%s"
-                .formatted(
-                    full ? "FULL OUTER" : "LEFT", table, alias, sql, alias, Value.Lookup.KEY));
-        sql = alias + "." + Combination.VALUE;
-      }
+      String sql =
+          value instanceof Value.Amount amount
+              ? rows.guarded(
+                  amount.expr(),
+                  amount.aggregation(),
+                  amount.guards().stream().map(guard -> guard.render(column)).toList())
+              : column.apply(value);
       columns.add(Script.as(sql, script.column(value)));
     }
     List<String> withinDays =
@@ -55,6 +79,14 @@ record Scan(Facts facts, boolean spine) implements Rows {
     return script.step(
         spine ? "spine" : "rows",
         Script.select(columns, from + lookups) + Script.where(withinDays));
+  }
+
+  private static String lookedUp(Value.Lookup lookup, String key, String table) {
+    String value = table + "." + Combination.VALUE;
+    return lookup.metric() instanceof Computation.Defaulted defaulted
+        ? "IF(%s IS NOT NULL AND %s.%s IS NULL, %s, %s)"
+            .formatted(key, table, Value.Lookup.KEY, defaulted.value(), value)
+        : value;
   }
 
   @Override

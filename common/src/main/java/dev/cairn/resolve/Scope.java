@@ -29,7 +29,11 @@ record Scope(
 
   /** Returns the scope of an input that this one reads through {@code reach}. */
   Scope through(Reach reach) {
-    return untimed ? this : of(reach.reads(days));
+    return new Scope(reach.reads(days), untimed, Optional.empty(), Optional.empty());
+  }
+
+  Scope on(DaySet others) {
+    return new Scope(others, untimed, from, until);
   }
 
   /** Returns the conditions that cut the first and the last day short. */

@@ -22,7 +22,7 @@ final class Script {
 
   /** Starts a statement whose steps use {@code groups} as column names. */
   Script(Relations relations, Collection<String> groups) {
-    this.relations = new Calendar(relations);
+    this.relations = relations;
     taken.addAll(groups);
   }
 

@@ -2,6 +2,8 @@ package dev.cairn.resolve;
 
 import dev.cairn.time.Grain;
 import dev.cairn.time.Span;
+import java.math.BigInteger;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.util.Locale;
 import java.util.Optional;
@@ -33,6 +35,40 @@ final class Spans {
             canonical(span).toUpperCase(Locale.ROOT));
   }
 
+  /** Returns SQL for a time plus a length of whole months, which clamp. */
+  static String plus(String time, Span months) {
+    return "(%s + INTERVAL %s)".formatted(time, canonical(months).toUpperCase(Locale.ROOT));
+  }
+
+  /** Returns whether a length leads from the start of a period to the start of another. */
+  static boolean isWholePeriods(Span span, Grain grain) {
+    boolean inMonths = Grain.WEEK.finerThan(span.unit());
+    if (inMonths != Grain.WEEK.finerThan(grain)) {
+      return inMonths && grain != Grain.WEEK;
+    }
+    return BigInteger.valueOf(size(span.unit()))
+            .multiply(BigInteger.valueOf(span.count()))
+            .mod(BigInteger.valueOf(size(grain)))
+            .signum()
+        == 0;
+  }
+
+  /** Returns a grain's length in nanoseconds, or in months if it is made of those. */
+  private static long size(Grain grain) {
+    return switch (grain) {
+      case NANOSECOND, MONTH -> 1;
+      case MICROSECOND -> 1_000;
+      case MILLISECOND -> 1_000_000;
+      case SECOND -> Duration.ofSeconds(1).toNanos();
+      case MINUTE -> Duration.ofMinutes(1).toNanos();
+      case HOUR -> Duration.ofHours(1).toNanos();
+      case DAY -> Duration.ofDays(1).toNanos();
+      case WEEK -> Duration.ofDays(7).toNanos();
+      case QUARTER -> 3;
+      case YEAR -> 12;
+    };
+  }
+
   /** Returns SQL for the start of the period of a time that is by {@code grain}. */
   static String start(String time, Grain grain, Grain period) {
     return TimeSql.truncate(
@@ -53,6 +89,19 @@ final class Spans {
             days.stretch(
                 day -> length.after(day).minusDays(slack),
                 day -> lastReading(day, length).plusDays(slack / 2)));
+  }
+
+  /** A day reads those that land on it when they move some months forward. */
+  static Reach forward(Span months) {
+    return Reach.of(
+        days ->
+            days.stretch(
+                months::before,
+                day ->
+                    day.equals(Grain.MONTH.last(day))
+                        ? Grain.MONTH.last(months.before(day))
+                        : months.before(day)),
+        days -> days.stretch(months::after, months::after));
   }
 
   /** An instant reads those up to {@code length} before it. */

@@ -17,12 +17,12 @@ public record TimeRange(Optional<LocalDateTime> start, Optional<LocalDateTime> e
     if (start.isPresent() && end.isPresent() && end.get().isBefore(start.get())) {
       throw UserError.invalid(
           "The end time %s lies before the start time %s. Swap them."
-              .formatted(end.get(), start.get()));
+              .formatted(end.get().truncatedTo(ChronoUnit.SECONDS), start.get()));
     }
   }
 
-  /** Returns the range in whole periods, and no wider than {@code limits}. */
-  Scope scope(Grain grain, DaySet limits) {
+  /** Returns the range in whole periods. */
+  Scope scope(Grain grain) {
     if (equals(OPEN)) {
       return Scope.EVERYTHING;
     }
@@ -30,7 +30,6 @@ public record TimeRange(Optional<LocalDateTime> start, Optional<LocalDateTime> e
         DaySet.between(
                 start.map(LocalDateTime::toLocalDate).orElse(DayRange.MIN),
                 end.map(LocalDateTime::toLocalDate).orElse(DayRange.MAX))
-            .intersect(limits)
             .widen(grain);
     if (!grain.finerThan(Grain.DAY)) {
       return Scope.of(days);

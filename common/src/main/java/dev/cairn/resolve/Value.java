@@ -8,6 +8,7 @@ import dev.cairn.time.Grain;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Something that each row has, before it is aggregated. */
 sealed interface Value {
@@ -62,8 +63,34 @@ sealed interface Value {
     }
   }
 
-  /** What a measure aggregates. */
-  record Amount(String label, String expr, Aggregation aggregation) implements Value {
+  /**
+   * The time that the row had before any offset moved it. For a window's row, that of its point.
+   */
+  record Unshifted(Grain grain) implements Value {
+    @Override
+    public String hash() {
+      return Hashes.of("unshifted", grain.label());
+    }
+
+    @Override
+    public String label() {
+      return "unshifted_" + grain.label();
+    }
+
+    @Override
+    public Field field(Facts facts) {
+      return Time.at(grain).field(facts);
+    }
+  }
+
+  /**
+   * What a measure aggregates.
+   *
+   * @param guards conditions that a row's filters imply. The expr is worked out only where they
+   *     hold
+   */
+  record Amount(String label, String expr, Aggregation aggregation, List<Template<Value>> guards)
+      implements Value {
     @Override
     public String hash() {
       return Hashes.of(SqlTokens.canonical(aggregation.sql(aggregation.input(Sql.enclose(expr)))));
@@ -75,14 +102,26 @@ sealed interface Value {
     }
   }
 
-  /** A metric over all time, for the entity that the row belongs to. */
-  record Lookup(Field key, Computation metric) implements Value {
+  /**
+   * A metric over all time, for the entity that the row belongs to. Lookups nest, so each is
+   * compared by a hash that is worked out once.
+   */
+  record Lookup(Field key, Computation metric, String hash) implements Value {
     /** The column that the metric is grouped by. */
     static final String KEY = "lookup__key";
 
+    Lookup(Field key, Computation metric) {
+      this(key, metric, Hashes.of("lookup", key.hash(), metric.hash()));
+    }
+
     @Override
-    public String hash() {
-      return Hashes.of("lookup", key.hash(), metric.hash());
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Lookup lookup && key.equals(lookup.key) && hash.equals(lookup.hash);
+    }
+
+    @Override
+    public int hashCode() {
+      return hash.hashCode();
     }
 
     @Override

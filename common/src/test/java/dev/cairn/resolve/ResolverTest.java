@@ -228,7 +228,7 @@ class ResolverTest {
   }
 
   @Test
-  void queryRepeatsAFirstJoinForEachSecondOneAndATableDoesNot() {
+  void secondJoinsShareTheFirst() {
     String sources = SOURCES.replace("expr: id}", "expr: id}, {name: owner, type: foreign}");
     String owners =
         Stream.of("age", "land")
@@ -251,7 +251,7 @@ class ResolverTest {
             .get(0)
             .query();
     assertThat(joined(resolver.question(query, TimeRange.OPEN).resolved().orElseThrow()))
-        .containsExactly("shops", "age", "shops", "land");
+        .containsExactly("shops", "age", "land");
     assertThat(joined(resolver.materialization("t").wide()))
         .containsExactly("shops", "age", "land");
   }

@@ -17,6 +17,7 @@ import dev.cairn.resolve.Term;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.source.Sources;
 import dev.cairn.text.Sql;
+import dev.cairn.time.DaySet;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -51,6 +52,11 @@ public final class Lookups implements Relations {
   public String of(Source source) {
     String view = views.get(source);
     return view == null ? sources.of(source) : view;
+  }
+
+  @Override
+  public DaySet days(Source source, UnaryOperator<String> query) {
+    return sources.days(source, query);
   }
 
   @Override

@@ -54,7 +54,7 @@ public final class Windows {
                     engine.spark().sql(points),
                     functions.expr(Level.DAY + " = point"),
                     "left_semi"))
-        .orElseGet(() -> rows.where(TimeSql.within(Level.DAY, Formula.Window.CALENDAR)));
+        .orElse(rows);
   }
 
   /** The SQL twin of {@link Reach#affects}. */

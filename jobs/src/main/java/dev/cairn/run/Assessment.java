@@ -51,6 +51,11 @@ public final class Assessment implements Planned {
         }
 
         @Override
+        public DaySet days(Source source, UnaryOperator<String> query) {
+          return DaySet.of(List.of(LocalDate.EPOCH));
+        }
+
+        @Override
         public TimeType timeType(Source source, String expr) {
           return TimeType.DATE;
         }

@@ -71,6 +71,11 @@ public final class Current implements Relations {
   }
 
   @Override
+  public DaySet days(Source source, UnaryOperator<String> query) {
+    return sourcesOf(source).days(source, query);
+  }
+
+  @Override
   public TimeType timeType(Source source, String expr) {
     return sourcesOf(source).timeType(source, expr);
   }

@@ -17,8 +17,10 @@ import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.run.Current;
 import dev.cairn.source.JoinKeys;
 import dev.cairn.text.Sql;
+import dev.cairn.time.DaySet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -40,10 +42,14 @@ public final class Answers {
 
   /** Returns the answer if the fast cache has it. */
   public Optional<Cached> cached(Question question) {
-    return route(question).exact().flatMap(exact -> Cached.of(engine, question, exact));
+    return Optional.of(question)
+        .filter(Question::isSettled)
+        .flatMap(settled -> route(settled).exact())
+        .flatMap(exact -> Cached.of(engine, question, exact));
   }
 
-  public Answer answer(Question question) {
+  public Answer answer(Question asked) {
+    Question question = asked.settled(sources);
     Route route = route(question);
     Optional<Dataset<Row>> emptyGroups = emptyGroups(question, route);
     boolean readsSources = route.readsSources() || emptyGroups.isPresent();
@@ -83,6 +89,11 @@ public final class Answers {
             return source.origin() instanceof Origin.Query query
                 ? Sql.enclose(query.sql())
                 : quote(source.name());
+          }
+
+          @Override
+          public DaySet days(Source source, UnaryOperator<String> query) {
+            return sources.days(source, query);
           }
 
           @Override

@@ -4,6 +4,7 @@ import static dev.cairn.text.Sql.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.compute.SourceTypes;
 import dev.cairn.compute.Windows;
 import dev.cairn.compute.tally.Groups;
 import dev.cairn.compute.tally.Level;
@@ -11,14 +12,13 @@ import dev.cairn.lake.Engine;
 import dev.cairn.model.Aggregation;
 import dev.cairn.model.Source;
 import dev.cairn.plan.Design;
+import dev.cairn.plan.State;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Facts;
-import dev.cairn.resolve.Field;
 import dev.cairn.resolve.Formula;
 import dev.cairn.resolve.Question;
 import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.resolve.RowsSql;
-import dev.cairn.resolve.Term;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.run.Current;
 import dev.cairn.text.Sql;
@@ -52,10 +52,7 @@ final class Merged {
           stock,
           read.intersect(usable),
           read.minus(usable).intersect(stock.daysWithRows(facts)),
-          asked.equals(DaySet.ALL)
-              && question.untimed()
-              && leaf.window().isEmpty()
-              && stock.hasUntimedRows(facts));
+          question.untimed() && leaf.window().isEmpty() && stock.hasUntimedRows(facts));
     }
 
     boolean readsSource() {
@@ -132,8 +129,7 @@ final class Merged {
     }
     Optional<Formula.Window> window = part.first().window();
     if (window.isPresent()) {
-      DaySet points =
-          asked.intersect(window.get().spine().isEmpty() ? Formula.Window.CALENDAR : DaySet.ALL);
+      DaySet points = asked.minus(DaySet.UNTIMED);
       rows =
           Windows.onSpine(
               Windows.spread(merge.condensed(rows), window.get(), points),
@@ -175,14 +171,13 @@ final class Merged {
             List.of(
                 TimeSql.within(quote(Design.STATE_DAY), supply.stored()), Sql.anyNotNull(states)));
     conditions.addAll(part.filters());
+    Dataset<Row> files = stock.table(part.table()).orElseThrow().files();
+    State count = part.recipes().values().iterator().next().rows();
     Dataset<Row> rows =
-        stock
-            .table(part.table())
-            .orElseThrow()
-            .files()
+        (part.filters().isEmpty() ? files : SourceTypes.restore(files, count.aggregate(), sources))
             .where(String.join(" AND ", conditions))
             .selectExpr(columns.toArray(String[]::new));
-    return merge.ofStates(rows, stock.column(part.recipes().values().iterator().next().rows()));
+    return merge.ofStates(rows, stock.column(count));
   }
 
   private Dataset<Row> fromSource(Supply supply, List<Formula.Leaf> own) {
@@ -190,15 +185,17 @@ final class Merged {
     RowsSql rows = new RowsSql(first.facts(), sources);
     List<String> columns = new ArrayList<>(List.of(rows.day() + " AS " + DAY));
     first.groups().forEach((name, field) -> columns.add(rows.column(field) + " AS " + group(name)));
+    List<String> filters =
+        first.filters().stream().map(filter -> filter.render(rows::column)).toList();
     for (int i = 0; i < own.size(); i++) {
       Aggregate aggregate = own.get(i).aggregate();
       columns.add(
-          aggregate.aggregation().input(rows.column(Field.own(Term.of(aggregate.expr()))))
+          rows.guarded(aggregate.expr(), aggregate.aggregation(), filters)
               + " AS "
               + Merge.column(i));
     }
     List<String> conditions = new ArrayList<>(List.of("TRUE"));
-    first.filters().forEach(filter -> conditions.add(filter.render(rows::column)));
+    conditions.addAll(filters);
     if (supply.untimed()) {
       conditions.add(
           "(%s OR %s IS NULL)".formatted(TimeSql.within(rows.day(), supply.rest()), rows.day()));

@@ -64,9 +64,10 @@ final class Signatures {
 
   private String of(Formula formula) {
     if (formula instanceof Formula.Derived derived) {
+      List<String> inputs = derived.inputs().stream().map(this::of).toList();
       return Hashes.of(
-          derived.expr().hash(this::of),
-          Hashes.ofUnordered(derived.inputs().stream().map(this::of)),
+          derived.positions().hash(inputs::get),
+          Hashes.ofUnordered(inputs.stream()),
           String.valueOf(derived.needsAll()));
     }
     Formula.Leaf leaf = (Formula.Leaf) formula;

@@ -32,6 +32,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
@@ -48,6 +49,7 @@ public final class Sources implements Relations {
   private final Memo<Origin, OpenSource> open = new Memo<>();
   private final Memo<Object, Stored> stored = new Memo<>();
   private final Memo<List<Object>, DataType> types = new Memo<>();
+  private final Memo<String, DaySet> days = new Memo<>();
 
   private final Memo<Facts, Optional<Partitions>> partitions = new Memo<>();
 
@@ -85,6 +87,22 @@ public final class Sources implements Relations {
   @Override
   public String of(Source source) {
     return open(source).view();
+  }
+
+  @Override
+  public DaySet days(Source source, UnaryOperator<String> query) {
+    String sql = query.apply(of(source));
+    return days.get(
+        sql,
+        () ->
+            DaySet.union(
+                Failures.during(
+                        "%s: The days of source '%s' cannot be read"
+                            .formatted(source.position(), source.name()),
+                        () -> engine.spark().sql(sql).collectAsList())
+                    .stream()
+                    .filter(row -> !row.anyNull())
+                    .map(row -> DaySet.between(row.getLocalDate(0), row.getLocalDate(1)))));
   }
 
   @Override

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -138,6 +139,11 @@ class MetricLanguageTest {
     public String of(Source source) {
       return "(SELECT * FROM %s WHERE %s)"
           .formatted(TABLES.get(source.name()), condition.apply(source));
+    }
+
+    @Override
+    public DaySet days(Source source, UnaryOperator<String> query) {
+      throw new UnsupportedOperationException("The project declares a spine");
     }
 
     @Override

@@ -1,0 +1,118 @@
+package dev.cairn.resolve;
+
+import dev.cairn.time.DayRange;
+import dev.cairn.time.DaySet;
+import dev.cairn.time.Grain;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/**
+ * What only the data can say about a query's range: where an open end lies, and where the periods
+ * of a custom grain begin and end.
+ *
+ * @param facts those whose rows give an open range its ends, if the calendar is used
+ * @param grain the grain to whose whole periods those ends widen
+ * @param customs the custom grains to whose whole periods a range widens
+ */
+record Bounds(
+    Optional<Calendar.Use> calendar, List<Facts> facts, Grain grain, List<Cut.Custom> customs) {
+  Bounds widening(List<Cut.Custom> others) {
+    return new Bounds(calendar, facts, grain, others);
+  }
+
+  /** Returns whether the data decides which of a table's days belong to the answer. */
+  boolean affect(Scope scope) {
+    return widens(scope) || (isEndless() && isOpen(scope.days()));
+  }
+
+  /** Returns the scope in which to compute from the sources. */
+  Scope forSources(Scope scope, Relations relations) {
+    return close(widen(scope, relations), true, relations);
+  }
+
+  /** Returns the scope in which to read tables, which may hold days that a source has dropped. */
+  Scope forTables(Scope scope, Relations relations) {
+    boolean expires = facts.stream().anyMatch(own -> own.source().retention().isPresent());
+    Scope widened = widen(scope, relations);
+    return isEndless() ? close(widened, !expires, relations) : widened;
+  }
+
+  private boolean isEndless() {
+    return calendar.filter(Calendar.Use::endless).isPresent();
+  }
+
+  private boolean widens(Scope scope) {
+    return !customs.isEmpty() && !scope.days().isEmpty() && !scope.days().equals(DaySet.ALL);
+  }
+
+  private static boolean isOpen(DaySet days) {
+    return days.contains(DayRange.MIN.plusDays(1)) || days.contains(DayRange.MAX);
+  }
+
+  private Scope close(Scope scope, boolean startToo, Relations relations) {
+    if (calendar.isEmpty() || !isOpen(scope.days())) {
+      return scope;
+    }
+    DaySet data =
+        DaySet.union(facts.stream().map(own -> extent(own, relations)))
+            .hull()
+            .stretch(day -> day, day -> day.plusDays(calendar.get().daysAfter()))
+            .widen(grain);
+    DaySet closed =
+        DaySet.union(scope.days().ranges().stream().map(range -> close(range, data, startToo)));
+    return scope.on(closed.plus(scope.days().intersect(DaySet.UNTIMED)));
+  }
+
+  private static DaySet close(DayRange range, DaySet data, boolean startToo) {
+    boolean start = startToo && range.first().equals(DayRange.MIN);
+    boolean end = range.last().equals(DayRange.MAX);
+    if (data.isEmpty() && (start || end)) {
+      return DaySet.NONE;
+    }
+    return DaySet.between(start ? data.first() : range.first(), end ? data.last() : range.last());
+  }
+
+  private static DaySet extent(Facts facts, Relations relations) {
+    String day = TimeSql.term(facts.source(), facts.day(), relations);
+    return relations.days(
+        facts.source(), rows -> "SELECT min(%1$s), max(%1$s) FROM %2$s".formatted(day, rows));
+  }
+
+  /** A row of the result lies in one period of each custom grain, so in what those share. */
+  private Scope widen(Scope scope, Relations relations) {
+    if (!widens(scope)) {
+      return scope;
+    }
+    return Scope.of(
+        customs.stream()
+            .map(custom -> periods(custom, scope.days(), relations).plus(scope.days()))
+            .reduce(DaySet.ALL, DaySet::intersect));
+  }
+
+  /**
+   * Returns the periods that some days touch. A period is a run of one value, so the quarter that
+   * is called Q1 in one year does not take in that of the next.
+   */
+  private static DaySet periods(Cut.Custom custom, DaySet days, Relations relations) {
+    Facts spine = custom.facts();
+    UnaryOperator<String> query =
+        rows ->
+            """
+        SELECT min(day), max(day)
+        FROM (
+          SELECT day, count_if(begins) OVER (ORDER BY point) AS period
+          FROM (
+            SELECT day, point, (value = lag(value) OVER (ORDER BY point)) IS NOT TRUE AS begins
+            FROM (SELECT %s AS day, %s AS point, %s AS value FROM %s)))
+        GROUP BY period
+        HAVING bool_or(%s)"""
+                .formatted(
+                    TimeSql.term(spine.source(), spine.day(), relations),
+                    TimeSql.term(spine.source(), Term.time(spine.time(), spine.grain()), relations),
+                    custom.column(),
+                    rows,
+                    TimeSql.within("day", days.widen(spine.grain())));
+    return relations.days(spine.source(), query).widen(spine.grain());
+  }
+}

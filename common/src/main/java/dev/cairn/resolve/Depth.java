@@ -1,0 +1,83 @@
+package dev.cairn.resolve;
+
+import dev.cairn.model.Position;
+import dev.cairn.text.SqlTokens;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Locale;
+import java.util.Set;
+
+/**
+ * Bounds how deep an expression's tree is. Spark's analysis takes far more than linear time in the
+ * depth, and cannot be cancelled. A sum is as deep as it has terms, while the items of a list, the
+ * branches of a CASE and the sides of AND and OR lie side by side.
+ */
+final class Depth {
+  static final int MAX = 500;
+
+  /** Spark's parser descends through many rules for each bracket. */
+  private static final int OF_BRACKET = 5;
+
+  private static final Set<String> OPERATORS =
+      Set.of("+", "-", "*", "/", "%", "&", "^", "~", "!", "div", "not");
+  private static final Set<String> OPENERS = Set.of("(", "[", "case");
+  private static final Set<String> CLOSERS = Set.of(")", "]", "end");
+  private static final Set<String> SEPARATORS = Set.of(",", "and", "or", "when", "then", "else");
+
+  private int operators;
+  private int deepestOperand;
+  private int deepestItem;
+
+  private Depth() {}
+
+  /**
+   * Refuses a depth beyond the limit.
+   *
+   * @param what begins the message
+   */
+  static void check(int depth, String what, Position position) {
+    if (depth > MAX) {
+      throw Mistakes.at(
+          position,
+          "%s chains more than %d operations, which Spark cannot plan in good time. Group the terms in parentheses, as in (a + b) + (c + d), or nest less."
+              .formatted(what, MAX));
+    }
+  }
+
+  static int of(String sql) {
+    Deque<Depth> open = new ArrayDeque<>();
+    Depth level = new Depth();
+    String previous = "";
+    for (SqlTokens.Token token : SqlTokens.of(sql)) {
+      String word = token.text().toLowerCase(Locale.ROOT);
+      if (OPENERS.contains(word)) {
+        open.push(level);
+        level = new Depth();
+      } else if (CLOSERS.contains(word) && !open.isEmpty()) {
+        level = open.pop().holding(level);
+      } else if (SEPARATORS.contains(word)) {
+        level.endItem();
+      } else if (OPERATORS.contains(word) || (word.equals("|") && !previous.equals("|"))) {
+        level.operators++;
+      }
+      previous = word;
+    }
+    while (!open.isEmpty()) {
+      level = open.pop().holding(level);
+    }
+    return level.endItem();
+  }
+
+  private Depth holding(Depth bracket) {
+    deepestOperand = Math.max(deepestOperand, OF_BRACKET + bracket.endItem());
+    return this;
+  }
+
+  /** Returns the depth of the deepest item so far. */
+  private int endItem() {
+    deepestItem = Math.max(deepestItem, operators + deepestOperand);
+    operators = 0;
+    deepestOperand = 0;
+    return deepestItem;
+  }
+}

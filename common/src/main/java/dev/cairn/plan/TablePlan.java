@@ -32,6 +32,11 @@ public record TablePlan(
     return step.days().plus(migration.map(known -> known.step().days()).orElse(DaySet.NONE));
   }
 
+  /** Returns the days on which rows may differ afterwards. */
+  public DaySet changed() {
+    return migration.isPresent() ? DaySet.ALL : step.days().plus(clear);
+  }
+
   /** Returns the ledger once all of this is done. */
   public Ledger after() {
     return migration.map(Migration::after).orElse(ledger).without(clear).built(step);

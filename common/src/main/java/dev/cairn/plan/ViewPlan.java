@@ -13,6 +13,7 @@ import java.util.List;
  * @param ledger what the table holds now, with the changes since then marked
  * @param work why days are computed
  * @param days the days to compute, which are more where days cannot be computed apart
+ * @param early days that have rows already, but are too early to store
  * @param clear days whose rows are removed and not rebuilt
  * @param rewrite how much of the table is written anew
  * @param frozen held days that cannot be computed again
@@ -25,6 +26,7 @@ public record ViewPlan(
     Ledger ledger,
     Marks work,
     DaySet days,
+    DaySet early,
     DaySet clear,
     Rewrite rewrite,
     DaySet frozen,
@@ -41,6 +43,41 @@ public record ViewPlan(
 
   public boolean idle() {
     return days.isEmpty() && clear.isEmpty() && rewrite == Rewrite.NONE;
+  }
+
+  /** Returns the plan that an answer follows. It stores nothing, so no day is too early for it. */
+  public ViewPlan forAnswer() {
+    boolean replaces = design.mode() == ViewDesign.Mode.REPLACE && !early.isEmpty();
+    return new ViewPlan(
+        design,
+        request,
+        ledger,
+        work,
+        days.plus(early),
+        DaySet.NONE,
+        clear,
+        replaces ? Rewrite.ALL : rewrite,
+        frozen,
+        sourceDays,
+        refusals);
+  }
+
+  /** Returns the same plan, to be shown for these days in the place of its tables' days. */
+  public ViewPlan over(DaySet known) {
+    return new ViewPlan(
+        design, request, ledger, work, days, early, clear, rewrite, frozen, known, refusals);
+  }
+
+  /**
+   * Returns the days of the day column on which rows may differ afterwards. A row that is replaced
+   * by its key, or that the query for another day gives, can be of any day.
+   */
+  public DaySet changed() {
+    DaySet touched = days.plus(clear);
+    boolean ownDays =
+        design.mode() == ViewDesign.Mode.DAYS
+            || (design.mode() == ViewDesign.Mode.APPEND && !design.view().sql().daily());
+    return rewrite == Rewrite.ALL || !(ownDays || touched.isEmpty()) ? DaySet.ALL : touched;
   }
 
   /** Returns the ledger once all of this is done. */

@@ -1,10 +1,7 @@
 package dev.cairn.plan;
 
-import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
-import java.time.LocalDate;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +10,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Plans one stored view, from its definition, its ledger and what the inspector sees. */
 public final class ViewPlanner {
@@ -22,6 +18,7 @@ public final class ViewPlanner {
   private final DaySet range;
   private final Ledger stored;
   private final Timeline timeline;
+  private final ViewDays ownDays;
   private final ViewDesign.Mode mode;
   private final List<String> refusals = new ArrayList<>();
 
@@ -33,6 +30,7 @@ public final class ViewPlanner {
     this.stored = stored;
     this.mode = design.mode();
     this.timeline = new Timeline(design, request, inspector, List.of(stored));
+    this.ownDays = new ViewDays(design, request, range, timeline.sourceDays());
   }
 
   /**
@@ -64,7 +62,12 @@ public final class ViewPlanner {
         caughtUp(redefined && (rebuild || mode != ViewDesign.Mode.APPEND), edited && rebuild);
     DaySet outlived = design.dayColumn().isPresent() ? timeline.outlived() : DaySet.NONE;
     boolean onlyExpiry = request.equals(Request.expiry(request.today()));
-    DaySet wanted = (onlyExpiry ? ledger.held() : wanted(ledger.held())).minus(outlived);
+    DaySet wanted = (onlyExpiry ? ledger.held() : ownDays.storable(ledger.held())).minus(outlived);
+    if (!onlyExpiry && ownDays.lacksStart(ledger.held())) {
+      refusals.add(
+          "%s: %s is run for certain days, and holds none yet. Say where it begins, with --start-time or first_timestamp."
+              .formatted(design.view().position(), design.table()));
+    }
     DaySet staying = staying(ledger.held(), wanted, rebuild).minus(outlived);
     // Through a rebuild, only rows that say which day they are of can be kept.
     boolean freezes =
@@ -98,12 +101,15 @@ public final class ViewPlanner {
       refusals.addAll(timeline.refusals());
       refuseEmptied();
     }
+    DaySet open =
+        ownDays.all(ledger.held()).minus(wanted.plus(staying).plus(outlived).plus(blocked()));
     return new ViewPlan(
         design,
         request,
         ledger,
         work,
         days,
+        open.isEmpty() ? open : withCompany(open, staying.plus(days)).minus(frozen),
         clear,
         anew ? ViewPlan.Rewrite.ALL : relayout(),
         frozen,
@@ -177,80 +183,16 @@ public final class ViewPlanner {
     return columns;
   }
 
-  /** Returns the days that the table should come to hold. An open start includes no day at all. */
-  private DaySet wanted(DaySet held) {
-    Optional<LocalDate> firstDay = design.options().firstDay();
-    DaySet allowed =
-        DaySet.from(
-            firstDay
-                .filter(day -> design.byDay() || design.dayColumn().isPresent())
-                .orElse(DayRange.MIN));
-    if (!design.byDay()) {
-      return allowed;
-    }
-    boolean dated = design.view().sql().dated();
-    LocalDate today = request.today();
-    DaySet past = timeline.sourceDays().intersect(DaySet.between(DayRange.MIN, today));
-    LocalDate last = request.end().orElseGet(() -> lastDay(past));
-    if (mode == ViewDesign.Mode.APPEND && !last.isBefore(today)) {
-      last = today.minusDays(1);
-    }
-    if (mode == ViewDesign.Mode.REPLACE && design.view().sql().daily()) {
-      return last.equals(DayRange.MIN) ? held : DaySet.of(List.of(last));
-    }
-    LocalDate first = range.isEmpty() ? DayRange.MAX : range.first();
-    if (dated && first.equals(DayRange.MIN)) {
-      Optional<LocalDate> known =
-          firstDay.or(
-              () ->
-                  Stream.concat(
-                          bounded(held).ranges().stream().map(DayRange::first),
-                          request.start().stream())
-                      .min(Comparator.naturalOrder()));
-      if (known.isEmpty()) {
-        refusals.add(
-            "%s: %s is run for certain days, and holds none yet. Say where it begins, with --start-time or first_timestamp."
-                .formatted(design.view().position(), design.table()));
-      }
-      first = known.orElse(DayRange.MAX);
-    }
-    return DaySet.between(first, last).intersect(allowed);
-  }
-
-  /** Returns where a run without an end goes to, given the days up to today with timed rows. */
-  private LocalDate lastDay(DaySet past) {
-    boolean dated = design.view().sql().dated();
-    if (!timed()) {
-      return dated ? request.today() : DayRange.MAX;
-    }
-    if (!dated && !design.dependence().sourced()) {
-      return request.today();
-    }
-    if (past.isEmpty()) {
-      return request.start().isPresent() ? request.today() : DayRange.MIN;
-    }
-    return past.last();
-  }
-
   /** Returns the held days that the table goes on holding. */
   private DaySet staying(DaySet held, DaySet wanted, boolean rebuild) {
     if (!design.byDay() || mode == ViewDesign.Mode.REPLACE) {
       return mode.accumulates() ? held : held.intersect(wanted);
     }
-    DaySet staying = design.view().sql().dated() ? bounded(held) : held;
+    DaySet staying = design.view().sql().dated() ? ownDays.bounded(held) : held;
     if (rebuild && mode == ViewDesign.Mode.APPEND) {
       staying = staying.intersect(DaySet.before(request.today()));
     }
     return rebuild && request.dropOutdated() ? staying.intersect(range) : staying;
-  }
-
-  /** Templates need real days, so what was built without them is cut to those of the sources. */
-  private DaySet bounded(DaySet held) {
-    if (held.isEmpty()
-        || !(held.first().equals(DayRange.MIN) || held.last().equals(DayRange.MAX))) {
-      return held;
-    }
-    return held.intersect(timeline.sourceDays().hull());
   }
 
   /** Returns the days that have to be computed along with some. */
@@ -268,10 +210,6 @@ public final class ViewPlanner {
     return days.plus(staying.intersect(DaySet.from(days.first())));
   }
 
-  private boolean timed() {
-    return !design.dependence().reads(Dependence.Role.TIMED).isEmpty();
-  }
-
   /** Returns the days that read timed rows which have expired. */
   private DaySet blocked() {
     DaySet expired = timeline.expired();
@@ -280,10 +218,7 @@ public final class ViewPlanner {
             .filter(input -> !expired.isEmpty() && input.facts().source().retention().isPresent())
             .map(
                 input ->
-                    input
-                        .reach()
-                        .affects(expired.minus(DaySet.of(List.of(DayRange.MIN))))
-                        .plus(DaySet.of(List.of(DayRange.MIN)))));
+                    input.reach().affects(expired.minus(DaySet.UNTIMED)).plus(DaySet.UNTIMED)));
   }
 
   /** Where no input day can be named, a day is as old as its own date. */

@@ -22,6 +22,7 @@ class ViewPlannerTest {
 
   private Optional<Ledger> ledger = Optional.empty();
   private DaySet changed = DaySet.NONE;
+  private DaySet withRows = days("01..20");
   private int back;
   private boolean together;
   private boolean repeatable = true;
@@ -76,8 +77,7 @@ class ViewPlannerTest {
             DaySet.NONE,
             ledger,
             edited,
-            (watch, before, doubted) ->
-                new Inspector.Observation("v", days("01..20"), 0, 0, marks));
+            (watch, before, doubted) -> new Inspector.Observation("v", withRows, 0, 0, marks));
     ledger = Optional.of(plan.after());
     changed = DaySet.NONE;
     return plan;
@@ -102,6 +102,24 @@ class ViewPlannerTest {
     force = true;
     changed = days("18");
     assertThat(run("strategy: append", DAILY + " AND TRUE", "17..20").days()).isEqualTo(days("17"));
+  }
+
+  @Test
+  void aDayToComeIsBuiltUnlessItCouldNotBeBuiltAgain() {
+    withRows = days("01..10,28");
+    String byDay = "strategy: delete+insert, incremental_key: d, first_timestamp: 2025-01-01";
+    assertThat(first(byDay, "SELECT * FROM t").days()).isEqualTo(days("01..28"));
+    assertThat(first(byDay, DAILY).days()).isEqualTo(days("01..10,28"));
+    assertThat(first(byDay.replace("delete+insert", "append"), RANGED))
+        .extracting(ViewPlan::days, ViewPlan::early)
+        .containsExactly(days("01..10"), days("11..28"));
+    repeatable = false;
+    assertThat(first(byDay + ", lookback: 3 days", RANGED).early()).isEqualTo(days("11..28"));
+  }
+
+  private ViewPlan first(String settings, String sql) {
+    ledger = Optional.empty();
+    return run(settings, sql, "");
   }
 
   @Test

@@ -27,9 +27,6 @@ public final class Exprs {
   private static final Set<String> BEYOND_THE_ROW =
       Set.of("OuterReference", "WindowExpression", "GroupingID", "Grouping");
 
-  private static final Set<String> CLOCKS =
-      Set.of("CurrentTimestamp", "Now", "CurrentDate", "LocalTimestamp", "CurrentTime");
-
   private Exprs() {}
 
   public static List<Expression> children(Expression expression) {
@@ -95,7 +92,7 @@ public final class Exprs {
   }
 
   public static boolean readsClock(Expression expression) {
-    return all(expression).anyMatch(part -> CLOCKS.contains(part.nodeName()));
+    return Volatility.readsClock(expression);
   }
 
   /** Returns whether it reads some of a plan's columns, and no others. */

@@ -7,6 +7,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -18,6 +19,7 @@ import org.apache.spark.sql.catalyst.optimizer.InlineCTE;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.types.StructType;
 
 /** Logical plans. */
 public final class Plans {
@@ -116,6 +118,17 @@ public final class Plans {
         columns.stream().<Object>map(column -> ((NamedExpression) column).toAttribute()).toList();
 
     return (LogicalPlan) Trees.call(LocalRelation$.MODULE$, "fromExternalRows", output, List.of());
+  }
+
+  /** Returns a relation of which the optimizer knows only the columns. It is not for running. */
+  public static Dataset<Row> unknownRows(SparkSession spark, StructType columns) {
+    return spark.createDataFrame(
+        JavaSparkContext.fromSparkContext(spark.sparkContext()).<Row>emptyRDD(), columns);
+  }
+
+  /** Returns whether the optimizer makes one plan of two queries, which drops what neither uses. */
+  public static boolean computeTheSame(Dataset<Row> one, Dataset<Row> other) {
+    return one.queryExecution().optimizedPlan().sameResult(other.queryExecution().optimizedPlan());
   }
 
   public static Attribute column(LogicalPlan plan, String name) {

@@ -72,6 +72,7 @@ public final class Graph {
       }
     }
     views.all().forEach(view -> words.add(view.name().table().toLowerCase(Locale.ROOT)));
+    engine.names().expect(views::withCatalogs);
   }
 
   public Views views() {

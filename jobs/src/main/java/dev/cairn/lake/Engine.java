@@ -23,6 +23,9 @@ public final class Engine implements AutoCloseable {
   /** Spark's setting that turns the extension off, as it is in all of Cairn's own sessions. */
   public static final String REWRITE_KEY = "spark.cairn.rewrite";
 
+  /** What the name of each {@link #view} starts with. */
+  public static final String VIEW_PREFIX = "cairn_rows_";
+
   private final Settings settings;
   private final boolean embedded;
 
@@ -38,6 +41,7 @@ public final class Engine implements AutoCloseable {
   private final Lazy<Catalog> catalog;
   private final boolean inFolder;
   private final Scratch scratch = new Scratch(this);
+  private final CatalogNames names = new CatalogNames();
   private volatile @Nullable UserError cancelled;
 
   /**
@@ -80,6 +84,10 @@ public final class Engine implements AutoCloseable {
 
   public Storage storage() {
     return storage;
+  }
+
+  public CatalogNames names() {
+    return names;
   }
 
   public Catalog catalog() {
@@ -183,7 +191,7 @@ public final class Engine implements AutoCloseable {
 
   /** Makes rows available to SQL, and returns the name to select from. */
   public String view(Dataset<Row> rows) {
-    String name = "cairn_rows_" + views.incrementAndGet();
+    String name = VIEW_PREFIX + views.incrementAndGet();
     rows.createOrReplaceTempView(name);
     return name;
   }

@@ -96,6 +96,7 @@ final class FolderCatalog implements Catalog {
   }
 
   private Path folder(TableName name) {
+    engine.names().requireOwnFolder(name);
     return child(parent(name), name.table());
   }
 

@@ -290,7 +290,8 @@ public final class ViewAssessment implements Planned {
         design(dependence),
         demand.request(),
         demand.earlier(),
-        ledger.map(known -> recovered(known, dependence)),
+        ledger.map(
+            known -> recovered(known, dependence).marking(query.reshapedSince(known, dependence))),
         edited,
         foresee.apply(inspector));
   }

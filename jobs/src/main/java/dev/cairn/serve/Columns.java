@@ -7,19 +7,15 @@ import dev.cairn.resolve.Field;
 import dev.cairn.resolve.Template;
 import dev.cairn.resolve.Term;
 import dev.cairn.resolve.TimeSql;
+import dev.cairn.source.Repeatability;
 import dev.cairn.text.SqlTokens;
 import dev.cairn.time.Grain;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** The fields of some facts that a table has a column for, or can work out from its time. */
 final class Columns {
-  /** A filter with one of these decides for each row, and not for each group. */
-  private static final Set<String> CHANCE = Set.of("rand", "randn", "random", "uniform", "uuid");
-
   private final Map<String, String> sql = new HashMap<>();
 
   /**
@@ -53,7 +49,7 @@ final class Columns {
     return Optional.of(filter)
         .filter(known -> known.holes().stream().allMatch(field -> of(field).isPresent()))
         .filter(known -> !SqlTokens.names(known.render(field -> "x")).contains("select"))
-        .filter(known -> Collections.disjoint(SqlTokens.names(known.render(field -> "x")), CHANCE))
+        .filter(known -> !Repeatability.usesChance(known.render(field -> "x")))
         .map(known -> known.render(field -> of(field).orElseThrow()));
   }
 }

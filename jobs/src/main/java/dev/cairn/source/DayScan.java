@@ -2,7 +2,6 @@ package dev.cairn.source;
 
 import static dev.cairn.text.Sql.literal;
 import static dev.cairn.text.Sql.quote;
-import static java.util.stream.Collectors.joining;
 
 import dev.cairn.error.UserError;
 import dev.cairn.resolve.Facts;
@@ -18,7 +17,6 @@ import java.math.BigInteger;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,7 +25,6 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
-import org.apache.spark.sql.types.DataType;
 
 /** Groups the rows of some facts by day, and stops at a time that cannot be read. */
 final class DayScan {
@@ -40,22 +37,6 @@ final class DayScan {
   DayScan(Sources sources, Facts facts) {
     this.sources = sources;
     this.facts = facts;
-  }
-
-  /**
-   * Returns SQL for a hash of some values that, unlike xxhash64 alone, notices where a NULL stands.
-   */
-  static String hashOf(Collection<String> values) {
-    return values.isEmpty()
-        ? "0L"
-        : values.stream()
-            .map(value -> value + ", " + value + " IS NULL")
-            .collect(joining(", ", "xxhash64(", ")"));
-  }
-
-  /** Spark does not hash maps, so nested values go as JSON. */
-  static String hashable(String value, DataType type) {
-    return type.catalogString().contains("map<") ? "to_json(" + value + ")" : value;
   }
 
   /**
@@ -89,12 +70,14 @@ final class DayScan {
   /** Returns, for the days on which the watched terms differ, the change in the number of rows. */
   Census difference(Dataset<Row> before, Dataset<Row> after, List<Term> terms) {
     String hash =
-        hashOf(
+        ValueHash.of(
             Stream.concat(
                     terms.stream().map(Term::expr),
                     Stream.of(facts.time()).filter(time -> facts.grain().finerThan(Grain.DAY)))
                 .distinct()
-                .map(expr -> hashable(Sql.enclose(expr), sources.typeOf(facts.source(), expr)))
+                .map(
+                    expr ->
+                        ValueHash.hashable(Sql.enclose(expr), sources.typeOf(facts.source(), expr)))
                 .toList());
     Map<LocalDate, Long> changes = new TreeMap<>();
     totals(select(before, "''", -1, hash).union(select(after, "''", 1, hash))).stream()
@@ -108,9 +91,9 @@ final class DayScan {
     List<String> columns =
         Arrays.stream(rows.schema().fields())
             .filter(field -> !CsvTypes.isAmbiguous(field))
-            .map(field -> hashable(quote(field.name()), field.dataType()))
+            .map(field -> ValueHash.hashable(quote(field.name()), field.dataType()))
             .toList();
-    return totals(select(rows, part, 1, hashOf(columns)));
+    return totals(select(rows, part, 1, ValueHash.of(columns)));
   }
 
   /** Returns the day of each row, in order. For a few rows on the driver, it runs no job. */

@@ -7,21 +7,20 @@ import dev.cairn.plan.Marks;
 import dev.cairn.plan.Reason;
 import dev.cairn.plan.Seen;
 import dev.cairn.plan.Watch;
-import dev.cairn.resolve.Term;
-import dev.cairn.text.SqlTokens;
+import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
 import org.slf4j.LoggerFactory;
 
 /** Finds the changed days of facts that come from Delta tables, directly or through SQL. */
@@ -49,7 +48,7 @@ final class DeltaChanges {
   }
 
   Inspector.Observation since(Seen before, String version) {
-    List<String> marks = List.of(before.version().split(",", -1));
+    List<String> marks = marksIn(before);
     List<TableChange> changes = new ArrayList<>();
     for (int i = 0; i < tables.size() && marks.size() == tables.size(); i++) {
       StoredDelta table = tables.get(i);
@@ -62,8 +61,7 @@ final class DeltaChanges {
       return observed(version, census(), Reason.UNVERIFIABLE, DaySet.ALL);
     }
     Optional<Boolean> reshaped =
-        attempt(() -> changes.stream().anyMatch(change -> change.reshapes(this::reads)))
-            .filter(found -> found || comparable(changes));
+        attempt(() -> reshapes(changes)).filter(found -> found || comparable(changes));
     if (reshaped.orElse(true)) {
       return observed(
           version,
@@ -81,6 +79,27 @@ final class DeltaChanges {
     return difference(changes, before.days())
         .map(found -> applied(before, version, found))
         .orElseGet(() -> observed(version, census(), Reason.UNVERIFIABLE, DaySet.ALL));
+  }
+
+  static List<String> marksIn(Seen seen) {
+    return List.of(seen.version().split(OpenSource.REMARK, -1)[0].split(",", -1));
+  }
+
+  private boolean reshapes(List<TableChange> changes) {
+    if (changes.stream().anyMatch(change -> change.reshapes(this::reads))) {
+      return true;
+    }
+    if (source.plain(StoredDelta.class).isPresent() && !Reshaping.readsEveryColumn(watch)) {
+      return false;
+    }
+    Map<Stored, StructType> before = new HashMap<>();
+    for (int i = 0; i < tables.size(); i++) {
+      StoredDelta table = tables.get(i);
+      changes.get(i).otherSchema().ifPresent(schema -> before.put(table, schema));
+    }
+    String[] read = Reshaping.exprs(watch).map(Sql::enclose).toArray(String[]::new);
+    return !Reshaping.keepsMeaning(
+        engine, before, viewOf -> source.rowsFrom(viewOf).selectExpr(read));
   }
 
   private boolean comparable(List<TableChange> changes) {
@@ -118,10 +137,7 @@ final class DeltaChanges {
   }
 
   private boolean reads(TableMetadata.Column column) {
-    return source.plain(StoredDelta.class).isEmpty()
-        || Stream.concat(Stream.of(watch.facts().time()), watch.terms().stream().map(Term::expr))
-            .anyMatch(
-                expr -> SqlTokens.names(expr).contains(column.name().toLowerCase(Locale.ROOT)));
+    return source.plain(StoredDelta.class).isEmpty() || Reshaping.reads(watch, column.name());
   }
 
   /**
@@ -196,14 +212,17 @@ final class DeltaChanges {
         : changes.get(index).before();
   }
 
-  /** A failure here only costs time: the caller falls back to something that assumes less. */
   private <T> Optional<T> attempt(Supplier<T> way) {
+    return attempt(engine, way);
+  }
+
+  /** A failure here only costs time: the caller falls back to something that assumes less. */
+  static <T> Optional<T> attempt(Engine engine, Supplier<T> way) {
     try {
       return Optional.of(way.get());
     } catch (Exception | LinkageError e) {
       engine.checkNotCancelled();
-      LoggerFactory.getLogger(DeltaChanges.class)
-          .info("Cannot compare versions of {} this way", watch.source().name(), e);
+      LoggerFactory.getLogger(DeltaChanges.class).info("Cannot compare two versions this way", e);
       return Optional.empty();
     }
   }

@@ -15,6 +15,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
 
 /** A change whose files the log names. */
 final class LoggedChange implements TableChange {
@@ -66,6 +67,13 @@ final class LoggedChange implements TableChange {
                         || old.exactColumns().stream()
                             .filter(column -> !now.exactColumns().contains(column))
                             .anyMatch(read));
+  }
+
+  @Override
+  public Optional<StructType> otherSchema() {
+    return Optional.of(log.metadata(from))
+        .filter(old -> !old.exactColumns().equals(log.metadata().exactColumns()))
+        .map(TableMetadata::schema);
   }
 
   @Override

@@ -14,6 +14,7 @@ import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructType;
 
 /** A change of which the history gives only the operations. */
 record NamedChange(StoredDelta table, NamedLog log, long from) implements TableChange {
@@ -32,11 +33,21 @@ record NamedChange(StoredDelta table, NamedLog log, long from) implements TableC
    */
   @Override
   public boolean reshapes(Predicate<TableMetadata.Column> read) {
-    return log.commits(from, log.latest()).stream()
-            .anyMatch(commit -> log.changesColumns(commit.version()))
+    return hasOtherColumns()
         && log.columns(from).stream()
             .filter(column -> !log.columns(log.latest()).contains(column))
             .anyMatch(read);
+  }
+
+  @Override
+  public Optional<StructType> otherSchema() {
+    return hasOtherColumns() ? Optional.of(table.at(from).schema()) : Optional.empty();
+  }
+
+  private boolean hasOtherColumns() {
+    return log.commits(from, log.latest()).stream()
+            .anyMatch(commit -> log.changesColumns(commit.version()))
+        && !log.columns(from).equals(log.columns(log.latest()));
   }
 
   @Override
@@ -68,7 +79,7 @@ record NamedChange(StoredDelta table, NamedLog log, long from) implements TableC
             .filter(commit -> commit.operation().equals("WRITE"))
             .allMatch(commit -> gains.containsKey(commit.version()));
     long gained = gains.values().stream().mapToLong(rows -> rows).sum();
-    if (!hasEveryWrite || gained != table.rows().count() - table.countAt(from)) {
+    if (!hasEveryWrite || gained != table.rows().count() - table.at(from).count()) {
       throw new IllegalStateException("The change data feed does not add up to the table");
     }
     return feed;

@@ -18,6 +18,9 @@ import org.apache.spark.sql.Row;
  * A source whose tables and files are pinned. A plain table is the case with one part and no SQL.
  */
 final class OpenSource {
+  /** Starts the end of a version that is no part's. */
+  static final String REMARK = ";";
+
   private final Engine engine;
   private final Source source;
   private final List<Stored> parts;
@@ -56,17 +59,23 @@ final class OpenSource {
         : Optional.of(parts.get(0)).filter(kind::isInstance).map(kind::cast);
   }
 
-  /** Returns the parts' versions, separated by commas, if they all have one. */
+  /**
+   * Returns the parts' versions, separated by commas, if they all have one. A version is stored
+   * only for SQL that is repeatable, so where that takes analysis, it ends by saying so.
+   */
   Optional<String> version() {
     List<String> versions = parts.stream().flatMap(part -> part.version().stream()).toList();
+    boolean subtle =
+        query.filter(known -> Repeatability.dependsOnTypes(known.sql().text())).isPresent();
     return versions.size() == parts.size()
-        ? Optional.of(String.join(",", versions))
+        ? Optional.of(String.join(",", versions) + (subtle ? REMARK + "analysed" : ""))
         : Optional.empty();
   }
 
   /** Returns whether the same {@link #version} always means the same rows. */
   boolean inspectable() {
-    return version().isPresent() && query.map(known -> known.sql().repeatable(engine)).orElse(true);
+    return version().isPresent()
+        && query.map(known -> new Repeatability(engine, known.sql(), rows).holds()).orElse(true);
   }
 
   long bytes() {

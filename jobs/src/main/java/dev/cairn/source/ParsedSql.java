@@ -17,51 +17,9 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 
-/**
- * A query as Spark's parser sees it: the tables it names, and whether it always gives the same
- * rows.
- */
+/** A query as Spark's parser sees it: the tables it names, and the functions it calls. */
 public final class ParsedSql {
-  private static final Set<String> UNREPEATABLE =
-      Set.of(
-          "rand",
-          "randn",
-          "random",
-          "randstr",
-          "uniform",
-          "uuid",
-          "shuffle",
-          "current_user",
-          "session_user",
-          "user",
-          "monotonically_increasing_id",
-          "spark_partition_id",
-          "input_file_name",
-          "reflect",
-          "try_reflect",
-          "java_method",
-          "is_member",
-          "is_account_group_member",
-          "http_request",
-          "secret",
-          "try_secret");
-
-  /** Any other, such as {@code table_changes} or {@code read_files}, reads what is not watched. */
-  private static final Pattern SELF_CONTAINED =
-      Pattern.compile(
-          "range|stack|json_tuple|(explode|posexplode|inline|variant_explode)(_outer)?");
-
-  private static final Set<String> CLOCKS =
-      Set.of(
-          "now", "curdate", "current_date", "current_time", "current_timestamp", "localtimestamp");
-  private static final Pattern CLOCK = Pattern.compile("\\bcurrent_(date|time|timestamp)(?!\\w)");
-  private static final Pattern CHANGING =
-      Pattern.compile(
-          "\\b(current_user|tablesample|unix_timestamp \\( \\))(?!\\w)|\\bidentifier \\(|"
-              + "\\b(date|timestamp\\w*) (\\( )?'(now|today|yesterday|tomorrow)'|'(now|today|yesterday|tomorrow)' as (date|timestamp)");
-
   /**
    * One mention of a table, from {@code start} up to {@code end} in code points.
    *
@@ -179,22 +137,19 @@ public final class ParsedSql {
     return text.append(sql.substring(done)).toString();
   }
 
-  /** Returns false if the query uses the clock, chance, or a function that is not Spark's own. */
+  /** Judges by the words alone. */
   public boolean repeatable(Engine engine) {
-    return repeatableButForTheClock(engine)
-        && parts.calls().stream().noneMatch(CLOCKS::contains)
-        && !has(CLOCK);
+    return new Repeatability(engine, this, () -> engine.spark().sql(sql)).holds();
   }
 
-  public boolean repeatableButForTheClock(Engine engine) {
-    return parts.calls().stream()
-            .allMatch(
-                name ->
-                    !UNREPEATABLE.contains(name)
-                        && !name.startsWith("ai_")
-                        && engine.isBuiltIn(name))
-        && parts.tableCalls().stream().allMatch(SELF_CONTAINED.asMatchPredicate())
-        && !has(CHANGING);
+  /** Returns the names of the functions that it calls, in lower case. */
+  Set<String> calls() {
+    return parts.calls();
+  }
+
+  /** Returns the same for those that stand in the place of a table. */
+  Set<String> tableCalls() {
+    return parts.tableCalls();
   }
 
   /**
@@ -214,7 +169,7 @@ public final class ParsedSql {
       String name = value.name().get(0).toLowerCase(Locale.ROOT);
       if (!read.contains(name)
           && Collections.frequency(words, name) == 1
-          && CLOCKS.contains(
+          && Repeatability.CLOCKS.contains(
               text(value.start(), value.end())
                   .replaceFirst("\\s*\\(\\s*\\)$", "")
                   .toLowerCase(Locale.ROOT))) {
@@ -226,10 +181,6 @@ public final class ParsedSql {
 
   private String text(int start, int end) {
     return sql.substring(sql.offsetByCodePoints(0, start), sql.offsetByCodePoints(0, end));
-  }
-
-  private boolean has(Pattern words) {
-    return words.matcher(SqlTokens.canonical(sql).toLowerCase(Locale.ROOT)).find();
   }
 
   /** Returns whether the query names any table but those given. */

@@ -8,6 +8,7 @@ import dev.cairn.resolve.Join;
 import dev.cairn.resolve.Term;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.text.Hashes;
+import dev.cairn.text.Sql;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -20,6 +21,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
@@ -68,10 +70,13 @@ final class Snapshot {
               columns.put(END, TimeSql.term(target, valid.end(), sources));
             });
     for (Term term : terms) {
-      String value =
-          DayScan.hashable(
-              TimeSql.term(target, term, sources), sources.typeOf(target, term.expr()));
-      columns.put(VALUE + term.hash(), "IF(%1$s IS NULL, NULL, xxhash64(%1$s))".formatted(value));
+      DataType type = sources.typeOf(target, term.expr());
+      String sql = TimeSql.term(target, term, sources);
+      String hash = "IF(%s IS NULL, NULL, xxhash64(%s))";
+      columns.put(VALUE + term.hash(), hash.formatted(sql, ValueHash.hashable(sql, type)));
+      // Values of two types can have the same bits, as 1.00 and 10.0 do.
+      columns.put(
+          VALUE + "type_" + term.hash(), hash.formatted(sql, Sql.literal(type.catalogString())));
     }
     OpenSource source = sources.open(target);
     String[] select =
@@ -103,7 +108,7 @@ final class Snapshot {
   /** Returns a hash of all rows, which serves as the version of a source that has none. */
   String fingerprint() {
     return Hashes.of(
-        rows.selectExpr("count(*)", "bit_xor(" + DayScan.hashOf(List.of(rows.columns())) + ")")
+        rows.selectExpr("count(*)", "bit_xor(" + ValueHash.of(List.of(rows.columns())) + ")")
             .first()
             .toString());
   }
@@ -162,7 +167,7 @@ final class Snapshot {
         values.isEmpty()
             ? "0L"
             : "IF(coalesce(%s) IS NULL, 0L, %s)"
-                .formatted(String.join(", ", values), DayScan.hashOf(values));
+                .formatted(String.join(", ", values), ValueHash.of(values));
     Stream<String> identity =
         Stream.concat(
             keysOf(join).stream(),
@@ -174,7 +179,7 @@ final class Snapshot {
 
   private Dataset<Row> byKey(Dataset<Row> signed) {
     String version =
-        join.validity().isPresent() ? DayScan.hashOf(List.of("print", START, END)) : "print";
+        join.validity().isPresent() ? ValueHash.of(List.of("print", START, END)) : "print";
     return signed
         .groupBy(keyColumns())
         .agg(

@@ -10,27 +10,38 @@ import dev.cairn.text.Hashes;
 import dev.cairn.time.DaySet;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import org.apache.spark.sql.Observation;
 
 /** Answers the planner's questions about the sources, each in the cheapest way that is certain. */
 public final class SourceInspector implements Inspector {
   private final Sources sources;
   private final Records records;
-  private final BooleanSupplier repeatable;
+  private final Metrics metrics;
   private final DimensionChanges dimensions;
   private final Memo<List<Object>, Observation> observed = new Memo<>();
   private final Memo<String, Survey> surveys = new Memo<>();
   private final Memo<String, Boolean> recorded = new Memo<>();
 
-  /**
-   * {@code repeatable} says whether the metrics' own SQL always gives the same result for the same
-   * rows.
-   */
-  public SourceInspector(Sources sources, Records records, BooleanSupplier repeatable) {
+  /** The SQL that is computed from the sources' rows. */
+  public interface Metrics {
+    /** Returns whether it always gives the same result for the same rows. */
+    boolean repeatable();
+
+    /** Returns the same for sources that are at a version which a ledger has. */
+    default boolean stillRepeatable() {
+      return repeatable();
+    }
+
+    /** Returns a hash of the sources' columns, if their types decide whether it is repeatable. */
+    default Optional<String> basis() {
+      return Optional.empty();
+    }
+  }
+
+  public SourceInspector(Sources sources, Records records, Metrics metrics) {
     this.sources = sources;
     this.records = records;
-    this.repeatable = repeatable;
+    this.metrics = metrics;
     this.dimensions = new DimensionChanges(sources, records);
   }
 
@@ -43,7 +54,7 @@ public final class SourceInspector implements Inspector {
   }
 
   private boolean isAt(Watch watch, Seen before) {
-    return version(watch).filter(before.version()::equals).isPresent() && repeatable.getAsBoolean();
+    return version(watch).filter(before.version()::equals).isPresent() && metrics.stillRepeatable();
   }
 
   private boolean isRecorded(Watch watch, Seen before) {
@@ -78,12 +89,13 @@ public final class SourceInspector implements Inspector {
     String zone = sources.engine().settings().zone().getId();
     return source
         .version()
+        .map(version -> version + metrics.basis().map(OpenSource.REMARK::concat).orElse(""))
         .map(version -> onlyDelta(source) ? version : Hashes.of(watch.key(), zone, version));
   }
 
   private Observation facts(Watch watch, Optional<Seen> before, DaySet doubted) {
     OpenSource source = sources.open(watch.source());
-    if (!source.inspectable() || !repeatable.getAsBoolean()) {
+    if (!source.inspectable() || !metrics.repeatable()) {
       return opaque(watch, before, doubted);
     }
     String version = version(watch).orElseThrow();
@@ -97,24 +109,29 @@ public final class SourceInspector implements Inspector {
         before
             .filter(seen -> !seen.version().equals(Seen.OPAQUE))
             .flatMap(seen -> records.survey(seen.version()));
+    List<String> columns = Survey.columnsOf(source.rows());
+    Optional<Survey> comparable = old.filter(survey -> survey.fits(columns, watch));
     Survey now =
         surveys.get(
             version,
             () -> {
-              Survey known = old.orElse(Survey.NONE);
+              Survey known = comparable.orElse(Survey.NONE);
               Survey survey =
                   source
                       .plain(StoredBigQuery.class)
                       .flatMap(table -> table.survey(known, sources, watch.facts()))
-                      .orElseGet(() -> known.update(sources, watch.facts(), version));
+                      .orElseGet(() -> known.update(sources, watch.facts(), version))
+                      .with(columns);
               records.keep(version, survey);
               return survey;
             });
     String name = watch.source().name();
     boolean moved = before.filter(seen -> !seen.version().equals(version)).isPresent();
     Marks changed =
-        old.map(survey -> Marks.of(Reason.SOURCE_CHANGED, name, now.differences(survey)))
-            .orElse(Marks.of(Reason.UNVERIFIABLE, name, moved ? DaySet.ALL : DaySet.NONE));
+        old.isPresent()
+            ? Marks.of(
+                Reason.SOURCE_CHANGED, name, comparable.map(now::differences).orElse(DaySet.ALL))
+            : Marks.of(Reason.UNVERIFIABLE, name, moved ? DaySet.ALL : DaySet.NONE);
     Census census = now.census();
     return new Observation(version, census.days(), census.withoutTime(), 0, changed);
   }

@@ -29,7 +29,7 @@ final class StoredDelta implements Stored {
   private final Engine engine;
   private final TableLog log;
   private final Optional<TableName> name;
-  private final Lazy<Dataset<Row>> rows = new Lazy<>(() -> read(log().latest()));
+  private final Lazy<Dataset<Row>> rows = new Lazy<>(() -> at(log().latest()));
 
   /** A table that has a name in Spark's catalog is read by that name, so that its grants apply. */
   StoredDelta(Engine engine, TableLog log, Optional<TableName> name) {
@@ -70,11 +70,7 @@ final class StoredDelta implements Stored {
 
   /** Returns the rows of an earlier version, with the columns that the table has now. */
   Dataset<Row> rowsAt(long version) {
-    return asNow(read(version));
-  }
-
-  long countAt(long version) {
-    return read(version).count();
+    return asNow(at(version));
   }
 
   boolean hasFeed() {
@@ -113,7 +109,8 @@ final class StoredDelta implements Stored {
             .toArray(Column[]::new));
   }
 
-  private Dataset<Row> read(long version) {
+  /** Returns the rows of a version, with the columns that it had. */
+  Dataset<Row> at(long version) {
     return read(engine.spark().read().option("versionAsOf", version));
   }
 

@@ -2,6 +2,7 @@ package dev.cairn.source;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cairn.plan.Watch;
 import dev.cairn.resolve.Facts;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
@@ -28,12 +29,51 @@ import org.apache.spark.sql.Row;
  * whose size or time changed are read again.
  *
  * @param parts by file; SQL is one part
+ * @param columns the name and type of each, in order; none if the survey does not say
  */
-record Survey(NavigableMap<String, Part> parts) {
+record Survey(NavigableMap<String, Part> parts, List<String> columns) {
   /** {@code days} maps a {@link DayRange#formatDay day} to {@code rows/fingerprint}. */
   record Part(String stamp, NavigableMap<String, String> days) {}
 
   static final Survey NONE = new Survey(new TreeMap<>());
+
+  Survey {
+    columns = List.copyOf(Objects.requireNonNullElse(columns, List.of()));
+  }
+
+  Survey(NavigableMap<String, Part> parts) {
+    this(parts, List.of());
+  }
+
+  static List<String> columnsOf(Dataset<Row> rows) {
+    return Arrays.stream(rows.schema().fields())
+        .filter(field -> !CsvTypes.isAmbiguous(field))
+        .map(Reshaping::identity)
+        .toList();
+  }
+
+  Survey with(List<String> named) {
+    return new Survey(parts, named);
+  }
+
+  /**
+   * Returns whether equal stamps and fingerprints still mean equal values in the columns that are
+   * read. A fingerprint takes values by their place, and a stamp knows nothing of columns.
+   */
+  boolean fits(List<String> now, Watch watch) {
+    if (columns.isEmpty() || columns.equals(now)) {
+      return true;
+    }
+    // Fingerprints of more or fewer values are never equal, so then the place does not matter.
+    return !Reshaping.readsEveryColumn(watch)
+        && Stream.concat(columns.stream(), now.stream())
+            .filter(column -> Reshaping.reads(watch, column.substring(0, column.lastIndexOf(' '))))
+            .allMatch(
+                column ->
+                    columns.size() == now.size()
+                        ? columns.indexOf(column) == now.indexOf(column)
+                        : now.contains(column));
+  }
 
   /** Returns the survey of the facts as they are now. */
   Survey update(Sources sources, Facts facts, String version) {

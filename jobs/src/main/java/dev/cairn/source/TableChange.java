@@ -11,6 +11,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
 
 /** What happened to a Delta table between an earlier version and the one that is pinned. */
 sealed interface TableChange permits LoggedChange, NamedChange {
@@ -42,6 +43,9 @@ sealed interface TableChange permits LoggedChange, NamedChange {
    * file.
    */
   boolean reshapes(Predicate<TableMetadata.Column> read);
+
+  /** Returns the columns of the earlier version, unless they are the present ones. */
+  Optional<StructType> otherSchema();
 
   /**
    * Returns the ways to read less than both versions, cheapest first. Each can fail, since VACUUM

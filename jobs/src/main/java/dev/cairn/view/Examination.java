@@ -74,8 +74,8 @@ public final class Examination {
                         keys().noneMatch(key -> names.stream().anyMatch(key::equalsIgnoreCase)));
     boolean repeatable =
         (stamps.isPresent()
-                ? query.parsed().repeatableButForTheClock(query.engine())
-                : query.parsed().repeatable(query.engine()))
+                ? query.repeatability().holdsButForTheClock()
+                : query.repeatability().holds())
             && query.tables().stream().allMatch(query::inspectable);
     return new Dependence(
         query

@@ -5,13 +5,20 @@ import static java.util.Objects.requireNonNull;
 import dev.cairn.error.UserError;
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.Failures;
+import dev.cairn.lake.Lazy;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.model.View;
+import dev.cairn.plan.Dependence;
+import dev.cairn.plan.Ledger;
+import dev.cairn.plan.Marks;
 import dev.cairn.source.ParsedSql;
+import dev.cairn.source.Repeatability;
+import dev.cairn.source.Reshaping;
 import dev.cairn.source.Sources;
 import dev.cairn.text.Hashes;
+import dev.cairn.text.Sql;
 import dev.cairn.text.SqlTokens;
 import java.time.LocalDate;
 import java.util.List;
@@ -63,7 +70,8 @@ public final class ViewQuery {
     return Optional.of(
             Hashes.of(
                 hash(),
-                Hashes.of(outlines),
+                Hashes.of(outlines)
+                    + (Repeatability.dependsOnTypes(parsed().text()) ? "analysed" : ""),
                 engine.settings().zone().getId(),
                 List.of(
                         view.kind(),
@@ -84,6 +92,30 @@ public final class ViewQuery {
   /** Returns the result for days that stand for any. Only its plan and its columns are of use. */
   public Dataset<Row> sample() {
     return run(bind(view.sql().sample()));
+  }
+
+  /** Marks every day if the tables' columns have changed what the SQL means since a ledger. */
+  public Marks reshapedSince(Ledger ledger, Dependence now) {
+    // Other columns of its own make it a new definition, which is reason enough.
+    if (!ledger.columns().keySet().containsAll(now.columns().keySet())) {
+      return Marks.NONE;
+    }
+    String[] compared =
+        now.columns().keySet().stream()
+            .filter(name -> !now.stamps().contains(name))
+            .map(Sql::quote)
+            .toArray(String[]::new);
+    return Reshaping.ofView(
+        sources,
+        tables().stream().map(this::source).toList(),
+        ledger,
+        viewOf ->
+            run(parsed().replaceTables(table -> viewOf.apply(source(table)), engine.catalog()::sql))
+                .selectExpr(compared));
+  }
+
+  Repeatability repeatability() {
+    return new Repeatability(engine, parsed(), new Lazy<>(this::sample));
   }
 
   String sql(LocalDate first, LocalDate last) {

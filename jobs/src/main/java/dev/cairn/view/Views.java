@@ -22,12 +22,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A project's SQL views by name. It writes those that have no table into whatever reads them. */
 public final class Views {
   /** The longest query once the views in it are written out. */
   private static final int MAX_LENGTH = 4 << 20;
+
+  private static final Pattern THREE_PARTS = Pattern.compile(" \\. (`[^`]*`|\\S+) \\. ");
 
   private final Project project;
   private final List<String> schema;
@@ -94,6 +97,35 @@ public final class Views {
             && SqlTokens.names(query.sql()).stream().anyMatch(worthParsing)
         ? parse(source, query.sql()).tables()
         : List.of();
+  }
+
+  /** Returns the three-part names of all that the project reads or writes. */
+  public List<TableName> withCatalogs() {
+    List<TableName> names = new ArrayList<>();
+    project.materializations().forEach(written -> names.add(written.table(schema)));
+    for (View view : project.views()) {
+      names.add(nameOf(view));
+      names.addAll(mayHaveCatalogs(view.sql().sample()));
+    }
+    for (SemanticModel model : project.models()) {
+      if (model.source().origin() instanceof Origin.Table table) {
+        names.add(table.name());
+      } else if (model.source().origin() instanceof Origin.Query query) {
+        names.addAll(mayHaveCatalogs(query.sql()));
+      }
+    }
+    return names.stream().filter(name -> name.parts().size() == 3).toList();
+  }
+
+  private List<TableName> mayHaveCatalogs(String sql) {
+    try {
+      return THREE_PARTS.matcher(SqlTokens.canonical(sql)).find()
+          ? parse("", sql).tables()
+          : List.of();
+    } catch (UserError e) {
+      // The mistake is named when something needs this SQL.
+      return List.of();
+    }
   }
 
   /**

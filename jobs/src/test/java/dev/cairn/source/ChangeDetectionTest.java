@@ -1,25 +1,14 @@
 package dev.cairn.source;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.cairn.Lakehouse;
-import dev.cairn.config.Settings;
-import dev.cairn.lake.Engine;
 import dev.cairn.model.Origin;
-import dev.cairn.model.Position;
-import dev.cairn.model.Source;
-import dev.cairn.model.TableName;
-import dev.cairn.plan.Inspector;
-import dev.cairn.plan.Seen;
 import dev.cairn.plan.Watch;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Field;
 import dev.cairn.resolve.Join;
 import dev.cairn.resolve.Term;
-import dev.cairn.store.StateRoot;
-import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.io.IOException;
 import java.net.URI;
@@ -31,76 +20,13 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.delta.DeltaLog;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ChangeDetectionTest {
+class ChangeDetectionTest extends Watched {
   private static final String ROWS =
       "SELECT id, id % 4 AS shop, 'x' AS note, date_add(DATE '2025-01-01', int(id div 10)) AS day FROM range(0, 100, 1, 1)";
-
-  private Lakehouse lake;
-  private Path root;
-  private Watch watch;
-  private Map<String, String> settings = Map.of();
-  private Optional<Seen> seen = Optional.empty();
-
-  @BeforeEach
-  void open(@TempDir Path root) {
-    this.root = root;
-    lake = new Lakehouse(root);
-  }
-
-  private static Source source(Origin origin) {
-    return new Source("events", origin, Optional.empty(), new Position("a.yaml", 1));
-  }
-
-  private static Origin table(String name) {
-    return new Origin.Table(TableName.parse(name).orElseThrow());
-  }
-
-  private void watchFacts(Origin origin) {
-    watch =
-        new Watch(
-            new Facts(source(origin), "day", Grain.DAY),
-            Optional.empty(),
-            List.of(Term.of("shop")),
-            false);
-    seen = Optional.empty();
-    assertThat(changes()).isEmpty();
-  }
-
-  /** Returns what changed since the last call, as in {@code 01-02 source_changed}. */
-  private String changes() {
-    try (Engine engine =
-        new Engine(
-            Settings.load(Optional.empty(), settings), Optional.of(lake.warehouse().toString()))) {
-      Records records =
-          new Records(
-              StateRoot.of(engine, new TableName(List.of("cairn", "t"))).child("records"), true);
-      Inspector.Observation now =
-          new SourceInspector(new Sources(engine), records, () -> true)
-              .observe(watch, seen, DaySet.ALL);
-      seen =
-          Optional.of(new Seen(now.version(), now.days(), DaySet.NONE, DaySet.NONE, now.count()));
-      return now.changed().list().stream()
-          .map(
-              mark ->
-                  (mark.days().equals(DaySet.ALL)
-                          ? "all"
-                          : mark.days().format().replace("2025-", ""))
-                      + " "
-                      + mark.reason().label())
-          .collect(joining("; "));
-    }
-  }
-
-  private String after(String... statements) {
-    Stream.of(statements).forEach(lake::sql);
-    return changes();
-  }
 
   @ParameterizedTest
   @ValueSource(

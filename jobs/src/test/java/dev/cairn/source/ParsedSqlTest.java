@@ -11,6 +11,9 @@ import dev.cairn.text.Sql;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -64,10 +67,18 @@ class ParsedSqlTest {
         "SELECT * FROM IDENTIFIER('t') | false",
         "SELECT s.mine(a) FROM t | false",
         "SELECT sum(a) OVER (ORDER BY rand()) FROM t | false",
-        "SELECT * FROM t WHERE d < current_date | false"
+        "SELECT * FROM t WHERE d < current_date | false",
+        "SELECT * FROM t WHERE d < 'Today' | false",
+        "SELECT * FROM t WHERE d < 'today is the day' -- 'now' | true"
       })
   void onlyWhatReadsNothingUnseenIsRepeatable(String sql, boolean repeatable) {
-    assertThat(both(sql)).allMatch(parsed -> parsed.repeatable(ENGINE) == repeatable);
+    Supplier<Dataset<Row>> noPlan =
+        () -> {
+          throw new UnsupportedOperationException();
+        };
+
+    assertThat(both(sql))
+        .allMatch(parsed -> new Repeatability(ENGINE, parsed, noPlan).holds() == repeatable);
   }
 
   @Test

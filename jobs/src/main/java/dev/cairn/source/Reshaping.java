@@ -1,0 +1,159 @@
+package dev.cairn.source;
+
+import static dev.cairn.text.Sql.quote;
+
+import dev.cairn.catalyst.Plans;
+import dev.cairn.lake.Engine;
+import dev.cairn.model.Origin;
+import dev.cairn.model.Source;
+import dev.cairn.plan.Ledger;
+import dev.cairn.plan.Marks;
+import dev.cairn.plan.Reason;
+import dev.cairn.plan.Watch;
+import dev.cairn.resolve.Term;
+import dev.cairn.text.Hashes;
+import dev.cairn.text.SqlTokens;
+import dev.cairn.time.DaySet;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Tells whether SQL means the same after its tables' columns have changed. A column that is moved
+ * or added changes no file, yet can pair up differently under a UNION, join a NATURAL join, fall
+ * under a star, or take over a name. So the SQL is planned over both sets of columns.
+ */
+public final class Reshaping {
+  private static final Pattern STAR = Pattern.compile("([(,.]|distinct) \\*");
+
+  private Reshaping() {}
+
+  /**
+   * Marks every day of a view whose SQL has come to mean something else since its ledger.
+   *
+   * @param query the SQL over the views that it is given for its tables
+   */
+  public static Marks ofView(
+      Sources sources,
+      List<Source> tables,
+      Ledger ledger,
+      Function<Function<Source, String>, Dataset<Row>> query) {
+    Map<Stored, StructType> before = new HashMap<>();
+    List<String> names = new ArrayList<>();
+    for (Source source : tables) {
+      Optional<StoredDelta> table = sources.open(source).plain(StoredDelta.class);
+      // No two tables have the same mark, so it does not matter which input holds it.
+      table.stream()
+          .flatMap(
+              delta ->
+                  ledger.inputs().values().stream()
+                      .flatMap(seen -> DeltaChanges.marksIn(seen).stream())
+                      .distinct()
+                      .flatMap(mark -> delta.log().find(mark).stream())
+                      .flatMap(from -> schemaAt(sources.engine(), delta, from).stream()))
+          .findFirst()
+          .ifPresent(
+              schema -> {
+                before.put(table.get(), schema);
+                names.add(((Origin.Table) source.origin()).name().toString());
+              });
+    }
+    boolean same =
+        keepsMeaning(
+            sources.engine(),
+            before,
+            viewOf -> query.apply(source -> viewOf.apply(sources.open(source).parts().get(0))));
+    return same ? Marks.NONE : Marks.of(Reason.SOURCE_CHANGED, names.get(0), DaySet.ALL);
+  }
+
+  /** Where the log no longer has the columns, every day is doubted for that reason. */
+  private static Optional<StructType> schemaAt(Engine engine, StoredDelta table, long version) {
+    return DeltaChanges.attempt(engine, () -> TableChange.of(engine, table, version).otherSchema())
+        .flatMap(schema -> schema);
+  }
+
+  /** Returns whether a watch may read a column of its source. */
+  static boolean reads(Watch watch, String column) {
+    return readsEveryColumn(watch)
+        || exprs(watch)
+            .anyMatch(expr -> SqlTokens.names(expr).contains(column.toLowerCase(Locale.ROOT)));
+  }
+
+  /** Returns whether it has something like {@code hash(*)}. */
+  static boolean readsEveryColumn(Watch watch) {
+    return exprs(watch).anyMatch(expr -> STAR.matcher(SqlTokens.canonical(expr)).find());
+  }
+
+  static Stream<String> exprs(Watch watch) {
+    return Stream.concat(Stream.of(watch.facts().time()), watch.terms().stream().map(Term::expr));
+  }
+
+  /**
+   * Returns whether a query has the same optimized plan over some tables' earlier columns as over
+   * their present ones. It returns false where there is no plan to look at.
+   */
+  static boolean keepsMeaning(
+      Engine engine,
+      Map<Stored, StructType> before,
+      Function<Function<Stored, String>, Dataset<Row>> query) {
+    if (before.isEmpty() || engine.remote()) {
+      return before.isEmpty();
+    }
+    Map<Stored, TableChange.Sides> outlines = new HashMap<>();
+    Function<Stored, TableChange.Sides> outline =
+        table ->
+            outlines.computeIfAbsent(
+                table,
+                unused -> {
+                  StructType now = table.rows().schema();
+                  return outline(engine, before.getOrDefault(table, now), now);
+                });
+    return DeltaChanges.attempt(
+            engine,
+            () ->
+                Plans.computeTheSame(
+                    query.apply(table -> engine.view(outline.apply(table).before())),
+                    query.apply(table -> engine.view(outline.apply(table).after()))))
+        .orElse(false);
+  }
+
+  /**
+   * Returns one relation without files under two sets of columns, which share those that stayed.
+   */
+  private static TableChange.Sides outline(Engine engine, StructType before, StructType now) {
+    StructType all = new StructType();
+    Map<String, String> places = new HashMap<>();
+    for (StructType schema : List.of(now, before)) {
+      for (StructField field : schema.asNullable().fields()) {
+        String place = "c" + places.size();
+        if (places.putIfAbsent(identity(field), place) == null) {
+          all = all.add(place, field.dataType());
+        }
+      }
+    }
+    Dataset<Row> rows = Plans.unknownRows(engine.spark(), all);
+    Function<StructType, Dataset<Row>> select =
+        schema ->
+            rows.selectExpr(
+                Arrays.stream(schema.fields())
+                    .map(field -> places.get(identity(field)) + " AS " + quote(field.name()))
+                    .toArray(String[]::new));
+    return new TableChange.Sides(select.apply(before), select.apply(now));
+  }
+
+  /** Returns a column's name, a space, and a hash of its type. */
+  static String identity(StructField field) {
+    return field.name() + " " + Hashes.of(field.dataType().catalogString());
+  }
+}

@@ -1,0 +1,68 @@
+package dev.cairn.source;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DeltaFeaturesTest extends Watched {
+  private static final String FEED = "TBLPROPERTIES (delta.enableChangeDataFeed = true)";
+  private static final String INSERT = "INSERT INTO @raw.events VALUES (DATE '2025-01-02', 7)";
+
+  private void create(String clauses) {
+    lake.sql(
+        "CREATE TABLE @raw.events USING delta %s AS SELECT DATE '2025-01-01' AS day, 1S AS shop"
+            .formatted(clauses));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anInsertOutlastsAnOptimizeThatIsUndone(boolean byName) {
+    settings = Map.of("cairn.by-name", String.valueOf(byName));
+    create(FEED);
+    watchFacts(table("raw.events"));
+
+    assertThat(
+            after(INSERT, "OPTIMIZE @raw.events", "RESTORE TABLE @raw.events TO VERSION AS OF 1"))
+        .isEqualTo("01-02 source_changed");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theFeedIsNotTrustedWithAWriteThatClaimsToChangeNothing(boolean byName) {
+    settings = Map.of("cairn.by-name", String.valueOf(byName));
+    create(FEED);
+    watchFacts(table("raw.events"));
+    lake.sql("SELECT DATE '2025-01-01' AS day, 2S AS shop")
+        .write()
+        .format("delta")
+        .mode("overwrite")
+        .option("dataChange", false)
+        .save(lake.warehouse().resolve("raw/events").toString());
+
+    assertThat(changes()).isEqualTo("01-01 source_changed");
+  }
+
+  @Test
+  void aWidenedTypeChangesEveryDayAndLaterChangesAreExactAgain() {
+    create("TBLPROPERTIES (delta.enableTypeWidening = true)");
+    watchFacts(table("raw.events"));
+
+    assertThat(after("ALTER TABLE @raw.events ALTER COLUMN shop TYPE INT"))
+        .isEqualTo("all source_changed");
+    assertThat(after("UPDATE @raw.events SET shop = 100000")).isEqualTo("01-01 source_changed");
+  }
+
+  @Test
+  void aShallowCloneIsFollowedToTheFilesOfItsOrigin() {
+    create("");
+    String clone = "CREATE OR REPLACE TABLE @raw.copy SHALLOW CLONE @raw.events";
+    lake.sql(clone);
+    watchFacts(table("raw.copy"));
+
+    assertThat(after(INSERT, "DELETE FROM @raw.copy", clone)).isEqualTo("01-02 source_changed");
+    assertThat(after("DELETE FROM @raw.copy WHERE shop = 1")).isEqualTo("01-01 source_changed");
+  }
+}

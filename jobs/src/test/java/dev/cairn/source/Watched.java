@@ -1,0 +1,95 @@
+package dev.cairn.source;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cairn.Lakehouse;
+import dev.cairn.config.Settings;
+import dev.cairn.lake.Engine;
+import dev.cairn.model.Origin;
+import dev.cairn.model.Position;
+import dev.cairn.model.Source;
+import dev.cairn.model.TableName;
+import dev.cairn.plan.Inspector;
+import dev.cairn.plan.Seen;
+import dev.cairn.plan.Watch;
+import dev.cairn.resolve.Facts;
+import dev.cairn.resolve.Term;
+import dev.cairn.store.StateRoot;
+import dev.cairn.time.DaySet;
+import dev.cairn.time.Grain;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Watches one source as a run does, and says which days changed between two looks. */
+abstract class Watched {
+  Lakehouse lake;
+  Path root;
+  Watch watch;
+  Map<String, String> settings = Map.of();
+  Optional<Seen> seen = Optional.empty();
+
+  @BeforeEach
+  void open(@TempDir Path root) {
+    this.root = root;
+    lake = new Lakehouse(root);
+  }
+
+  static Source source(Origin origin) {
+    return new Source("events", origin, Optional.empty(), new Position("a.yaml", 1));
+  }
+
+  static Origin table(String name) {
+    return new Origin.Table(TableName.parse(name).orElseThrow());
+  }
+
+  void watchFacts(Origin origin) {
+    watchFacts(origin, "shop");
+  }
+
+  void watchFacts(Origin origin, String expr) {
+    watch =
+        new Watch(
+            new Facts(source(origin), "day", Grain.DAY),
+            Optional.empty(),
+            List.of(Term.of(expr)),
+            false);
+    seen = Optional.empty();
+    assertThat(changes()).isEmpty();
+  }
+
+  /** Returns what changed since the last call, as in {@code 01-02 source_changed}. */
+  String changes() {
+    try (Engine engine =
+        new Engine(
+            Settings.load(Optional.empty(), settings), Optional.of(lake.warehouse().toString()))) {
+      Records records =
+          new Records(
+              StateRoot.of(engine, new TableName(List.of("cairn", "t"))).child("records"), true);
+      Inspector.Observation now =
+          new SourceInspector(new Sources(engine), records, () -> true)
+              .observe(watch, seen, DaySet.ALL);
+      seen =
+          Optional.of(new Seen(now.version(), now.days(), DaySet.NONE, DaySet.NONE, now.count()));
+      return now.changed().list().stream()
+          .map(
+              mark ->
+                  (mark.days().equals(DaySet.ALL)
+                          ? "all"
+                          : mark.days().format().replace("2025-", ""))
+                      + " "
+                      + mark.reason().label())
+          .collect(joining("; "));
+    }
+  }
+
+  String after(String... statements) {
+    Stream.of(statements).forEach(lake::sql);
+    return changes();
+  }
+}

@@ -1,0 +1,93 @@
+package dev.cairn.simulation;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * A project, its first data and what then happens. It follows from the seed alone, apart from data
+ * that lies around today.
+ *
+ * @param traits the features, types and kinds that the seed has chosen
+ */
+record History(
+    int seed, List<Object> traits, Project project, Map<String, Table> tables, List<Step> steps) {
+  private static final int METRIC_KINDS = 2;
+  private static final int EVENTS = 5;
+
+  static History of(int seed, Instant now) {
+    Dice dice = new Dice(seed);
+    Setup setup = Setup.choose(dice, now);
+    List<MetricKind> metrics =
+        dice.some(
+            METRIC_KINDS, Stream.of(MetricKind.values()).filter(kind -> kind.fits(setup)).toList());
+    Projects projects = new Projects(dice, setup, metrics);
+    Project project = projects.project();
+    List<StepKind> events =
+        dice.some(
+            EVENTS,
+            Stream.of(StepKind.values())
+                .filter(kind -> kind.fits(project, metrics))
+                .flatMap(kind -> Collections.nCopies(kind.weight(), kind).stream())
+                .toList());
+
+    Data data = new Data(dice, setup);
+    Map<String, Table> tables = new TreeMap<>(data.tables());
+    tables.keySet().removeIf(name -> !reads(project, metrics, name));
+    List<Step> steps =
+        new Script(dice, new Changes(dice, setup, data, tables.keySet()), projects, project)
+            .steps(events);
+
+    List<Object> traits = new ArrayList<>(setup.features());
+    traits.add(setup.tag());
+    project.view().ifPresent(view -> traits.addAll(List.of(view.strategy(), view.shape())));
+    traits.addAll(metrics);
+    traits.addAll(events);
+    return new History(seed, traits, project, tables, steps);
+  }
+
+  private static boolean reads(Project project, List<MetricKind> metrics, String table) {
+    Setup setup = project.setup();
+    return switch (table) {
+      case Data.VISITS ->
+          setup.has(Feature.SECOND_SOURCE)
+              || metrics.contains(MetricKind.CONVERSION)
+              || project.hasView(view -> view.shape() == View.Shape.UNITED);
+      case Data.CUSTOMERS ->
+          setup.has(Feature.JOIN) || project.hasView(view -> view.shape() == View.Shape.JOINED);
+      case Data.COUNTRIES -> setup.has(Feature.SECOND_HOP);
+      case Data.TIERS -> setup.has(Feature.VALIDITY);
+      case Data.SPINE -> setup.has(Feature.DECLARED_SPINE);
+      default -> true;
+    };
+  }
+
+  SortedMap<String, String> definitions() {
+    return new Definitions(project, List.copyOf(tables.keySet())).files();
+  }
+
+  /** Returns the definitions, the first rows and the steps with the given numbers. */
+  String describe(List<Integer> numbers) {
+    StringBuilder text = new StringBuilder(project.setup() + "\n");
+    definitions()
+        .forEach((name, content) -> text.append("# ").append(name).append('\n').append(content));
+    tables.forEach(
+        (name, table) -> {
+          text.append("# shop.").append(name).append(' ').append(table.names()).append('\n');
+          table
+              .rows()
+              .forEach(
+                  row ->
+                      text.append(Cells.plain(row, project.zone()).cells().values()).append('\n'));
+        });
+    text.append("# Steps\n");
+    numbers.forEach(
+        number -> text.append(number).append(": ").append(steps.get(number)).append('\n'));
+    return text.toString();
+  }
+}

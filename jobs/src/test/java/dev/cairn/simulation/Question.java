@@ -1,0 +1,44 @@
+package dev.cairn.simulation;
+
+import static java.util.stream.Collectors.toCollection;
+
+import java.util.List;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/** Metrics by name, and how they are sliced. A stored table is the answer to one. */
+record Question(SortedMap<String, Metric> metrics, Slice slice) {
+  Question sliced(Slice other) {
+    return new Question(metrics, other);
+  }
+
+  SortedSet<String> sources() {
+    return metrics.values().stream()
+        .flatMap(metric -> metric.sources().stream())
+        .collect(toCollection(TreeSet::new));
+  }
+
+  Names names(Setup setup) {
+    return new Names(setup.has(Feature.DBT), sources().first());
+  }
+
+  List<String> groupBy(Setup setup) {
+    return slice.columns(names(setup));
+  }
+
+  boolean usesSpine() {
+    return slice.period().isPresent() && metrics.values().stream().anyMatch(Metric::usesSpine);
+  }
+
+  /** In dbt's dialect a source's own dimension has a name that no other source can resolve. */
+  boolean valid(Setup setup) {
+    boolean dbt = setup.has(Feature.DBT);
+    boolean own =
+        slice.attributes().stream().anyMatch(Attribute::own)
+            || slice.filters().stream()
+                .anyMatch(one -> one instanceof Filter.Is is && is.attribute().own());
+    return !(dbt && own && sources().size() > 1)
+        && metrics.values().stream().allMatch(metric -> metric.allows(slice, dbt));
+  }
+}

@@ -1,0 +1,60 @@
+package dev.cairn.simulation;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cairn.Lakehouse.Outcome;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Runs {@code materialize}, compares every table with the oracle, and runs it again for no work.
+ */
+record Run(Optional<Days> range) implements Step {
+  static final Run ALL = new Run(Optional.empty());
+
+  @Override
+  public void apply(World world) {
+    JsonNode report = materialize(world);
+    new StoredRows(world, report, range).compare();
+    JsonNode again = World.succeeded("A second run", world.cairn(command()));
+    if (!again.findValues("work").stream().allMatch(JsonNode::isEmpty)) {
+      throw new Finding("A second run has work", again.findValues("work").toString());
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "Run" + range.map(days -> " " + days).orElse("");
+  }
+
+  List<String> command() {
+    List<String> command = new ArrayList<>(List.of("materialize", "--all"));
+    range.ifPresent(days -> command.addAll(days.arguments()));
+    return command;
+  }
+
+  /**
+   * Runs with no comparison. Where a guard rightly refuses, it takes the way out that is offered.
+   */
+  JsonNode materialize(World world) {
+    Model model = world.model();
+    model.runBegins();
+    Outcome outcome = world.cairn(command());
+    if (guarded(world, outcome)) {
+      List<String> forced = new Run(Optional.of(model.daysSeen())).command();
+      forced.add("--force");
+      World.succeeded("A forced run", world.cairn(forced));
+      outcome = world.cairn(command());
+    }
+    JsonNode report = World.succeeded("A run", outcome);
+    if (range.isEmpty()) {
+      model.runCompletes();
+    }
+    return report;
+  }
+
+  /** Returns whether a run was refused because rows vanished, and they did. */
+  static boolean guarded(World world, Outcome outcome) {
+    return world.model().somethingVanished() && World.refused(outcome, "--force");
+  }
+}

@@ -1,0 +1,144 @@
+package dev.cairn.simulation;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Makes up the steps of a history: rounds of a few events and a run, with checks between them. */
+final class Script {
+  private static final int ROUNDS = 3;
+
+  private final Dice dice;
+  private final Setup setup;
+  private final Data data;
+  private final Changes changes;
+  private final Projects projects;
+  private Project project;
+
+  Script(Dice dice, Changes changes, Projects projects, Project project) {
+    this.dice = dice;
+    this.setup = project.setup();
+    this.data = changes.data();
+    this.changes = changes;
+    this.projects = projects;
+    this.project = project;
+  }
+
+  /** Each kind happens at least once, in the order given. */
+  List<Step> steps(List<StepKind> kinds) {
+    List<Step> steps = new ArrayList<>();
+    if (kinds.contains(StepKind.CRASH) && dice.chance(30)) {
+      steps.add(crash());
+    }
+    steps.addAll(List.of(Run.ALL, check()));
+    for (int round = 0; round < ROUNDS; round++) {
+      for (int i = round; i < kinds.size(); i += ROUNDS) {
+        steps.addAll(make(kinds.get(i)));
+        if (i + ROUNDS >= kinds.size() || dice.chance(30)) {
+          steps.add(check());
+        }
+      }
+      steps.add(Run.ALL);
+      if (dice.chance(40)) {
+        steps.add(check());
+      }
+    }
+    return steps;
+  }
+
+  private Step check() {
+    return dice.chance(80) ? Query.choose(dice, project) : PlainSql.choose(dice, project);
+  }
+
+  private Step crash() {
+    return new Mishaps.Crash(dice.below(5), dice.chance(40));
+  }
+
+  /** An event that would do nothing by itself comes with a change of rows. */
+  private List<Step> make(StepKind kind) {
+    String table = changes.facts();
+    return switch (kind) {
+      case INSERT -> List.of(changes.insert(table));
+      case UPDATE -> List.of(changes.update(table));
+      case DELETE -> List.of(changes.delete(table));
+      case MERGE -> List.of(changes.merge());
+      case DELETE_FIRST_DAY -> List.of(Change.delete(Data.ORDERS, Change.Where.is("id", -1)));
+      case JOINED_CHANGE -> List.of(changes.joined());
+      case SPINE_GAP -> List.of(Change.delete(Data.SPINE, Change.Where.is("day", data.day())));
+      case OPTIMIZE -> List.of(changes.insert(table), optimize(table));
+      case RESTORE ->
+          List.of(
+              changes.any(table),
+              dice.oneOf(optimize(table), optimize(table), Run.ALL, changes.any(table)),
+              new TableSteps.Restore(table, dice.oneOf(1, 1, 2, 3)));
+      case VACUUM -> List.of(changes.update(table), new TableSteps.Vacuum(table));
+      case REPLACE ->
+          List.of(
+              new TableSteps.Replace(
+                  table,
+                  data.newFacts(2),
+                  dice.chance(40),
+                  dice.oneOf(setup.amount(), ColumnType.DOUBLE)));
+      case TABLE_PROPERTY -> List.of(changes.any(table), property(table), changes.any(table));
+      case ADD_COLUMN -> List.of(new TableSteps.AddColumn(table), changes.any(table));
+      case MOVE_COLUMN -> List.of(new TableSteps.MoveColumn(table));
+      case RENAME_COLUMN ->
+          List.of(
+              dice.oneOf(new TableSteps.SwapNames(table), new TableSteps.DropAndAddColumn(table)));
+      case EDIT -> edit(table);
+      case EXPIRE -> expire();
+      case KEEP_DIMENSIONS -> List.of(new DefinitionSteps.KeepDimensions(changes.customer()));
+      case PARTIAL_RUN ->
+          List.of(
+              changes.update(table),
+              new Run(Optional.of(Questions.range(dice, setup).notAfter(setup.today()))));
+      case CRASH ->
+          Stream.concat(
+                  dice.chance(40) ? edit(table).stream() : Stream.of(),
+                  Stream.of(changes.any(table), crash()))
+              .toList();
+      case RIVAL ->
+          List.of(
+              changes.insert(table),
+              new Mishaps.Rival(dice.below(3), changes.any(table), dice.chance(60)));
+      case HOUSEKEEPING -> List.of(dice.oneOf(Housekeeping.values()));
+      case UNKNOWN_FEATURE -> List.of(new Mishaps.UnknownFeature());
+      case OUTSIDE_WRITE -> List.of(new Mishaps.OutsideWrite());
+      case BROKEN_NEIGHBOUR -> List.of(changes.insert(Data.ORDERS), new Mishaps.BrokenNeighbour());
+      case REPEATED_KEY -> List.of(new Mishaps.RepeatedKey(Questions.about(dice, project)));
+      case DAMAGE ->
+          List.of(
+              new Damage(dice.oneOf(Damage.Target.values()), dice.chance(50)),
+              changes.tables().contains(Data.CUSTOMERS) ? changes.joined() : changes.any(table));
+      case VERIFY -> List.of(new Verify(changes.update(table)));
+    };
+  }
+
+  private static Change optimize(String table) {
+    return Change.upkeep(table, "OPTIMIZE $table");
+  }
+
+  private Change property(String table) {
+    String setting =
+        dice.chance(50)
+            ? "delta.enableChangeDataFeed = " + !setup.has(Feature.CHANGE_FEED)
+            : "delta.enableDeletionVectors = " + !setup.has(Feature.DELETION_VECTORS);
+    return Change.upkeep(table, "ALTER TABLE $table SET TBLPROPERTIES (" + setting + ")");
+  }
+
+  private List<Step> edit(String table) {
+    if (project.retention()) {
+      return List.of(new DefinitionSteps.EditExpired());
+    }
+    project = projects.edit(project);
+    Step edit = new DefinitionSteps.Redefine(project);
+    return dice.chance(40) ? List.of(edit, changes.any(table)) : List.of(edit);
+  }
+
+  private List<Step> expire() {
+    project = project.withRetention();
+    data.leaveExpiredDays();
+    return List.of(new DefinitionSteps.Expire(), changes.any(Data.ORDERS));
+  }
+}

@@ -1,0 +1,71 @@
+package dev.cairn.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Generated projects and histories, compared with an oracle. docs/testing.md has the options. */
+class SimulationTest {
+  private static final List<Integer> USUAL_SEEDS = List.of(1, 2, 3);
+  private static final Path REPORTS = Path.of("target", "simulation");
+
+  @Test
+  void cairnAgreesWithTheOracle(@TempDir Path scratch) throws IOException {
+    List<Integer> steps = numbers("steps");
+    Simulation simulation = new Simulation(scratch, Integer.getInteger("shrink", 8), new Tally());
+    Instant deadline = Instant.now().plusSeconds(Integer.getInteger("seconds", Integer.MAX_VALUE));
+    List<String> failures = new ArrayList<>();
+    int played = 0;
+    for (int seed : seeds()) {
+      Instant start = Instant.now();
+      if (start.isAfter(deadline)) {
+        break;
+      }
+      Optional<String> report =
+          simulation.run(seed, step -> steps.isEmpty() || steps.contains(step));
+      played++;
+      System.out.printf(
+          "Seed %d %s after %d s%n",
+          seed,
+          report.isEmpty() ? "passes" : "fails",
+          Duration.between(start, Instant.now()).toSeconds());
+      if (report.isPresent()) {
+        System.out.println(report.get());
+        Files.writeString(Files.createDirectories(REPORTS).resolve(seed + ".txt"), report.get());
+        failures.add(report.get().lines().findFirst().orElseThrow());
+      }
+    }
+    System.out.printf("%d histories, %d failed: %s%n", played, failures.size(), simulation.tally());
+    assertThat(failures).as("Failures, each with a report in " + REPORTS).isEmpty();
+  }
+
+  /** Returns the seeds of {@code -Dseed}, each followed by more if {@code -Dhistories} says so. */
+  private static List<Integer> seeds() {
+    int histories = Integer.getInteger("histories", 1);
+    List<Integer> firsts = numbers("seed");
+    if (firsts.isEmpty()) {
+      firsts = histories == 1 ? USUAL_SEEDS : List.of(1);
+    }
+    return firsts.stream()
+        .flatMap(first -> IntStream.range(first, first + histories).boxed())
+        .toList();
+  }
+
+  private static List<Integer> numbers(String property) {
+    return Stream.of(System.getProperty(property, "").split(",", -1))
+        .filter(word -> !word.isEmpty())
+        .map(Integer::valueOf)
+        .toList();
+  }
+}

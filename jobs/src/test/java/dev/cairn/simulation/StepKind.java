@@ -1,0 +1,76 @@
+package dev.cairn.simulation;
+
+import java.util.List;
+
+/** The kinds of event between two runs. Each seed uses a few, and {@link Script} makes them up. */
+enum StepKind {
+  INSERT,
+  UPDATE,
+  DELETE,
+  MERGE,
+  DELETE_FIRST_DAY,
+  JOINED_CHANGE,
+  SPINE_GAP,
+  OPTIMIZE,
+  RESTORE,
+  VACUUM,
+  REPLACE,
+  TABLE_PROPERTY,
+  ADD_COLUMN,
+  MOVE_COLUMN,
+  RENAME_COLUMN,
+  EDIT,
+  EXPIRE,
+  KEEP_DIMENSIONS,
+  PARTIAL_RUN,
+  CRASH,
+  RIVAL,
+  HOUSEKEEPING,
+  OUTSIDE_WRITE,
+  UNKNOWN_FEATURE,
+  BROKEN_NEIGHBOUR,
+  REPEATED_KEY,
+  DAMAGE,
+  VERIFY;
+
+  /** Returns whether the manual settles what such a step leads to in a project. */
+  boolean fits(Project project, List<MetricKind> metrics) {
+    Setup setup = project.setup();
+    boolean byDay = project.inDays();
+    boolean noView = project.view().isEmpty();
+    boolean joinedView = project.hasView(view -> view.shape() == View.Shape.JOINED);
+    return switch (this) {
+      case DELETE_FIRST_DAY -> noView;
+      case JOINED_CHANGE -> setup.hasAny(Feature.JOIN, Feature.VALIDITY) || joinedView;
+      case SPINE_GAP -> setup.has(Feature.DECLARED_SPINE) && !setup.has(Feature.CUSTOM_GRAIN);
+      case RENAME_COLUMN -> setup.has(Feature.COLUMN_MAPPING);
+      case EXPIRE ->
+          setup.has(Feature.RECENT)
+              && byDay
+              && noView
+              && !setup.hasAny(Feature.TTL, Feature.STRAY_DATES, Feature.HOURLY)
+              && metrics.stream().allMatch(MetricKind::hasStates);
+      case KEEP_DIMENSIONS ->
+          setup.has(Feature.JOIN)
+              && !setup.has(Feature.TTL)
+              && byDay
+              && noView
+              && metrics.stream().allMatch(MetricKind::hasStates);
+      case REPEATED_KEY -> setup.has(Feature.JOIN) && !joinedView;
+      case PARTIAL_RUN, BROKEN_NEIGHBOUR -> !project.gathers();
+      case RIVAL -> !setup.has(Feature.BY_NAME);
+      case VERIFY -> noView && !metrics.contains(MetricKind.CONVERSION);
+      default -> true;
+    };
+  }
+
+  /** Returns how often it is chosen where it fits. Those that seldom fit need more. */
+  int weight() {
+    return switch (this) {
+      case EXPIRE -> 20;
+      case EDIT, JOINED_CHANGE -> 5;
+      case UPDATE, CRASH, DAMAGE, RESTORE, RENAME_COLUMN, SPINE_GAP, KEEP_DIMENSIONS -> 2;
+      default -> 1;
+    };
+  }
+}

@@ -1,0 +1,107 @@
+package dev.cairn.simulation;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.cairn.Lakehouse;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.delta.DeltaLog;
+
+/** The Delta tables of the sources, and another user's Spark session that writes and reads them. */
+final class Warehouse {
+  /** Stands for the table in a statement. */
+  static final String TABLE = "$table";
+
+  private final SparkSession spark = Lakehouse.spark().newSession();
+  private final Path root;
+  private final Setup setup;
+
+  Warehouse(Path root, Setup setup) {
+    this.root = root;
+    this.setup = setup;
+    spark.conf().set("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED");
+    spark.conf().set("spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED");
+    spark.conf().set("spark.sql.shuffle.partitions", "1");
+    spark.conf().set("spark.sql.adaptive.enabled", "false");
+  }
+
+  Path root() {
+    return root;
+  }
+
+  /** Returns the folder of {@code schema.table}. */
+  Path folder(String qualified) {
+    return root.resolve(qualified.replace('.', '/'));
+  }
+
+  void execute(String qualified, String statement) {
+    spark.sql(statement.replace(TABLE, "delta.`" + folder(qualified) + "`"));
+  }
+
+  List<Row> read(String qualified) {
+    return spark.read().format("delta").load(folder(qualified).toString()).collectAsList().stream()
+        .map(Cells::of)
+        .toList();
+  }
+
+  /** Creates a table, or replaces it, with the Delta features of this history. */
+  void create(String qualified, Table table) {
+    String head = "CREATE OR REPLACE TABLE " + TABLE;
+    String layout = " USING delta" + partitioning(table) + properties();
+    if (table.columns().stream().noneMatch(column -> column.type().hasLength())) {
+      execute(qualified, head + layout + " AS " + table.select());
+      return;
+    }
+    String columns =
+        table.columns().stream()
+            .map(column -> column.name() + " " + column.type().sql())
+            .collect(joining(", ", " (", ")"));
+    execute(qualified, head + columns + layout);
+    execute(qualified, "INSERT INTO " + TABLE + " " + table.select());
+  }
+
+  private String partitioning(Table table) {
+    if (!setup.has(Feature.PARTITIONED_SOURCES) || !table.names().contains(Data.TIME)) {
+      return "";
+    }
+    return " PARTITIONED BY (" + (setup.time() == ColumnType.DATE ? Data.TIME : "customer") + ")";
+  }
+
+  private String properties() {
+    return " TBLPROPERTIES (delta.enableDeletionVectors = %s, delta.enableChangeDataFeed = %s, delta.columnMapping.mode = '%s')"
+        .formatted(
+            setup.has(Feature.DELETION_VECTORS),
+            setup.has(Feature.CHANGE_FEED),
+            setup.has(Feature.COLUMN_MAPPING) ? "name" : "none");
+  }
+
+  Path commit(String qualified, long version) {
+    return folder(qualified).resolve(String.format(Locale.ROOT, "_delta_log/%020d.json", version));
+  }
+
+  long version(String qualified) {
+    return files(folder(qualified), ".*/_delta_log/\\d+\\.json").size() - 1L;
+  }
+
+  /** Returns the files below a folder whose paths match, in order. */
+  static List<Path> files(Path folder, String pattern) {
+    try (Stream<Path> all = Files.walk(folder)) {
+      return all.filter(path -> path.toString().matches(pattern) && Files.isRegularFile(path))
+          .sorted()
+          .toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Forgets what this JVM has read of every table, as a new process would. */
+  static void forget() {
+    DeltaLog.clearCache();
+  }
+}

@@ -1,0 +1,131 @@
+package dev.cairn.simulation;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cairn.Lakehouse;
+import dev.cairn.Lakehouse.Outcome;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/**
+ * What a step acts on: real tables and a real Cairn, and the model that is kept in step with them.
+ */
+final class World {
+  /** A state of a source table that RESTORE can go back to. */
+  record Version(long number, Table table) {}
+
+  private final Lakehouse lake;
+  private final Warehouse warehouse;
+  private final Model model;
+  private final Map<String, List<Version>> versions = new HashMap<>();
+  private final Tally tally;
+
+  World(Path root, History history, Tally tally) {
+    this.lake = new Lakehouse(root);
+    this.warehouse = new Warehouse(lake.warehouse(), history.project().setup());
+    this.model = new Model(history.project(), history.tables());
+    this.tally = tally;
+    model.tables().forEach(this::replace);
+    define(history.project());
+  }
+
+  Model model() {
+    return model;
+  }
+
+  Project project() {
+    return model.project();
+  }
+
+  Setup setup() {
+    return project().setup();
+  }
+
+  Oracle oracle() {
+    return Oracle.of(model);
+  }
+
+  Warehouse warehouse() {
+    return warehouse;
+  }
+
+  Tally tally() {
+    return tally;
+  }
+
+  void define(Project project) {
+    model.define(project);
+    new Definitions(project, List.copyOf(model.tables().keySet())).files().forEach(lake::write);
+  }
+
+  /** Runs a statement on a source table, and does the same to the model. */
+  void change(String table, String statement, UnaryOperator<Table> effect) {
+    warehouse.execute("shop." + table, statement);
+    committed(table, effect.apply(model.table(table)));
+  }
+
+  void replace(String table, Table content) {
+    warehouse.create("shop." + table, content);
+    committed(table, content);
+  }
+
+  private void committed(String table, Table content) {
+    model.put(table, content);
+    versions(table).add(new Version(warehouse.version("shop." + table), content));
+  }
+
+  /** Returns the versions that can be restored, oldest first. */
+  List<Version> versions(String table) {
+    return versions.computeIfAbsent(table, unused -> new ArrayList<>());
+  }
+
+  /** Rules out a RESTORE to anything before the present version. */
+  void forgetVersions(String table) {
+    versions(table).subList(0, versions(table).size() - 1).clear();
+  }
+
+  /**
+   * Returns a command's arguments. The shared Spark interprets, so Cairn is told to generate code.
+   */
+  List<String> arguments(List<String> command) {
+    List<String> settings =
+        new ArrayList<>(
+            List.of(
+                "spark.sql.codegen.wholeStage=true",
+                "spark.sql.codegen.factoryMode=FALLBACK",
+                "cairn.dbt-schema=shop",
+                "cairn.time-zone=" + project().zone(),
+                "cairn.lock.wait=0s",
+                "cairn.lock.lease=30m",
+                "cairn.compute.tuned=" + !setup().has(Feature.PORTABLE_TALLY),
+                "cairn.by-name=" + setup().has(Feature.BY_NAME)));
+    if (setup().has(Feature.SMALL_BATCHES)) {
+      settings.add("cairn.batch.days=31");
+    }
+    List<String> all = new ArrayList<>(lake.arguments(command.toArray(String[]::new)));
+    settings.forEach(setting -> all.addAll(List.of("--set", setting)));
+    return all;
+  }
+
+  Outcome cairn(List<String> command) {
+    return Lakehouse.runExactly(arguments(command));
+  }
+
+  /** Returns the JSON of a command that has to have succeeded. */
+  static JsonNode succeeded(String command, Outcome outcome) {
+    if (outcome.status() != 0) {
+      throw new Finding(command + " exits " + outcome.status(), outcome.err());
+    }
+    return outcome.json();
+  }
+
+  /** Returns whether a command was refused in words that hold {@code hint}, with no stack trace. */
+  static boolean refused(Outcome outcome, String hint) {
+    return outcome.status() == 1
+        && outcome.err().contains(hint)
+        && !outcome.err().contains("\n\tat ");
+  }
+}

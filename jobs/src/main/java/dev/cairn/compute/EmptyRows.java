@@ -3,10 +3,6 @@ package dev.cairn.compute;
 import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.lake.Engine;
-import dev.cairn.plan.Design;
-import dev.cairn.plan.Ledger;
-import dev.cairn.plan.Recipe;
-import dev.cairn.plan.StateWork;
 import dev.cairn.plan.Step;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.resolve.Relations;
@@ -17,10 +13,8 @@ import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -62,6 +56,11 @@ public final class EmptyRows {
     return time.grain().finerThan(Grain.DAY) ? found : found.widen(time.grain());
   }
 
+  /** Returns the periods that have such a row. */
+  public DaySet days() {
+    return days;
+  }
+
   public boolean isEmpty() {
     return days.isEmpty();
   }
@@ -74,47 +73,22 @@ public final class EmptyRows {
   /**
    * Returns those that are groups of some columns. The states tell, and the sources are read only
    * for columns and periods that have none.
-   *
-   * @param ledger of the states table, whose rows {@code states} gives
    */
-  public Dataset<Row> of(
-      Design design,
-      TableDesign table,
-      List<TableDesign.Column> columns,
-      Ledger ledger,
-      Supplier<Dataset<Row>> states,
-      Sources sources) {
+  public Dataset<Row> of(TableDesign table, List<TableDesign.Column> columns, StateGroups states) {
+    Sources sources = states.sources();
     List<TableDesign.Column> formulas =
         columns.stream().filter(column -> column.formula().isPresent()).toList();
-    DaySet counted = formulas.isEmpty() ? DaySet.NONE : counted(design, table, formulas, ledger);
+    DaySet counted = states.known(new Step(table, formulas, days));
 
     List<Dataset<Row>> groups = new ArrayList<>();
     if (!counted.isEmpty()) {
-      Slots slots = new Slots(design);
-      StateWork none = new StateWork(DaySet.NONE, Map.of());
-      StateRows stored = new StateRows(engine, design, slots, none, ledger, states);
-      Totals totals =
-          new Totals(engine, sources, slots, List.of(new Step(table, formulas, counted)), false);
-      groups.add(totals.rowsOf(0, totals.compute(stored::of, List.of())).orElseThrow());
+      groups.add(states.of(new Step(table, formulas, counted)));
     }
     Stream<TableDesign.Column> plain =
         columns.stream().filter(column -> column.formula().isEmpty());
     fromSources(table, plain, days, sources).ifPresent(groups::add);
     fromSources(table, formulas.stream(), days.minus(counted), sources).ifPresent(groups::add);
     return among(groups.stream().map(this::keysOf).reduce(Dataset::union).orElseThrow());
-  }
-
-  /** Returns the periods for which the states have all the counts that these columns read. */
-  private DaySet counted(
-      Design design, TableDesign table, List<TableDesign.Column> columns, Ledger ledger) {
-    DaySet stale = design.due(ledger.stale()).days();
-    List<DaySet> lacking = new ArrayList<>();
-    for (Recipe recipe : new Step(table, columns, days).recipes().toList()) {
-      DaySet fresh = ledger.daysOf(recipe.rows().hash()).minus(stale);
-      lacking.add(recipe.reach().affects(recipe.reach().reads(days).minus(fresh)));
-    }
-    DaySet whole = days.minus(table.widen(DaySet.union(lacking.stream())));
-    return table.time().isPresent() || whole.equals(days) ? whole : DaySet.NONE;
   }
 
   private Optional<Dataset<Row>> fromSources(

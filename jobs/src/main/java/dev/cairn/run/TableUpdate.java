@@ -5,6 +5,7 @@ import static dev.cairn.text.Sql.quote;
 import dev.cairn.compute.Computation;
 import dev.cairn.compute.EmptyRows;
 import dev.cairn.compute.Sized;
+import dev.cairn.compute.StateGroups;
 import dev.cairn.compute.tally.Groups;
 import dev.cairn.graph.Target;
 import dev.cairn.lake.Engine;
@@ -244,17 +245,16 @@ final class TableUpdate {
             .where("NOT " + hasValues(migration))
             .selectExpr(table.query().dimensions().stream().map(Sql::quote).toArray(String[]::new));
     Design design = target.design();
+    StateGroups states =
+        new StateGroups(
+            engine,
+            sources,
+            design,
+            assessment.plan().states(),
+            () -> assessment.table(design.statesTable()).orElseThrow().rows());
     return Optional.of(new EmptyRows(engine, table.query(), keys, migration.after().held()))
         .filter(empty -> !empty.isEmpty())
-        .map(
-            empty ->
-                empty.of(
-                    design,
-                    table,
-                    staying,
-                    assessment.plan().states(),
-                    () -> assessment.table(design.statesTable()).orElseThrow().rows(),
-                    sources));
+        .map(empty -> empty.of(table, staying, states));
   }
 
   /** A MERGE removes the rows without values that it is not given. */

@@ -3,7 +3,9 @@ package dev.cairn.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cairn.Lakehouse;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,6 +33,25 @@ class PartitionValuesTest {
     assertThat(lake.rows("SELECT length(site), used FROM @cairn.usage"))
         .containsExactly("[0,1]", "[26,4]", "[300,8]", "[5,16]", "[null,2]");
     assertThat(lake.warehouse().resolve("cairn/usage/site__cairn_partition=north")).isDirectory();
+  }
+
+  @Test
+  void aTableWithTextInItsPathsIsLaidOutAnewByItsNextWrite(@TempDir Path other) throws IOException {
+    Lakehouse.copy(Path.of("src/test/formats/1-corrections"), other);
+    Lakehouse dairy = new Lakehouse(other);
+    String earlier =
+        "SELECT metric_time__day, milking__barn, milkings FROM @cairn.by_barn WHERE milking__barn != '' AND metric_time__day < '2025-02-01'";
+    List<String> before = dairy.rows(earlier);
+    dairy.cairn("materialize", "--name", "by_barn", "--force", "--start-time", "2025-02-01");
+
+    assertThat(dairy.rows(earlier)).isNotEmpty().isEqualTo(before);
+    assertThat(
+            dairy
+                .sql("DESCRIBE DETAIL @cairn.by_barn")
+                .select("partitionColumns")
+                .first()
+                .getList(0))
+        .containsExactly("milking__barn__cairn_partition");
   }
 
   @Test

@@ -1,0 +1,49 @@
+package dev.cairn.compute;
+
+import dev.cairn.lake.Engine;
+import dev.cairn.plan.Design;
+import dev.cairn.plan.Ledger;
+import dev.cairn.plan.Recipe;
+import dev.cairn.plan.StateWork;
+import dev.cairn.plan.Step;
+import dev.cairn.source.Sources;
+import dev.cairn.time.DaySet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * Tells from the stored counts of rows which groups some columns with formulas have.
+ *
+ * @param ledger of the states table, whose rows {@code states} gives
+ */
+public record StateGroups(
+    Engine engine, Sources sources, Design design, Ledger ledger, Supplier<Dataset<Row>> states) {
+
+  /** Returns the periods of a step for which all the counts that it reads are there and fresh. */
+  public DaySet known(Step step) {
+    if (step.columns().isEmpty()) {
+      return DaySet.NONE;
+    }
+    DaySet stale = design.due(ledger.stale()).days();
+    List<DaySet> lacking = new ArrayList<>();
+    for (Recipe recipe : step.recipes().toList()) {
+      DaySet fresh = ledger.daysOf(recipe.rows().hash()).minus(stale);
+      lacking.add(recipe.reach().affects(recipe.reach().reads(step.days()).minus(fresh)));
+    }
+    DaySet whole = step.days().minus(step.table().widen(DaySet.union(lacking.stream())));
+    return step.table().time().isPresent() || whole.equals(step.days()) ? whole : DaySet.NONE;
+  }
+
+  /** Returns the dimensions of the groups of a step, all of whose days are {@link #known}. */
+  public Dataset<Row> of(Step step) {
+    Slots slots = new Slots(design);
+    StateWork none = new StateWork(DaySet.NONE, Map.of());
+    StateRows stored = new StateRows(engine, design, slots, none, ledger, states);
+    Totals totals = new Totals(engine, sources, slots, List.of(step), false);
+    return totals.rowsOf(0, totals.compute(stored::of, List.of())).orElseThrow();
+  }
+}

@@ -2,10 +2,12 @@ package dev.cairn.lake;
 
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -52,6 +54,36 @@ public record FileChanges(List<DataFile> removed, List<DataFile> added, boolean 
     live.list().forEach(file -> whole.count(file, 1));
     Tally least = apart.hasEachOnce() && apart.bytes() < whole.bytes() ? apart : whole;
     return Optional.of(new FileChanges(least.counted(-1), least.counted(1), asDeclared));
+  }
+
+  /**
+   * Returns the first commit, of those that are left up to a version, after which adding up the
+   * commits' own claims goes wrong: it adds a file again that no change of rows had removed, or
+   * claims to change no row.
+   */
+  public static Optional<Commit> firstIrregular(FileLog log, long last) {
+    Set<String> counted = new HashSet<>();
+    for (Actions commit : log.actions(log.oldestFrom(0) - 1, last)) {
+      if (commit.commit().changesRows()) {
+        for (Actions.FileAction action : commit.files()) {
+          if (!action.dataChange() || (action.adds() && !counted.add(action.file().key()))) {
+            return Optional.of(commit.commit());
+          }
+          if (!action.adds()) {
+            counted.remove(action.file().key());
+          }
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Returns whether any of the commits that are left up to a version took rows away. */
+  public static boolean removesRows(FileLog log, long last) {
+    return log.actions(log.oldestFrom(0) - 1, last).stream()
+        .anyMatch(
+            commit ->
+                commit.commit().changesRows() && commit.added().size() < commit.files().size());
   }
 
   public boolean isEmpty() {

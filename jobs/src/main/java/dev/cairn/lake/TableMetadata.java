@@ -78,6 +78,10 @@ public record TableMetadata(
     return !properties.getOrDefault("delta.columnMapping.mode", "none").equalsIgnoreCase("none");
   }
 
+  public boolean hasIdlePhysicalNames() {
+    return !mapsColumns() && schemaJson.contains("delta.columnMapping.physicalName");
+  }
+
   public StructType schema() {
     return (StructType) DataType.fromJson(schemaJson);
   }

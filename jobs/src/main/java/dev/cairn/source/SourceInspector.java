@@ -53,6 +53,16 @@ public final class SourceInspector implements Inspector {
     return isAt(watch, before) && recorded.get(before.version(), () -> isRecorded(watch, before));
   }
 
+  /**
+   * Names a change, up to the version that was seen, that the release of format 1 may have missed.
+   * This needs no Spark where the logs' files are in reach.
+   *
+   * @param view the SQL of the view whose input this is, or empty for a materialization
+   */
+  public Optional<String> missedByFormat1(Watch watch, Seen seen, String view) {
+    return Format1Misses.of(sources, watch, seen, view);
+  }
+
   private boolean isAt(Watch watch, Seen before) {
     return version(watch).filter(before.version()::equals).isPresent() && metrics.stillRepeatable();
   }

@@ -286,7 +286,7 @@ public final class Sources implements Relations {
             .map(uri -> new Path(URI.create(uri)))
             .map(path -> engine.storage().on(path, system -> Listed.of(system.getFileStatus(path))))
             .toList();
-    return new StoredFiles(files, some -> rows);
+    return new StoredFiles(files, some -> rows, rows.schema().catalogString());
   }
 
   private UserError missing(Source source, TableName name) {
@@ -344,7 +344,7 @@ public final class Sources implements Relations {
             throw nothingAt(source, path, format + " data");
           }
           List<Path> paths = files.stream().map(Listed::path).toList();
-          return new StoredFiles(files, new FileReader(engine, format, options, path, paths));
+          return new StoredFiles(files, new FileReader(engine, format, options, path, paths), "");
         });
   }
 

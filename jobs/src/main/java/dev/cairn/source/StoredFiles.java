@@ -21,10 +21,15 @@ import org.apache.spark.sql.Row;
 final class StoredFiles implements Stored {
   private final Map<Path, Listed> files = new TreeMap<>();
   private final Function<List<Path>, Dataset<Row>> reader;
+  private final String declared;
   private final Lazy<Dataset<Row>> rows;
 
-  /** {@code reader} reads any of the files, always with the same columns. */
-  StoredFiles(List<Listed> files, Function<List<Path>, Dataset<Row>> reader) {
+  /**
+   * @param reader reads any of the files, always with the same columns
+   * @param declared the columns, where a catalog gives them and not the files; or empty
+   */
+  StoredFiles(List<Listed> files, Function<List<Path>, Dataset<Row>> reader, String declared) {
+    this.declared = declared;
     files.forEach(file -> this.files.put(file.path(), file));
     this.reader = reader;
     this.rows = new Lazy<>(() -> reader.apply(List.copyOf(this.files.keySet())));
@@ -60,7 +65,7 @@ final class StoredFiles implements Stored {
 
   @Override
   public Optional<String> version() {
-    return Optional.of("files-" + Hashes.of(stamps().toString()));
+    return Optional.of("files-" + Hashes.of(stamps() + declared));
   }
 
   @Override

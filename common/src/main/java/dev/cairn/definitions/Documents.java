@@ -31,6 +31,10 @@ final class Documents {
           "models",
           "sources");
 
+  /** At the top level, one of these has lost its indentation, and its item would change its meaning. */
+  private static final Set<String> OF_ITEMS =
+      Set.of("filter", "where", "config", "entities", "dimensions", "measures", "exports");
+
   private static final Set<String> OF_TRANSFORM =
       Set.of("data_source", "metric", "materialization", "mf_config_schema", "anchors");
 
@@ -140,7 +144,9 @@ final class Documents {
   /** dbt only warns of a top-level key that it does not know, and people keep anchors under one. */
   private Yaml withoutOthersKeys(Yaml document) {
     List<String> known = Shape.DOCUMENT.keys();
-    Predicate<String> read = key -> known.contains(key.toLowerCase(Locale.ROOT)) || mayDefine(key);
+    boolean defines = !definesNothing(document);
+    Predicate<String> read =
+        key -> known.contains(key.toLowerCase(Locale.ROOT)) || mayDefine(key) || (defines && OF_ITEMS.contains(key));
     List<String> others = document.values().stream().map(Yaml::key).filter(read.negate()).toList();
     if (!others.isEmpty()) {
       problems.passOver(

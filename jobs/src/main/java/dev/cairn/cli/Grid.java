@@ -103,6 +103,9 @@ record Grid(List<String> columns, List<List<@Nullable Object>> rows) {
     if (value == null) {
       return "";
     }
+    if (value instanceof Number) {
+      return text(value);
+    }
     String text = FORMULA_INSIDE.matcher(text(value)).replaceAll("'");
     text = FORMULA.matcher(text).matches() ? "'" + text : text;
     return text.isEmpty() ? "\"\"" : StringEscapeUtils.escapeCsv(text);
@@ -112,6 +115,6 @@ record Grid(List<String> columns, List<List<@Nullable Object>> rows) {
     if (value instanceof Double number && Double.isFinite(number)) {
       return BigDecimal.valueOf(number).toPlainString();
     }
-    return value instanceof BigDecimal number ? number.toPlainString() : value.toString();
+    return value instanceof BigDecimal number ? number.toPlainString() : Values.text(value);
   }
 }

@@ -7,6 +7,7 @@ import com.typesafe.config.ConfigParseOptions;
 import com.typesafe.config.ConfigUtil;
 import com.typesafe.config.ConfigValue;
 import com.typesafe.config.ConfigValueFactory;
+import com.typesafe.config.ConfigValueType;
 import dev.cairn.error.UserError;
 import dev.cairn.model.TableName;
 import dev.cairn.text.Spelling;
@@ -21,7 +22,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
 
 /** The documented defaults, under a configuration file, under {@code --set}. */
 public final class Settings {
@@ -134,38 +137,52 @@ public final class Settings {
         .orElse(lower.startsWith("cairn.") ? lower : key);
   }
 
+  /** Reads each setting once, so that none fails later, in the middle of some work. */
   private Settings checked() {
-    require(
-        TableName.parse(config.getString("cairn.schema") + ".t").isPresent(),
-        "schema",
-        "a schema's name");
-    require(!environment().isBlank(), "environment", "a name, such as dev or prod");
-    try {
-      require(zone() != null, "time-zone", "a zone");
-    } catch (DateTimeException e) {
-      require(false, "time-zone", "a zone such as UTC or Europe/Amsterdam");
+    require("schema", "a schema's name", () -> isSchema(config.getString("cairn.schema")));
+    require("dbt-schema", "a schema's name", () -> dbtSchema().isBlank() || isSchema(dbtSchema()));
+    require("environment", "a name, such as dev or prod", () -> !environment().isBlank());
+    require("time-zone", "a zone such as UTC or Europe/Amsterdam", () -> !zone().getId().isEmpty());
+    require("state-dir", "a folder or a URI", () -> stateDir().isEmpty() || stateDir().map(Path::new).isPresent());
+    require("max-scan", "a size, such as 500 GB", () -> maxScan() > 0);
+    require("lock.wait", "a time, such as 30 minutes", () -> !lockWait().isNegative());
+    require("lock.lease", "at least 1 second", () -> lockLease().toSeconds() >= 1);
+    require("batch.size-per-core", "a size, such as 1 GB", () -> batchBytesPerCore() > 0);
+    require("batch.days", "at least 1", () -> batchDays() > 0);
+    require("watch.interval", "a time, such as 1 second", () -> watchInterval().toMillis() > 0);
+    for (String flag : List.of("by-name", "single-writer", "compute.tuned")) {
+      require(flag, "true or false", () -> config.getString("cairn." + flag).matches("true|false|yes|no|on|off"));
     }
-    require(maxScan() > 0, "max-scan", "a size, such as 500 GB");
-    require(!lockWait().isNegative(), "lock.wait", "a time, such as 30 minutes");
-    require(lockLease().toSeconds() >= 1, "lock.lease", "at least 1 second");
-    require(batchBytesPerCore() > 0, "batch.size-per-core", "a size, such as 1 GB");
-    require(batchDays() > 0, "batch.days", "at least 1");
-    require(
-        !tuned() || (memoryFraction() > 0 && memoryFraction() < 1),
-        "compute.memory-fraction",
-        "between 0 and 1");
-    require(watchInterval().toMillis() > 0, "watch.interval", "a time, such as 1 second");
-
+    require("compute.memory-fraction", "between 0 and 1", () -> (memoryFraction() > 0 && memoryFraction() < 1) || !tuned());
+    for (String key : List.of("cairn.fast-cache.url", "cairn.fast-cache.user", "cairn.fast-cache.password")) {
+      if (config.getValue(key).valueType() == ConfigValueType.LIST) {
+        throw UserError.invalid(
+            "%s: %s has to be text. Put double quotes around it.".formatted(config.getValue(key).origin().description(), key));
+      }
+    }
     return this;
   }
 
-  private void require(boolean holds, String key, String wanted) {
-    if (!holds) {
-      var value = config.getValue("cairn." + key);
-      throw UserError.invalid(
-          "%s: cairn.%s is '%s', but has to be %s."
-              .formatted(value.origin().description(), key, value.unwrapped(), wanted));
+  private static boolean isSchema(String name) {
+    return TableName.parse(name + ".t").isPresent();
+  }
+
+  private void require(String key, String wanted, BooleanSupplier holds) {
+    try {
+      if (!holds.getAsBoolean()) {
+        throw bad(key, wanted);
+      }
+    } catch (ConfigException | DateTimeException | IllegalArgumentException e) {
+      throw bad(key, wanted);
     }
+  }
+
+  private UserError bad(String key, String wanted) {
+    var value = config.getValue("cairn." + key);
+    return UserError.invalid(
+        secrets.redact(
+            "%s: cairn.%s is '%s', but has to be %s."
+                .formatted(value.origin().description(), key, value.unwrapped(), wanted)));
   }
 
   /** Returns the parts of the default schema's name. */

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.slf4j.LoggerFactory;
@@ -115,7 +116,21 @@ final class Sessions {
     }
     SparkSession.Builder builder = SparkSession.builder();
     options.forEach(builder::config);
-    return builder.getOrCreate();
+    try {
+      SparkSession session = builder.getOrCreate();
+      // Spark reads its SQL settings at their first use.
+      session.conf().getOption(EXTENSIONS);
+      return session;
+    } catch (Exception e) {
+      if (settings.spark().isEmpty()) {
+        throw e;
+      }
+      String causes = Failures.causes(e).map(Throwable::getMessage).filter(Objects::nonNull).distinct().collect(joining(" "));
+      throw new UserError(
+          UserError.Kind.INVALID,
+          "Spark did not start with the settings %s: %s".formatted(new TreeSet<>(settings.spark().keySet()), causes),
+          e);
+    }
   }
 
   private static String withDelta(String extensions) {

@@ -3,11 +3,15 @@ package dev.cairn.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.typesafe.config.ConfigFactory;
+import dev.cairn.error.UserError;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SettingsTest {
   private static Settings load(String text) {
@@ -34,6 +38,29 @@ class SettingsTest {
     assertThat(
             load("team.environment = prod\ncairn.environment = ${team.environment}").environment())
         .isEqualTo("prod");
+  }
+
+  @Test
+  void everySettingRefusesAValueOfTheWrongKindByName() {
+    List<String> keys =
+        ConfigFactory.parseResources("dev/cairn/defaults.conf").resolve().entrySet().stream()
+            .map(Map.Entry::getKey)
+            .toList();
+    assertThat(keys)
+        .contains("cairn.by-name")
+        .allSatisfy(
+            key ->
+                assertThatThrownBy(() -> load(key + " = [1]"))
+                    .isInstanceOf(UserError.class)
+                    .hasMessageStartingWith("a.conf: 1: " + key));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"by-name, maybe", "single-writer, 2", "state-dir, a:b", "dbt-schema, a.b.c", "max-scan, 9999 EB", "lock.wait, soon", "batch.days, 99999999999"})
+  void aBadValueIsNamedWithItsSetting(String key, String value) {
+    assertThatThrownBy(() -> Settings.load(Optional.empty(), Map.of("cairn." + key, value)))
+        .isInstanceOf(UserError.class)
+        .hasMessageStartingWith("--set: cairn.%s is '%s', but has to be ", key, value);
   }
 
   @Test

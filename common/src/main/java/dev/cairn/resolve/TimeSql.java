@@ -33,22 +33,34 @@ public final class TimeSql {
 
   /** Returns the message about a value of {@code expr} that is no time. */
   public static String unreadable(Source source, String expr, String value) {
-    boolean csv = source.origin() instanceof Origin.File file && file.format().equals("csv");
     return "%s: Source '%s' has a time that cannot be read: %s is '%s'. Correct the row, or %s."
         .formatted(
             source.position(),
             source.name(),
             expr,
             value,
-            csv
+            isCsv(source)
                 ? "name the order of day and month with options: {dateFormat: d/M/yyyy} or {timestampFormat: M/d/yyyy H:mm}"
                 : "give the dimension an expr that names the format, such as to_date(x, 'dd/MM/yyyy')");
   }
 
   /** Reads text as a TIMESTAMP. A plain cast would fail without naming the source. */
   private static String parsed(Source source, String expr) {
-    return "coalesce(try_cast(%1$s AS TIMESTAMP), IF(%1$s IS NULL, NULL, raise_error(replace(%2$s, '<value>', %1$s))))"
-        .formatted(Sql.enclose(expr), literal(unreadable(source, expr, "<value>")));
+    return "coalesce(%3$s, IF(%1$s IS NULL, NULL, raise_error(replace(%2$s, '<value>', %1$s))))"
+        .formatted(Sql.enclose(expr), literal(unreadable(source, expr, "<value>")), tryParsed(source, expr));
+  }
+
+  /** Reads text as a TIMESTAMP, or else as NULL. A CSV file may have dates as people write them. */
+  public static String tryParsed(Source source, String expr) {
+    String cast = "try_cast(%s AS TIMESTAMP)";
+    String iso = cast.formatted(Sql.enclose(expr));
+    return isCsv(source)
+        ? "coalesce(%s, %s)".formatted(iso, cast.formatted(WrittenDates.asIso(Sql.enclose(expr))))
+        : iso;
+  }
+
+  private static boolean isCsv(Source source) {
+    return source.origin() instanceof Origin.File file && file.format().equals("csv");
   }
 
   /** Truncates a time: to a DATE for a day or more, otherwise to a TIMESTAMP. */

@@ -30,6 +30,7 @@ import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.StructField;
 
@@ -39,6 +40,8 @@ import org.apache.spark.sql.types.StructField;
  */
 public final class CsvTypes {
   private static final String AMBIGUOUS = "cairn.ambiguous";
+  private static final String NAME_THE_MARK =
+      "Name the decimal mark with options: {decimal: \",\"} or {decimal: \".\"}.";
   private static final int LONG_DIGITS = 18;
   private static final int DECIMAL_DIGITS = 38;
 
@@ -78,7 +81,16 @@ public final class CsvTypes {
         IntStream.range(0, fields.length)
             .mapToObj(i -> types.converted(fields[i], values[i], times))
             .toArray(Column[]::new);
-    return rows -> rows.select(columns);
+    // The second step keeps the mark that TextOrder looks for out of the tables that Cairn writes.
+    Column[] unmarked =
+        Stream.of(text.select(columns).schema().fields())
+            .map(
+                field ->
+                    functions
+                        .col(quote(field.name()))
+                        .as(field.name(), isAmbiguous(field) ? field.metadata() : Metadata.empty()))
+            .toArray(Column[]::new);
+    return rows -> rows.select(columns).select(unmarked);
   }
 
   /** Returns whether reading a column's values would fail, because their format is ambiguous. */
@@ -118,25 +130,16 @@ public final class CsvTypes {
 
   private static CsvValues[] survey(Iterator<Row> rows, int width, String mark) {
     CsvValues[] columns = Stream.generate(CsvValues::new).limit(width).toArray(CsvValues[]::new);
-    UnaryOperator<String> number = mark.isEmpty() ? UnaryOperator.identity() : withPoint(mark);
+    Optional<String> given = Optional.of(mark).filter(text -> !text.isEmpty());
     rows.forEachRemaining(
         row -> {
           for (int i = 0; i < width; i++) {
             if (row.get(i) instanceof String value) {
-              columns[i].add(value.trim(), number.apply(value.trim()));
+              columns[i].add(value.trim(), given);
             }
           }
         });
     return columns;
-  }
-
-  private static UnaryOperator<String> withPoint(String mark) {
-    Pattern number = Pattern.compile(CsvValues.withMark(mark));
-    Pattern groups = Pattern.compile(CsvValues.groupMarks(mark));
-    return value ->
-        number.matcher(value).matches()
-            ? groups.matcher(value).replaceAll("").replace(',', '.')
-            : "";
   }
 
   /**
@@ -201,33 +204,47 @@ public final class CsvTypes {
           .as(name, new MetadataBuilder().putString(AMBIGUOUS, doubt.get()).build());
     }
     String value =
-        options
-            .decimal()
-            .map(
-                mark ->
-                    "replace(regexp_replace(%s, %s, ''), ',', '.')"
-                        .formatted(value(field.name()), literal(CsvValues.groupMarks(mark))))
-            .orElse(value(field.name()));
+        values.all(Kind.NUMBER) && (options.decimal().isPresent() || values.count(Kind.RESPELLED) > 0)
+            ? CsvNumbers.plainSql(value(field.name()), options.decimal())
+            : value(field.name());
     return typeOf(values)
         .map(type -> functions.expr("CAST(%s AS %s)".formatted(value, type)).as(name))
-        .orElse(text);
+        .orElseGet(() -> values.sortWrongAsText() ? numerals(field, name) : text);
+  }
+
+  private static Column numerals(StructField field, String name) {
+    String refusal =
+        "The CSV column '%s' looks like numbers or dates, but is text because not every value is a plain number. Its least or greatest value would go by the alphabet, where 9 comes after 10. Convert it in an expr, such as try_cast(%s AS DOUBLE), or say that it is text with options: {text: %s}."
+            .formatted(name, quote(name), Json.write(name));
+    return functions
+        .col(quote(field.name()))
+        .as(name, new MetadataBuilder().putString(TextOrder.NUMERALS, refusal).build());
   }
 
   private Optional<String> doubt(String name, CsvValues values) {
     String orText =
         "If the column is text, say so with options: {text: %s}.".formatted(Json.write(name));
     if (values.all(Kind.NUMBER)) {
-      return values
-          .example(Kind.THOUSANDS)
-          .filter(
-              unused ->
-                  continental
-                      && options.decimal().isEmpty()
-                      && values.count(Kind.THOUSANDS) == values.count(Kind.FRACTION))
-          .map(
-              example ->
-                  "The CSV column '%s' holds %s, whose point may separate decimals or thousands. Name the decimal mark with options: {decimal: \".\"} or {decimal: \",\"}."
-                      .formatted(name, example));
+      boolean onlyThousands =
+          values.count(Kind.THOUSANDS) == values.count(Kind.FRACTION) || values.count(Kind.DECIMAL_COMMA) > 0;
+      Optional<String> thousands =
+          values
+              .example(Kind.THOUSANDS)
+              .filter(unused -> continental && options.decimal().isEmpty() && onlyThousands)
+              .map(
+                  example ->
+                      "The CSV column '%s' holds %s, whose point may separate decimals or thousands. %s"
+                          .formatted(name, example, NAME_THE_MARK));
+      // One fraction shows that groups of digits are amounts.
+      return thousands.or(
+          () ->
+              values
+                  .example(Kind.SPACED)
+                  .filter(unused -> values.count(Kind.FRACTION) == 0)
+                  .map(
+                      example ->
+                          "The CSV column '%s' holds %s, which may be a number or a code. %s %s"
+                              .formatted(name, example, NAME_THE_MARK, orText)));
     }
     Optional<String> stray = values.example(Kind.STRAY);
     if (values.all(Kind.FORMATTED)) {
@@ -238,8 +255,7 @@ public final class CsvTypes {
                       name,
                       example,
                       options.decimal().isEmpty() && example.matches("[-+]?[0-9.,' \u00a0\u202f]+")
-                          ? "Name the decimal mark with options: {decimal: \",\"} or {decimal: \".\"}."
-                          : "Write it as -1234"
+                          ? NAME_THE_MARK : "Write it as -1234"
                               + options.decimal().orElse(".")
                               + "5, or convert the text in an expr.",
                       orText));

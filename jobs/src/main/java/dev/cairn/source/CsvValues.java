@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 
 /** What the values of one CSV column have in common. The missing ones do not count. */
 @SuppressWarnings("EnumOrdinal") // Every value is counted, so the counts are not boxed.
@@ -33,6 +34,11 @@ final class CsvValues implements Serializable {
   private static final Pattern THOUSANDS = Pattern.compile("-?[1-9][0-9]{0,2}\\.[0-9]{3}");
   private static final Pattern DECIMAL_COMMA = Pattern.compile("-?[0-9.]+,([0-9]{1,2}|[0-9]{4,})");
 
+  /** What people would not sort by the alphabet: 007, 12 kg, or a date that is not ISO 8601. */
+  private static final Pattern NUMERAL =
+      Pattern.compile(
+          "[-+]?[0-9][0-9.,]*+( ?[\\p{L}%]{1,5})?|(?![0-9]{4}-)[0-9]{1,4}[-/. ]\\w{1,9}[-/. ][0-9]{1,4}( .*)?");
+
   /** The kinds of value. One value can be of several. */
   enum Kind {
     ANY,
@@ -41,6 +47,12 @@ final class CsvValues implements Serializable {
     EXPONENT,
     /** A number such as 1.234, whose point may separate thousands. */
     THOUSANDS,
+    /** A number that is not in plain form, such as 1200,25 or 1 200. */
+    RESPELLED,
+    /** Such a number with spaces or points in it, as phone numbers and addresses have too. */
+    SPACED,
+    NUMERAL,
+    DIGITS,
     FORMATTED,
     DECIMAL_COMMA,
     CODE,
@@ -53,25 +65,29 @@ final class CsvValues implements Serializable {
   private final TreeMap<Kind, String> examples = new TreeMap<>();
   private int whole;
   private int scale;
+  private int shortest = Integer.MAX_VALUE;
+  private int longest;
 
-  /** Returns a pattern for numbers with this decimal mark, and perhaps with grouped thousands. */
-  static String withMark(String mark) {
-    return "^[-+]?(0|[1-9][0-9]*|[1-9][0-9]{0,2}(%s[0-9]{3})+)([%s][0-9]+)?([eE][-+]?[0-9]+)?$"
-        .formatted(groupMarks(mark), mark);
-  }
-
-  static String groupMarks(String mark) {
-    return "[" + (mark.equals(",") ? "." : ",") + " '\u00a0\u202f]";
-  }
-
-  /** {@code number} is the value with a decimal point, or empty if it cannot be a number. */
-  void add(String value, String number) {
+  /** {@code mark} is the decimal mark, if the options name it. */
+  void add(String value, Optional<String> mark) {
     if (MISSING.contains(value.toLowerCase(Locale.ROOT))) {
       return;
     }
     count(Kind.ANY, true);
-    Matcher plain = PLAIN.matcher(number);
-    if (plain.matches()) {
+    shortest = Math.min(shortest, value.length());
+    longest = Math.max(longest, value.length());
+    count(Kind.DIGITS, StringUtils.isNumeric(value));
+    Matcher plain = PLAIN.matcher(value);
+    boolean respelled = mark.isPresent() || !plain.matches();
+    if (!respelled || plain.reset(CsvNumbers.plain(value, mark).orElse("")).matches()) {
+      if (respelled && mark.isEmpty()) {
+        count(Kind.RESPELLED, true);
+        if (StringUtils.containsAny(value, ' ', '.')) {
+          note(Kind.SPACED, value);
+        }
+        count(Kind.DECIMAL_COMMA, DECIMAL_COMMA.matcher(value).matches());
+      }
+      count(Kind.NUMERAL, true);
       count(Kind.NUMBER, true);
       count(Kind.FORMATTED, true);
       count(Kind.FRACTION, plain.group(2) != null);
@@ -83,6 +99,7 @@ final class CsvValues implements Serializable {
       }
       return;
     }
+    count(Kind.NUMERAL, NUMERAL.matcher(value).matches());
     count(Kind.BOOLEAN, value.equalsIgnoreCase("true") || value.equalsIgnoreCase("false"));
     // Once a column has shown itself to be words, the patterns have nothing to add.
     count(
@@ -91,7 +108,7 @@ final class CsvValues implements Serializable {
     count(Kind.DECIMAL_COMMA, all(Kind.FORMATTED) && DECIMAL_COMMA.matcher(value).matches());
     count(Kind.CODE, count(Kind.CODE) == 0 && CODE.matcher(value).matches());
     if (!value.chars().allMatch(c -> (c >= '0' && c <= '9') || c == '+' || c == '-')
-        && !(value.equals(number)
+        && !(mark.isEmpty()
             && value.chars().allMatch(c -> (c >= '0' && c <= '9') || c == '.'))) {
       note(Kind.STRAY, value);
     }
@@ -102,6 +119,13 @@ final class CsvValues implements Serializable {
     other.examples.forEach(this::keep);
     whole = Math.max(whole, other.whole);
     scale = Math.max(scale, other.scale);
+    shortest = Math.min(shortest, other.shortest);
+    longest = Math.max(longest, other.longest);
+  }
+
+  /** Returns whether the values look like numbers or dates, but have another order as text. */
+  boolean sortWrongAsText() {
+    return 2 * count(Kind.NUMERAL) >= count(Kind.ANY) && !(all(Kind.DIGITS) && shortest == longest);
   }
 
   long count(Kind kind) {

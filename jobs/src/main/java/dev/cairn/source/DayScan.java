@@ -109,7 +109,7 @@ final class DayScan {
     boolean text = type == Relations.TimeType.TEXT;
     String day =
         TimeSql.truncate(
-            text ? "try_cast(" + time + " AS TIMESTAMP)" : time,
+            text ? TimeSql.tryParsed(facts.source(), facts.time()) : time,
             type,
             facts.day().grain().orElseThrow());
     String readable = "coalesce(%s > %s, FALSE)".formatted(day, literal(DayRange.MIN));

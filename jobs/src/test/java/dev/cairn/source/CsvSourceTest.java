@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CsvSourceTest {
   private static final String CLEAN =
@@ -83,7 +84,6 @@ class CsvSourceTest {
       textBlock =
           """
           01/01/2025;01234;1010.20 | 1/2/2025;99000;         | is '01/01/2025'                   | dateFormat: d/M/yyyy
-          2025-01-01;01234;1.010,20 | 2025-02-01;99000;-     | 1.010,20 is not a plain one       | decimal: ","
           2025-01-01;01234;1010.20 | 2025-02-01;99000;#REF!  | holds numbers, but also '#REF!'   | nullValue: "#REF!"
           """)
   void whatIsAmbiguousNamesTheOptionThatSettlesIt(
@@ -104,6 +104,55 @@ class CsvSourceTest {
     define("");
     lake.write("sales/a.csv", "day;zip;price\n2025-01-01;1;9\n2025-01-01;1;1.200\n");
     assertThat(lake.refused(1, QUERY)).contains("1.200", "decimals or thousands");
+  }
+
+  @Test
+  void valuesThatCanMeanOneThingNeedNoOption() {
+    lake.write(
+        "sales/a.csv",
+        """
+        day;zip;price
+        2025/01/02;1;1200,25
+        2 Jan 2025;2;1.200,5
+        02-JAN-2025 08:30;3;1,200.75
+        January 2, 2025;4;\u22129.5
+        2025.1.2;5;1 200
+        31.01.2025;6;1
+        1/31/2025;7;2
+        """);
+    assertThat(answer().lines().skip(1))
+        .containsExactlyInAnyOrder(
+            "2025-01-02,1,1200.25", "2025-01-02,2,1200.50", "2025-01-02,3,1200.75", "2025-01-02,4,-9.50", "2025-01-02,5,1200.00", "2025-01-31,6,1.00", "2025-01-31,7,2.00");
+    assertThat(lake.materialize()).singleElement().asString().contains("01-02", "01-31");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1,200", "1.200"})
+  void aMarkBeforeThreeDigitsIsNotGuessedFromItsNeighbours(String price) {
+    lake.write("sales/a.csv", "day;zip;price\n2025-01-01;1;9,50\n2025-01-01;2;" + price);
+    assertThat(lake.refused(1, QUERY)).contains(price, "{decimal: \",\"}");
+    define("decimal: ','");
+    assertThat(answer()).contains(price.contains(",") ? ",2,1.200" : ",2,1200.00");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"C7", "007"})
+  void numbersWithOneCodeAreNotOrderedByTheAlphabet(String code) {
+    lake.write("sales/a.csv", "day,zip,price\n2025-01-01,1,9\n2025-01-01,1,10\n2025-01-01,1," + code);
+    assertThat(lake.refused(1, QUERY)).contains("'price'", "by the alphabet");
+    assertThat(lake.refused(1, "materialize", "--all")).contains("by the alphabet");
+    assertThat(lake.refused(2, "validate")).contains("by the alphabet");
+    lake.edit("sales.yaml", "expr: price", "expr: try_cast(price AS INT)");
+    assertThat(answer()).endsWith(",1,10\n");
+  }
+
+  @Test
+  void suchCodesCanBeGroupedByButNotCompared() {
+    lake.write("sales/a.csv", "day,zip,price\n2025-01-01,9,1\n2025-01-01,10,2\n2025-01-01,C7,3\n");
+    assertThat(answer()).contains(",C7,3");
+    assertThat(lake.refused(1, "query", "--metrics", "top", "--where", "zip < '10'")).contains("'zip'", "by the alphabet");
+    assertThat(lake.materialize()).hasSize(1);
+    assertThat(lake.sql("SELECT * FROM @cairn.tops").schema().json()).doesNotContain(TextOrder.NUMERALS);
   }
 
   @Test

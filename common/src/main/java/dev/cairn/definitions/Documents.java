@@ -31,7 +31,9 @@ final class Documents {
           "models",
           "sources");
 
-  /** At the top level, one of these has lost its indentation, and its item would change its meaning. */
+  /**
+   * At the top level, one of these has lost its indentation, and its item would change its meaning.
+   */
   private static final Set<String> OF_ITEMS =
       Set.of("filter", "where", "config", "entities", "dimensions", "measures", "exports");
 
@@ -146,7 +148,10 @@ final class Documents {
     List<String> known = Shape.DOCUMENT.keys();
     boolean defines = !definesNothing(document);
     Predicate<String> read =
-        key -> known.contains(key.toLowerCase(Locale.ROOT)) || mayDefine(key) || (defines && OF_ITEMS.contains(key));
+        key ->
+            known.contains(key.toLowerCase(Locale.ROOT))
+                || mayDefine(key)
+                || (defines && OF_ITEMS.contains(key));
     List<String> others = document.values().stream().map(Yaml::key).filter(read.negate()).toList();
     if (!others.isEmpty()) {
       problems.passOver(

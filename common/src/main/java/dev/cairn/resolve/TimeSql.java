@@ -47,7 +47,10 @@ public final class TimeSql {
   /** Reads text as a TIMESTAMP. A plain cast would fail without naming the source. */
   private static String parsed(Source source, String expr) {
     return "coalesce(%3$s, IF(%1$s IS NULL, NULL, raise_error(replace(%2$s, '<value>', %1$s))))"
-        .formatted(Sql.enclose(expr), literal(unreadable(source, expr, "<value>")), tryParsed(source, expr));
+        .formatted(
+            Sql.enclose(expr),
+            literal(unreadable(source, expr, "<value>")),
+            tryParsed(source, expr));
   }
 
   /** Reads text as a TIMESTAMP, or else as NULL. A CSV file may have dates as people write them. */

@@ -18,8 +18,9 @@ final class WrittenDates {
   private WrittenDates() {}
 
   /**
-   * Returns SQL that respells {@code 2025/01/02}, {@code 2 Jan 2025}, {@code January 2, 2025} or {@code 31.01.2025} with
-   * the year first and dashes. A time that follows, and any other text, stays as it is.
+   * Returns SQL that respells {@code 2025/01/02}, {@code 2 Jan 2025}, {@code January 2, 2025} or
+   * {@code 31.01.2025} with the year first and dashes. A time that follows, and any other text,
+   * stays as it is.
    */
   static String asIso(String text) {
     String month =

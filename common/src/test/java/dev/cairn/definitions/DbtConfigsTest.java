@@ -121,7 +121,8 @@ class DbtConfigsTest {
         .containsExactly("p/models/more.yml:1: Cairn does not read 'x-common', 'shared'.");
     assertThat(folder.with("p/models/more.yml", "version: 2\nmetrcs: []").problem())
         .contains("Did you mean 'metrics'?");
-    assertThat(folder.with("p/models/more.yml", "metrics: []\nfilter: paid").problem()).contains("Unknown key 'filter'");
+    assertThat(folder.with("p/models/more.yml", "metrics: []\nfilter: paid").problem())
+        .contains("Unknown key 'filter'");
   }
 
   @Test

@@ -143,7 +143,10 @@ public final class Settings {
     require("dbt-schema", "a schema's name", () -> dbtSchema().isBlank() || isSchema(dbtSchema()));
     require("environment", "a name, such as dev or prod", () -> !environment().isBlank());
     require("time-zone", "a zone such as UTC or Europe/Amsterdam", () -> !zone().getId().isEmpty());
-    require("state-dir", "a folder or a URI", () -> stateDir().isEmpty() || stateDir().map(Path::new).isPresent());
+    require(
+        "state-dir",
+        "a folder or a URI",
+        () -> stateDir().isEmpty() || stateDir().map(Path::new).isPresent());
     require("max-scan", "a size, such as 500 GB", () -> maxScan() > 0);
     require("lock.wait", "a time, such as 30 minutes", () -> !lockWait().isNegative());
     require("lock.lease", "at least 1 second", () -> lockLease().toSeconds() >= 1);
@@ -151,13 +154,21 @@ public final class Settings {
     require("batch.days", "at least 1", () -> batchDays() > 0);
     require("watch.interval", "a time, such as 1 second", () -> watchInterval().toMillis() > 0);
     for (String flag : List.of("by-name", "single-writer", "compute.tuned")) {
-      require(flag, "true or false", () -> config.getString("cairn." + flag).matches("true|false|yes|no|on|off"));
+      require(
+          flag,
+          "true or false",
+          () -> config.getString("cairn." + flag).matches("true|false|yes|no|on|off"));
     }
-    require("compute.memory-fraction", "between 0 and 1", () -> (memoryFraction() > 0 && memoryFraction() < 1) || !tuned());
-    for (String key : List.of("cairn.fast-cache.url", "cairn.fast-cache.user", "cairn.fast-cache.password")) {
+    require(
+        "compute.memory-fraction",
+        "between 0 and 1",
+        () -> (memoryFraction() > 0 && memoryFraction() < 1) || !tuned());
+    for (String key :
+        List.of("cairn.fast-cache.url", "cairn.fast-cache.user", "cairn.fast-cache.password")) {
       if (config.getValue(key).valueType() == ConfigValueType.LIST) {
         throw UserError.invalid(
-            "%s: %s has to be text. Put double quotes around it.".formatted(config.getValue(key).origin().description(), key));
+            "%s: %s has to be text. Put double quotes around it."
+                .formatted(config.getValue(key).origin().description(), key));
       }
     }
     return this;

@@ -125,10 +125,16 @@ final class Sessions {
       if (settings.spark().isEmpty()) {
         throw e;
       }
-      String causes = Failures.causes(e).map(Throwable::getMessage).filter(Objects::nonNull).distinct().collect(joining(" "));
+      String causes =
+          Failures.causes(e)
+              .map(Throwable::getMessage)
+              .filter(Objects::nonNull)
+              .distinct()
+              .collect(joining(" "));
       throw new UserError(
           UserError.Kind.INVALID,
-          "Spark did not start with the settings %s: %s".formatted(new TreeSet<>(settings.spark().keySet()), causes),
+          "Spark did not start with the settings %s: %s"
+              .formatted(new TreeSet<>(settings.spark().keySet()), causes),
           e);
     }
   }

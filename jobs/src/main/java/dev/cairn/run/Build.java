@@ -62,7 +62,8 @@ final class Build {
             table -> table.migration().isPresent() || !assessment.exists(table.table().name()))) {
       Storability.require(engine, sources, plan.design());
     }
-    sources.checkTextOrder(() -> engine.spark().sql(plan.design().wide().query().sql(DaySet.ALL, sources)));
+    sources.checkTextOrder(
+        () -> engine.spark().sql(plan.design().wide().query().sql(DaySet.ALL, sources)));
     this.states = new StatesUpdate(assessment, lease);
     this.tables =
         plan.tables().stream()

@@ -21,7 +21,8 @@ final class CsvNumbers {
 
     Optional<String> plain(String value) {
       return number.matcher(value).matches()
-          ? Optional.of(groups.matcher(value).replaceAll("").replace(',', '.').replace('\u2212', '-'))
+          ? Optional.of(
+              groups.matcher(value).replaceAll("").replace(',', '.').replace('\u2212', '-'))
           : Optional.empty();
     }
 
@@ -30,15 +31,16 @@ final class CsvNumbers {
     }
 
     String plainSql(String value) {
-      return "translate(regexp_replace(%s, %s, ''), ',\u2212', '.-')".formatted(value, literal(groups.pattern()));
+      return "translate(regexp_replace(%s, %s, ''), ',\u2212', '.-')"
+          .formatted(value, literal(groups.pattern()));
     }
   }
 
   private CsvNumbers() {}
 
   /**
-   * Returns a number in plain form. Without a decimal mark to go by, it has to be the same number by
-   * every mark that it fits, which 1200,25 is and 1,200 is not.
+   * Returns a number in plain form. Without a decimal mark to go by, it has to be the same number
+   * by every mark that it fits, which 1200,25 is and 1,200 is not.
    */
   static Optional<String> plain(String value, Optional<String> mark) {
     if (mark.isPresent()) {
@@ -56,7 +58,11 @@ final class CsvNumbers {
     return mark.map(given -> notation(given).plainSql(value))
         .orElse(
             "IF(%s AND NOT %s, %s, %s)"
-                .formatted(COMMA.fitsSql(value), POINT.fitsSql(value), COMMA.plainSql(value), POINT.plainSql(value)));
+                .formatted(
+                    COMMA.fitsSql(value),
+                    POINT.fitsSql(value),
+                    COMMA.plainSql(value),
+                    POINT.plainSql(value)));
   }
 
   private static Notation notation(String mark) {

@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.input.ClassLoaderObjectInputStream;
@@ -204,7 +203,8 @@ public final class CsvTypes {
           .as(name, new MetadataBuilder().putString(AMBIGUOUS, doubt.get()).build());
     }
     String value =
-        values.all(Kind.NUMBER) && (options.decimal().isPresent() || values.count(Kind.RESPELLED) > 0)
+        values.all(Kind.NUMBER)
+                && (options.decimal().isPresent() || values.count(Kind.RESPELLED) > 0)
             ? CsvNumbers.plainSql(value(field.name()), options.decimal())
             : value(field.name());
     return typeOf(values)
@@ -226,7 +226,8 @@ public final class CsvTypes {
         "If the column is text, say so with options: {text: %s}.".formatted(Json.write(name));
     if (values.all(Kind.NUMBER)) {
       boolean onlyThousands =
-          values.count(Kind.THOUSANDS) == values.count(Kind.FRACTION) || values.count(Kind.DECIMAL_COMMA) > 0;
+          values.count(Kind.THOUSANDS) == values.count(Kind.FRACTION)
+              || values.count(Kind.DECIMAL_COMMA) > 0;
       Optional<String> thousands =
           values
               .example(Kind.THOUSANDS)
@@ -255,7 +256,8 @@ public final class CsvTypes {
                       name,
                       example,
                       options.decimal().isEmpty() && example.matches("[-+]?[0-9.,' \u00a0\u202f]+")
-                          ? NAME_THE_MARK : "Write it as -1234"
+                          ? NAME_THE_MARK
+                          : "Write it as -1234"
                               + options.decimal().orElse(".")
                               + "5, or convert the text in an expr.",
                       orText));

@@ -108,8 +108,7 @@ final class CsvValues implements Serializable {
     count(Kind.DECIMAL_COMMA, all(Kind.FORMATTED) && DECIMAL_COMMA.matcher(value).matches());
     count(Kind.CODE, count(Kind.CODE) == 0 && CODE.matcher(value).matches());
     if (!value.chars().allMatch(c -> (c >= '0' && c <= '9') || c == '+' || c == '-')
-        && !(mark.isEmpty()
-            && value.chars().allMatch(c -> (c >= '0' && c <= '9') || c == '.'))) {
+        && !(mark.isEmpty() && value.chars().allMatch(c -> (c >= '0' && c <= '9') || c == '.'))) {
       note(Kind.STRAY, value);
     }
   }

@@ -56,7 +56,15 @@ class SettingsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"by-name, maybe", "single-writer, 2", "state-dir, a:b", "dbt-schema, a.b.c", "max-scan, 9999 EB", "lock.wait, soon", "batch.days, 99999999999"})
+  @CsvSource({
+    "by-name, maybe",
+    "single-writer, 2",
+    "state-dir, a:b",
+    "dbt-schema, a.b.c",
+    "max-scan, 9999 EB",
+    "lock.wait, soon",
+    "batch.days, 99999999999"
+  })
   void aBadValueIsNamedWithItsSetting(String key, String value) {
     assertThatThrownBy(() -> Settings.load(Optional.empty(), Map.of("cairn." + key, value)))
         .isInstanceOf(UserError.class)

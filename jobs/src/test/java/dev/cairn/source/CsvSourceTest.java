@@ -122,7 +122,13 @@ class CsvSourceTest {
         """);
     assertThat(answer().lines().skip(1))
         .containsExactlyInAnyOrder(
-            "2025-01-02,1,1200.25", "2025-01-02,2,1200.50", "2025-01-02,3,1200.75", "2025-01-02,4,-9.50", "2025-01-02,5,1200.00", "2025-01-31,6,1.00", "2025-01-31,7,2.00");
+            "2025-01-02,1,1200.25",
+            "2025-01-02,2,1200.50",
+            "2025-01-02,3,1200.75",
+            "2025-01-02,4,-9.50",
+            "2025-01-02,5,1200.00",
+            "2025-01-31,6,1.00",
+            "2025-01-31,7,2.00");
     assertThat(lake.materialize()).singleElement().asString().contains("01-02", "01-31");
   }
 
@@ -138,7 +144,8 @@ class CsvSourceTest {
   @ParameterizedTest
   @ValueSource(strings = {"C7", "007"})
   void numbersWithOneCodeAreNotOrderedByTheAlphabet(String code) {
-    lake.write("sales/a.csv", "day,zip,price\n2025-01-01,1,9\n2025-01-01,1,10\n2025-01-01,1," + code);
+    lake.write(
+        "sales/a.csv", "day,zip,price\n2025-01-01,1,9\n2025-01-01,1,10\n2025-01-01,1," + code);
     assertThat(lake.refused(1, QUERY)).contains("'price'", "by the alphabet");
     assertThat(lake.refused(1, "materialize", "--all")).contains("by the alphabet");
     assertThat(lake.refused(2, "validate")).contains("by the alphabet");
@@ -150,9 +157,11 @@ class CsvSourceTest {
   void suchCodesCanBeGroupedByButNotCompared() {
     lake.write("sales/a.csv", "day,zip,price\n2025-01-01,9,1\n2025-01-01,10,2\n2025-01-01,C7,3\n");
     assertThat(answer()).contains(",C7,3");
-    assertThat(lake.refused(1, "query", "--metrics", "top", "--where", "zip < '10'")).contains("'zip'", "by the alphabet");
+    assertThat(lake.refused(1, "query", "--metrics", "top", "--where", "zip < '10'"))
+        .contains("'zip'", "by the alphabet");
     assertThat(lake.materialize()).hasSize(1);
-    assertThat(lake.sql("SELECT * FROM @cairn.tops").schema().json()).doesNotContain(TextOrder.NUMERALS);
+    assertThat(lake.sql("SELECT * FROM @cairn.tops").schema().json())
+        .doesNotContain(TextOrder.NUMERALS);
   }
 
   @Test

@@ -62,10 +62,9 @@ final class ModelReader {
   Optional<Mention> readNested(Yaml model) {
     Yaml semantics = model.get("semantic_model");
     Yaml named = model.absent().with("name", semantics.get("name").or(model.get("name")));
-    Yaml config =
-        configs
-            .configured("semantic-models", named.with("config", semantics.get("config")))
-            .get("config");
+    Yaml configured =
+        configs.configured("semantic-models", named.with("config", semantics.get("config")));
+    Yaml config = configured.get("config");
     boolean enabled =
         semantics.isMapping()
             ? semantics
@@ -93,7 +92,9 @@ final class ModelReader {
         derived.get("dimensions").each(dimension -> nestedDimension(dimension, dimension)));
     TableName table = tables.model(model.need("name").text().orElse(""), name.get().text());
     Optional<Span> retention =
-        SourceReader.retention(semantics).or(() -> SourceReader.retention(model));
+        SourceReader.retention(semantics)
+            .or(() -> SourceReader.retention(model))
+            .or(() -> SourceReader.retention(configured));
     project.add(
         new SemanticModel(
             new Source(name.get().text(), new Origin.Table(table), retention, model.position()),

@@ -4,7 +4,6 @@ import dev.cairn.model.Mention;
 import dev.cairn.model.Offset;
 import dev.cairn.model.Position;
 import dev.cairn.model.TableName;
-import dev.cairn.text.Jinja;
 import dev.cairn.text.Spelling;
 import dev.cairn.time.Grain;
 import dev.cairn.time.Span;
@@ -30,16 +29,6 @@ final class Yaml {
   private static final Pattern NAME = Pattern.compile("(?!.*__)[\\p{L}\\p{N}_]*[\\p{L}\\p{N}]");
   private static final Pattern SPAN = Pattern.compile("(\\d{1,9})\\s*(\\p{L}\\w*)");
 
-  /** Keys whose Jinja is mere prose, or a call that is checked when its name is looked up. */
-  private static final Set<String> FREE_TEXT =
-      Set.of(
-          "description owner owners model dbt_model metrics dimensions group_by order_by rollups dimension_sets"
-              .split(" ", -1));
-
-  private static final Set<String> SQL = Set.of("expr", "sql_query");
-  private static final Set<String> FILTERS =
-      Set.of("filter", "constraint", "where", "where_filters", "where_sql_template");
-
   private final String key;
   private final Node node;
   private final Problems problems;
@@ -49,8 +38,8 @@ final class Yaml {
   /**
    * Reads a whole document.
    *
-   * @param handWritten whether unknown keys and Jinja are mistakes. In what dbt wrote, only filters
-   *     are still to be rendered
+   * @param handWritten whether unknown keys and Jinja are mistakes, as they are not in what dbt
+   *     wrote
    */
   Yaml(Node node, Problems problems, boolean handWritten) {
     this("document", node, problems, handWritten);
@@ -199,9 +188,11 @@ final class Yaml {
    */
   Optional<String> verbatim() {
     if (node instanceof Node.Scalar scalar) {
-      Optional<Jinja> jinja = unevaluated(scalar.text());
-      jinja.ifPresent(use -> report(use.refusal("'" + key + "'") + rendered()));
-      return Optional.of(scalar.text()).filter(text -> jinja.isEmpty() || SQL.contains(key));
+      JinjaRule rule = JinjaRule.of(key, handWritten);
+      Optional<String> refusal = rule.refusal(key, scalar.text());
+      refusal.ifPresent(this::report);
+      // Refused SQL is passed on, or its reader would also report it as missing.
+      return Optional.of(scalar.text()).filter(text -> refusal.isEmpty() || rule == JinjaRule.SQL);
     }
     return present() ? invalid("must be a single value") : Optional.empty();
   }
@@ -343,22 +334,6 @@ final class Yaml {
   <T> Optional<T> invalid(String mustBe) {
     report("'%s' %s.".formatted(key, mustBe));
     return Optional.empty();
-  }
-
-  private Optional<Jinja> unevaluated(String text) {
-    if (FILTERS.contains(key)) {
-      return Jinja.inFilter(text);
-    }
-    if (!handWritten || FREE_TEXT.contains(key)) {
-      return Optional.empty();
-    }
-    return SQL.contains(key) ? Jinja.inSql(text) : Jinja.in(text).stream().findFirst();
-  }
-
-  private String rendered() {
-    return FILTERS.contains(key)
-        ? ""
-        : " In a dbt project, you can run 'dbt parse' and point --definitions at target/semantic_manifest.json.";
   }
 
   /** A comma in an unquoted URL makes a key of what follows it, which may be a password. */

@@ -77,8 +77,8 @@ public final class ServerFiles {
           > 0;
     } catch (Exception e) {
       // Scala throws checked exceptions without declaring them.
-      if (e instanceof AnalysisException missing
-          && "PATH_NOT_FOUND".equals(missing.getErrorClass())) {
+      if (e instanceof AnalysisException
+          && String.valueOf(e.getMessage()).contains("PATH_NOT_FOUND")) {
         return false;
       }
       throw e;

@@ -27,13 +27,22 @@ public final class Planner {
       Request request,
       Function<TableName, Optional<Ledger>> stored,
       Inspector inspector) {
+    return plan(design, request, new LostDays(stored, stored), inspector);
+  }
+
+  /** Plans tables that may have lost days, which every run builds again. */
+  public static Plan plan(Design design, Request request, LostDays lost, Inspector inspector) {
+    Function<TableName, Optional<Ledger>> stored = lost.stored();
     List<Ledger> existing =
-        design.allTables().stream().flatMap(name -> stored.apply(name).stream()).toList();
+        design.allTables().stream().flatMap(name -> lost.recorded().apply(name).stream()).toList();
     Timeline timeline = new Timeline(design, request, inspector, existing);
     // Kept values and today's must not meet in one day, so such a day is restated in every table.
     DaySet restated = KeptValues.restated(design, request, timeline, stored);
     Marks accepted =
-        Marks.of(Reason.DEFINITION_CHANGED, "", request.allowLoss() ? restated : DaySet.NONE);
+        Marks.of(
+            Reason.DEFINITION_CHANGED,
+            "",
+            request.allowLoss() ? restated.plus(lost.keptValues(design, timeline)) : DaySet.NONE);
     Function<TableName, Optional<Ledger>> ledgers =
         name -> stored.apply(name).map(ledger -> ledger.marking(accepted));
     Ledger states = states(design, request, timeline, ledgers.apply(design.statesTable()));
@@ -45,7 +54,10 @@ public final class Planner {
       TablePlanner planner = new TablePlanner(design, table, request, timeline, states, ledgers);
       DaySet wanted =
           tables.isEmpty()
-              ? request.toBuild(timeline.sourceDays()).intersect(notBefore)
+              ? request
+                  .toBuild(timeline.sourceDays())
+                  .intersect(notBefore)
+                  .plus(lost.wanted(design, timeline))
               : tables.get(0).after().held();
       tables.add(
           table.time().isPresent()
@@ -67,6 +79,10 @@ public final class Planner {
                   + " definition and add the new one under another name, or accept the loss with --allow-loss.")
               .formatted(
                   design.wide().name(), restated.equals(DaySet.ALL) ? "every day" : restated));
+    }
+    List<String> gone = lost.irreplaceable(design, timeline, tables);
+    if (!gone.isEmpty() && !request.allowLoss()) {
+      refusals.add(LostDays.refusal(gone));
     }
     return new Plan(
         design,

@@ -31,13 +31,16 @@ import org.apache.parquet.schema.Type;
 final class Checkpoints {
   private static final String SIDECAR = "sidecar";
   private static final Set<String> UNUSED =
-      Set.of("stats", "stats_parsed", "partitionValues_parsed", "tags");
+      Set.of("stats_parsed", "partitionValues_parsed", "tags");
 
   private final LogFolder log;
   private final Storage storage;
   private final long version;
 
-  Checkpoints(LogFolder log, Storage storage, long version) {
+  private final boolean withStatistics;
+
+  Checkpoints(LogFolder log, Storage storage, long version, boolean withStatistics) {
+    this.withStatistics = withStatistics;
     this.log = log;
     this.storage = storage;
     this.version = version;
@@ -136,8 +139,8 @@ final class Checkpoints {
         : json(group.getGroup(field, 0));
   }
 
-  /** Reads one kind of action, without the statistics that make up most of a checkpoint. */
-  private static final class Projection extends GroupReadSupport {
+  /** Reads one kind of action, as a rule without the statistics that make up most of the file. */
+  private final class Projection extends GroupReadSupport {
     private final String kind;
 
     Projection(String kind) {
@@ -155,6 +158,7 @@ final class Checkpoints {
                       action.withNewFields(
                           action.getFields().stream()
                               .filter(field -> !UNUSED.contains(field.getName()))
+                              .filter(field -> withStatistics || !field.getName().equals("stats"))
                               .toList()))
               .toList();
       return new ReadContext(new MessageType("actions", actions));

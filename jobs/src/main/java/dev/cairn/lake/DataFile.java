@@ -74,6 +74,11 @@ public record DataFile(
   }
 
   public Path in(Path table) {
+    return locate(path, table);
+  }
+
+  /** Returns where a file is, given its path in the log. */
+  public static Path locate(String path, Path table) {
     Path file = new Path(URI.create(path));
     return file.isAbsolute() ? file : new Path(table, file);
   }

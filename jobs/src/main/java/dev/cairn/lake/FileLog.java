@@ -7,8 +7,12 @@ import dev.cairn.error.UserError;
 import dev.cairn.text.Hashes;
 import dev.cairn.text.Json;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.regex.Pattern;
@@ -212,6 +216,30 @@ public final class FileLog implements TableLog {
             checksum(version)
                 .map(Checksum::protocol)
                 .orElseGet(() -> last(version, Actions::protocol, "protocol", Protocol::of)));
+  }
+
+  /** Returns a hash of the names, sizes and times of its commits and checkpoints. */
+  public String listingHash() {
+    return listing.hash();
+  }
+
+  /** Returns the actions that added some of the latest version's files, with their statistics. */
+  public List<JsonNode> adds(Set<String> paths) {
+    return fromCheckpoint(
+        latest(),
+        start -> {
+          Map<String, JsonNode> adds = new HashMap<>();
+          Consumer<JsonNode> keep =
+              add -> {
+                if (paths.contains(add.path("path").asText())) {
+                  adds.put(add.path("path").asText(), add);
+                }
+              };
+          listing.readStatistics(start, keep);
+          LongStream.rangeClosed(start + 1, latest())
+              .forEach(at -> lines(at).forEach(action -> keep.accept(action.path("add"))));
+          return List.copyOf(adds.values());
+        });
   }
 
   /** Returns the files that make up a version. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.error.UserError;
+import dev.cairn.text.Hashes;
 import dev.cairn.text.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -34,6 +35,7 @@ final class LogFolder {
   private final NavigableMap<Long, List<Path>> checkpoints = new TreeMap<>();
   private final Lazy<JsonNode> hint = new Lazy<>(this::readHint);
   private final Memo<Long, String> firstLines = new Memo<>();
+  private final List<String> listed = new ArrayList<>();
   private boolean hinted;
 
   LogFolder(Storage storage, Path folder) {
@@ -45,6 +47,9 @@ final class LogFolder {
       Matcher commit = COMMIT.matcher(name);
       Matcher checkpoint = CHECKPOINT.matcher(name);
       hinted |= name.equals(HINT);
+      if (commit.matches() || checkpoint.matches()) {
+        listed.add(name + " " + file.size() + " " + file.modified());
+      }
       if (commit.matches()) {
         commits.put(Long.valueOf(commit.group(1)), file);
       } else if (checkpoint.matches() && file.size() > 0) {
@@ -58,6 +63,10 @@ final class LogFolder {
         }
       }
     }
+  }
+
+  String hash() {
+    return Hashes.ofUnordered(listed.stream());
   }
 
   boolean isEmpty() {
@@ -129,7 +138,7 @@ final class LogFolder {
   /** Hands over a checkpoint's actions of one kind, of which there are as many as there must be. */
   void readCheckpoint(long version, String kind, Consumer<JsonNode> use) {
     List<Path> parts = checkpoints.getOrDefault(version, List.of());
-    Checkpoints reader = new Checkpoints(this, storage, version);
+    Checkpoints reader = new Checkpoints(this, storage, version, false);
     long found = parts.stream().mapToLong(part -> reader.read(part, kind, use)).sum();
     long expected =
         !kind.equals("add")
@@ -140,6 +149,12 @@ final class LogFolder {
     if (found < expected) {
       throw damagedCheckpoint(version, "is cut short: it lacks an action '%s'".formatted(kind));
     }
+  }
+
+  /** Hands over a checkpoint's {@code add} actions with their statistics. */
+  void readStatistics(long version, Consumer<JsonNode> use) {
+    Checkpoints reader = new Checkpoints(this, storage, version, true);
+    checkpoints.getOrDefault(version, List.of()).forEach(part -> reader.read(part, "add", use));
   }
 
   UserError damagedCheckpoint(long version, String problem) {

@@ -11,7 +11,9 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -72,6 +74,31 @@ public final class Storage {
                     ? LocalFiles.list(folder)
                     : Stream.of(system(folder).listStatus(folder)).map(Listed::of).toList())
         .orElse(List.of());
+  }
+
+  /** Returns the files in a table's folder and its partitions, by their qualified paths. */
+  public Map<Path, Listed> filesIn(Path table) {
+    Map<Path, Listed> found = new HashMap<>();
+    if (isLocal(table)) {
+      for (Listed child : list(table)) {
+        if (!child.folder()) {
+          found.put(child.path(), child);
+        } else if (!child.name().equals(FileLog.FOLDER)) {
+          found.putAll(filesIn(child.path()));
+        }
+      }
+      return found;
+    }
+    // An object store answers this without a request for each partition.
+    return on(
+        table,
+        files -> {
+          for (var all = files.listFiles(table, true); all.hasNext(); ) {
+            Listed file = Listed.of(all.next());
+            found.put(file.path(), file);
+          }
+          return found;
+        });
   }
 
   public Optional<String> read(Path file) {

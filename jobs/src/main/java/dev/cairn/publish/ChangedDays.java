@@ -14,6 +14,7 @@ import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -21,14 +22,14 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** Reads from a Delta log on which days rows may have changed. */
-final class ChangedDays {
+public final class ChangedDays {
   private static final Pattern BOUND = Pattern.compile("([<>])= DATE '(-?\\d{4}-\\d\\d-\\d\\d)'");
   private static final Pattern DAY = Pattern.compile("\\d{4}-\\d\\d-\\d\\d");
 
   private final TableLog log;
   private final Optional<TableMetadata.Column> time;
 
-  ChangedDays(StoredTable table, Optional<String> time) {
+  public ChangedDays(StoredTable table, Optional<String> time) {
     this.log = table.log();
     this.time =
         log.metadata().columns().stream()
@@ -43,6 +44,18 @@ final class ChangedDays {
         log.commits(version, log.latest()).stream()
             .filter(Commit::changesRows)
             .map(commit -> time.map(column -> of(commit, column)).orElse(DaySet.ALL)));
+  }
+
+  /**
+   * Returns the days on which some of the table's files, by their paths in the log, may have rows.
+   */
+  public DaySet ofFiles(Set<String> paths) {
+    return time.map(
+            column ->
+                DaySet.union(
+                    log.files().orElseThrow().adds(paths).stream()
+                        .map(add -> spanned(add, column))))
+        .orElse(DaySet.ALL);
   }
 
   private DaySet of(Commit commit, TableMetadata.Column column) {

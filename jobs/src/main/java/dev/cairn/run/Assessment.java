@@ -12,6 +12,7 @@ import dev.cairn.plan.Calendar;
 import dev.cairn.plan.Design;
 import dev.cairn.plan.Inspector;
 import dev.cairn.plan.Ledger;
+import dev.cairn.plan.LostDays;
 import dev.cairn.plan.Plan;
 import dev.cairn.plan.Planner;
 import dev.cairn.plan.Request;
@@ -68,6 +69,7 @@ public final class Assessment implements Planned {
   private final Records records;
   private final SourceInspector inspector;
   private final Lazy<Plan> plan;
+  private final Lazy<Plan> undamaged;
   private final Memo<Facts, NavigableMap<LocalDate, Long>> bytes = new Memo<>();
 
   /**
@@ -93,12 +95,21 @@ public final class Assessment implements Planned {
     this.records = new Records(target.site().records(), records);
     this.inspector = new SourceInspector(sources, this.records, new Lazy<>(this::repeatable)::get);
     this.plan = new Lazy<>(() -> makePlan(request, foresee.apply(inspector)));
+    this.undamaged =
+        new Lazy<>(
+            () ->
+                holdings.damaged()
+                    ? Planner.plan(
+                        target.design(), request, holdings::recorded, foresee.apply(inspector))
+                    : plan());
   }
 
   /** The inspector sees that keys are unique in their own type, but not what they are joined to. */
   private Plan makePlan(Request request, Inspector foreseeing) {
     Design design = target.design();
-    Plan made = Planner.plan(design, request, holdings::ledger, foreseeing);
+    Plan made =
+        Planner.plan(
+            design, request, new LostDays(holdings::recorded, holdings::ledger), foreseeing);
     if (!unchanged()) {
       JoinKeys keys = new JoinKeys(source -> sources);
       for (Watch watch : design.watches()) {
@@ -163,6 +174,11 @@ public final class Assessment implements Planned {
     return plan.get();
   }
 
+  /** Returns the plan that there would be if no file were lost or damaged. */
+  public Plan undamagedPlan() {
+    return undamaged.get();
+  }
+
   Holdings holdings() {
     return holdings;
   }
@@ -181,7 +197,7 @@ public final class Assessment implements Planned {
 
   /** Returns whether versions alone show that there is nothing to do. This runs no Spark job. */
   boolean provesIdle() {
-    return unchanged() && idle();
+    return holdings.copied() && unchanged() && !holdings.damaged() && idle();
   }
 
   private boolean unchanged() {

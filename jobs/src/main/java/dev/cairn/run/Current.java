@@ -89,6 +89,7 @@ public final class Current implements Relations {
 
   private Dataset<Row> rows(Node node, TableName name) {
     Planned planned = preview.state(node);
+    Damage.requireRepairable(planned);
     if (planned instanceof ViewAssessment view) {
       ViewPlan plan = view.plan();
       ViewQuery query = new ViewQuery(engine, patched, graph.views(), view.node().view());
@@ -113,7 +114,7 @@ public final class Current implements Relations {
             plan.step(), engine.spark().sql(table.query().sql(plan.written(), this)));
     DaySet staying = plan.after().held().minus(plan.written());
     return plan.written().isEmpty() && assessment.exists(table.name())
-        ? assessment.table(table.name()).orElseThrow().rows()
+        ? assessment.table(table.name()).orElseThrow().files()
         : beside(
             due,
             assessment.table(table.name()),
@@ -130,7 +131,7 @@ public final class Current implements Relations {
         Arrays.stream(due.columns()).map(name -> functions.col(quote(name))).toArray(Column[]::new);
     return table
         .filter(unused -> !staying.isEmpty())
-        .map(stored -> due.unionByName(stored.rows().where(condition), true).select(columns))
+        .map(stored -> due.unionByName(stored.files().where(condition), true).select(columns))
         .orElse(due);
   }
 }

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Removes the tables of a materialization or a view, and nothing else. */
 public final class Dropper {
@@ -67,7 +68,9 @@ public final class Dropper {
     if (new CatalogView(engine, site).drop()) {
       return List.of(site.wide());
     }
-    if (site.open(site.wide()).isEmpty() && site.tables().isEmpty()) {
+    if (site.open(site.wide()).isEmpty()
+        && site.tables().isEmpty()
+        && site.lostTables().isEmpty()) {
       return List.of();
     }
     site.requireEnvironment();
@@ -80,10 +83,12 @@ public final class Dropper {
               .map(StoredTable::name)
               .sorted(Comparator.comparing(TableName::table).reversed())
               .toList();
+      List<TableName> lost = site.lostTables();
+      lost.forEach(table -> site.discard(table, lease));
       tables.forEach(table -> site.drop(table, lease));
       site.records().delete();
       site.dependence().delete();
-      return tables;
+      return Stream.concat(lost.stream(), tables.stream()).toList();
     }
   }
 }

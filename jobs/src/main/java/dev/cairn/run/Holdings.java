@@ -24,6 +24,7 @@ import dev.cairn.resolve.Term;
 import dev.cairn.source.Records;
 import dev.cairn.source.SourceInspector;
 import dev.cairn.source.Sources;
+import dev.cairn.store.Lease;
 import dev.cairn.store.PartitionKey;
 import dev.cairn.store.StoredTable;
 import dev.cairn.time.DaySet;
@@ -45,6 +46,8 @@ final class Holdings {
   private final Map<TableName, StoredTable> tables = new LinkedHashMap<>();
   private final List<StoredTable> leftOver;
   private final Memo<TableName, Ledger> ledgers = new Memo<>();
+  private final Memo<TableName, Damage> damage = new Memo<>();
+  private final Memo<TableName, DaySet> lost = new Memo<>();
 
   /** Refuses a name that is taken by someone else's table. */
   Holdings(Engine engine, Target target) {
@@ -74,28 +77,94 @@ final class Holdings {
         .allMatch(table -> table.ledger().isPresent() && table.beforeOutsideWrite().isEmpty());
   }
 
+  /** Returns whether any table has lost rows. */
+  boolean damaged() {
+    return target.design().allTables().stream().anyMatch(name -> damage(name).exists());
+  }
+
+  /** Returns whether every ledger has its copy. */
+  boolean copied() {
+    return tables.values().stream().filter(table -> !table.hasCopy()).toList().isEmpty();
+  }
+
+  /** Returns the ledger of what a table holds, without the days of its damaged files. */
   Optional<Ledger> ledger(TableName name) {
+    return reconciled(name).map(ledger -> ledger.without(lost(name)));
+  }
+
+  /** Returns the ledger of what it would hold with all its files. */
+  Optional<Ledger> recorded(TableName name) {
+    return damage(name).orphan().or(() -> reconciled(name));
+  }
+
+  /** Takes the damaged files out of the tables, which leaves each true to its {@link #ledger}. */
+  void clearDamage(Lease lease) {
+    for (TableName name : target.design().allTables()) {
+      String rows =
+          table(name)
+              .flatMap(this::timeOf)
+              .map(time -> Arrangement.condition(time, Grain.HOUR, lost(name)))
+              .orElse("TRUE");
+      damage(name).clear(lease, ledger(name), rows).ifPresent(table -> tables.put(name, table));
+    }
+    target.site().lostTables().forEach(name -> target.site().discard(name, lease));
+  }
+
+  /** A table that the definition does not have is no loss. */
+  private Damage damage(TableName name) {
+    Design design = target.design();
+    boolean needed =
+        name.equals(design.statesTable())
+            ? !design.states().isEmpty()
+            : !TableNames.isStaging(name);
+    return damage.get(
+        name,
+        () ->
+            needed || table(name).isPresent()
+                ? Damage.of(target.site(), name, table(name))
+                : new Damage(target.site(), name, Optional.empty(), Optional.empty()));
+  }
+
+  private DaySet lost(TableName name) {
+    return lost.get(
+        name,
+        () -> {
+          DaySet days = damage(name).days(table(name).flatMap(this::timeOf));
+          return designOf(name)
+              .filter(unused -> !days.isEmpty())
+              .map(design -> design.widen(days))
+              .orElse(days);
+        });
+  }
+
+  private Optional<Ledger> reconciled(TableName name) {
     return table(name).map(table -> ledgers.get(name, () -> reconcile(table)));
   }
 
+  /** The states have none. */
+  private Optional<TableDesign> designOf(TableName name) {
+    return target.design().tables().stream()
+        .filter(known -> known.name().equals(name) || TableNames.staging(known.name()).equals(name))
+        .findFirst();
+  }
+
+  private Optional<String> timeOf(StoredTable table) {
+    return designOf(table.name())
+        .map(known -> known.time().map(ResolvedQuery.TimeColumn::name))
+        .orElse(Optional.of(Design.STATE_DAY))
+        .filter(
+            time ->
+                table.metadata().columns().stream().anyMatch(column -> column.name().equals(time)));
+  }
+
   private Ledger reconcile(StoredTable table) {
-    Optional<TableDesign> design =
-        target.design().tables().stream()
-            .filter(
-                known ->
-                    known.name().equals(table.name())
-                        || TableNames.staging(known.name()).equals(table.name()))
-            .findFirst();
+    Optional<TableDesign> design = designOf(table.name());
     List<String> present =
         table.metadata().columns().stream()
             .map(TableMetadata.Column::name)
             .filter(name -> !PartitionKey.isKey(table.metadata(), name))
             .toList();
-    Optional<String> time =
-        design
-            .map(known -> known.time().map(ResolvedQuery.TimeColumn::name))
-            .orElse(Optional.of(Design.STATE_DAY))
-            .filter(present::contains);
+    Optional<String> time = timeOf(table);
     Marks all = Marks.of(Reason.UNVERIFIABLE, table.name().toString(), DaySet.ALL);
 
     Ledger ledger =
@@ -149,7 +218,7 @@ final class Holdings {
     }
     Row ends =
         table
-            .rows()
+            .files()
             .selectExpr(
                 "min(date(%s))".formatted(quote(time.get())),
                 "max(date(%s))".formatted(quote(time.get())))
@@ -164,7 +233,7 @@ final class Holdings {
 
   /** Looks at Cairn's own table as it would at a source. */
   private DaySet editedDays(StoredTable table, String time, long version) {
-    if (!table.log().holds(version)) {
+    if (!table.log().holds(version) || !table.damagedFiles().isEmpty()) {
       return DaySet.ALL;
     }
     Source source =

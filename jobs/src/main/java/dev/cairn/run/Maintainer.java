@@ -50,6 +50,13 @@ public final class Maintainer {
       return List.of();
     }
     site.requireEnvironment();
+    if (!site.lostTables().isEmpty()
+        || site.tables().stream()
+            .anyMatch(table -> Damage.of(site, table.name(), Optional.of(table)).exists())) {
+      throw UserError.refused(
+          "'%s' has damaged files, so nothing was changed. Run materialize first."
+              .formatted(node.name()));
+    }
     TableOptions options =
         node instanceof Target target
             ? target.design().options()

@@ -111,6 +111,7 @@ final class Materializer {
     requireNone(refusals);
     warmUp.planned(sources, assessment);
     planned.accept(assessment);
+    assessment.holdings().clearDamage(lease);
     target
         .design()
         .definition()

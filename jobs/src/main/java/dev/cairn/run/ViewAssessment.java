@@ -22,14 +22,13 @@ import dev.cairn.source.Records;
 import dev.cairn.source.SourceInspector;
 import dev.cairn.source.Sources;
 import dev.cairn.store.CatalogView;
+import dev.cairn.store.Lease;
 import dev.cairn.store.StoredTable;
-import dev.cairn.text.Json;
 import dev.cairn.time.DaySet;
 import dev.cairn.view.Examination;
 import dev.cairn.view.ViewQuery;
 import dev.cairn.view.ViewRows;
 import dev.cairn.view.Views;
-import java.io.UncheckedIOException;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,6 +37,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -52,13 +52,15 @@ public final class ViewAssessment implements Planned {
   private final Demand demand;
   private final ViewQuery query;
   private final Lazy<Examination> examination;
-  private final Optional<StoredTable> table;
+  private final Damage damage;
   private final Optional<Ledger> ledger;
   private final Records records;
   private final SourceInspector inspector;
   private final UnaryOperator<Inspector> foresee;
   private final Lazy<Optional<Dependence>> remembered = new Lazy<>(this::recall);
   private final Lazy<ViewPlan> plan = new Lazy<>(this::makePlan);
+  private Optional<StoredTable> table;
+  private Optional<ViewDamage> repair = Optional.empty();
 
   /** Only the holder of the lock may ask for one that {@code records} what it sees. */
   ViewAssessment(
@@ -81,6 +83,7 @@ public final class ViewAssessment implements Planned {
         new CatalogView(engine, target.site()).exists()
             ? Optional.empty()
             : target.site().open(target.site().wide());
+    this.damage = Damage.of(target.site(), target.site().wide(), table);
     this.ledger =
         table.map(found -> found.ledger().or(found::formerLedger).orElseGet(found::labelledLedger));
     this.records = new Records(target.site().records(), records);
@@ -123,7 +126,9 @@ public final class ViewAssessment implements Planned {
 
   /** Returns whether versions alone show that there is nothing to do. This runs no Spark job. */
   boolean provesIdle() {
-    return remembered
+    return table.filter(StoredTable::hasCopy).isPresent()
+        && !damage.exists()
+        && remembered
             .get()
             .filter(Dependence::repeatable)
             .map(this::design)
@@ -144,6 +149,7 @@ public final class ViewAssessment implements Planned {
   @Override
   public List<String> refusals(long maxScan) {
     List<String> refusals = new ArrayList<>(plan().refusals());
+    repair.flatMap(ViewDamage::refusal).ifPresent(refusals::add);
     if (plan().design().mode() == ViewDesign.Mode.APPEND
         && table.filter(found -> found.ledger().isEmpty() && !found.isEmpty()).isPresent()) {
       refusals.add(
@@ -222,27 +228,34 @@ public final class ViewAssessment implements Planned {
     return Map.of(target.site().wide(), plan().calendar());
   }
 
+  boolean damaged() {
+    return damage.exists();
+  }
+
+  /** Takes the damaged files out of the table, which the plan has counted on. */
+  void clearDamage(Lease lease) {
+    repair.ifPresent(known -> table = known.clear(lease, edited()));
+  }
+
   /** Keeps what the next run needs to prove that it has nothing to do. */
   void remember(Ledger committed) {
     Dependence dependence = plan().design().dependence();
     if (!remembered.get().equals(Optional.of(dependence))) {
-      target.site().dependence().replace(Json.write(dependence));
+      target.site().dependence().replace(dependence);
     }
     records.retainFor(List.of(committed));
   }
 
+  /** It only saves time, so one that is lost or damaged is made again. */
   private Optional<Dependence> recall() {
-    try {
-      return target
-          .site()
-          .dependence()
-          .read()
-          .map(text -> Json.read(text, Dependence.class))
-          .filter(found -> query.basis().equals(Optional.of(found.basis())));
-    } catch (UncheckedIOException e) {
-      // It only saves time, so one that cannot be read is made again.
-      return Optional.empty();
-    }
+    return target
+        .site()
+        .dependence()
+        .read(Dependence.class)
+        .filter(found -> query.basis().equals(Optional.of(found.basis())))
+        .filter(
+            found ->
+                found.reads().stream().allMatch(read -> TableName.parse(read.table()).isPresent()));
   }
 
   private boolean unchanged(ViewDesign design) {
@@ -282,18 +295,31 @@ public final class ViewAssessment implements Planned {
   }
 
   private ViewPlan planWith(Dependence dependence) {
-    boolean edited =
-        table
-            .filter(found -> found.ledger().isEmpty() || found.beforeOutsideWrite().isPresent())
-            .isPresent();
-    return ViewPlanner.plan(
-        design(dependence),
-        demand.request(),
-        demand.earlier(),
+    ViewDesign design = design(dependence);
+    Optional<Ledger> stored =
         ledger.map(
-            known -> recovered(known, dependence).marking(query.reshapedSince(known, dependence))),
-        edited,
-        foresee.apply(inspector));
+            known -> recovered(known, dependence).marking(query.reshapedSince(known, dependence)));
+    BiFunction<Optional<Ledger>, DaySet, ViewPlan> planner =
+        (known, lost) ->
+            ViewPlanner.plan(
+                design,
+                demand.request(),
+                demand.earlier().plus(lost),
+                known,
+                edited(),
+                foresee.apply(inspector));
+    if (!damage.exists()) {
+      return planner.apply(stored, DaySet.NONE);
+    }
+    repair = Optional.of(new ViewDamage(damage, design, stored, planner));
+    return repair.get().plan();
+  }
+
+  /** Returns whether someone else has changed the table, or it is gone. */
+  private boolean edited() {
+    return table
+        .map(found -> found.ledger().isEmpty() || found.beforeOutsideWrite().isPresent())
+        .orElse(damage.exists());
   }
 
   /** With no ledger left, the rows say which days there are to protect. */
@@ -305,7 +331,7 @@ public final class ViewAssessment implements Planned {
     }
     Row ends =
         stored
-            .rows()
+            .files()
             .selectExpr("min(" + dependence.day() + ")", "max(" + dependence.day() + ")")
             .first();
     return ends.isNullAt(0)

@@ -69,6 +69,7 @@ final class ViewRun {
       Materializer.requireNone(refusals);
       announce.accept(assessment);
       long bytes = assessment.bytes();
+      assessment.clearDamage(lease);
       long rows = new ViewUpdate(engine, assessment, lease, progress).run();
       return new Outcome(target, planned, Map.of(site.wide(), rows), bytes, Optional.empty());
     }

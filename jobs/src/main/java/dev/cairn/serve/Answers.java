@@ -42,9 +42,10 @@ public final class Answers {
 
   /** Returns the answer if the fast cache has it. */
   public Optional<Cached> cached(Question question) {
-    return Optional.of(question)
-        .filter(Question::isSettled)
-        .flatMap(settled -> route(settled).exact())
+    return shelves
+        .filter(unused -> question.isSettled())
+        .flatMap(known -> new Router(known.mirrored(), question, engine.today()).route().exact())
+        .filter(exact -> exact.stock().table(exact.table()).isPresent())
         .flatMap(exact -> Cached.of(engine, question, exact));
   }
 

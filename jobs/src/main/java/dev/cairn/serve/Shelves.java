@@ -21,9 +21,9 @@ public final class Shelves {
   private final Engine engine;
   private final Graph graph;
   private final Function<Target, Stock> look;
-  private final Lazy<List<Target>> targets = new Lazy<>(this::resolve);
+  private final Lazy<List<Target>> targets;
   private final Memo<String, Looked> stocks = new Memo<>();
-  private final Memo<Origin, Boolean> guarded = new Memo<>();
+  private final Memo<Origin, Boolean> guarded;
 
   private record Looked(Optional<Stock> stock, String why, boolean failed) {
     Looked(Optional<Stock> stock, String why) {
@@ -35,6 +35,21 @@ public final class Shelves {
     this.engine = engine;
     this.graph = graph;
     this.look = look;
+    this.targets = new Lazy<>(this::resolve);
+    this.guarded = new Memo<>();
+  }
+
+  private Shelves(Shelves other, Function<Target, Stock> look) {
+    this.engine = other.engine;
+    this.graph = other.graph;
+    this.look = look;
+    this.targets = other.targets;
+    this.guarded = other.guarded;
+  }
+
+  /** Returns the same materializations as their mirrors may hold them. */
+  Shelves mirrored() {
+    return new Shelves(this, look.andThen(Stock::mirrored));
   }
 
   /** Returns those whose definitions hold. A mistake in one is for its own runs to report. */
@@ -80,7 +95,8 @@ public final class Shelves {
   }
 
   private Looked lookAt(Target target) {
-    if (engine.catalog().find(target.site().wide()).isEmpty()) {
+    TableName wide = target.site().wide();
+    if (engine.catalog().find(wide).isEmpty() && target.site().ledgerOfLostTable(wide).isEmpty()) {
       return new Looked(Optional.empty(), "it is not built");
     }
 

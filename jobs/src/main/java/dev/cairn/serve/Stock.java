@@ -32,10 +32,19 @@ public final class Stock {
    * @param settled whether the sources hold all their rows, and none is still due from upstream
    */
   public Stock(Assessment assessment, boolean withFrozen, boolean settled) {
+    this(assessment, assessment.plan(), withFrozen, settled);
+  }
+
+  private Stock(Assessment assessment, Plan plan, boolean withFrozen, boolean settled) {
     this.assessment = assessment;
-    this.plan = assessment.plan();
+    this.plan = plan;
     this.withFrozen = withFrozen;
     this.settled = settled;
+  }
+
+  /** Returns what a mirror may hold, which needs none of the tables' data files. */
+  Stock mirrored() {
+    return new Stock(assessment, assessment.undamagedPlan(), withFrozen, settled);
   }
 
   public Design design() {
@@ -101,7 +110,8 @@ public final class Stock {
 
   /** Returns the days that the tables were built from, and that some facts no longer have whole. */
   DaySet dropped(Facts facts) {
-    Ledger wide = plan.wide().ledger();
+    Plan built = assessment.undamagedPlan();
+    Ledger wide = built.wide().ledger();
     if (design().wide().time().isEmpty()) {
       return DaySet.NONE;
     }
@@ -117,13 +127,14 @@ public final class Stock {
                                 ? DaySet.ALL
                                 : seen.lost().plus(DaySet.before(seen.days().first())))
                             .minus(seen.unborn())));
-    return gone.intersect(plan.expired()).intersect(wide.held().plus(plan.states().held()));
+    return gone.intersect(plan.expired()).intersect(wide.held().plus(built.states().held()));
   }
 
   /** Returns the days for which the tables keep earlier values of a joined source. */
   DaySet kept(String source) {
+    Plan built = assessment.undamagedPlan();
     return DaySet.union(
-        Stream.of(plan.wide().ledger(), plan.states())
+        Stream.of(built.wide().ledger(), built.states())
             .flatMap(ledger -> design().kept(ledger.stale()).list().stream())
             .filter(mark -> mark.source().equals(source))
             .map(Marks.Mark::days));

@@ -58,6 +58,7 @@ public final class History {
 
   public void add(List<Entry> entries) {
     new Preflight(engine, table.name()).checkUnlocked();
+    repair();
     Dataset<Row> rows =
         engine
             .spark()
@@ -93,9 +94,9 @@ public final class History {
 
   /** Returns the latest row of each run and materialization, newest first. */
   public Dataset<Row> runs() {
-    return table
-        .open()
-        .map(log -> log.read(engine.spark().read()))
+    return HistoryRepair.of(table)
+        .map(left -> left.rows(StructType.fromDDL(COLUMNS)))
+        .or(() -> table.open().map(log -> log.read(engine.spark().read())))
         .orElseGet(
             () -> engine.spark().createDataFrame(List.<Row>of(), StructType.fromDDL(COLUMNS)))
         .selectExpr(
@@ -122,9 +123,14 @@ public final class History {
   /** Merges its many small files. */
   public void compact() {
     if (exists()) {
+      repair();
       engine.spark().sql("OPTIMIZE " + table.sql());
       engine.spark().sql("VACUUM " + table.sql());
     }
+  }
+
+  private void repair() {
+    HistoryRepair.of(table).ifPresent(left -> left.run(StructType.fromDDL(COLUMNS)));
   }
 
   private Row row(Entry entry) {

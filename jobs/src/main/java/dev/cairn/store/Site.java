@@ -2,12 +2,18 @@ package dev.cairn.store;
 
 import dev.cairn.error.UserError;
 import dev.cairn.lake.Catalog;
+import dev.cairn.lake.DamageReport;
+import dev.cairn.lake.DamagedFile;
+import dev.cairn.lake.DamagedLog;
+import dev.cairn.lake.DataFile;
 import dev.cairn.lake.Engine;
+import dev.cairn.lake.FileLog;
 import dev.cairn.lake.Lazy;
 import dev.cairn.lake.Parallel;
 import dev.cairn.lake.StatePath;
 import dev.cairn.lake.TableLog;
 import dev.cairn.model.TableName;
+import dev.cairn.plan.Ledger;
 import dev.cairn.plan.TableNames;
 import java.util.Collection;
 import java.util.List;
@@ -19,6 +25,9 @@ import java.util.Optional;
  * them.
  */
 public final class Site {
+  private static final String LEDGERS = "ledgers";
+  private static final String JSON = ".json";
+
   private final Engine engine;
   private final Owner owner;
   private final TableName wide;
@@ -58,13 +67,16 @@ public final class Site {
         () -> new Preflight(engine, wide).check(folder.get(), tables()));
   }
 
-  /** Opens a table if it exists, and refuses one that this materialization did not create. */
+  /**
+   * Opens a table if it exists, and refuses one that this materialization did not create. One whose
+   * log is beyond reading counts as none, and {@link #ledgerOfLostTable} tells what it held.
+   */
   public Optional<StoredTable> open(TableName name) {
     Optional<Catalog.Entry> entry = engine.catalog().find(name);
-    if (entry.isEmpty()) {
+    Optional<StoredTable> table = entry.flatMap(found -> asTable(name, found));
+    if (entry.isEmpty() || table.filter(this::isWreck).isPresent()) {
       return Optional.empty();
     }
-    Optional<StoredTable> table = asTable(name, entry.get());
     Optional<Owner> found = table.flatMap(StoredTable::owner);
 
     if (found.isEmpty()) {
@@ -80,6 +92,17 @@ public final class Site {
     return table;
   }
 
+  /** Returns the last ledger of a table that {@link #open} does not find, if it was ever built. */
+  public Optional<Ledger> ledgerOfLostTable(TableName name) {
+    Optional<Ledger> ledger =
+        copyFile(name).read(StoredTable.Copy.class).map(StoredTable.Copy::ledger);
+    if (ledger.isPresent() && engine.catalog().find(name).isEmpty()) {
+      DamageReport.of(engine)
+          .add(new DamagedFile(name, "is missing " + engine.catalog().describe(name)));
+    }
+    return ledger;
+  }
+
   /** Returns all tables that this materialization has made here, under any of its definitions. */
   public List<StoredTable> tables() {
     return tablesBut(List.of());
@@ -93,7 +116,7 @@ public final class Site {
             name -> known.stream().noneMatch(other -> other.table().equalsIgnoreCase(name.table())))
         .flatMap(
             name -> engine.catalog().find(name).flatMap(entry -> asTable(name, entry)).stream())
-        .filter(table -> table.owner().filter(this::isMine).isPresent())
+        .filter(table -> !isWreck(table) && table.owner().filter(this::isMine).isPresent())
         .filter(
             table ->
                 table
@@ -150,8 +173,77 @@ public final class Site {
 
   public void drop(TableName name, Lease lease) {
     lease.check();
-    engine.catalog().drop(name);
+    // A copy without its table would say that the table was lost.
     copyFile(name).delete();
+    engine.catalog().drop(name);
+  }
+
+  /** Removes what is left of a table that {@link #open} does not find. */
+  public void discard(TableName name, Lease lease) {
+    lease.check();
+    if (wreckAt(name)) {
+      engine.catalog().drop(name);
+    }
+    copyFile(name).delete();
+  }
+
+  /** Returns the tables that have a ledger's copy and that {@link #tables} does not find. */
+  public List<TableName> lostTables() {
+    return folder.get().child(LEDGERS).list().stream()
+        .filter(file -> file.endsWith(JSON))
+        .map(file -> wide.sibling(file.substring(0, file.length() - JSON.length())))
+        .filter(name -> engine.catalog().find(name).isEmpty() || wreckAt(name))
+        .toList();
+  }
+
+  /**
+   * Writes a table again from its sound files, less the rows for which {@code lost} holds. Delta
+   * has no other way to let go of a file that it cannot read.
+   */
+  public StoredTable salvage(StoredTable table, Ledger ledger, String lost, Lease lease) {
+    FileLog log = table.log().files().orElseThrow();
+    TableWriter writer = writer(table.name(), Optional.of(table), lease);
+    if (!table.damagedFiles().isEmpty()) {
+      writer.keepOnly(table.files().where("NOT coalesce(" + lost + ", FALSE)"), ledger);
+      // Whoever compares with an earlier version must not read them either.
+      table
+          .damagedFiles()
+          .forEach(file -> engine.storage().delete(DataFile.locate(file, log.table())));
+    }
+    writer.record(ledger);
+    return writer.table().orElseThrow();
+  }
+
+  private boolean wreckAt(TableName name) {
+    return engine
+        .catalog()
+        .find(name)
+        .flatMap(entry -> asTable(name, entry))
+        .filter(this::isWreck)
+        .isPresent();
+  }
+
+  /**
+   * Only a ledger's copy tells what such a table held, and whose it is. Without one, whoever reads
+   * the log is refused.
+   */
+  private boolean isWreck(StoredTable table) {
+    Optional<DamagedLog> damage =
+        table.damagedLog().filter(unused -> table.hasCopy() && mayBeMine(table));
+    damage.ifPresent(DamageReport.of(engine)::add);
+    return damage.isPresent();
+  }
+
+  private boolean mayBeMine(StoredTable table) {
+    try {
+      return table.formerLedger().isPresent()
+          && table
+              .owner()
+              .filter(found -> found.environment().equals(owner.environment()))
+              .isPresent();
+    } catch (UserError e) {
+      return DamagedLog.behind(e).isPresent();
+    }
   }
 
   private boolean isMine(Owner other) {
@@ -167,6 +259,6 @@ public final class Site {
   }
 
   private StatePath copyFile(TableName name) {
-    return folder.get().child("ledgers").child(name.table().toLowerCase(Locale.ROOT) + ".json");
+    return folder.get().child(LEDGERS).child(name.table().toLowerCase(Locale.ROOT) + JSON);
   }
 }

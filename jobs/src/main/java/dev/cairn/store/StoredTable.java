@@ -2,8 +2,11 @@ package dev.cairn.store;
 
 import static dev.cairn.text.Sql.quote;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.cairn.error.UserError;
 import dev.cairn.lake.Commit;
+import dev.cairn.lake.DamageReport;
+import dev.cairn.lake.DamagedFile;
+import dev.cairn.lake.DamagedLog;
 import dev.cairn.lake.DataFile;
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.FileLog;
@@ -15,11 +18,11 @@ import dev.cairn.lake.TableMetadata;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Layout;
 import dev.cairn.plan.Ledger;
-import dev.cairn.text.Json;
+import dev.cairn.source.DataFileRows;
 import dev.cairn.time.DaySet;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -37,11 +40,18 @@ public final class StoredTable {
   private final TableName name;
   private final TableLog log;
   private final StatePath copyFile;
-  private final Lazy<Optional<Copy>> copy = new Lazy<>(this::readCopy);
+  private final Lazy<Optional<Copy>> copy;
   private final Lazy<Optional<Known>> known = new Lazy<>(this::findLedger);
 
+  private final Lazy<Inventory> inventory = new Lazy<>(this::takeInventory);
+  private final Lazy<Set<String>> damaged = new Lazy<>(this::findDamage);
+
   /** The ledger beside the table, which outlives the log and can advance without a commit. */
-  record Copy(int cairn, String tableId, String mark, Ledger ledger) {}
+  record Copy(int cairn, String tableId, String mark, Ledger ledger, Inventory inventory) {
+    Copy {
+      inventory = Objects.requireNonNullElse(inventory, Inventory.NONE);
+    }
+  }
 
   /** A ledger, which accounts for every commit up to {@code base} and for Cairn's own after it. */
   private record Known(Ledger ledger, long base) {}
@@ -51,6 +61,7 @@ public final class StoredTable {
     this.name = name;
     this.log = log;
     this.copyFile = copyFile;
+    this.copy = new Lazy<>(() -> copyFile.read(Copy.class));
   }
 
   public TableName name() {
@@ -74,8 +85,8 @@ public final class StoredTable {
   }
 
   /**
-   * Returns the same rows, for one query. Where the files are plain Parquet they are read as such,
-   * which spares Spark the jobs that load Delta's state.
+   * Returns the same rows for one query, less those of {@link #damagedFiles}. Where the files are
+   * plain Parquet they are read as such, which spares Spark the jobs that load Delta's state.
    */
   public Dataset<Row> files() {
     return log.files().map(this::files).orElseGet(this::rows);
@@ -83,6 +94,12 @@ public final class StoredTable {
 
   private Dataset<Row> files(FileLog listed) {
     List<DataFile> files = listed.files(log.latest());
+    if (!damagedFiles().isEmpty()) {
+      return DataFileRows.read(
+          engine,
+          listed,
+          files.stream().filter(file -> !damagedFiles().contains(file.path())).toList());
+    }
     boolean plain =
         !files.isEmpty()
             && files.size() <= FEW_FILES
@@ -101,6 +118,53 @@ public final class StoredTable {
                     .map(file -> file.in(listed.table()).toString())
                     .toArray(String[]::new))
         : rows();
+  }
+
+  /**
+   * Returns the data files that are lost or not as they were written, by their paths in the log,
+   * and reports them. There are none where the files are out of reach.
+   */
+  public Set<String> damagedFiles() {
+    return damaged.get();
+  }
+
+  /** Returns why the log cannot give the latest version, if one of its files is to blame. */
+  Optional<DamagedLog> damagedLog() {
+    try {
+      inventory.get();
+      return Optional.empty();
+    } catch (UserError e) {
+      return Optional.of(DamagedLog.behind(e).orElseThrow(() -> e));
+    }
+  }
+
+  /** Returns the copy's ledger if the log has lost its last commits, and reports that. */
+  public Optional<Ledger> ledgerOfLostCommits() {
+    Optional<Copy> ahead =
+        copy.get()
+            .filter(found -> log.files().isPresent() && found.tableId().equals(metadata().id()))
+            // A rival may have written the copy since this log was listed.
+            .filter(found -> isAhead(found, log) && isAhead(found, log.reopen()));
+    ahead.ifPresent(
+        found ->
+            copyFile.report(
+                new DamagedFile(
+                    log.files().orElseThrow().folder(),
+                    "has lost the commits after version " + log.latest())));
+    return ahead.map(Copy::ledger);
+  }
+
+  private static boolean isAhead(Copy copy, TableLog log) {
+    String version = copy.mark().split("-", -1)[0];
+    return version.matches("\\d{1,18}") && Long.parseLong(version) > log.latest();
+  }
+
+  /** Returns whether the ledger has its copy beside the table, and reports one that is lost. */
+  public boolean hasCopy() {
+    if (copy.get().isEmpty() && copyFile.read().isEmpty()) {
+      copyFile.report(new DamagedFile(copyFile, "is missing"));
+    }
+    return copy.get().isPresent();
   }
 
   public long bytes() {
@@ -197,8 +261,27 @@ public final class StoredTable {
   }
 
   void writeCopy(Ledger ledger) {
+    Inventory files =
+        log.files()
+            .map(listed -> inventory.get().stamped(engine.storage(), listed.table()))
+            .orElse(Inventory.NONE);
     copyFile.replace(
-        Json.write(new Copy(OwnTable.FORMAT, metadata().id(), log.mark(log.latest()), ledger)));
+        new Copy(OwnTable.FORMAT, metadata().id(), log.mark(log.latest()), ledger, files));
+  }
+
+  private Inventory takeInventory() {
+    return log.files()
+        .map(listed -> copy.get().map(Copy::inventory).orElse(Inventory.NONE).at(listed))
+        .orElse(Inventory.NONE);
+  }
+
+  private Set<String> findDamage() {
+    Map<String, DamagedFile> damage =
+        log.files()
+            .map(listed -> inventory.get().damage(engine.storage(), listed.table()))
+            .orElse(Map.of());
+    damage.values().forEach(DamageReport.of(engine)::add);
+    return damage.keySet();
   }
 
   private Optional<Known> findLedger() {
@@ -220,17 +303,5 @@ public final class StoredTable {
       }
     }
     return copied;
-  }
-
-  /** A copy that cannot be read counts as none, since the log has the ledger too. */
-  private Optional<Copy> readCopy() {
-    try {
-      return copyFile.read().map(text -> Json.read(text, Copy.class));
-    } catch (UncheckedIOException e) {
-      if (e.getCause() instanceof JsonProcessingException) {
-        return Optional.empty();
-      }
-      throw e;
-    }
   }
 }

@@ -1,0 +1,82 @@
+package dev.cairn.plan;
+
+import dev.cairn.model.TableName;
+import dev.cairn.time.DaySet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * The days that lost and damaged files have taken from a materialization's tables.
+ *
+ * @param recorded each table's ledger as it was written
+ * @param stored the same without those days. There is none for a table that is lost altogether
+ */
+public record LostDays(
+    Function<TableName, Optional<Ledger>> recorded, Function<TableName, Optional<Ledger>> stored) {
+
+  /** Returns the refusal of a run that could not make up for some losses. */
+  public static String refusal(List<String> losses) {
+    return String.join("\n", losses)
+        + "\nThe sources cannot give that again, so nothing was changed. Restore the damaged files, or accept the loss with --allow-loss.";
+  }
+
+  DaySet of(TableName table) {
+    return held(recorded, table).minus(held(stored, table));
+  }
+
+  /** Returns the days that the wide table is to get back, whatever the range of the run. */
+  DaySet wanted(Design design, Timeline timeline) {
+    DaySet lost = of(design.wide().name());
+    return lost.equals(DaySet.ALL) ? timeline.sourceDays().hull() : lost;
+  }
+
+  /** Returns the days whose kept dimension values no table has as they are needed. */
+  DaySet keptValues(Design design, Timeline timeline) {
+    boolean fromStates =
+        design.wide().columns().stream()
+            .allMatch(
+                column ->
+                    column.formula().isPresent()
+                        && column.recipes().stream().allMatch(Recipe::stored));
+    DaySet lost =
+        of(design.statesTable()).plus(fromStates ? DaySet.NONE : of(design.wide().name()));
+    return recorded
+        .apply(design.wide().name())
+        .filter(unused -> !lost.isEmpty())
+        .map(wide -> design.kept(timeline.catchUp(wide, design.inputs()).stale()).days())
+        .orElse(DaySet.NONE)
+        .intersect(lost)
+        .minus(timeline.expired().plus(timeline.outlived()));
+  }
+
+  /** Returns a sentence for each loss that these plans do not make up for. */
+  List<String> irreplaceable(Design design, Timeline timeline, List<TablePlan> plans) {
+    List<String> losses = new ArrayList<>();
+    for (TablePlan plan : plans) {
+      TableName name = plan.table().name();
+      note(losses, name, "frozen days", of(name).intersect(plan.unbuildable()));
+    }
+    if (!design.states().isEmpty()) {
+      TableName name = design.statesTable();
+      note(
+          losses,
+          name,
+          "frozen days",
+          of(name).intersect(timeline.expired()).minus(timeline.outlived()));
+    }
+    note(losses, design.wide().name(), "kept dimension values", keptValues(design, timeline));
+    return losses;
+  }
+
+  private static void note(List<String> losses, TableName table, String what, DaySet days) {
+    if (!days.isEmpty()) {
+      losses.add("%s has lost %s (%s).".formatted(table, what, days));
+    }
+  }
+
+  private static DaySet held(Function<TableName, Optional<Ledger>> ledgers, TableName table) {
+    return ledgers.apply(table).map(Ledger::held).orElse(DaySet.NONE);
+  }
+}

@@ -1,0 +1,161 @@
+package dev.cairn.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cairn.Kiosks;
+import dev.cairn.Lakehouse;
+import dev.cairn.Shop;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DamagedTablesTest {
+  private static final String COMMITS = "cairn/takings/_delta_log/*.json";
+
+  private Lakehouse lake;
+
+  @BeforeEach
+  void build(@TempDir Path root) throws IOException {
+    lake = Kiosks.built(root);
+  }
+
+  private Path firstFileOf(String table) throws IOException {
+    return Kiosks.files(lake, "cairn/" + table + "/*.parquet").get(0);
+  }
+
+  private List<String> paidByDay() {
+    JsonNode answer =
+        lake.cairn(
+            "query --metrics paid --group-by metric_time,kiosk__place --order metric_time"
+                .split(" "));
+    return List.of(0, 1, 2).stream().map(row -> answer.at("/rows/" + row + "/2").asText()).toList();
+  }
+
+  private void expireMarch1() {
+    lake.edit(
+        "takings.yaml",
+        "sql_table: town.sales",
+        "sql_table: town.sales\n  retention: " + Shop.backTo("03-01"));
+    lake.sql("DELETE FROM @town.sales WHERE day = DATE '2025-03-01'");
+  }
+
+  @Test
+  void aLostDataFileIsShownIsAnsweredAroundAndCostsJustItsDays() throws IOException {
+    Path file = firstFileOf("takings");
+    Files.delete(file);
+
+    Lakehouse.Outcome status = lake.run("status");
+    assertThat(status.err()).contains(file + " is missing");
+    assertThat(status.json().findValue("calendar").asText()).isEqualTo("..#");
+    assertThat(paidByDay()).containsExactly("1", "20", "300");
+    assertThat(lake.refused(1, "maintain", "--all")).contains("Run materialize first");
+
+    assertThat(lake.materialize()).containsExactly("03-01..03-02 missing");
+    assertThat(lake.rows(Kiosks.TAKINGS)).isEqualTo(Kiosks.BUILT);
+    assertThat(lake.run("materialize", "--all").err()).isEmpty();
+  }
+
+  @Test
+  void theDaysOfAGarbledFileAreFoundInACheckpoint() throws IOException {
+    lake.sql("ALTER TABLE @cairn.takings SET TBLPROPERTIES ('delta.checkpointInterval' = '1')");
+    lake.sql("COMMENT ON TABLE @cairn.takings IS 'Checkpointed'");
+    Kiosks.files(lake, "cairn/takings/_delta_log/*.checkpoint.parquet");
+    Kiosks.garble(firstFileOf("takings"));
+
+    assertThat(lake.materialize("--start-time", "2025-03-03"))
+        .containsExactly("03-01..03-02 missing");
+    assertThat(lake.rows(Kiosks.TAKINGS)).isEqualTo(Kiosks.BUILT);
+  }
+
+  @Test
+  void lostFrozenDaysAreRefusedUntilTheLossIsAccepted() throws IOException {
+    expireMarch1();
+    Files.writeString(firstFileOf("takings"), "");
+    Files.delete(firstFileOf("takings__states"));
+
+    assertThat(lake.refused(1, "query", "--metrics", "paid")).contains("2025-03-02");
+    assertThat(lake.refused(1, "materialize", "--all"))
+        .contains("cairn.takings has lost frozen days (2025-03-01)", "--allow-loss");
+    assertThat(lake.materialize("--allow-loss")).containsExactly("03-02 missing");
+    assertThat(lake.rows(Kiosks.TAKINGS)).isEqualTo(Kiosks.BUILT.subList(1, 3));
+  }
+
+  @Test
+  void lostStatesAreComputedAgainAndStandInForFrozenDays() throws IOException {
+    lake.edit(
+        "takings.yaml",
+        "{name: takings,",
+        "{name: takings,  destinations: [{location: DW, rollups: [[metric_time__month]]}],");
+    lake.materialize();
+    Files.delete(firstFileOf("takings__states"));
+    assertThat(lake.materialize()).containsExactly("03-01..03-02 missing");
+
+    expireMarch1();
+    Files.delete(firstFileOf("takings"));
+    Files.delete(firstFileOf("takings__by_metric_time__month"));
+    lake.materialize();
+    assertThat(lake.rows(Kiosks.TAKINGS)).isEqualTo(Kiosks.BUILT);
+    assertThat(lake.rows("SELECT paid FROM @cairn.takings__by_metric_time__month"))
+        .containsExactly("[321]");
+  }
+
+  @Test
+  void aTableWithACutCommitIsNotTrustedAndIsBuiltAgain() throws IOException {
+    Path commit = Kiosks.files(lake, COMMITS).get(1);
+    Files.write(commit, Files.readAllLines(commit).subList(0, 1));
+
+    assertThat(paidByDay()).containsExactly("1", "20", "300");
+    assertThat(lake.run("materialize", "--all").err()).contains(commit + " is cut short");
+    assertThat(lake.rows(Kiosks.TAKINGS)).isEqualTo(Kiosks.BUILT);
+    assertThat(lake.run("materialize", "--all").err()).isEmpty();
+  }
+
+  @Test
+  void aCutCommitCostsNoFrozenDayOnceItIsRemoved() throws IOException {
+
+    Files.delete(Kiosks.files(lake, "cairn/_cairn/takings/ledgers/takings__states.json").get(0));
+    FileUtils.deleteDirectory(lake.warehouse().resolve("cairn/takings__states").toFile());
+    expireMarch1();
+    Path commit = Kiosks.files(lake, COMMITS).get(1);
+    Files.writeString(commit, "");
+    assertThat(lake.refused(1, "materialize", "--all"))
+        .contains(commit + " is empty", "has lost frozen days (2025-03-01)");
+
+    Files.delete(commit);
+    assertThat(lake.materialize()).containsExactly("03-03 missing");
+    assertThat(lake.rows(Kiosks.TAKINGS)).isEqualTo(Kiosks.BUILT);
+    assertThat(lake.run("materialize", "--all").err()).isEmpty();
+  }
+
+  @Test
+  void aLostOrGarbledCopyOfTheLedgerIsWrittenAgain() throws IOException {
+    Path copy = Kiosks.files(lake, "cairn/_cairn/takings/ledgers/takings.json").get(0);
+    String whole = Files.readString(copy);
+    Files.writeString(copy, whole.replace("2025-03-03", "2025-03-04"));
+    assertThat(lake.run("materialize", "--all").err()).contains(copy + " does not match");
+    assertThat(copy).hasContent(whole);
+
+    Files.delete(copy);
+    assertThat(lake.run("materialize", "--all").err()).contains(copy + " is missing");
+    assertThat(copy).hasContent(whole);
+  }
+
+  @Test
+  void aDamagedHistoryKeepsTheRunsThatAreLeft() throws IOException {
+    Files.writeString(Kiosks.files(lake, "cairn/cairn_runs/_delta_log/*.json").get(0), "");
+    assertThat(lake.cairn("history").path("runs")).hasSize(1);
+    lake.materialize("--force", "--start-time", "2025-03-03");
+    assertThat(lake.rows("SELECT days FROM @cairn.cairn_runs")).containsExactly("[1]", "[3]");
+
+    Files.writeString(firstFileOf("cairn_runs"), "cut");
+    assertThat(lake.run("status").err()).contains("cairn_runs/part-", "has 3 bytes");
+    lake.cairn("maintain", "--all");
+    assertThat(lake.rows("SELECT days FROM @cairn.cairn_runs")).containsExactly("[1]");
+  }
+}

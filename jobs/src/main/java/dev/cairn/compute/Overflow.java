@@ -68,7 +68,7 @@ final class Overflow {
             ? Math.pow(10, decimal.precision() - decimal.scale())
             : (double) Long.MAX_VALUE;
     RowsSql rows = new RowsSql(sum.facts(), tools.sources());
-    String values = rows.day() + " AS day, " + Scans.valueOf(sum, rows::column) + " AS value";
+    String values = rows.day() + " AS day, " + Scans.valueOf(sum, rows, rows::column) + " AS value";
     String query =
         "SELECT sum(abs(double(value))), max_by(day, abs(double(value))), string(max_by(value, abs(double(value)))) FROM (SELECT %s FROM %s)"
             .formatted(values, rows.from(days));

@@ -1,7 +1,6 @@
 package dev.cairn.compute;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.cairn.compute.tally.Frames;
 import dev.cairn.compute.tally.Tallies;
@@ -15,7 +14,6 @@ import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Field;
 import dev.cairn.resolve.Formula;
 import dev.cairn.resolve.RowsSql;
-import dev.cairn.resolve.Term;
 import dev.cairn.source.Sources;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
@@ -86,18 +84,11 @@ public final class Scans {
   }
 
   /** Returns SQL for the value that an aggregate takes from a row: NULL where a filter fails. */
-  static String valueOf(Aggregate aggregate, Function<Field, String> column) {
-    // A constant stays in the text, where Spark can fold it.
-    String expr =
-        aggregate.expr().matches("\\d+")
-            ? aggregate.expr()
-            : column.apply(Field.own(Term.of(aggregate.expr())));
-    String value = aggregate.aggregation().input(expr);
-    String filter =
-        aggregate.filters().stream()
-            .map(condition -> condition.render(column))
-            .collect(joining(" AND "));
-    return filter.isEmpty() ? value : "CASE WHEN " + filter + " THEN " + value + " END";
+  static String valueOf(Aggregate aggregate, RowsSql rows, Function<Field, String> column) {
+    return rows.guarded(
+        aggregate.expr(),
+        aggregate.aggregation(),
+        aggregate.filters().stream().map(filter -> filter.render(column)).toList());
   }
 
   private final class Scan {
@@ -151,7 +142,7 @@ public final class Scans {
         Map<String, String> groups = new LinkedHashMap<>();
         want.groups().forEach((name, field) -> groups.put(name, column.apply(field)));
         Map<String, TallyBuilder.Ask> asks = new LinkedHashMap<>();
-        want.outputs().forEach((name, output) -> asks.put(name, ask(output, column)));
+        want.outputs().forEach((name, output) -> asks.put(name, ask(output, rows, column)));
         TallyBuilder.Cut cut = builder.add(want.grain(), want.days(), groups, asks);
         cuts.put(
             want,
@@ -176,7 +167,7 @@ public final class Scans {
                   want -> want, want -> requireNonNull(cuts.get(want)).apply(outcome)));
     }
 
-    private TallyBuilder.Ask ask(Want.Output output, Function<Field, String> column) {
+    private TallyBuilder.Ask ask(Want.Output output, RowsSql rows, Function<Field, String> column) {
       Aggregate aggregate = output.aggregate();
       DataType type =
           sources.typeOf(
@@ -184,7 +175,7 @@ public final class Scans {
       DataType summed =
           output.floating() && !(type instanceof DecimalType) ? DataTypes.DoubleType : type;
       return new TallyBuilder.Ask(
-          output.op(), output.fraction(), valueOf(aggregate, column), summed);
+          output.op(), output.fraction(), valueOf(aggregate, rows, column), summed);
     }
   }
 }

@@ -155,20 +155,22 @@ record BoundQuery(
   @Override
   public String sql(DaySet days, Relations relations) {
     Script script = new Script(relations, dimensions);
+    boolean everything = days.equals(DaySet.ALL);
+    Scope scope = everything ? Scope.EVERYTHING : Scope.of(days);
     if (!isWhole(computations, ordering)) {
       return script.finish(
           Combination.select(
-              computations, dimensions, bounds.forSources(Scope.of(days), relations), script));
+              computations, dimensions, bounds.forSources(scope, relations), script));
     }
     String limited =
-        script.step("limited", ordered(Scope.of(times.isEmpty() ? days : DaySet.ALL), script));
+        script.step("limited", ordered(times.isEmpty() ? scope : Scope.EVERYTHING, script));
     List<String> columns =
         Stream.concat(dimensions.stream(), shown.stream().map(MetricColumn::name))
             .map(Sql::quote)
             .toList();
     List<String> inRange =
         times.stream()
-            .limit(1)
+            .limit(everything ? 0 : 1)
             .map(time -> TimeSql.within("CAST(" + quote(time.name()) + " AS DATE)", days))
             .toList();
     return script.finish(Script.select(columns, limited) + Script.where(inRange));

@@ -75,7 +75,8 @@ public interface ResolvedQuery {
   /**
    * Returns Spark SQL that computes the result from the sources: the plain path.
    *
-   * @param days the days of metric time to cover, in whole periods of the finest time column
+   * @param days the days of metric time to cover, in whole periods of the finest time column. All
+   *     days give the query without a range, in which the rows without a time count too
    */
   String sql(DaySet days, Relations relations);
 }

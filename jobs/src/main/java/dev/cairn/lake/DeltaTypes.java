@@ -5,11 +5,12 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** The types that Spark computes with and Delta cannot store. */
+/** The types that Delta cannot store, or only with a table feature. */
 public final class DeltaTypes {
   private DeltaTypes() {}
 
@@ -24,6 +25,11 @@ public final class DeltaTypes {
                             "%s the type %s, which Delta cannot store. %s"
                                 .formatted(part.equals(type) ? "has" : "holds", part.sql(), way)))
         .findFirst();
+  }
+
+  /** Returns whether a type is or holds TIMESTAMP_NTZ. */
+  public static boolean hasLocalTimes(DataType type) {
+    return parts(type).anyMatch(DataTypes.TimestampNTZType::equals);
   }
 
   /** Goes by names, since some of these types have no class in some versions of Spark. */

@@ -10,6 +10,7 @@ import dev.cairn.resolve.Aggregate;
 import dev.cairn.source.Sources;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
+import java.time.LocalDate;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -20,11 +21,12 @@ public final class Storability {
 
   /** Has Spark analyse the wide table's query. Nothing is computed. */
   public static void require(Engine engine, Sources sources, Design design) {
+    DaySet anyDay = DaySet.between(LocalDate.EPOCH, LocalDate.EPOCH);
     StructType schema =
         Failures.during(
             "%s: The materialization '%s' does not fit its sources"
                 .formatted(design.definition().position(), design.name()),
-            () -> engine.spark().sql(design.wide().query().sql(DaySet.ALL, sources)).schema());
+            () -> engine.spark().sql(design.wide().query().sql(anyDay, sources)).schema());
     for (StructField field : schema.fields()) {
       require(design, "The column '" + field.name() + "'", field.dataType());
     }

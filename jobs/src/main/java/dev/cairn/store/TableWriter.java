@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import dev.cairn.error.UserError;
 import dev.cairn.lake.Checksummed;
 import dev.cairn.lake.DeclaredText;
+import dev.cairn.lake.DeltaTypes;
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.Failures;
 import dev.cairn.lake.OwnTable;
@@ -61,7 +62,7 @@ public final class TableWriter {
    * properties.
    */
   public void overwrite(Dataset<Row> given, Label label) {
-    Dataset<Row> rows = PartitionKey.add(DeclaredText.verified(given), label.ledger());
+    Dataset<Row> rows = admit(DeclaredText.verified(given), label);
     if (table.isEmpty()) {
       create(rows, label);
       return;
@@ -104,7 +105,7 @@ public final class TableWriter {
       overwrite(rows, label);
     } else if (fits(rows)) {
       write(
-          PartitionKey.add(rows, label.ledger())
+          admit(rows, label)
               .write()
               .mode("overwrite")
               .option("replaceWhere", condition)
@@ -121,7 +122,7 @@ public final class TableWriter {
   public void append(Dataset<Row> rows, Label label) {
     if (table.isPresent() && fits(rows)) {
       write(
-          PartitionKey.add(rows, label.ledger()).write().mode("append").option("mergeSchema", true),
+          admit(rows, label).write().mode("append").option("mergeSchema", true),
           label.ledger(),
           null);
     } else {
@@ -192,6 +193,23 @@ public final class TableWriter {
                 .log()
                 .write(
                     appendNothing().option("userMetadata", Checksummed.write(note(null, null)))));
+  }
+
+  /**
+   * Makes the table ready for some rows, and returns them as they are to be written. Delta gives a
+   * new table the feature that times without a zone need, but an existing one only on request.
+   */
+  Dataset<Row> admit(Dataset<Row> rows, Label label) {
+    if (DeltaTypes.hasLocalTimes(rows.schema())
+        && table
+            .filter(found -> !DeltaTypes.hasLocalTimes(found.metadata().schema()))
+            .isPresent()) {
+      alter(
+          "ALTER TABLE "
+              + sql()
+              + " SET TBLPROPERTIES ('delta.feature.timestampNtz' = 'supported')");
+    }
+    return PartitionKey.add(rows, label.ledger());
   }
 
   private DataFrameWriter<Row> appendNothing() {

@@ -30,7 +30,7 @@ public final class Upserts {
       List<String> keys,
       List<String> ignored,
       Label label) {
-    Dataset<Row> rows = PartitionKey.add(fresh, label.ledger());
+    Dataset<Row> rows = writer.admit(fresh, label);
     List<String> all = List.of(rows.columns());
     List<String> compared = all.stream().filter(column -> !ignored.contains(column)).toList();
     boolean comparable =
@@ -62,7 +62,7 @@ public final class Upserts {
 
   /** Removes every row whose key is among the new ones, and inserts all of those. */
   public static void replace(TableWriter writer, Dataset<Row> fresh, String key, Label label) {
-    Dataset<Row> rows = PartitionKey.add(fresh, label.ledger());
+    Dataset<Row> rows = writer.admit(fresh, label);
     if (!writer.canMerge()) {
       String kept =
           "SELECT * FROM %s t LEFT ANTI JOIN %s s ON %s"
@@ -88,7 +88,7 @@ public final class Upserts {
    */
   public static void setColumns(
       TableWriter writer, Dataset<Row> fresh, List<String> keys, List<String> others, Label label) {
-    Dataset<Row> rows = PartitionKey.add(fresh, label.ledger());
+    Dataset<Row> rows = writer.admit(fresh, label);
     List<String> all = List.of(rows.columns());
     List<String> set = Stream.of(fresh.columns()).filter(column -> !keys.contains(column)).toList();
     List<String> changed = set.stream().filter(columnsOf(writer)::contains).toList();

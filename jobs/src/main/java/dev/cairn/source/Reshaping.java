@@ -1,5 +1,6 @@
 package dev.cairn.source;
 
+import java.util.Comparator;
 import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.catalyst.Plans;
@@ -53,16 +54,10 @@ public final class Reshaping {
     List<String> names = new ArrayList<>();
     for (Source source : tables) {
       Optional<StoredDelta> table = sources.open(source).plain(StoredDelta.class);
-      // No two tables have the same mark, so it does not matter which input holds it.
-      table.stream()
+      table
           .flatMap(
               delta ->
-                  ledger.inputs().values().stream()
-                      .flatMap(seen -> DeltaChanges.marksIn(seen).stream())
-                      .distinct()
-                      .flatMap(mark -> delta.log().find(mark).stream())
-                      .flatMap(from -> schemaAt(sources.engine(), delta, from).stream()))
-          .findFirst()
+                  versionIn(ledger, delta).flatMap(from -> schemaAt(sources.engine(), delta, from)))
           .ifPresent(
               schema -> {
                 before.put(table.get(), schema);
@@ -75,6 +70,18 @@ public final class Reshaping {
             before,
             viewOf -> query.apply(source -> viewOf.apply(sources.open(source).parts().get(0))));
     return same ? Marks.NONE : Marks.of(Reason.SOURCE_CHANGED, names.get(0), DaySet.ALL);
+  }
+
+  /**
+   * No two tables have the same mark, so it does not matter which input holds it. The latest are
+   * tried first, since each older version takes more of the history to look up.
+   */
+  private static Optional<Long> versionIn(Ledger ledger, StoredDelta table) {
+    return ledger.inputs().values().stream()
+        .flatMap(seen -> DeltaChanges.marksIn(seen).stream())
+        .sorted(Comparator.comparingInt(String::length).thenComparing(mark -> mark).reversed())
+        .flatMap(mark -> table.log().find(mark).stream())
+        .findFirst();
   }
 
   /** Where the log no longer has the columns, every day is doubted for that reason. */

@@ -72,7 +72,7 @@ record Survey(NavigableMap<String, Part> parts, List<String> columns) {
                 column ->
                     columns.size() == now.size()
                         ? columns.indexOf(column) == now.indexOf(column)
-                        : now.contains(column));
+                        : now.contains(column) && columns.contains(column));
   }
 
   /** Returns the survey of the facts as they are now. */

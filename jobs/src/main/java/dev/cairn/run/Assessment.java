@@ -3,10 +3,8 @@ package dev.cairn.run;
 import dev.cairn.graph.Node;
 import dev.cairn.graph.Target;
 import dev.cairn.lake.Engine;
-import dev.cairn.lake.Failures;
 import dev.cairn.lake.Lazy;
 import dev.cairn.lake.Memo;
-import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Calendar;
 import dev.cairn.plan.Design;
@@ -16,15 +14,11 @@ import dev.cairn.plan.LostDays;
 import dev.cairn.plan.Plan;
 import dev.cairn.plan.Planner;
 import dev.cairn.plan.Request;
-import dev.cairn.plan.Seen;
-import dev.cairn.plan.TableDesign;
 import dev.cairn.plan.TableNames;
 import dev.cairn.plan.Watch;
 import dev.cairn.plan.Work;
 import dev.cairn.resolve.Facts;
-import dev.cairn.resolve.Relations;
 import dev.cairn.source.JoinKeys;
-import dev.cairn.source.ParsedSql;
 import dev.cairn.source.Records;
 import dev.cairn.source.SourceInspector;
 import dev.cairn.source.Sources;
@@ -43,26 +37,6 @@ import java.util.stream.Stream;
 
 /** One materialization's tables and sources, looked at once, and the plan that follows. */
 public final class Assessment implements Planned {
-  /** Stands in for every source while a query's own SQL is examined. */
-  private static final Relations ANY_SOURCE =
-      new Relations() {
-        @Override
-        public String of(Source source) {
-          return "cairn_source";
-        }
-
-        @Override
-        public DaySet days(Source source, UnaryOperator<String> query) {
-          return DaySet.of(List.of(LocalDate.EPOCH));
-        }
-
-        @Override
-        public TimeType timeType(Source source, String expr) {
-          return TimeType.DATE;
-        }
-      };
-
-  private final Engine engine;
   private final Target target;
   private final Sources sources;
   private final Holdings holdings;
@@ -88,12 +62,12 @@ public final class Assessment implements Planned {
       Request request,
       boolean records,
       UnaryOperator<Inspector> foresee) {
-    this.engine = engine;
     this.target = target;
     this.sources = sources;
     this.holdings = new Holdings(engine, target);
     this.records = new Records(target.site().records(), records);
-    this.inspector = new SourceInspector(sources, this.records, new Lazy<>(this::repeatable)::get);
+    this.inspector =
+        new SourceInspector(sources, this.records, new OwnSql(engine, sources, target, holdings));
     this.plan = new Lazy<>(() -> makePlan(request, foresee.apply(inspector)));
     this.undamaged =
         new Lazy<>(
@@ -286,38 +260,5 @@ public final class Assessment implements Planned {
     DaySet withRows = plan().factDays().getOrDefault(facts.hash(), DaySet.NONE);
     return bytes.get(
         facts, () -> withRows.isEmpty() ? new TreeMap<>() : sources.bytes(facts, withRows));
-  }
-
-  /**
-   * Parsing loads much of Spark, so the verdict is taken from the ledger while the definition is
-   * the same.
-   */
-  private boolean repeatable() {
-    TableDesign wide = target.design().wide();
-    boolean known =
-        holdings
-            .table(wide.name())
-            .flatMap(StoredTable::ledger)
-            .filter(
-                ledger ->
-                    wide.columns().stream()
-                        .allMatch(column -> ledger.nameOf(column.hash()).isPresent()))
-            .filter(
-                ledger ->
-                    ledger.inputs().values().stream()
-                        .noneMatch(seen -> seen.version().equals(Seen.OPAQUE)))
-            .isPresent();
-    if (known) {
-      return true;
-    }
-    ParsedSql sql =
-        Failures.during(
-            "%s: '%s' has an expr or a filter that is not valid SQL"
-                .formatted(target.design().definition().position(), target.name()),
-            () ->
-                new ParsedSql(
-                    wide.query()
-                        .sql(DaySet.between(LocalDate.EPOCH, LocalDate.EPOCH), ANY_SOURCE)));
-    return sql.repeatable(engine) && !sql.readsOtherThan("cairn_source");
   }
 }

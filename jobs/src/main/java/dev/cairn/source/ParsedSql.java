@@ -3,7 +3,6 @@ package dev.cairn.source;
 import static dev.cairn.text.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
-import dev.cairn.lake.Engine;
 import dev.cairn.lake.Host;
 import dev.cairn.model.TableName;
 import dev.cairn.text.Sql;
@@ -135,11 +134,6 @@ public final class ParsedSql {
       done = sql.offsetByCodePoints(0, edit.end());
     }
     return text.append(sql.substring(done)).toString();
-  }
-
-  /** Judges by the words alone. */
-  public boolean repeatable(Engine engine) {
-    return new Repeatability(engine, this, () -> engine.spark().sql(sql)).holds();
   }
 
   /** Returns the names of the functions that it calls, in lower case. */

@@ -1,6 +1,5 @@
 package dev.cairn.source;
 
-import java.util.Comparator;
 import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.catalyst.Plans;
@@ -17,6 +16,7 @@ import dev.cairn.text.SqlTokens;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;

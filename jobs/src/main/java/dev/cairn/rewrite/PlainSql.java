@@ -7,6 +7,7 @@ import dev.cairn.lake.Catalog;
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.Failures;
 import dev.cairn.model.TableName;
+import dev.cairn.run.Current;
 import dev.cairn.serve.Answer;
 import dev.cairn.serve.Choice;
 import dev.cairn.source.ParsedSql;
@@ -26,7 +27,10 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 public final class PlainSql {
   private PlainSql() {}
 
-  /** Without {@code stored}, and over Spark Connect, it runs the query as it is written. */
+  /**
+   * A view or a metric table that is behind is read as a run would leave it. Without {@code
+   * stored}, and over Spark Connect, nothing else of the query is rewritten.
+   */
   public static Answer answer(Engine engine, Graph graph, String sql, boolean stored) {
     String statement = DayTemplate.withoutSemicolon(sql);
     ParsedSql query =
@@ -34,8 +38,11 @@ public final class PlainSql {
             "That is not a query",
             () -> new ParsedSql(graph.views().expand(new ParsedSql(statement))));
     Catalog catalog = engine.catalog();
+    Current current = new Current(engine, graph);
     for (TableName table : query.tables()) {
-      if (!table.table().contains("/") && catalog.find(table).isEmpty()) {
+      if (!table.table().contains("/")
+          && !current.isBehind(table)
+          && catalog.find(table).isEmpty()) {
         throw UserError.invalid(
             "There is no table %s %s.%s"
                 .formatted(
@@ -51,7 +58,7 @@ public final class PlainSql {
             .spark()
             .sql(
                 query.replaceTables(
-                    table -> table.table().contains("/") ? table.sql() : catalog.sql(table),
+                    table -> table.table().contains("/") ? table.sql() : current.sql(table),
                     catalog::sql));
     Set<String> read =
         query.tables().stream()

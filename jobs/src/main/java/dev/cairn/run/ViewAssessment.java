@@ -41,7 +41,6 @@ import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Row;
 
 /** One stored view's table and inputs, looked at once, and the plan that follows. */
 public final class ViewAssessment implements Planned {
@@ -59,6 +58,7 @@ public final class ViewAssessment implements Planned {
   private final UnaryOperator<Inspector> foresee;
   private final Lazy<Optional<Dependence>> remembered = new Lazy<>(this::recall);
   private final Lazy<ViewPlan> plan = new Lazy<>(this::makePlan);
+  private final Lazy<ViewPlan> shown = new Lazy<>(() -> ViewSpan.shown(this));
   private Optional<StoredTable> table;
   private Optional<ViewDamage> repair = Optional.empty();
 
@@ -113,7 +113,7 @@ public final class ViewAssessment implements Planned {
 
   @Override
   public List<Work> work() {
-    return plan().lines();
+    return plan().work().isEmpty() ? List.of() : shown.get().lines();
   }
 
   @Override
@@ -220,12 +220,14 @@ public final class ViewAssessment implements Planned {
 
   @Override
   public Map<TableName, DaySet> written() {
-    return plan().idle() ? Map.of() : Map.of(target.site().wide(), plan().shown(plan().days()));
+    return plan().idle()
+        ? Map.of()
+        : Map.of(target.site().wide(), shown.get().shown(plan().days()));
   }
 
   @Override
   public Map<TableName, Calendar> calendars() {
-    return Map.of(target.site().wide(), plan().calendar());
+    return Map.of(target.site().wide(), shown.get().calendar());
   }
 
   boolean damaged() {
@@ -290,7 +292,9 @@ public final class ViewAssessment implements Planned {
         throw e;
       }
       return planWith(
-          dependence.withoutDays("some rows of its tables have a time that cannot be read"));
+          dependence.withoutDays(
+              "rows that its conditions may leave out have a value that cannot be read: "
+                  + e.getMessage()));
     }
   }
 
@@ -329,13 +333,6 @@ public final class ViewAssessment implements Planned {
         || !List.of(stored.metadata().schema().fieldNames()).contains(dependence.dayColumn())) {
       return known;
     }
-    Row ends =
-        stored
-            .files()
-            .selectExpr("min(" + dependence.day() + ")", "max(" + dependence.day() + ")")
-            .first();
-    return ends.isNullAt(0)
-        ? known
-        : known.holding(DaySet.between(ends.getLocalDate(0), ends.getLocalDate(1)));
+    return known.holding(ViewSpan.of(stored.files(), dependence.day()));
   }
 }

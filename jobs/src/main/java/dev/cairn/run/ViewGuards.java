@@ -42,23 +42,27 @@ final class ViewGuards {
 
   /** Returns the rows to write for some days, with the query's columns alone. */
   Sized admit(Sized computed, DaySet days) {
-    Dataset<Row> rows = computed.rows();
-    if (design.view().sql().dated() && design.mode() == ViewDesign.Mode.DAYS) {
+    Dataset<Row> rows = resolved(computed.rows());
+    if (design.mode() == ViewDesign.Mode.DAYS
+        && design.dependence().reads(Dependence.Role.TIMED).isEmpty()) {
+      requireNoneVanished(rows, days);
+    }
+    Checks.require(design.options().checks(), design.dayColumn().stream().toList(), rows, zone);
+    return new Sized(rows, computed.count());
+  }
+
+  /**
+   * Returns computed rows as they go into the table, and refuses those that have no place in it.
+   */
+  Dataset<Row> resolved(Dataset<Row> rows) {
+    boolean dated = design.view().sql().dated();
+    if (dated && design.mode() == ViewDesign.Mode.DAYS) {
       requireOwnDays(rows);
     }
     if (design.mode() == ViewDesign.Mode.MERGE) {
       requireUnique(rows);
     }
-    if (design.mode() == ViewDesign.Mode.DAYS
-        && design.dependence().reads(Dependence.Role.TIMED).isEmpty()) {
-      requireNoneVanished(rows, days);
-    }
-    if (design.view().sql().dated() && !design.keys().isEmpty()) {
-      rows = newest(rows);
-    }
-    rows = rows.drop(DAY);
-    Checks.require(design.options().checks(), design.dayColumn().stream().toList(), rows, zone);
-    return new Sized(rows, computed.count());
+    return (dated && !design.keys().isEmpty() ? newest(rows) : rows).drop(DAY);
   }
 
   /** Replacing a day could never remove a row that its query gives for another. */

@@ -76,15 +76,17 @@ final class ViewLayout {
     width = ends.isNullAt(0) ? width : PartitionColumn.widthFor(ends.getLong(0), ends.getLong(1));
   }
 
+  /** Gives rows the column that they are partitioned by, if Cairn adds one. */
+  Dataset<Row> partitioned(Dataset<Row> rows) {
+    return partition
+        .filter(
+            column -> column.added() && !design.dependence().columns().containsKey(column.name()))
+        .map(column -> rows.withColumn(column.name(), functions.expr(column.sql(width))))
+        .orElse(rows);
+  }
+
   private Dataset<Row> arranged(Sized sized, Set<String> partitions) {
-    Dataset<Row> rows =
-        partition
-            .filter(
-                column ->
-                    column.added() && !design.dependence().columns().containsKey(column.name()))
-            .map(
-                column -> sized.rows().withColumn(column.name(), functions.expr(column.sql(width))))
-            .orElse(sized.rows());
+    Dataset<Row> rows = partitioned(sized.rows());
     if (partition.isPresent() && sized.count() + partitions.size() > Partitioning.LIMIT) {
       requireFew(partition.get(), rows, partitions);
     }

@@ -37,16 +37,7 @@ final class Midnight {
   static Optional<String> mistake(ViewQuery query) {
     Set<String> timestamps =
         query.tables().stream()
-            .filter(table -> query.engine().catalog().find(table).isPresent())
-            .flatMap(
-                table ->
-                    Arrays.stream(
-                        query
-                            .engine()
-                            .spark()
-                            .table(query.engine().catalog().sql(table))
-                            .schema()
-                            .fields()))
+            .flatMap(table -> Arrays.stream(query.schemaOf(table).fields()))
             .filter(field -> DayForm.of(field.dataType()).equals(Optional.of(DayForm.TIMESTAMP)))
             .map(field -> field.name().toLowerCase(Locale.ROOT))
             .collect(Collectors.toSet());

@@ -30,6 +30,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.types.StructType;
 
 /** A view's SQL over the tables as one run sees them. */
 public final class ViewQuery {
@@ -71,7 +72,8 @@ public final class ViewQuery {
             Hashes.of(
                 hash(),
                 Hashes.of(outlines)
-                    + (Repeatability.dependsOnTypes(parsed().text()) ? "analysed" : ""),
+                    + (Repeatability.dependsOnTypes(parsed().text()) ? "analysed" : "")
+                    + (view.sql().dated() ? "whole days" : ""),
                 engine.settings().zone().getId(),
                 List.of(
                         view.kind(),
@@ -149,7 +151,11 @@ public final class ViewQuery {
   }
 
   List<String> columnsOf(TableName table) {
-    return List.of(engine.spark().table(sources.of(source(table))).columns());
+    return List.of(schemaOf(table).fieldNames());
+  }
+
+  StructType schemaOf(TableName table) {
+    return engine.spark().table(sources.of(source(table))).schema();
   }
 
   boolean inspectable(TableName table) {

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.FSError;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.AnalysisException;
 
@@ -60,8 +61,8 @@ public final class Failures {
       return work.get();
     } catch (UserError e) {
       throw e;
-    } catch (Exception e) {
-      // Scala throws checked exceptions without declaring them.
+    } catch (Exception | FSError e) {
+      // Scala throws checked exceptions without declaring them, and Hadoop an error on a full disk.
       Optional<UserError> known = explain(e);
       if (known.isEmpty()) {
         throw e;

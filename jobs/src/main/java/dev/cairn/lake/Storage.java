@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
@@ -54,6 +55,9 @@ public final class Storage {
       return action.apply(system(path));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    } catch (FSError e) {
+      // Hadoop's local file system throws this where the disk is full.
+      throw new UncheckedIOException(new IOException(e.getCause()));
     }
   }
 

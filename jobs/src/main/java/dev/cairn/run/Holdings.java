@@ -107,7 +107,10 @@ final class Holdings {
               .orElse("TRUE");
       damage(name).clear(lease, ledger(name), rows).ifPresent(table -> tables.put(name, table));
     }
-    target.site().lostTables().forEach(name -> target.site().discard(name, lease));
+    target
+        .site()
+        .lostTablesBut(tables.keySet())
+        .forEach(name -> target.site().discard(name, lease));
   }
 
   /** A table that the definition does not have is no loss. */

@@ -50,9 +50,8 @@ public final class Maintainer {
       return List.of();
     }
     site.requireEnvironment();
-    if (!site.lostTables().isEmpty()
-        || site.tables().stream()
-            .anyMatch(table -> Damage.of(site, table.name(), Optional.of(table)).exists())) {
+    if (node.tables().stream().anyMatch(name -> Damage.of(site, name, site.open(name)).exists())
+        || site.tables().stream().anyMatch(table -> !table.damagedFiles().isEmpty())) {
       throw UserError.refused(
           "'%s' has damaged files, so nothing was changed. Run materialize first."
               .formatted(node.name()));

@@ -189,9 +189,16 @@ public final class Site {
 
   /** Returns the tables that have a ledger's copy and that {@link #tables} does not find. */
   public List<TableName> lostTables() {
+    return lostTablesBut(List.of());
+  }
+
+  /** Returns the same without some, which it does not look for. */
+  public List<TableName> lostTablesBut(Collection<TableName> known) {
     return folder.get().child(LEDGERS).list().stream()
         .filter(file -> file.endsWith(JSON))
         .map(file -> wide.sibling(file.substring(0, file.length() - JSON.length())))
+        .filter(
+            name -> known.stream().noneMatch(other -> other.table().equalsIgnoreCase(name.table())))
         .filter(name -> engine.catalog().find(name).isEmpty() || wreckAt(name))
         .toList();
   }

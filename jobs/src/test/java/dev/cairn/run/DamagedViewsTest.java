@@ -101,4 +101,28 @@ class DamagedViewsTest {
     assertThat(lake.run("materialize", "--all").err()).contains(file + " is cut short");
     assertThat(file).hasContent(whole);
   }
+
+  @Test
+  void aMetricOverAViewWithACutFileIsRightBeforeAndAfterTheRepair() throws IOException {
+    define(BY_DAY);
+    lake.write(
+        "over.yaml",
+        """
+        data_source:
+          name: copies
+          sql_table: mart.copied
+          dimensions: [{name: day, type: time, type_params: {is_primary: true, time_granularity: day}}]
+          measures: [{name: paid, agg: sum, create_metric: true}]
+        ---
+        materialization: {name: over, metrics: [paid], dimensions: [metric_time]}
+        """);
+    lake.materialize();
+    Files.writeString(first("copied/*.parquet"), "cut");
+
+    assertThat(lake.cairn("query", "--metrics", "paid").at("/rows/0/0").asInt()).isEqualTo(321);
+    assertThat(lake.cairn("sql", "SELECT sum(paid) FROM mart.copied").at("/rows/0/0").asInt())
+        .isEqualTo(321);
+    lake.materialize();
+    assertThat(lake.rows("SELECT paid FROM @cairn.over")).isEqualTo(ALL);
+  }
 }

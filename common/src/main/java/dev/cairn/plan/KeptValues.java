@@ -65,7 +65,7 @@ final class KeptValues {
     Set<String> watched = design.watches().stream().map(design::keyOf).collect(Collectors.toSet());
     boolean unknown =
         wide.inputs().entrySet().stream()
-            .anyMatch(input -> !watched.contains(input.getKey()) && isOfJoin(input.getValue()));
+            .anyMatch(input -> !watched.contains(input.getKey()) && input.getValue().isOfJoin());
     return unknown
         ? wide.held()
         : timeline
@@ -73,11 +73,6 @@ final class KeptValues {
             .stale()
             .only(Reason.DIMENSION_CHANGED::equals)
             .days();
-  }
-
-  /** Of facts a ledger knows the days with rows, or else that they have not begun. */
-  private static boolean isOfJoin(Seen seen) {
-    return seen.days().isEmpty() && seen.unborn().isEmpty();
   }
 
   private static boolean joinsAnew(TableDesign.Column column) {

@@ -1,5 +1,8 @@
 package dev.cairn.plan;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import dev.cairn.time.DaySet;
 import java.util.Collections;
 import java.util.Map;
@@ -15,6 +18,8 @@ import java.util.TreeMap;
  * @param layout the partitioning and clustering
  * @param held whole periods; a table without time holds the days that it totals
  * @param inputs by {@link Watch#key} and time zone
+ * @param rules the version of Cairn's rules under which the days without a mark are right
+ * @param revisions by a column's hash, the revision of its metric, where it has one
  */
 public record Ledger(
     String shape,
@@ -22,7 +27,15 @@ public record Ledger(
     NavigableMap<String, Column> columns,
     DaySet held,
     Marks stale,
-    NavigableMap<String, Seen> inputs) {
+    NavigableMap<String, Seen> inputs,
+    int rules,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        Map<String, String> revisions) {
+  /**
+   * Today's rules. Raise this with a mend that changes what stored tables should hold, and add to
+   * the upgrade which days that concerns. The first release wrote no such key, which reads as 0.
+   */
+  public static final int RULES = 1;
 
   /** A column's hash, and the held days for which it was never computed. */
   public record Column(String hash, DaySet absent) {}
@@ -30,10 +43,12 @@ public record Ledger(
   public Ledger {
     columns = Collections.unmodifiableNavigableMap(new TreeMap<>(columns));
     inputs = Collections.unmodifiableNavigableMap(new TreeMap<>(inputs));
+    revisions = Collections.unmodifiableMap(new TreeMap<>(revisions));
   }
 
   public static Ledger empty(String shape, Layout layout) {
-    return new Ledger(shape, layout, new TreeMap<>(), DaySet.NONE, Marks.NONE, new TreeMap<>());
+    return new Ledger(
+        shape, layout, new TreeMap<>(), DaySet.NONE, Marks.NONE, new TreeMap<>(), RULES, Map.of());
   }
 
   /** Returns the name of a column that has this hash. */
@@ -53,19 +68,39 @@ public record Ledger(
   }
 
   public Ledger withShape(String newShape, Layout newLayout) {
-    return new Ledger(newShape, newLayout, columns, held, stale, inputs);
+    return new Ledger(newShape, newLayout, columns, held, stale, inputs, rules, revisions);
   }
 
   public Ledger withColumns(Map<String, Column> newColumns) {
-    return new Ledger(shape, layout, new TreeMap<>(newColumns), held, stale, inputs);
+    return new Ledger(
+        shape, layout, new TreeMap<>(newColumns), held, stale, inputs, rules, revisions);
   }
 
   public Ledger withInputs(Map<String, Seen> newInputs) {
-    return new Ledger(shape, layout, columns, held, stale, new TreeMap<>(newInputs));
+    return new Ledger(
+        shape, layout, columns, held, stale, new TreeMap<>(newInputs), rules, revisions);
+  }
+
+  /** Returns whether an earlier release wrote it, whose faults it does not account for yet. */
+  public boolean needsUpgrade() {
+    return rules < RULES;
+  }
+
+  Ledger upgraded() {
+    return new Ledger(shape, layout, columns, held, stale, inputs, RULES, revisions);
+  }
+
+  Ledger withRevisions(Map<String, String> newRevisions) {
+    return new Ledger(shape, layout, columns, held, stale, inputs, rules, newRevisions);
+  }
+
+  Ledger withStale(Marks marks) {
+    return new Ledger(shape, layout, columns, held, marks.within(held), inputs, rules, revisions);
   }
 
   public Ledger marking(Marks marks) {
-    return new Ledger(shape, layout, columns, held, stale.plus(marks.within(held)), inputs);
+    return new Ledger(
+        shape, layout, columns, held, stale.plus(marks.within(held)), inputs, rules, revisions);
   }
 
   /** Returns the ledger after all columns were computed for some days. */
@@ -86,10 +121,11 @@ public record Ledger(
   public Ledger without(DaySet days) {
     NavigableMap<String, Column> rest = new TreeMap<>(columns);
     rest.replaceAll((name, column) -> new Column(column.hash(), column.absent().minus(days)));
-    return new Ledger(shape, layout, rest, held.minus(days), stale.minus(days), inputs);
+    return new Ledger(
+        shape, layout, rest, held.minus(days), stale.minus(days), inputs, rules, revisions);
   }
 
   public Ledger holding(DaySet days) {
-    return new Ledger(shape, layout, columns, held.plus(days), stale, inputs);
+    return new Ledger(shape, layout, columns, held.plus(days), stale, inputs, rules, revisions);
   }
 }

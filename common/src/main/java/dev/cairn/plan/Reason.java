@@ -7,6 +7,8 @@ import java.util.Locale;
 public enum Reason {
   MISSING,
   DEFINITION_CHANGED,
+  /** An earlier release may have stored these days wrongly. The mark's source says how. */
+  UPGRADED,
   FORCED,
   SOURCE_CHANGED,
   DIMENSION_CHANGED,

@@ -40,6 +40,11 @@ public record Request(
     return DaySet.between(start.orElse(sourceDays.first()), end.orElse(last));
   }
 
+  /** Returns the marks of an upgrade, which are due whatever the range. */
+  Marks upgrades(Marks stale) {
+    return equals(expiry(today)) ? Marks.NONE : stale.only(Reason.UPGRADED::equals);
+  }
+
   /** Returns the days on which the user accepts whatever the sources now hold. */
   public DaySet accepted() {
     return force && (start.isPresent() || end.isPresent()) ? range() : DaySet.NONE;

@@ -1,5 +1,6 @@
 package dev.cairn.plan;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.cairn.time.DaySet;
 
 /**
@@ -14,4 +15,10 @@ import dev.cairn.time.DaySet;
 public record Seen(String version, DaySet days, DaySet lost, DaySet unborn, long count) {
   /** The version of a source that cannot be inspected. */
   public static final String OPAQUE = "opaque";
+
+  /** Of facts a ledger knows the days with rows, or else that they have not begun. */
+  @JsonIgnore
+  public boolean isOfJoin() {
+    return days.isEmpty() && unborn.isEmpty();
+  }
 }

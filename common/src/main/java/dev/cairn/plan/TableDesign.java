@@ -103,6 +103,14 @@ public record TableDesign(
     Map<String, Ledger.Column> hashes = new TreeMap<>();
     columns.forEach(
         column -> hashes.put(column.name(), new Ledger.Column(column.hash(), DaySet.NONE)));
-    return Ledger.empty(shape, layout).withColumns(hashes);
+    return Ledger.empty(shape, layout).withColumns(hashes).withRevisions(revisions());
+  }
+
+  /** Returns the revisions of the metrics that have one, by their columns' hashes. */
+  Map<String, String> revisions() {
+    Map<String, String> revisions = new TreeMap<>();
+    columns.forEach(column -> revisions.put(column.hash(), query.revision(column.name())));
+    revisions.values().removeIf(String::isEmpty);
+    return revisions;
   }
 }

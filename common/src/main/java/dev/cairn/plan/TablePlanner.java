@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -53,11 +54,28 @@ final class TablePlanner {
     }
     this.ledger =
         timeline.catchUp(
-            stored,
+            revised(stored),
             inputs(
                 table.columns().stream()
                     .filter(column -> kept.containsKey(column.name()))
                     .toList()));
+  }
+
+  /** Marks every day if a column that keeps its hash has come to be computed in another way. */
+  private Ledger revised(Ledger stored) {
+    Map<String, String> now = table.revisions();
+    Marks marks = Marks.NONE;
+    for (TableDesign.Column column : table.columns()) {
+      if (kept.containsKey(column.name())
+          && !Objects.equals(now.get(column.hash()), stored.revisions().get(column.hash()))) {
+        marks =
+            marks.plus(
+                stored.needsUpgrade()
+                    ? Marks.of(Reason.UPGRADED, "the meaning of " + column.name(), DaySet.ALL)
+                    : Marks.of(Reason.DEFINITION_CHANGED, "", DaySet.ALL));
+      }
+    }
+    return stored.marking(marks).withRevisions(now);
   }
 
   /** Returns what this plan would erase of frozen days. */
@@ -96,7 +114,8 @@ final class TablePlanner {
           frozen,
           missing.intersect(blocked));
     }
-    work = work.plus(due(migrated).within(range).minus(frozen).minus(outlived));
+    Marks due = due(migrated).within(range).plus(request.upgrades(migrated.stale()));
+    work = work.plus(due.minus(frozen).minus(outlived));
     DaySet clear = migrated.held().intersect(outlived);
     if (work.list().stream().anyMatch(mark -> mark.source().equals(table.name().toString()))) {
       // Whoever wrote to the table may have put rows on days that it does not hold.
@@ -118,6 +137,7 @@ final class TablePlanner {
     boolean blocked = wanted.overlaps(blocking(ledger.held().intersect(wanted)));
     Marks work = Marks.of(Reason.MISSING, "", wanted.minus(ledger.held()));
     work = work.plus(due(ledger).within(wanted.equals(DaySet.ALL) ? wanted : request.range()));
+    work = work.plus(request.upgrades(ledger.stale()));
     boolean moved = !wanted.equals(ledger.held());
 
     // A source that keeps only recent rows still has a total, and it is what the user defined.
@@ -237,7 +257,9 @@ final class TablePlanner {
             found ->
                 table.time().isPresent()
                     && found.shape().equals(staging.shape())
-                    && found.columns().equals(staging.emptyLedger().columns()))
+                    && found.columns().equals(staging.emptyLedger().columns())
+                    && !found.needsUpgrade()
+                    && found.revisions().equals(staging.revisions()))
         .map(found -> timeline.catchUp(found, inputs(computed)));
   }
 

@@ -42,7 +42,10 @@ final class Timeline {
     for (Watch watch : design.watches()) {
       Optional<Seen> before =
           ledgers.stream().flatMap(ledger -> design.seen(ledger, watch).stream()).findFirst();
-      Inspector.Observation observed = observe(watch, before);
+      Inspector.Observation observed =
+          ledgers.stream().anyMatch(Ledger::needsUpgrade)
+              ? recounted(watch, observe(watch, before))
+              : observe(watch, before);
       now.put(design.keyOf(watch), seen(watch, before, observed, held));
       before
           .filter(unused -> !watch.spine())
@@ -140,7 +143,37 @@ final class Timeline {
                     days -> DaySet.union(reaches.stream().map(reach -> reach.affects(days)))));
       }
     }
-    return ledger.marking(marks).withInputs(now);
+    Ledger next = ledger.marking(marks).withInputs(now);
+    return ledger.needsUpgrade() ? next.withStale(harmless(next.stale())).upgraded() : next;
+  }
+
+  /**
+   * Takes an upgrade's marks off the days that it must not recompute: those that have expired or
+   * keep dimension values, and all days of facts that may have dropped rows unseen.
+   */
+  private Marks harmless(Marks stale) {
+    DaySet kept =
+        design.options().keepDimensions()
+            ? stale.only(Reason.DIMENSION_CHANGED::equals).days()
+            : DaySet.NONE;
+    return stale
+        .only(reason -> reason != Reason.UPGRADED)
+        .plus(
+            stale
+                .only(Reason.UPGRADED::equals)
+                .minus(opaque().isEmpty() ? expired().plus(kept) : DaySet.ALL));
+  }
+
+  /** The first release counted the rows of 0001-01-01 among those without a time. */
+  private Inspector.Observation recounted(Watch watch, Inspector.Observation observed) {
+    if (watch.join().isPresent()
+        || observed.count() == 0
+        || observed.version().equals(Seen.OPAQUE)) {
+      return observed;
+    }
+    Inspector.Observation anew = observe(watch, Optional.empty());
+    return new Inspector.Observation(
+        observed.version(), anew.days(), anew.count(), 0, observed.changed());
   }
 
   private Marks changedSince(Ledger ledger, Watch watch) {

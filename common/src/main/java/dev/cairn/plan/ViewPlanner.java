@@ -83,6 +83,7 @@ public final class ViewPlanner {
       boolean whole = rebuild || redefined || (mode == ViewDesign.Mode.REPLACE && !onlyExpiry);
       DaySet due = whole ? DaySet.ALL : onlyExpiry ? DaySet.NONE : range;
       work = work.plus(ledger.stale().plus(forced()).within(staying.intersect(due)).minus(frozen));
+      work = work.plus(request.upgrades(ledger.stale()).within(staying).minus(frozen));
     }
     if (mode == ViewDesign.Mode.REPLACE
         && design.byDay()
@@ -147,14 +148,10 @@ public final class ViewPlanner {
     if (mode == ViewDesign.Mode.APPEND && !redefined) {
       stale = stale.only(Reason.SOURCE_CHANGED::equals);
     }
-    Map<String, Ledger.Column> columns = design.columns();
-    return new Ledger(
-        design.shape(),
-        design.layout(),
-        new TreeMap<>(columns),
-        ledger.held(),
-        stale,
-        ledger.inputs());
+    return ledger
+        .withShape(design.shape(), design.layout())
+        .withColumns(design.columns())
+        .withStale(stale);
   }
 
   private DaySet doubted() {

@@ -53,6 +53,7 @@ final class DayStates {
     return switch (reason) {
       case MISSING -> "Not built yet.";
       case DEFINITION_CHANGED -> "The definition has changed.";
+      case UPGRADED -> "An earlier release may have got this wrong: %s.".formatted(source);
       case FORCED -> "A forced run has not finished.";
       case SOURCE_CHANGED -> "Rows of %s were added, updated or deleted.".formatted(named);
       case DIMENSION_CHANGED -> "Values joined from %s have changed.".formatted(named);

@@ -37,6 +37,7 @@ import java.util.stream.Stream;
 
 /** One materialization's tables and sources, looked at once, and the plan that follows. */
 public final class Assessment implements Planned {
+  private final Engine engine;
   private final Target target;
   private final Sources sources;
   private final Holdings holdings;
@@ -44,6 +45,7 @@ public final class Assessment implements Planned {
   private final SourceInspector inspector;
   private final Lazy<Plan> plan;
   private final Lazy<Plan> undamaged;
+  private final Memo<TableName, Ledger> upgraded = new Memo<>();
   private final Memo<Facts, NavigableMap<LocalDate, Long>> bytes = new Memo<>();
 
   /**
@@ -62,6 +64,7 @@ public final class Assessment implements Planned {
       Request request,
       boolean records,
       UnaryOperator<Inspector> foresee) {
+    this.engine = engine;
     this.target = target;
     this.sources = sources;
     this.holdings = new Holdings(engine, target);
@@ -83,7 +86,7 @@ public final class Assessment implements Planned {
     Design design = target.design();
     Plan made =
         Planner.plan(
-            design, request, new LostDays(holdings::recorded, holdings::ledger), foreseeing);
+            design, request, new LostDays(holdings::recorded, this::upgradedLedger), foreseeing);
     if (!unchanged()) {
       JoinKeys keys = new JoinKeys(source -> sources);
       for (Watch watch : design.watches()) {
@@ -91,6 +94,18 @@ public final class Assessment implements Planned {
       }
     }
     return made;
+  }
+
+  private Optional<Ledger> upgradedLedger(TableName name) {
+    return holdings
+        .ledger(name)
+        .map(
+            ledger ->
+                upgraded.get(
+                    name,
+                    () ->
+                        Upgrade.ofMetrics(
+                            engine, target.design(), inspector, holdings, name, ledger)));
   }
 
   public Target target() {

@@ -71,10 +71,13 @@ final class Holdings {
     return leftOver;
   }
 
-  /** Returns whether every table is as Cairn left it. */
+  /** Returns whether every table is as this release of Cairn left it. */
   boolean untouched() {
     return tables.values().stream()
-        .allMatch(table -> table.ledger().isPresent() && table.beforeOutsideWrite().isEmpty());
+        .allMatch(
+            table ->
+                table.ledger().filter(ledger -> !ledger.needsUpgrade()).isPresent()
+                    && table.beforeOutsideWrite().isEmpty());
   }
 
   /** Returns whether any table has lost rows. */

@@ -261,7 +261,7 @@ public final class ViewAssessment implements Planned {
   }
 
   private boolean unchanged(ViewDesign design) {
-    return ledger.isPresent()
+    return ledger.filter(known -> !known.needsUpgrade()).isPresent()
         && design.watches().stream()
             .allMatch(
                 watch ->
@@ -302,7 +302,9 @@ public final class ViewAssessment implements Planned {
     ViewDesign design = design(dependence);
     Optional<Ledger> stored =
         ledger.map(
-            known -> recovered(known, dependence).marking(query.reshapedSince(known, dependence)));
+            known ->
+                upgraded(recovered(known, dependence), dependence)
+                    .marking(query.reshapedSince(known, dependence)));
     BiFunction<Optional<Ledger>, DaySet, ViewPlan> planner =
         (known, lost) ->
             ViewPlanner.plan(
@@ -324,6 +326,14 @@ public final class ViewAssessment implements Planned {
     return table
         .map(found -> found.ledger().isEmpty() || found.beforeOutsideWrite().isPresent())
         .orElse(damage.exists());
+  }
+
+  private Ledger upgraded(Ledger known, Dependence dependence) {
+    if (!known.needsUpgrade() || table.isEmpty()) {
+      return known;
+    }
+    String sql = views.expand(target.view(), target.view().sql().sample());
+    return Upgrade.ofView(design(dependence), inspector, table.orElseThrow(), sql, known);
   }
 
   /** With no ledger left, the rows say which days there are to protect. */

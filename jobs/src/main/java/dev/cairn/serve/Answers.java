@@ -73,6 +73,10 @@ public final class Answers {
             : engine.spark().sql(question.sql(sources));
     // Tables that are fresh have had their keys checked, at these versions.
     if (route.readsSources()) {
+      question.sources().stream()
+          .map(sources::sourcesOf)
+          .distinct()
+          .forEach(each -> each.checkTextOrder(() -> rows));
       requireUniqueKeys(question);
     }
     return new Answer(rows, read, route.choices());

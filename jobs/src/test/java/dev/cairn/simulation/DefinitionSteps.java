@@ -37,7 +37,7 @@ final class DefinitionSteps {
   record Expire() implements Step {
     @Override
     public void apply(World world) {
-      if (world.project().retention() || !world.project().inDays()) {
+      if (world.project().retention()) {
         return;
       }
       // Days cannot be made to pass, and a day that has expired is never built: so build first.

@@ -1,5 +1,6 @@
 package dev.cairn.simulation;
 
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Set;
 
@@ -46,6 +47,8 @@ enum Feature {
   TTL(20),
   /** The tables hold only the customers with the highest keys. */
   LIMIT(15),
+  /** At some point the sources begin to drop their older rows. */
+  RETENTION(70),
   SMALL_BATCHES(10),
   PORTABLE_TALLY(12),
   BY_NAME(4);
@@ -77,6 +80,10 @@ enum Feature {
       case LAST_CENTURY, SMALL_BATCHES ->
           !earlier.contains(RECENT) && !earlier.contains(STRAY_DATES);
       case LIMIT -> earlier.contains(DBT) && !earlier.contains(TTL) && !earlier.contains(ROLLUPS);
+      case RETENTION ->
+          earlier.contains(RECENT)
+              && Collections.disjoint(
+                  earlier, Set.of(VIEW, DECLARED_SPINE, HOURLY, STRAY_DATES, TTL, LIMIT));
       default -> true;
     };
   }

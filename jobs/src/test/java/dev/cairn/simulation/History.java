@@ -2,7 +2,6 @@ package dev.cairn.simulation;
 
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -28,13 +27,7 @@ record History(
             METRIC_KINDS, Stream.of(MetricKind.values()).filter(kind -> kind.fits(setup)).toList());
     Projects projects = new Projects(dice, setup, metrics);
     Project project = projects.project();
-    List<StepKind> events =
-        dice.some(
-            EVENTS,
-            Stream.of(StepKind.values())
-                .filter(kind -> kind.fits(project, metrics))
-                .flatMap(kind -> Collections.nCopies(kind.weight(), kind).stream())
-                .toList());
+    List<StepKind> events = StepKind.choose(EVENTS, dice, project, metrics);
 
     Data data = new Data(dice, setup);
     Map<String, Table> tables = new TreeMap<>(data.tables());

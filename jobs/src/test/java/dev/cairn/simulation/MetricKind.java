@@ -29,6 +29,9 @@ enum MetricKind {
     // A spine by the hour, or across the centuries, would have too many rows. A table with a
     // limit has no time.
     boolean shortSpine = !setup.hasAny(Feature.HOURLY, Feature.STRAY_DATES, Feature.LIMIT);
+    if (setup.has(Feature.RETENTION) && !hasStates() && this != CUMULATIVE) {
+      return false;
+    }
     return switch (this) {
       case METRIC_IN_FILTER, FILLED, DERIVED_OF_FILLED, CONVERSION -> setup.has(Feature.DBT);
       case EXPR -> !setup.has(Feature.DBT);
@@ -39,7 +42,7 @@ enum MetricKind {
     };
   }
 
-  /** Returns whether it can be merged from stored states, and so outlives its source's rows. */
+  /** Returns whether any period can be merged from the stored states of its own days. */
   boolean hasStates() {
     return switch (this) {
       case SIMPLE, APPROXIMATE, FILTERED, GUARDED, RATIO, DERIVED, EXPR -> true;
@@ -85,7 +88,12 @@ enum MetricKind {
               input.apply(false),
               dice.oneOf(CumulativeMetric.Window.values()),
               dice.oneOf(CumulativeMetric.PeriodAgg.values()));
-      case OFFSET -> new OffsetMetric(input.apply(false), dice.oneOf(OffsetMetric.Offset.values()));
+      case OFFSET ->
+          new OffsetMetric(
+              input.apply(false),
+              dice.chance(30)
+                  ? OffsetMetric.Offset.ONE_MONTH
+                  : dice.oneOf(OffsetMetric.Offset.values()));
       case WINDOW_FUNCTION -> new ShareMetric(source.get());
       case CONVERSION ->
           new ConversionMetric(Optional.ofNullable(dice.oneOf(2, 30, null)), dice.chance(50));

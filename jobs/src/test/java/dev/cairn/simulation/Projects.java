@@ -77,9 +77,11 @@ final class Projects {
     }
     List<Attribute> attributes =
         Attribute.available(setup).stream()
-            .filter(one -> dice.chance(one == Attribute.TAG || one.joined() ? 60 : 15))
+            .filter(one -> dice.chance(one == Attribute.TAG ? 75 : one.joined() ? 60 : 15))
             .toList();
-    if (setup.has(Feature.DBT) && !setup.has(Feature.TTL) && dice.chance(12)) {
+    if (setup.has(Feature.DBT)
+        && !setup.hasAny(Feature.TTL, Feature.RETENTION)
+        && dice.chance(12)) {
       return Slice.by(Optional.empty(), attributes);
     }
     return Slice.by(

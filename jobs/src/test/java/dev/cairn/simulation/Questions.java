@@ -24,9 +24,9 @@ final class Questions {
     if (metrics.size() > 1 && dice.chance(40)) {
       metrics.remove(dice.pick(List.copyOf(metrics.keySet())));
     }
-    Slice slice = dice.chance(50) ? table.slice() : coarser(dice, setup, stored.wide().slice());
+    Slice slice = dice.chance(55) ? table.slice() : coarser(dice, setup, stored.wide().slice());
     List<Filter> filters = new ArrayList<>();
-    if (dice.chance(45)) {
+    if (dice.chance(50)) {
       List<Attribute> held = stored.wide().slice().attributes();
       filters.add(
           filter(

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 
 /** Makes up the steps of a history: rounds of a few events and a run, with checks between them. */
 final class Script {
-  private static final int ROUNDS = 3;
+  private static final int EVENTS_A_ROUND = 2;
 
   private final Dice dice;
   private final Setup setup;
@@ -25,22 +25,21 @@ final class Script {
     this.project = project;
   }
 
-  /** Each kind happens at least once, in the order given. */
   List<Step> steps(List<StepKind> kinds) {
     List<Step> steps = new ArrayList<>();
     if (kinds.contains(StepKind.CRASH) && dice.chance(30)) {
       steps.add(crash());
     }
     steps.addAll(List.of(Run.ALL, check()));
-    for (int round = 0; round < ROUNDS; round++) {
-      for (int i = round; i < kinds.size(); i += ROUNDS) {
-        steps.addAll(make(kinds.get(i)));
-        if (i + ROUNDS >= kinds.size() || dice.chance(30)) {
+    for (int i = 0; i < kinds.size(); i += EVENTS_A_ROUND) {
+      for (StepKind kind : kinds.subList(i, Math.min(i + EVENTS_A_ROUND, kinds.size()))) {
+        steps.addAll(make(kind));
+        if (dice.chance(75)) {
           steps.add(check());
         }
       }
       steps.add(Run.ALL);
-      if (dice.chance(40)) {
+      if (dice.chance(50)) {
         steps.add(check());
       }
     }
@@ -69,7 +68,7 @@ final class Script {
       case OPTIMIZE -> List.of(changes.insert(table), optimize(table));
       case RESTORE ->
           List.of(
-              changes.any(table),
+              dice.chance(50) ? changes.insert(table) : changes.any(table),
               dice.oneOf(optimize(table), optimize(table), Run.ALL, changes.any(table)),
               new TableSteps.Restore(table, dice.oneOf(1, 1, 2, 3)));
       case VACUUM -> List.of(changes.update(table), new TableSteps.Vacuum(table));

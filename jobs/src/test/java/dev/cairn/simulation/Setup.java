@@ -36,7 +36,10 @@ record Setup(
         features.contains(Feature.HOURLY) || dice.chance(50)
             ? dice.oneOf(ColumnType.TIMESTAMP, ColumnType.TIMESTAMP, ColumnType.TIMESTAMP_NTZ)
             : ColumnType.DATE,
-        dice.oneOf(ColumnType.values()),
+        dice.chance(25)
+            ? dice.oneOf(
+                ColumnType.STRING, ColumnType.CHAR, ColumnType.TIMESTAMP, ColumnType.STRUCT)
+            : dice.oneOf(ColumnType.values()),
         features.contains(Feature.NOT_A_NUMBER)
             ? dice.oneOf(ColumnType.DOUBLE, ColumnType.FLOAT)
             : dice.oneOf(

@@ -1,6 +1,9 @@
 package dev.cairn.simulation;
 
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The kinds of event between two runs. Each seed uses a few, and {@link Script} makes them up. */
 enum StepKind {
@@ -34,7 +37,7 @@ enum StepKind {
   VERIFY;
 
   /** Returns whether the manual settles what such a step leads to in a project. */
-  boolean fits(Project project, List<MetricKind> metrics) {
+  private boolean fits(Project project, List<MetricKind> metrics) {
     Setup setup = project.setup();
     boolean byDay = project.inDays();
     boolean noView = project.view().isEmpty();
@@ -44,12 +47,7 @@ enum StepKind {
       case JOINED_CHANGE -> setup.hasAny(Feature.JOIN, Feature.VALIDITY) || joinedView;
       case SPINE_GAP -> setup.has(Feature.DECLARED_SPINE) && !setup.has(Feature.CUSTOM_GRAIN);
       case RENAME_COLUMN -> setup.has(Feature.COLUMN_MAPPING);
-      case EXPIRE ->
-          setup.has(Feature.RECENT)
-              && byDay
-              && noView
-              && !setup.hasAny(Feature.TTL, Feature.STRAY_DATES, Feature.HOURLY)
-              && metrics.stream().allMatch(MetricKind::hasStates);
+      case EXPIRE -> setup.has(Feature.RETENTION);
       case KEEP_DIMENSIONS ->
           setup.has(Feature.JOIN)
               && !setup.has(Feature.TTL)
@@ -64,13 +62,27 @@ enum StepKind {
     };
   }
 
-  /** Returns how often it is chosen where it fits. Those that seldom fit need more. */
-  int weight() {
+  /** Returns how often it is chosen where it fits. Those that seldom fit or matter need more. */
+  private int weight(Project project) {
     return switch (this) {
-      case EXPIRE -> 20;
-      case EDIT, JOINED_CHANGE -> 5;
-      case UPDATE, CRASH, DAMAGE, RESTORE, RENAME_COLUMN, SPINE_GAP, KEEP_DIMENSIONS -> 2;
+      case MOVE_COLUMN -> project.hasView(view -> view.shape() == View.Shape.UNITED) ? 10 : 1;
+      case EDIT, JOINED_CHANGE, KEEP_DIMENSIONS -> 5;
+      case UPDATE, CRASH, DAMAGE, RESTORE, RENAME_COLUMN, SPINE_GAP, VERIFY -> 3;
       default -> 1;
     };
+  }
+
+  /** Returns some kinds that fit, in the order in which they happen. One may come twice. */
+  static List<StepKind> choose(int count, Dice dice, Project project, List<MetricKind> metrics) {
+    List<StepKind> pool =
+        Stream.of(values())
+            .filter(kind -> kind != EXPIRE && kind.fits(project, metrics))
+            .flatMap(kind -> Collections.nCopies(kind.weight(project), kind).stream())
+            .toList();
+    List<StepKind> chosen = new ArrayList<>(dice.some(count, pool));
+    if (EXPIRE.fits(project, metrics)) {
+      chosen.set(dice.below(2), EXPIRE);
+    }
+    return chosen;
   }
 }

@@ -18,12 +18,23 @@ record Damage(Target target, boolean cut) implements Step {
     LOCKS(".*/_cairn/.*/lock/[^.].*"),
     ALL_STATE(".*/_cairn/.*/[^.][^/]*"),
     TABLE_DATA(".*/cairn/sales/(?!_delta_log)(.*/)?[^.][^/]*\\.parquet"),
+    TABLE_LOG(".*/cairn/sales/_delta_log/\\d+\\.json"),
+    VIEW_DATA(".*/shop/order_view/[^._][^/]*\\.parquet"),
     STATES_DATA(".*/cairn/sales__states/(?!_delta_log)[^.][^/]*\\.parquet");
 
     private final String pattern;
 
     Target(String pattern) {
       this.pattern = pattern;
+    }
+
+    /** What a view has gathered could not be made again. */
+    boolean fits(Project project) {
+      return switch (this) {
+        case SNAPSHOTS -> project.setup().has(Feature.JOIN);
+        case VIEW_DATA -> project.hasView(view -> view.strategy().stored()) && !project.gathers();
+        default -> true;
+      };
     }
   }
 

@@ -112,17 +112,13 @@ final class Mishaps {
   record OutsideWrite() implements Step {
     @Override
     public void apply(World world) {
-      String table = "cairn." + world.project().first().name();
-      if (!world.project().retention() && Files.exists(world.warehouse().commit(table, 0))) {
-        world.warehouse().read(table).stream()
-            .findFirst()
-            .map(row -> String.join(", ", row.cells().keySet()))
-            .ifPresent(
-                columns ->
-                    world
-                        .warehouse()
-                        .execute(table, "DELETE FROM $table WHERE hash(" + columns + ") % 2 = 0"));
+      if (world.project().retention()) {
+        return;
       }
+      Run.ALL.materialize(world);
+      String table = "cairn." + world.project().first().name();
+      String columns = String.join(", ", world.project().first().wide().metrics().keySet());
+      world.warehouse().execute(table, "DELETE FROM $table WHERE hash(" + columns + ") % 3 <> 1");
     }
   }
 

@@ -108,7 +108,10 @@ final class Script {
       case REPEATED_KEY -> List.of(new Mishaps.RepeatedKey(Questions.about(dice, project)));
       case DAMAGE ->
           List.of(
-              new Damage(dice.oneOf(Damage.Target.values()), dice.chance(50)),
+              new Damage(
+                  dice.until(
+                      () -> dice.oneOf(Damage.Target.values()), target -> target.fits(project)),
+                  dice.chance(50)),
               changes.tables().contains(Data.CUSTOMERS) ? changes.joined() : changes.any(table));
       case VERIFY -> List.of(new Verify(changes.update(table)));
     };

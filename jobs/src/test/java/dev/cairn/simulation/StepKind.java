@@ -56,7 +56,7 @@ enum StepKind {
               && metrics.stream().allMatch(MetricKind::hasStates);
       case REPEATED_KEY -> setup.has(Feature.JOIN) && !joinedView;
       case PARTIAL_RUN, BROKEN_NEIGHBOUR -> !project.gathers();
-      case RIVAL -> !setup.has(Feature.BY_NAME);
+      case RIVAL, DAMAGE -> !setup.has(Feature.BY_NAME);
       case VERIFY -> noView && !metrics.contains(MetricKind.CONVERSION);
       default -> true;
     };

@@ -11,6 +11,10 @@ import java.util.stream.Stream;
 record Verify(Change change) implements Step {
   @Override
   public void apply(World world) {
+    // verify skips the days that it cannot compute again.
+    if (world.project().retention()) {
+      return;
+    }
     List<String> command = List.of("verify", "--name", world.project().first().name());
     Run.ALL.materialize(world);
     World.succeeded("verify", world.cairn(command));

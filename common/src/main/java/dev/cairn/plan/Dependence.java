@@ -2,7 +2,6 @@ package dev.cairn.plan;
 
 import dev.cairn.model.TableName;
 import dev.cairn.resolve.Reach;
-import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -83,13 +82,14 @@ public record Dependence(
       if (from == 0 && to == 0 && !untimed) {
         return Reach.SAME_DAY;
       }
-      DaySet none = DaySet.of(List.of(DayRange.MIN));
+
       return Reach.of(
           days -> days.stretch(day -> day.plusDays(from), day -> day.plusDays(to)),
           days ->
-              untimed && days.overlaps(none)
+              untimed && days.hasUntimed()
                   ? DaySet.ALL
-                  : days.minus(none).stretch(day -> day.minusDays(to), day -> day.minusDays(from)));
+                  : days.minus(DaySet.UNTIMED)
+                      .stretch(day -> day.minusDays(to), day -> day.minusDays(from)));
     }
   }
 

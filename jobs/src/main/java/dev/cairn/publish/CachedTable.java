@@ -92,7 +92,7 @@ final class CachedTable implements Destination {
         statement.executeUpdate();
       }
     }
-    if (days.contains(DayRange.MIN)) {
+    if (days.hasUntimed()) {
       Slot.execute(connection, delete + time.sql() + " IS NULL");
     }
   }

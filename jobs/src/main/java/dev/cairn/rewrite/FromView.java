@@ -14,7 +14,6 @@ import dev.cairn.run.ViewAssessment;
 import dev.cairn.source.ParsedSql;
 import dev.cairn.store.StoredTable;
 import dev.cairn.text.Sql;
-import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import dev.cairn.view.ViewRows;
 import dev.cairn.view.Views;
@@ -124,10 +123,7 @@ final class FromView {
     DaySet stored =
         state.ledger().held().minus(state.ledger().stale().days()).minus(state.frozen());
     List<Dependence.Read> timed = dependence.reads(Dependence.Role.TIMED);
-    DaySet possible =
-        dependence.sourced()
-            ? state.sourceDays().plus(DaySet.of(List.of(DayRange.MIN)))
-            : DaySet.ALL;
+    DaySet possible = dependence.sourced() ? state.sourceDays().plus(DaySet.UNTIMED) : DaySet.ALL;
     DaySet rest = possible.minus(stored);
     if (stored.isEmpty()
         || (!rest.isEmpty()

@@ -43,7 +43,7 @@ public final class ViewRows {
   /** Returns the condition for the rows of some days. An open start takes rows without a day. */
   public static String within(String day, DaySet days) {
     String within = TimeSql.within(day, days);
-    return days.contains(DayRange.MIN) ? "(" + within + " OR " + day + " IS NULL)" : within;
+    return days.hasUntimed() ? "(" + within + " OR " + day + " IS NULL)" : within;
   }
 
   /**

@@ -1,16 +1,18 @@
 package dev.cairn.publish;
 
+import dev.cairn.lake.TableMetadata;
 import dev.cairn.text.Hashes;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
  * A column of a table in the fast cache.
  *
  * @param name its name in the Delta table
- * @param type its type as the Delta log writes it
+ * @param type its type as the Delta log writes it, or {@code "char"} for padded text
  */
 record CacheColumn(String name, String type, boolean indexed) {
   /** PostgreSQL cuts longer names off without an error. */
@@ -23,12 +25,17 @@ record CacheColumn(String name, String type, boolean indexed) {
       Set.of("tableoid", "xmin", "xmax", "cmin", "cmax", "ctid", "_ROWID_");
 
   static List<CacheColumn> of(Publication.Table table) {
+    Set<String> padded =
+        table.stored().metadata().exactColumns().stream()
+            .filter(column -> column.type().startsWith("\"string\"char("))
+            .map(TableMetadata.Column::name)
+            .collect(Collectors.toSet());
     return table.columns().stream()
         .map(
             column ->
                 new CacheColumn(
                     column.name(),
-                    column.type(),
+                    padded.contains(column.name()) ? "\"char\"" : column.type(),
                     CacheType.of(column.type()).indexable()
                         && Stream.concat(table.time().stream(), table.dimensions().stream())
                             .anyMatch(column.name()::equalsIgnoreCase)))
@@ -49,6 +56,11 @@ record CacheColumn(String name, String type, boolean indexed) {
 
   private static int bytes(String text) {
     return text.getBytes(StandardCharsets.UTF_8).length;
+  }
+
+  /** Returns the column for a database without CHAR, where the padding is part of the text. */
+  CacheColumn withoutChar() {
+    return kind() == CacheType.CHAR ? new CacheColumn(name, "\"string\"", indexed) : this;
   }
 
   CacheType kind() {

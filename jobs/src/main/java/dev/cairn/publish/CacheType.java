@@ -26,6 +26,8 @@ enum CacheType {
   DOUBLE("DOUBLE PRECISION", Types.DOUBLE, Double.class),
   DECIMAL("NUMERIC", Types.NUMERIC, BigDecimal.class),
   STRING("VARCHAR", Types.VARCHAR, String.class),
+  /** Padded text, which PostgreSQL compares without its trailing spaces. H2 has no such type. */
+  CHAR("BPCHAR", Types.VARCHAR, String.class),
   BINARY("BYTEA", Types.VARBINARY, byte[].class),
   DATE("DATE", Types.DATE, LocalDate.class),
   TIMESTAMP("TIMESTAMP(6) WITH TIME ZONE", Types.TIMESTAMP_WITH_TIMEZONE, OffsetDateTime.class),
@@ -61,6 +63,18 @@ enum CacheType {
   /** Returns whether a value comes back as the object that Spark would give. */
   boolean exact() {
     return this != NESTED && this != OTHER;
+  }
+
+  boolean isText() {
+    return this == STRING || this == CHAR;
+  }
+
+  /** Returns PostgreSQL's method of index. A B-tree refuses a text of some thousand bytes. */
+  String indexMethod() {
+    if (this == CHAR) {
+      return "hash";
+    }
+    return this == STRING ? "spgist" : "btree";
   }
 
   boolean indexable() {

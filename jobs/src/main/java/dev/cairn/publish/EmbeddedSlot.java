@@ -163,7 +163,8 @@ final class EmbeddedSlot implements Slot {
       close();
       draft = nextName();
       connection = open();
-      Slot.execute(connection, Slot.create(TABLE, columns));
+      Slot.execute(
+          connection, Slot.create(TABLE, columns.stream().map(CacheColumn::withoutChar).toList()));
       Slot.execute(connection, "CREATE TABLE \"label\" AS SELECT CAST('' AS VARCHAR) AS \"json\"");
     }
 

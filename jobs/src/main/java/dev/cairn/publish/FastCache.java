@@ -147,7 +147,7 @@ public final class FastCache {
 
   private static String sql(Lookup.Order key, Slot slot, CacheLabel label) {
     CacheColumn column = label.column(key.column()).orElseThrow();
-    return (column.kind() == CacheType.STRING ? slot.bytewise(column.sql()) : column.sql())
+    return (column.kind().isText() ? slot.bytewise(column.sql()) : column.sql())
         + (key.descending() ? " DESC" : " ASC")
         + (key.nullsFirst() ? " NULLS FIRST" : " NULLS LAST");
   }

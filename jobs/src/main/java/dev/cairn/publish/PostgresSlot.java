@@ -227,12 +227,11 @@ final class PostgresSlot implements Slot {
       for (CacheColumn column :
           missing(label.columns(), before.map(CacheLabel::columns).orElse(List.of()))) {
         if (column.indexed()) {
-          // A B-tree refuses a text of some thousand bytes.
+
           Slot.execute(
               connection,
               "CREATE INDEX ON %s USING %s (%s)"
-                  .formatted(
-                      table, column.kind() == CacheType.STRING ? "spgist" : "btree", column.sql()));
+                  .formatted(table, column.kind().indexMethod(), column.sql()));
         }
       }
       // COMMENT takes no parameters, so the server does the quoting.

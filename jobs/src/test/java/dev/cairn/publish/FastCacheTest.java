@@ -218,6 +218,21 @@ class FastCacheTest {
   }
 
   @Test
+  void paddedTextComesBackPaddedAndMatchesWithoutItsSpaces() throws Exception {
+    Lakehouse lake = new Lakehouse(root);
+    lake.sql("CREATE TABLE @raw.codes (day DATE, code CHAR(4)) USING delta");
+    lake.sql("INSERT INTO @raw.codes VALUES (DATE '2025-01-01', 'ab')");
+    Tables.create(lake, "codes", "SELECT * FROM @raw.codes");
+
+    for (Map<String, String> settings : List.of(Map.<String, String>of(), onServer())) {
+      Engine engine = Tables.engine(lake, settings);
+      sync(engine, "codes", "day", "code");
+      assertThat(read(engine, "codes", all("code"))).contains(List.of(List.of("ab  ")));
+    }
+    assertThat(server("SELECT count(*) FROM cairn.codes WHERE code = 'ab'")).isEqualTo("1");
+  }
+
+  @Test
   void leavesOtherTablesAloneAndMendsItsOwn() throws Exception {
     Lakehouse lake = new Lakehouse(root);
     Tables.create(lake, "taken", "SELECT DATE '2025-01-01' AS day");

@@ -73,8 +73,12 @@ sealed interface Computation
       List<Computation> operands,
       boolean needsAll,
       boolean fills,
-      int depth)
+      int depth,
+      long size)
       implements Computation {
+    /** Spark plans the argument of a nullif, and so every divisor, this often. */
+    private static final int COPIES_IN_NULLIF = 3;
+
     Derived(Template<Integer> expr, List<Computation> operands, boolean needsAll, boolean fills) {
       this(
           expr,
@@ -82,7 +86,8 @@ sealed interface Computation
           needsAll,
           fills,
           Depth.of(String.join("x", expr.pieces()))
-              + operands.stream().mapToInt(Computation::depth).max().orElse(0));
+              + operands.stream().mapToInt(Computation::depth).max().orElse(0),
+          sizeOf(expr, operands));
     }
 
     @Override
@@ -141,14 +146,17 @@ sealed interface Computation
           : Optional.empty();
     }
 
-    @Override
-    public long size() {
-      int[] uses = new int[operands.size()];
-      expr.holes().forEach(operand -> uses[operand]++);
-      return 1
-          + IntStream.range(0, uses.length)
-              .mapToLong(i -> operands.get(i).size() * Math.max(1, uses[i]))
-              .sum();
+    private static long sizeOf(Template<Integer> expr, List<Computation> operands) {
+      double[] uses = new double[operands.size()];
+      List<Integer> nullifs = Depth.enclosingCalls(expr, "nullif");
+      for (int i = 0; i < nullifs.size(); i++) {
+        uses[expr.holes().get(i)] += Math.pow(COPIES_IN_NULLIF, nullifs.get(i));
+      }
+      return (long)
+          (1
+              + IntStream.range(0, uses.length)
+                  .mapToDouble(i -> operands.get(i).size() * Math.max(1, uses[i]))
+                  .sum());
     }
   }
 

@@ -3,7 +3,9 @@ package dev.cairn.resolve;
 import dev.cairn.model.Position;
 import dev.cairn.text.SqlTokens;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 
@@ -66,6 +68,27 @@ final class Depth {
       level = open.pop().holding(level);
     }
     return level.endItem();
+  }
+
+  /** Returns, for each hole, within how many calls of a function it lies. */
+  static List<Integer> enclosingCalls(Template<?> sql, String function) {
+    List<Integer> counts = new ArrayList<>();
+    Deque<Integer> open = new ArrayDeque<>();
+    int count = 0;
+    for (String piece : sql.pieces().subList(0, sql.holes().size())) {
+      String previous = "";
+      for (SqlTokens.Token token : SqlTokens.of(piece)) {
+        if (token.text().equals("(")) {
+          open.push(count);
+          count += previous.equalsIgnoreCase(function) ? 1 : 0;
+        } else if (token.text().equals(")")) {
+          count = open.pop();
+        }
+        previous = token.kind() == SqlTokens.Kind.BLANK ? previous : token.text();
+      }
+      counts.add(count);
+    }
+    return counts;
   }
 
   private Depth holding(Depth bracket) {

@@ -23,6 +23,11 @@ final class MetricBinder {
   /** How many parts one metric may have once everything that it is built on is written out. */
   private static final int MAX_SIZE = 5_000;
 
+  /**
+   * What an offset or a metric in a filter counts as, since each is a query and a join of its own.
+   */
+  private static final int SIZE_OF_JOIN = 40;
+
   private final Index index;
   private final Names names;
   private final Purpose purpose;
@@ -89,6 +94,7 @@ final class MetricBinder {
           "A metric in a filter needs exactly one entity: Metric('%s', group_by=['entity'])."
               .formatted(metric.name()));
     }
+    parts += SIZE_OF_JOIN;
     Computation value =
         metric(
             metric, new Context(Map.of(Value.Lookup.KEY, key.get()), List.of(), List.of(), within));
@@ -235,6 +241,7 @@ final class MetricBinder {
     if (operand.offset().isEmpty()) {
       return metric(metric, context);
     }
+    parts += SIZE_OF_JOIN;
     OffsetBinder offset =
         new OffsetBinder(index, purpose, operand.offset().get(), of, operand.name().position());
     return isDerived(metric)
@@ -318,7 +325,7 @@ final class MetricBinder {
   private static UserError tooLarge(Metric metric) {
     return Mistakes.at(
         metric.position(),
-        "The metric '%s' has more than %d parts once all that it is built on is written out."
+        "The metric '%s' has more than %d parts once all that it is built on is written out. Use fewer inputs, offsets or nested divisors."
             .formatted(metric.name(), MAX_SIZE));
   }
 }

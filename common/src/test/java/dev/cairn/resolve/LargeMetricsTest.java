@@ -81,9 +81,9 @@ class LargeMetricsTest {
       strings = {
         "type: derived, expr: a + b, input_metrics: [{name: LAST, alias: a}, {name: LAST, alias: b}]",
         "type: derived, expr: LAST - b, input_metrics: [LAST, {name: LAST, alias: b, offset_window: 1 day}]",
-        "type: ratio, numerator: LAST, denominator: LAST"
+        "type: ratio, numerator: m0, denominator: LAST"
       })
-  void metricsThatEachUseTheLastTwiceAreRefused(String body) {
+  void metricsThatEachWriteOutTheLastTwiceAreRefused(String body) {
     assertThat(chain(body).problems())
         .isNotEmpty()
         .allMatch(line -> line.contains("once all that it is built on is written out"));

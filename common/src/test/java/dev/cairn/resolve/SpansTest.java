@@ -55,6 +55,16 @@ class SpansTest {
             });
   }
 
+  @ParameterizedTest
+  @CsvSource({"1", "3", "12"})
+  void moveForwardReachesTheDayThatEachRowLandsOn(int months) {
+    Reach reach = Spans.forward(new Span(months, Grain.MONTH));
+    hours()
+        .map(ZonedDateTime::toLocalDate)
+        .distinct()
+        .forEach(day -> assertTies(reach, day.plusMonths(months), day));
+  }
+
   @Test
   void onlyTheFirstDayOfAPeriodAffectsAnOffsetToIt() {
     Reach reach = Spans.startOf(Grain.MONTH);

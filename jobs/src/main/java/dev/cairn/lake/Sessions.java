@@ -237,6 +237,8 @@ final class Sessions {
         Map.entry(
             "spark.sql.optimizer.excludedRules",
             "org.apache.spark.sql.catalyst.optimizer.DecimalAggregates"),
+        // Spark resolves about one named step a round, and a chain of offsets has hundreds.
+        Map.entry("spark.sql.analyzer.maxIterations", "1000"),
         Map.entry("spark.sql.variable.substitute", "false"),
         Map.entry("spark.sql.parser.escapedStringLiterals", "false"),
         Map.entry("spark.sql.files.ignoreMissingFiles", "false"),

@@ -1,10 +1,12 @@
 package dev.cairn.run;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.Lakehouse;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -83,6 +85,46 @@ class StoredMeaningTest {
         .hasToString("[[\"1987-03-29\",8],[\"1987-03-30\",9],[\"1987-03-31\",39]]");
     assertThat(filtered.path("rows")).hasToString("[[\"1987-03-31\",39]]");
     assertThat(lake.rows("SELECT count(*), max(ever) FROM @cairn.t")).containsExactly("[6,39]");
+  }
+
+  @Test
+  void thirtyMetricsEachBuiltOnTheLastAreStoredAndMergedFromStates() {
+    lake.write(
+        "chain.yml",
+        IntStream.rangeClosed(1, 30)
+            .mapToObj(
+                i ->
+                    "  - {name: m%d, type: derived, expr: %s + 1, input_metrics: [%2$s]}\n"
+                        .formatted(i, i == 1 ? "sacks" : "m" + (i - 1)))
+            .collect(joining("", "metrics:\n", "")));
+    store("m30", "");
+    lake.materialize();
+
+    assertThat(query("m30", "--group-by", "metric_time", "--start-time", "1987-03-31").path("rows"))
+        .hasToString("[[\"1987-03-31\",60]]");
+    assertThat(query("m30").path("rows")).hasToString("[[69]]");
+  }
+
+  @Test
+  void runningTotalFromStatesEndsWithTheData() {
+    store("sacks", "");
+    lake.materialize();
+
+    JsonNode answer = query("ever", "--group-by", "metric_time", "--start-time", "1987-03-31");
+
+    assertThat(answer.path("read")).hasToString("[\"cairn.t__states\"]");
+    assertThat(answer.path("rows")).hasToString("[[\"1987-03-31\",39]]");
+  }
+
+  @Test
+  void filterGuardsItsMeasureInTheScanAndOnStaleDays() {
+    store("effort, record, sacks", "");
+    lake.materialize();
+    lake.sql("INSERT INTO @mill.shifts VALUES (TIMESTAMP '1987-03-31 23:00', 100, 0)");
+
+    assertThat(query("effort,record,sacks").path("rows")).hasToString("[[14.0,10.0,139]]");
+    assertThat(lake.materialize()).containsExactly("1987-03-31 source_changed");
+    lake.verify();
   }
 
   @Test

@@ -4,6 +4,7 @@ import static dev.cairn.text.Sql.literal;
 import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.error.UserError;
+import dev.cairn.lake.Failures;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Relations;
 import dev.cairn.resolve.Term;
@@ -14,6 +15,7 @@ import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -69,15 +71,37 @@ final class DayScan {
 
   /** Returns, for the days on which the watched terms differ, the change in the number of rows. */
   Census difference(Dataset<Row> before, Dataset<Row> after, List<Term> terms) {
+    Stream<String> exprs =
+        Stream.concat(
+            terms.stream().map(Term::expr),
+            Stream.of(facts.time()).filter(time -> facts.grain().finerThan(Grain.DAY)));
+    try {
+      return differenceIn(before, after, exprs.map(Sql::enclose));
+    } catch (Exception e) {
+      if (Failures.causes(e).noneMatch(DayScan::isAboutAValue)) {
+        throw e;
+      }
+      // A measure may fail on rows that its filter leaves out. Their columns can still be compared.
+      return differenceIn(
+          before,
+          after,
+          Stream.of(after.columns()).filter(List.of(before.columns())::contains).map(Sql::quote));
+    }
+  }
+
+  private static boolean isAboutAValue(Throwable failure) {
+    return failure instanceof ArithmeticException
+        || failure instanceof NumberFormatException
+        || failure instanceof DateTimeException
+        || failure instanceof IndexOutOfBoundsException;
+  }
+
+  private Census differenceIn(Dataset<Row> before, Dataset<Row> after, Stream<String> values) {
     String hash =
         ValueHash.of(
-            Stream.concat(
-                    terms.stream().map(Term::expr),
-                    Stream.of(facts.time()).filter(time -> facts.grain().finerThan(Grain.DAY)))
+            values
                 .distinct()
-                .map(
-                    expr ->
-                        ValueHash.hashable(Sql.enclose(expr), sources.typeOf(facts.source(), expr)))
+                .map(value -> ValueHash.hashable(value, sources.typeOf(facts.source(), value)))
                 .toList());
     Map<LocalDate, Long> changes = new TreeMap<>();
     totals(select(before, "''", -1, hash).union(select(after, "''", 1, hash))).stream()

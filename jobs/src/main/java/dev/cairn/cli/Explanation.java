@@ -68,8 +68,8 @@ interface Explanation {
             line ->
                 Grid.row(
                     planned.node().name(),
-                    line.days().first().toString(),
-                    line.days().last().toString(),
+                    line.days().shown().first().toString(),
+                    line.days().shown().last().toString(),
                     line.reason().label(),
                     String.join(" ", line.sources()),
                     String.join(" ", line.metrics())));

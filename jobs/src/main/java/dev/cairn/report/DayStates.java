@@ -3,6 +3,7 @@ package dev.cairn.report;
 import dev.cairn.plan.Calendar;
 import dev.cairn.plan.Marks;
 import dev.cairn.plan.Reason;
+import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -40,7 +41,8 @@ final class DayStates {
   }
 
   private static void add(List<Report.Days> all, DaySet days, Report.State state, String reason) {
-    days.ranges()
+    days.ranges().stream()
+        .map(DayRange::shown)
         .forEach(
             range ->
                 all.add(

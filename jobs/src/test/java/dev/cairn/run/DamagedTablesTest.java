@@ -158,4 +158,22 @@ class DamagedTablesTest {
     lake.cairn("maintain", "--all");
     assertThat(lake.rows("SELECT days FROM @cairn.cairn_runs")).containsExactly("[1]");
   }
+
+  @Test
+  void aPartitionedTableKeepsItsOtherPartitions() throws IOException {
+    lake.edit("takings.yaml", "{name: takings,", "{name: takings, partition_by: kiosk__place,");
+    lake.materialize();
+    Files.delete(Kiosks.files(lake, "cairn/takings/*=quay/*.parquet").get(0));
+
+    assertThat(lake.materialize()).containsExactly("03-01 missing");
+    assertThat(lake.rows("SELECT metric_time, kiosk__place, paid FROM @cairn.takings"))
+        .isEqualTo(Kiosks.BUILT);
+  }
+
+  @Test
+  void aTableWithACutCommitCanBeDropped() throws IOException {
+    Files.writeString(Kiosks.files(lake, COMMITS).get(0), "");
+    lake.cairn("drop-materialization", "--name", "takings");
+    assertThat(lake.warehouse().resolve("cairn/takings")).doesNotExist();
+  }
 }

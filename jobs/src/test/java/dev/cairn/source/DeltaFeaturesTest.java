@@ -1,7 +1,10 @@
 package dev.cairn.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,6 +46,21 @@ class DeltaFeaturesTest extends Watched {
         .save(lake.warehouse().resolve("raw/events").toString());
 
     assertThat(changes()).isEqualTo("01-01 source_changed");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSourceThatComesToNeedAnUnknownFeatureIsNoLongerFresh(boolean byName) throws IOException {
+    settings = Map.of("cairn.by-name", String.valueOf(byName));
+    create("");
+    watchFacts(table("raw.events"));
+    Files.writeString(
+        lake.warehouse().resolve("raw/events/_delta_log/00000000000000000001.json"),
+        """
+        {"protocol":{"minReaderVersion":3,"minWriterVersion":7,"readerFeatures":["rowHiding"],"writerFeatures":["rowHiding"]}}
+        """);
+
+    assertThatThrownBy(this::changes).hasMessageContaining("rowHiding");
   }
 
   @Test

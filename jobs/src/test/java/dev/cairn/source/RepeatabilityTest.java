@@ -72,6 +72,10 @@ class RepeatabilityTest {
         """);
     lake.materialize();
     assertThat(lake.materialize()).isEmpty();
+    assertThat(
+            lake.cairn("query", "--metrics", "late", "--where", "metric_time < 'today'")
+                .path("rows"))
+        .hasToString("[[1]]");
 
     lake.sql(LOANS.formatted("DATE '2025-02-01'"));
     lake.materialize();

@@ -36,11 +36,20 @@ record Context(
       return mentionsTime() && sql.holes().stream().allMatch(Reference::isMetricTime);
     }
 
-    /** Returns it with what it says of metric time apart from the rest, as far as that can be. */
+    /**
+     * Returns filters that together mean the same, in which all that it says about other names than
+     * metric time also stands apart.
+     */
     Stream<Filter> split() {
-      return mentionsTime() && !onTimeAlone()
-          ? Condition.split(sql).stream().map(part -> new Filter(part, own))
-          : Stream.of(this);
+      if (!mentionsTime() || onTimeAlone()) {
+        return Stream.of(this);
+      }
+      return Condition.split(sql).stream()
+          .map(part -> new Filter(part, own))
+          .flatMap(
+              part ->
+                  Stream.concat(Stream.of(part), part.about(name -> !name.isMetricTime()).stream()))
+          .distinct();
     }
 
     /** See {@link Condition#about}. */

@@ -337,7 +337,7 @@ final class MeasureBinder {
     List<Context.Filter> guards = new ArrayList<>();
     if (RowsSql.canGuard(measure.expr())) {
       guards.addAll(about(context.filters(), name -> !windowed || !name.isMetricTime()));
-      guards.addAll(about(shiftedFilters(), name -> !name.isMetricTime()));
+
       guards.removeIf(
           guard -> !Collections.disjoint(SqlTokens.names(guard.sql().render(name -> "x")), CHANCE));
     }

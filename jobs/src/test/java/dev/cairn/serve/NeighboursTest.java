@@ -44,6 +44,7 @@ class NeighboursTest {
             - {name: barren, type: simple, type_params: {measure: sowings}, filter: "{{ Metric('spare', ['plot']) }} = 11"}
             - {name: yield, type: simple, type_params: {measure: rate}, filter: "{{ Dimension('plot__surveyed') }}"}
             - {name: recent_yield, type: cumulative, input_metric: yield, window: 1 day}
+            - {name: reaped_ago, type: derived, expr: reaped, input_metrics: [{name: reaped, offset_window: 1 day}]}
             - {name: yield_ago, type: derived, expr: yield, input_metrics: [{name: yield, offset_window: 1 day}]}
             - {name: reaped, type: conversion, entity: plot, base_metric: sowings, conversion_metric: yield, calculation: conversions}
           """,
@@ -61,6 +62,14 @@ class NeighboursTest {
   void derivedMetricIsFilledWhereItsInputsAre() {
     assertThat(FARM.query("filled,spare,twice,sowings", "plot", null))
         .isEqualTo("1,8,2,4,2 2,3,7,14,null 3,-1,11,22,1");
+  }
+
+  @Test
+  void filterPicksBaseEventsBeforeCreditingHoweverItIsTiedToTime() {
+    String filter =
+        "(metric_time > '2021' AND sowing__crop = 'oats') OR (metric_time < '2021' AND sowing__crop = 'oats')";
+
+    assertThat(FARM.query("reaped_ago", "metric_time", null, filter)).isEqualTo("2021-04-02,4.0");
   }
 
   @Test

@@ -5,6 +5,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -61,7 +62,13 @@ final class Data {
             .with(TIME, time(setup.days().get(0)))
             .with("customer", 0)
             .with("status", "ok");
-    return emptyFacts().plus(List.of(first)).plus(newFacts(count));
+    List<Row> others = newFacts(count);
+    // Chance alone would often leave a seed without the very rows that its features ask for.
+    others.set(0, others.get(0).with(TIME, time(Collections.max(setup.days()))));
+    if (setup.has(Feature.ROWS_WITHOUT_TIME)) {
+      others.set(1, others.get(1).with(TIME, null));
+    }
+    return emptyFacts().plus(List.of(first)).plus(others);
   }
 
   Table emptyFacts() {

@@ -105,7 +105,9 @@ final class PlainSql {
   private static void compare(World world, String sql, Function<Oracle, Expected> expected) {
     for (List<String> command : List.of(List.of("sql", sql), List.of("sql", "--no-cache", sql))) {
       JsonNode answer = World.succeeded("Plain SQL", world.cairn(command));
-      world.tally().count(answer.path("read").isEmpty() ? "SQL as written" : "SQL rewritten");
+      if (answer.path("read").toString().contains("cairn.")) {
+        world.tally().count("SQL answers from metric tables");
+      }
       world
           .oracle()
           .require(

@@ -17,7 +17,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Generated projects and histories, compared with an oracle. docs/testing.md has the options. */
 class SimulationTest {
-  private static final List<Integer> USUAL_SEEDS = List.of(1, 2, 3);
+  /** Two of each dialect. None has data around today, so they play alike on any date. */
+  private static final List<Integer> USUAL_SEEDS = List.of(54, 139, 204, 215);
+
   private static final Path REPORTS = Path.of("target", "simulation");
 
   @Test

@@ -56,7 +56,9 @@ final class ViewDays {
     }
     boolean looksBack =
         !design.dependence().repeatable() && design.options().lookback().isPresent();
-    return looksBack ? upToToday(held) : all(held);
+    return looksBack && design.byDay() && request.end().isEmpty()
+        ? upToToday(held).intersect(DaySet.before(request.today().plusDays(1)))
+        : all(held);
   }
 
   /** Templates need real days, so what was built without them is cut to those of the sources. */

@@ -21,7 +21,7 @@ final class SqlCommand extends ProjectCommand {
       description = "A SELECT over the warehouse's tables and the views.")
   String query = "";
 
-  @Option(names = "--no-cache", description = "Run the query as it is written.")
+  @Option(names = "--no-cache", description = "Rewrite no part of the query to use a stored table.")
   boolean noCache;
 
   @Option(

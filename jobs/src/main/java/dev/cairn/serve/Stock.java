@@ -79,7 +79,9 @@ public final class Stock {
     }
     DaySet expired =
         DaySet.union(column.inputs().stream().map(input -> input.reach().affects(plan.expired())));
-    return provable(stored.minus(table.widen(stale.days().plus(expired))), DaySet.NONE);
+    // The first release did not mark the periods that it merged from states with kept values.
+    DaySet differing = stale.plus(own.step().kept()).days().plus(expired);
+    return provable(stored.minus(table.widen(differing)), DaySet.NONE);
   }
 
   /** Returns the days for which a state may be used. */

@@ -64,6 +64,14 @@ class ExpiredDaysTest {
   }
 
   @Test
+  void aRenamedMetricKeepsItsFrozenDaysBeforeARun(@TempDir Path root) throws IOException {
+    Lakehouse lake = built.copyTo(root);
+    lake.edit("sources.yaml", "name: takings", "name: income");
+    lake.edit("daily.yaml", "takings", "income");
+    assertThat(Tills.sql(lake, "SELECT sum(income) FROM cairn.daily")).isEqualTo("[[325]]");
+  }
+
+  @Test
   void allowLossEmptiesOnlyTheChangedMetricOnFrozenDays(@TempDir Path root) throws IOException {
     Lakehouse lake = built.copyTo(root);
     lake.edit("sources.yaml", "agg: sum, expr: amount", "agg: sum, expr: amount * 2");

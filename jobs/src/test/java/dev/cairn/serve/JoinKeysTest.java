@@ -40,6 +40,21 @@ class JoinKeysTest {
   }
 
   @Test
+  void plainSqlKeepsItsOwnMeaningOnceAKeyRepeats() {
+    Lakehouse lake = Tills.open(root, "('2025-05-01', 4, 30)");
+    Tills.stalls(lake, "('4', 'east')");
+    Tills.store(lake, "daily", DAILY);
+    lake.materialize();
+    lake.sql("INSERT INTO @fair.stalls VALUES ('04', NULL)");
+    assertThat(
+            Tills.sql(
+                lake,
+                "SELECT aisle, sum(amount) FROM fair.sales s LEFT JOIN fair.stalls t ON s.stall = t.stall GROUP BY 1 ORDER BY 1"))
+        .isEqualTo("[[null,30],['east',30]]");
+    assertThat(Tills.refusal(lake, BY_AISLE)).contains("more than one row");
+  }
+
+  @Test
   void factsWhoseKeyBecameANumberAreRefused() {
     Lakehouse lake = Tills.open(root, "('2025-05-01', '4', 30)");
     Tills.stalls(lake, "('4', 'east'), ('04', 'east')");

@@ -53,6 +53,14 @@ class KeptDimensionsTest {
   }
 
   @Test
+  void aRollupThatIsBehindIsNotComputedFromTodaysValues(@TempDir Path root) throws IOException {
+    Lakehouse lake = built.copyTo(root);
+    lake.sql("INSERT INTO @fair.sales VALUES (DATE '2025-05-02', 2, 1)");
+    assertThat(lake.refused(1, "sql", "TABLE cairn.kept__by_metric_time__month_stall__aisle"))
+        .contains("kept dimension values", "materialize --name kept");
+  }
+
+  @Test
   void aQueryThatTheirTablesCannotAnswerIsRefused() {
     assertThat(Tills.refusal(built, BY_AISLE + ",paid_by"))
         .contains("cairn.kept keeps values", "--start-time 2025-05-02", "--no-cache");

@@ -29,9 +29,12 @@ final class FormulaSql {
   private final Engine engine;
   private final Sources sources;
   private final Slots slots;
+  private final boolean values;
   private final Map<Optional<Formula.Window>, Set<State>> used = new LinkedHashMap<>();
 
-  FormulaSql(Engine engine, Sources sources, Slots slots) {
+  /** {@code values} says whether the rows have the holistic results, beside the states. */
+  FormulaSql(Engine engine, Sources sources, Slots slots, boolean values) {
+    this.values = values;
     this.engine = engine;
     this.sources = sources;
     this.slots = slots;
@@ -94,7 +97,11 @@ final class FormulaSql {
           .collect(joining(derived.needsAll() ? " AND " : " OR ", "(", ")"));
     }
     Recipe recipe = requireNonNull(recipes.get((Formula.Leaf) formula));
-    return "coalesce(" + merged(recipe, recipe.rows()) + ", 0L) > 0";
+    String counted = "coalesce(" + merged(recipe, recipe.rows()) + ", 0L) > 0";
+    // Where dimensions are kept, a result from the source may be in a group that has no states.
+    return values && recipe.holistic()
+        ? "(%s OR %s IS NOT NULL)".formatted(counted, slots.holistic(recipe))
+        : counted;
   }
 
   private String merged(Recipe recipe, State state) {

@@ -52,7 +52,7 @@ final class Totals {
     this.sources = sources;
     this.slots = slots;
     this.steps = steps;
-    this.formulas = new FormulaSql(engine, sources, slots);
+    this.formulas = new FormulaSql(engine, sources, slots, values);
     for (int level = 0; level < steps.size(); level++) {
       Step step = steps.get(level);
       boolean total = step.table().query().dimensions().isEmpty();
@@ -139,7 +139,6 @@ final class Totals {
     return merged.where(isGroup()).selectExpr(columns.toArray(String[]::new));
   }
 
-  /** Where dimensions are kept, a result from the source may be in a group that has no states. */
   private String isGroup() {
     List<String> signs = new ArrayList<>();
     groupsByLevel.forEach(
@@ -149,7 +148,6 @@ final class Totals {
                     signs.add(
                         "IF(%s = %d AND %s, TRUE, NULL)"
                             .formatted(Level.LEVEL, level, condition))));
-    signs.addAll(holistics);
     return Sql.anyNotNull(signs);
   }
 

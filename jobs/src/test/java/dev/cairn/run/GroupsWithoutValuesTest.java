@@ -45,6 +45,31 @@ class GroupsWithoutValuesTest {
   }
 
   @Test
+  void aGroupThatOnlyOneOfTwoDistinctCountsHasIsNoRowOfTheirDifference() {
+    meters.create(
+        "('2025-03-01', 'north', 4), ('2025-03-01', 'south', 5), ('2025-03-02', 'south', 9)");
+    lake.write(
+        "spread.yaml",
+        """
+        data_source:
+          name: levels
+          sql_table: raw.readings
+          dimensions:
+            - {name: read_on, type: time, expr: taken, type_params: {is_primary: true, time_granularity: day}}
+            - {name: place, type: categorical, expr: site}
+          measures: [{name: levels, agg: count_distinct, expr: site, create_metric: true}]
+        ---
+        metric: {name: northern, type: measure_proxy, type_params: {measure: levels}, constraint: "place = 'north'"}
+        ---
+        metric: {name: spread, type: derived, type_params: {expr: levels - northern, metrics: [levels, northern]}}
+        """);
+    meters.store("spread", "metric_time", "");
+    lake.materialize();
+
+    assertThat(lake.rows("SELECT * FROM @cairn.usage")).containsExactly("[2025-03-01,1]");
+  }
+
+  @Test
   void aRemovedMetricTakesJustItsOwnRowsAlongAndNoSourceIsRead() throws IOException {
     createReadings();
     meters.store("north_used, peak", "metric_time", "destinations: [{location: FAST_CACHE}]");

@@ -18,16 +18,8 @@ public final class DamageReport {
     return engine.remember(DamageReport.class, "", DamageReport::new);
   }
 
-  public void add(DamagedFile damage) {
-    add(String.valueOf(damage.getMessage()));
-  }
-
-  public void add(DamagedLog damage) {
-    add(String.valueOf(damage.getMessage()));
-  }
-
-  private synchronized void add(String sentence) {
-    found.add("Damaged: " + sentence);
+  public synchronized void add(DamagedFile damage) {
+    found.add("Damaged: " + damage.getMessage());
   }
 
   /** Returns lines that name the files which were found since the last call. */

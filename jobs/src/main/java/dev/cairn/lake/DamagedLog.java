@@ -1,20 +1,17 @@
 package dev.cairn.lake;
 
 import dev.cairn.error.UserError;
-import java.io.IOException;
 import java.util.Optional;
 import org.apache.hadoop.fs.Path;
 
 /** The cause of a refusal to read a Delta log, of which one file is lost, cut or garbled. */
-public final class DamagedLog extends IOException {
+public final class DamagedLog extends DamagedFile {
   private static final long serialVersionUID = 1;
 
-  private final Path file;
   private final long version;
 
   private DamagedLog(Path file, long version, String problem) {
-    super("The Delta log's file %s %s.".formatted(file, problem));
-    this.file = file;
+    super("The Delta log's file " + file, problem);
     this.version = version;
   }
 
@@ -34,10 +31,6 @@ public final class DamagedLog extends IOException {
         .filter(DamagedLog.class::isInstance)
         .map(DamagedLog.class::cast)
         .findFirst();
-  }
-
-  public Path file() {
-    return file;
   }
 
   /** Returns the version that the file is a commit or a checkpoint of. */

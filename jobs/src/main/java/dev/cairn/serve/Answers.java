@@ -6,6 +6,7 @@ import dev.cairn.compute.tally.Groups;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.Target;
 import dev.cairn.lake.Engine;
+import dev.cairn.lake.Lazy;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
@@ -20,6 +21,7 @@ import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
@@ -44,14 +46,14 @@ public final class Answers {
   public Optional<Cached> cached(Question question) {
     return shelves
         .filter(unused -> question.isSettled())
-        .flatMap(known -> new Router(known.mirrored(), question, engine.today()).route().exact())
+        .flatMap(known -> route(known.mirrored(), question).exact())
         .filter(exact -> exact.stock().table(exact.table()).isPresent())
         .flatMap(exact -> Cached.of(engine, question, exact));
   }
 
   public Answer answer(Question asked) {
     Question question = asked.settled(sources);
-    Route route = route(question);
+    Route route = shelves.map(known -> route(known, question)).orElse(Route.SOURCES);
     Optional<Dataset<Row>> emptyGroups = emptyGroups(question, route);
     boolean readsSources = route.readsSources() || emptyGroups.isPresent();
     List<String> read =
@@ -71,12 +73,15 @@ public final class Answers {
         route.tables().findAny().isPresent()
             ? served(question, route, emptyGroups)
             : engine.spark().sql(question.sql(sources));
-    // Tables that are fresh have had their keys checked, at these versions.
-    if (route.readsSources()) {
+    // Tables that are fresh have had their own SQL and their keys checked, at these versions.
+    if (route.readsSources() || route.filtersStoredRows()) {
+      Supplier<Dataset<Row>> plain = new Lazy<>(() -> engine.spark().sql(question.sql(sources)));
       question.sources().stream()
           .map(sources::sourcesOf)
           .distinct()
-          .forEach(each -> each.checkTextOrder(() -> rows));
+          .forEach(each -> each.checkTextOrder(plain));
+    }
+    if (route.readsSources()) {
       requireUniqueKeys(question);
     }
     return new Answer(rows, read, route.choices());
@@ -125,10 +130,8 @@ public final class Answers {
                     .forEach(join -> keys.requireUnique(input.facts(), join)));
   }
 
-  private Route route(Question question) {
-    return shelves
-        .map(known -> new Router(known, question, engine.today()).route())
-        .orElse(Route.SOURCES);
+  private Route route(Shelves known, Question question) {
+    return new Router(known, question, new FilterTypes(engine, sources), engine.today()).route();
   }
 
   private Stock stock(Target target) {

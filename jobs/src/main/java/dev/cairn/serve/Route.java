@@ -14,6 +14,11 @@ import java.util.stream.Stream;
 record Route(Optional<Exact> exact, List<Merged.Supply> supplies, List<Choice> choices) {
   static final Route SOURCES = new Route(Optional.empty(), List.of(), List.of());
 
+  boolean filtersStoredRows() {
+    return exact.filter(table -> !table.match().filters().isEmpty()).isPresent()
+        || supplies.stream().anyMatch(supply -> !supply.part().filters().isEmpty());
+  }
+
   boolean readsSources() {
     return exact
         .map(table -> !table.rest().isEmpty())

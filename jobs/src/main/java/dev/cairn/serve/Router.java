@@ -22,11 +22,13 @@ final class Router {
   private final Shelves shelves;
   private final Question question;
   private final Irreplaceable irreplaceable;
+  private final FilterTypes types;
   private final Map<TableName, Choice> choices = new LinkedHashMap<>();
 
-  Router(Shelves shelves, Question question, LocalDate today) {
+  Router(Shelves shelves, Question question, FilterTypes types, LocalDate today) {
     this.shelves = shelves;
     this.question = question;
+    this.types = types;
     this.irreplaceable = new Irreplaceable(shelves, question, today);
   }
 
@@ -97,7 +99,7 @@ final class Router {
                     shelves
                         .stock(target, why)
                         .flatMap(stock -> Exact.of(question, match, stock, why)))
-            .filter(exact -> irreplaceable.allows(exact, why))
+            .filter(exact -> types.allow(query, exact, why) && irreplaceable.allows(exact, why))
             .ifPresent(found::add);
       }
     }
@@ -169,7 +171,7 @@ final class Router {
               supply -> {
                 if (supply.stored().isEmpty()) {
                   why.accept("none of the days that are asked for is fresh in it");
-                } else if (irreplaceable.allows(supply, why)) {
+                } else if (types.allow(supply, why) && irreplaceable.allows(supply, why)) {
                   found.add(supply);
                 }
               });

@@ -42,6 +42,36 @@ class StoredTypesTest {
   }
 
   @Test
+  void aFilterMeansWhatItDoesInEachOfTwoSourcesWithOtherTypes() {
+    lake.sql("CREATE TABLE @raw.readings (taken DATE, site CHAR(7), kwh INT) USING delta");
+    lake.sql("INSERT INTO @raw.readings VALUES (DATE '2025-03-01', 'north', 4)");
+    lake.sql(
+        "CREATE TABLE @raw.outages USING delta AS SELECT DATE '2025-03-01' AS taken, 'north' AS site");
+    lake.write(
+        "outages.yaml",
+        """
+        data_source:
+          name: outages
+          sql_table: raw.outages
+          dimensions:
+            - {name: taken, type: time, type_params: {is_primary: true, time_granularity: day}}
+            - {name: site, type: categorical}
+          measures: [{name: outages, agg: sum, expr: 1, create_metric: true}]
+        """);
+    meters.store("used, outages", "metric_time, site", "");
+    lake.materialize();
+    String[] north = {
+      "--group-by", "metric_time,site", "--where", "site = 'north'", "--order", "site"
+    };
+
+    assertThat(meters.answer("used,outages", north))
+        .isEqualTo(
+            "[[2025-03-01,north,null,1],[2025-03-01,north  ,4,null]] from cairn.usage__states");
+    assertThat(meters.answer("outages", north))
+        .isEqualTo("[[2025-03-01,north,1]] from cairn.usage");
+  }
+
+  @Test
   void aFilterOnAJoinedCharMatchesInTheBuild() {
     meters.create("('2025-03-01', 1, 4), ('2025-03-01', 2, 8)");
     lake.sql("CREATE TABLE @raw.plants (id INT, kind CHAR(5)) USING delta");

@@ -165,6 +165,21 @@ class CsvSourceTest {
   }
 
   @Test
+  void suchCodesAreNotComparedInStoredTablesEither() {
+    lake.write("sales/a.csv", "day,zip,price\n2025-01-01,9,1\n2025-01-01,10,2\n2025-01-01,C7,3\n");
+    lake.materialize();
+
+    String[] fromStates = {"query", "--metrics", "top", "--where", "zip > '5'"};
+    String[] fromTable = {
+      "query", "--metrics", "top", "--dimensions", "metric_time,zip", "--where", "zip > '5'"
+    };
+    assertThat(lake.refused(1, fromStates)).contains("'zip'", "by the alphabet");
+    assertThat(lake.refused(1, fromTable)).contains("'zip'", "by the alphabet");
+    assertThat(lake.cairn("query", "--metrics", "top", "--where", "zip = 'C7'").path("read"))
+        .hasToString("[\"cairn.tops__states\"]");
+  }
+
+  @Test
   void sparksOwnOptionsStillApply() {
     lake.write("sales/a.csv", CLEAN.replace(",", ";") + "% the end\n");
     define("comment: '%', schema: 'day DATE, zip STRING, price DECIMAL(8, 2)'");

@@ -42,7 +42,19 @@ final class KeptValues {
         design.states().stream()
             .filter(state -> targets(Stream.of(Planner.inputOf(state))).findAny().isPresent())
             .anyMatch(state -> states.flatMap(ledger -> ledger.nameOf(state.hash())).isEmpty());
-    return recomputed || newStates ? kept : DaySet.NONE;
+    boolean revised =
+        design.tables().stream()
+            .anyMatch(
+                table ->
+                    ledgers.apply(table.name()).filter(old -> revises(table, old)).isPresent());
+    return recomputed || newStates || revised ? kept : DaySet.NONE;
+  }
+
+  /** A revision recomputes all of a table's columns. That of an upgrade spares the kept days. */
+  private static boolean revises(TableDesign table, Ledger stored) {
+    return !stored.needsUpgrade()
+        && !table.revisedSince(stored).isEmpty()
+        && table.columns().stream().anyMatch(KeptValues::joinsAnew);
   }
 
   /** Returns the days of a table that come to hold kept values when they are merged from states. */

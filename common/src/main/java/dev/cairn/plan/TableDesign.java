@@ -9,6 +9,7 @@ import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -104,6 +105,17 @@ public record TableDesign(
     columns.forEach(
         column -> hashes.put(column.name(), new Ledger.Column(column.hash(), DaySet.NONE)));
     return Ledger.empty(shape, layout).withColumns(hashes).withRevisions(revisions());
+  }
+
+  /** Returns the columns that a ledger has under their hash, but at another revision. */
+  List<Column> revisedSince(Ledger stored) {
+    Map<String, String> now = revisions();
+    return columns.stream()
+        .filter(column -> stored.shape().equals(shape) && stored.nameOf(column.hash()).isPresent())
+        .filter(
+            column ->
+                !Objects.equals(now.get(column.hash()), stored.revisions().get(column.hash())))
+        .toList();
   }
 
   /** Returns the revisions of the metrics that have one, by their columns' hashes. */

@@ -5,6 +5,7 @@ import static dev.cairn.plan.Model.everything;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cairn.time.DaySet;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -57,6 +58,23 @@ class KeptValuesTest {
     assertThat(model.plan(everything()).refusals()).isEmpty();
     model.metrics = "[orders, revenue, buyers, earlier]";
     assertThat(model.plan(everything()).refusals()).hasSize(1);
+  }
+
+  @Test
+  void aRevisedMetricIsRefusedWhereItWouldRestateKeptDays() {
+    model.metrics = "[orders, earlier]";
+    model.run(everything());
+    keepJanuary15();
+    TableDesign wide = model.design().wide();
+    Map<String, String> former = Map.of(wide.columns().get(1).hash(), "former");
+    model.ledgers.computeIfPresent(wide.name(), (name, ledger) -> ledger.withRevisions(former));
+
+    assertThat(model.plan(everything()).refusals())
+        .singleElement()
+        .asString()
+        .contains("cairn.sales keeps (2025-01-15, 2025-01-18)", "--allow-loss");
+    model.run(ACCEPTING);
+    assertThat(model.ledgers.values()).allMatch(ledger -> ledger.stale().isEmpty());
   }
 
   @Test

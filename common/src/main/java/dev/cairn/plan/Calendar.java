@@ -22,6 +22,10 @@ public record Calendar(DaySet fresh, Marks stale, DaySet frozen, DaySet missing)
             .only(reason -> reason != Reason.MISSING)
             .plus(Marks.of(Reason.DEFINITION_CHANGED, "", redefined));
     DaySet frozen = table.frozen().intersect(held);
+    if (table.ledger().held().equals(DaySet.ALL)) {
+      // A total is also stale for rows that have no time, or whose days the source has dropped.
+      marks = marks.map(days -> days.overlaps(held) ? days : held);
+    }
     Marks stale = marks.map(table.table()::widen).within(held).minus(frozen);
     DaySet missing = table.work().only(reason -> reason == Reason.MISSING).days();
     return new Calendar(

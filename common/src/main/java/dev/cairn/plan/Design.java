@@ -2,6 +2,7 @@ package dev.cairn.plan;
 
 import dev.cairn.model.TableName;
 import dev.cairn.model.TableOptions;
+import dev.cairn.resolve.CustomGrain;
 import dev.cairn.resolve.Input;
 import dev.cairn.resolve.ResolvedMaterialization;
 import java.time.ZoneId;
@@ -48,6 +49,17 @@ public record Design(
 
   public TableDesign wide() {
     return tables.get(0);
+  }
+
+  /** A wide table that is computed whole has no days to keep, and nor have its rollups. */
+  @Override
+  public boolean freezes() {
+    return wide().time().isPresent();
+  }
+
+  /** Returns the custom grains to whose whole periods a rollup widens the wide table's days. */
+  public List<CustomGrain> customGrains(TableDesign table) {
+    return wide().time().isPresent() ? table.query().customGrains() : List.of();
   }
 
   public TableName statesTable() {

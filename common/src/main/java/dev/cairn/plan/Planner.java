@@ -26,12 +26,14 @@ public final class Planner {
       Design design,
       Request request,
       Function<TableName, Optional<Ledger>> stored,
-      Inspector inspector) {
-    return plan(design, request, new LostDays(stored, stored), inspector);
+      Inspector inspector,
+      CustomPeriods periods) {
+    return plan(design, request, new LostDays(stored, stored), inspector, periods);
   }
 
   /** Plans tables that may have lost days, which every run builds again. */
-  public static Plan plan(Design design, Request request, LostDays lost, Inspector inspector) {
+  public static Plan plan(
+      Design design, Request request, LostDays lost, Inspector inspector, CustomPeriods periods) {
     Function<TableName, Optional<Ledger>> stored = lost.stored();
     List<Ledger> existing =
         design.allTables().stream().flatMap(name -> lost.recorded().apply(name).stream()).toList();
@@ -62,7 +64,9 @@ public final class Planner {
       tables.add(
           table.time().isPresent()
               ? planner.byPeriod(wanted)
-              : planner.asTotal(tables.isEmpty() ? DaySet.ALL : wanted));
+              : planner.asTotal(
+                  tables.isEmpty() ? DaySet.ALL : wanted,
+                  days -> periods.widen(days, design.customGrains(table))));
       losses.addAll(planner.losses());
     }
 

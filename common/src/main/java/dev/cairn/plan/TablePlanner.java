@@ -10,10 +10,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** Plans one table. */
 final class TablePlanner {
@@ -63,19 +63,15 @@ final class TablePlanner {
 
   /** Marks every day if a column that keeps its hash has come to be computed in another way. */
   private Ledger revised(Ledger stored) {
-    Map<String, String> now = table.revisions();
     Marks marks = Marks.NONE;
-    for (TableDesign.Column column : table.columns()) {
-      if (kept.containsKey(column.name())
-          && !Objects.equals(now.get(column.hash()), stored.revisions().get(column.hash()))) {
-        marks =
-            marks.plus(
-                stored.needsUpgrade()
-                    ? Marks.of(Reason.UPGRADED, "the meaning of " + column.name(), DaySet.ALL)
-                    : Marks.of(Reason.DEFINITION_CHANGED, "", DaySet.ALL));
-      }
+    for (TableDesign.Column column : table.revisedSince(stored)) {
+      marks =
+          marks.plus(
+              stored.needsUpgrade()
+                  ? Marks.of(Reason.UPGRADED, "the meaning of " + column.name(), DaySet.ALL)
+                  : Marks.of(Reason.DEFINITION_CHANGED, "", DaySet.ALL));
     }
-    return stored.marking(marks).withRevisions(now);
+    return stored.marking(marks).withRevisions(table.revisions());
   }
 
   /** Returns what this plan would erase of frozen days. */
@@ -132,16 +128,26 @@ final class TablePlanner {
         missing.intersect(blocked));
   }
 
-  /** Plans a table without time, which should total exactly {@code wanted}. */
-  TablePlan asTotal(DaySet wanted) {
-    boolean blocked = wanted.overlaps(blocking(ledger.held().intersect(wanted)));
-    Marks work = Marks.of(Reason.MISSING, "", wanted.minus(ledger.held()));
-    work = work.plus(due(ledger).within(wanted.equals(DaySet.ALL) ? wanted : request.range()));
-    work = work.plus(request.upgrades(ledger.stale()));
-    boolean moved = !wanted.equals(ledger.held());
+  /**
+   * Plans a table without time, which should total the days {@code asked}.
+   *
+   * @param widen gives the whole periods of some days, if the table is by a custom grain
+   */
+  TablePlan asTotal(DaySet asked, UnaryOperator<DaySet> widen) {
+    DaySet whole = widen.apply(asked);
+    // A period with a day that expired before it was stored can never be whole.
+    DaySet edges = whole.minus(asked).minus(ledger.held());
+    DaySet cut = whole.intersect(widen.apply(edges.intersect(blocked(table.columns()))));
+    DaySet wanted = whole.minus(cut);
 
-    // A source that keeps only recent rows still has a total, and it is what the user defined.
-    if (blocked && !wanted.equals(DaySet.ALL)) {
+    boolean blocked = wanted.overlaps(blocking(ledger.held().intersect(wanted)));
+    DaySet range = wanted.equals(DaySet.ALL) ? wanted : widen.apply(request.range());
+    Marks work =
+        Marks.of(Reason.MISSING, "", wanted.minus(ledger.held()))
+            .plus(due(ledger).within(range))
+            .plus(request.upgrades(ledger.stale()));
+    boolean moved = !wanted.equals(ledger.held());
+    if (blocked) {
       Optional<Migration> migration = migration(ledger.held(), DaySet.NONE);
       DaySet frozen = migration.map(Migration::after).orElse(ledger).held();
       return new TablePlan(
@@ -165,7 +171,7 @@ final class TablePlanner {
         step(redo ? wanted : DaySet.NONE),
         redo ? ledger.held().minus(wanted) : DaySet.NONE,
         DaySet.NONE,
-        DaySet.NONE);
+        cut);
   }
 
   private Marks due(Ledger current) {
@@ -196,7 +202,7 @@ final class TablePlanner {
     if (computed.isEmpty() && sameColumns && ledger.layout().equals(table.layout())) {
       return Optional.empty();
     }
-    DaySet blocked = staying.equals(DaySet.ALL) ? DaySet.NONE : blocked(computed);
+    DaySet blocked = blocked(computed);
     DaySet lost =
         table.time().isEmpty() && staying.overlaps(blocked) ? staying : staying.intersect(blocked);
     DaySet days =
@@ -223,7 +229,10 @@ final class TablePlanner {
 
   private void noteLostColumns(DaySet staying, DaySet lost) {
     if (kept.isEmpty()) {
-      noteLoss("The new definition", lost.intersect(ledger.held()));
+      boolean stopsFreezing = !design.freezes() && !ledger.held().equals(DaySet.ALL);
+      noteLoss(
+          "The new definition",
+          ledger.held().intersect(stopsFreezing ? timeline.pastRetention() : lost));
       return;
     }
     DaySet expired = staying.intersect(table.widen(timeline.expired()));

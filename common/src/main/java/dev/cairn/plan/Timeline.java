@@ -73,8 +73,13 @@ final class Timeline {
         .collect(Collectors.toMap(watch -> watch.facts().hash(), watch -> now(watch).days()));
   }
 
-  /** Returns the days for which some source may have dropped rows. */
+  /** Returns the days that must not be read from the sources again. */
   DaySet expired() {
+    return design.freezes() ? pastRetention() : DaySet.NONE;
+  }
+
+  /** Returns the days for which some source may have dropped rows. */
+  DaySet pastRetention() {
     DaySet expired = DaySet.union(facts().map(watch -> tooOld(watch).minus(now(watch).unborn())));
     return request.force() && request.allowLoss() ? expired.minus(request.range()) : expired;
   }
@@ -187,7 +192,7 @@ final class Timeline {
             seen -> changes(watch, seen).plus(Marks.of(Reason.SOURCE_CHANGED, source, seen.lost())))
         .orElseGet(() -> Marks.of(Reason.UNVERIFIABLE, source, DaySet.ALL))
         // A row without a time has no age.
-        .minus(tooOld(watch).minus(DaySet.UNTIMED));
+        .minus(ignored(watch).minus(DaySet.UNTIMED));
   }
 
   /** Kept values stay kept, also where it cannot be told how their source has changed. */
@@ -222,7 +227,7 @@ final class Timeline {
     return new Seen(
         observed.version(),
         days,
-        had.intersect(tooOld(watch)),
+        had.intersect(ignored(watch)),
         unborn.intersect(beforeFirst),
         observed.count());
   }
@@ -250,6 +255,11 @@ final class Timeline {
         .retention()
         .map(kept -> DaySet.before(kept.before(request.today()).plusDays(1)))
         .orElse(DaySet.NONE);
+  }
+
+  /** Returns the days whose changes are not followed. */
+  private DaySet ignored(Watch watch) {
+    return design.freezes() ? tooOld(watch) : DaySet.NONE;
   }
 
   /** The lookback counts from the last day held, so that missed runs leave no day unsettled. */

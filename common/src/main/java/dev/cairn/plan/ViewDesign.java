@@ -102,6 +102,11 @@ public record ViewDesign(
     return view.options();
   }
 
+  @Override
+  public boolean freezes() {
+    return byDay() && mode() != Mode.REPLACE;
+  }
+
   public Optional<String> dayColumn() {
     return Optional.of(dependence.dayColumn()).filter(name -> !name.isEmpty());
   }

@@ -70,10 +70,7 @@ public final class ViewPlanner {
     }
     DaySet staying = staying(ledger.held(), wanted, rebuild).minus(outlived);
     // Through a rebuild, only rows that say which day they are of can be kept.
-    boolean freezes =
-        design.byDay()
-            && mode != ViewDesign.Mode.REPLACE
-            && (!rebuild || design.dayColumn().isPresent());
+    boolean freezes = design.freezes() && (!rebuild || design.dayColumn().isPresent());
     DaySet frozen = freezes ? staying.intersect(blocked().plus(tooOld())) : DaySet.NONE;
 
     Marks work =
@@ -209,7 +206,7 @@ public final class ViewPlanner {
 
   /** Returns the days that read timed rows which have expired. */
   private DaySet blocked() {
-    DaySet expired = timeline.expired();
+    DaySet expired = timeline.pastRetention();
     return DaySet.union(
         design.inputs().stream()
             .filter(input -> !expired.isEmpty() && input.facts().source().retention().isPresent())

@@ -17,6 +17,9 @@ public interface Watching {
 
   ZoneId zone();
 
+  /** Returns whether expired days stay as they were built, or go with their source rows. */
+  boolean freezes();
+
   /** Returns what a ledger remembers of an input. */
   default Optional<Seen> seen(Ledger ledger, Watch watch) {
     return Optional.ofNullable(ledger.inputs().get(keyOf(watch)));

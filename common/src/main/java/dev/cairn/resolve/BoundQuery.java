@@ -74,23 +74,6 @@ record BoundQuery(
         dimensions, times, computations, hashes, new Ordering(List.of(), Optional.empty()), bounds);
   }
 
-  /**
-   * Returns it as a table that covers whole periods of some custom grains. Only their spines know
-   * which days those are, so any day may be read, and the states of the days asked for do not do.
-   */
-  BoundQuery inWholePeriods(List<Cut.Custom> customs) {
-    return customs.isEmpty()
-        ? this
-        : new BoundQuery(
-            dimensions,
-            times,
-            computations,
-            hashes,
-            columns(computations, hashes, true, Reach.EVERY_DAY),
-            ordering,
-            bounds.widening(customs));
-  }
-
   private static boolean isWhole(Map<String, Computation> computations, Ordering ordering) {
     return ordering.limit().isPresent()
         || computations.values().stream().anyMatch(Computation::entangled);
@@ -120,15 +103,18 @@ record BoundQuery(
   public String revision(String metric) {
     Set<String> decisive = isWhole(computations, ordering) ? computations.keySet() : Set.of(metric);
     List<String> departures =
-        Stream.concat(
-                decisive.stream()
-                    .flatMap(
-                        name ->
-                            Stream.of(requireNonNull(computations.get(name)).hash())
-                                .filter(hash -> !hash.equals(hashOf(name)))),
-                bounds.customs().stream().map(Cut::hash))
+        decisive.stream()
+            .flatMap(
+                name ->
+                    Stream.of(requireNonNull(computations.get(name)).hash())
+                        .filter(hash -> !hash.equals(hashOf(name))))
             .toList();
     return departures.isEmpty() ? "" : Hashes.ofUnordered(departures.stream());
+  }
+
+  @Override
+  public List<CustomGrain> customGrains() {
+    return bounds.customs();
   }
 
   @Override
@@ -160,7 +146,7 @@ record BoundQuery(
     if (!isWhole(computations, ordering)) {
       return script.finish(
           Combination.select(
-              computations, dimensions, bounds.forSources(scope, relations), script));
+              computations, dimensions, bounds.forWholePeriods(scope, relations), script));
     }
     String limited =
         script.step("limited", ordered(times.isEmpty() ? scope : Scope.EVERYTHING, script));

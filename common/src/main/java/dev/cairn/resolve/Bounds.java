@@ -5,7 +5,6 @@ import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 
 /**
  * What only the data can say about a query's range: where an open end lies, and where the periods
@@ -16,11 +15,7 @@ import java.util.function.UnaryOperator;
  * @param customs the custom grains to whose whole periods a range widens
  */
 record Bounds(
-    Optional<Calendar.Use> calendar, List<Facts> facts, Grain grain, List<Cut.Custom> customs) {
-  Bounds widening(List<Cut.Custom> others) {
-    return new Bounds(calendar, facts, grain, others);
-  }
-
+    Optional<Calendar.Use> calendar, List<Facts> facts, Grain grain, List<CustomGrain> customs) {
   /** Returns whether the data decides which of a table's days belong to the answer. */
   boolean affect(Scope scope) {
     return widens(scope) || (isEndless() && isOpen(scope.days()));
@@ -29,6 +24,11 @@ record Bounds(
   /** Returns the scope in which to compute from the sources. */
   Scope forSources(Scope scope, Relations relations) {
     return close(widen(scope, relations), true, relations);
+  }
+
+  /** Returns the same for days that are widened already, as a planner's are. */
+  Scope forWholePeriods(Scope scope, Relations relations) {
+    return close(scope, true, relations);
   }
 
   /** Returns the scope in which to read tables, which may hold days that a source has dropped. */
@@ -86,33 +86,7 @@ record Bounds(
     }
     return Scope.of(
         customs.stream()
-            .map(custom -> periods(custom, scope.days(), relations).plus(scope.days()))
+            .map(custom -> custom.touched(scope.days(), relations).plus(scope.days()))
             .reduce(DaySet.ALL, DaySet::intersect));
-  }
-
-  /**
-   * Returns the periods that some days touch. A period is a run of one value, so the quarter that
-   * is called Q1 in one year does not take in that of the next.
-   */
-  private static DaySet periods(Cut.Custom custom, DaySet days, Relations relations) {
-    Facts spine = custom.facts();
-    UnaryOperator<String> query =
-        rows ->
-            """
-        SELECT min(day), max(day)
-        FROM (
-          SELECT day, count_if(begins) OVER (ORDER BY point) AS period
-          FROM (
-            SELECT day, point, (value = lag(value) OVER (ORDER BY point)) IS NOT TRUE AS begins
-            FROM (SELECT %s AS day, %s AS point, %s AS value FROM %s)))
-        GROUP BY period
-        HAVING bool_or(%s)"""
-                .formatted(
-                    TimeSql.term(spine.source(), spine.day(), relations),
-                    TimeSql.term(spine.source(), Term.time(spine.time(), spine.grain()), relations),
-                    custom.column(),
-                    rows,
-                    TimeSql.within("day", days.widen(spine.grain())));
-    return relations.days(spine.source(), query).widen(spine.grain());
   }
 }

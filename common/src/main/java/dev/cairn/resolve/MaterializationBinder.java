@@ -79,7 +79,7 @@ final class MaterializationBinder {
         identities.put(dimensions, identity);
         if (seen.add(identity)) {
           mistakes
-              .attempt(() -> bind(rollup.get(), wide))
+              .attempt(() -> rollup.get().bind(true, true))
               .ifPresent(bound -> rollups.put(identity, bound));
         }
       }
@@ -98,21 +98,6 @@ final class MaterializationBinder {
         wide.bind(true, true),
         List.copyOf(rollups.values()),
         mirrors);
-  }
-
-  /**
-   * A rollup covers whole periods, also where the wide table's days end inside one. Where a source
-   * drops old rows, only the wide table's states have them, so the rollup covers just their days.
-   */
-  private static BoundQuery bind(QueryBinder rollup, QueryBinder wide) {
-    BoundQuery bound = rollup.bind(true, true);
-    boolean needsStates =
-        wide.groups().keySet().containsAll(bound.dimensions())
-            && wide.bases().stream()
-                .anyMatch(base -> base.model().source().retention().isPresent());
-    return wide.times().isEmpty() || needsStates
-        ? bound
-        : bound.inWholePeriods(rollup.rangeCustoms());
   }
 
   /** Spells a mirror's rollups as their tables do. One that equals the wide table has none. */

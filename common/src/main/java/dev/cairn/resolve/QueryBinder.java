@@ -96,7 +96,7 @@ final class QueryBinder {
   }
 
   /** Returns the custom grains to whose whole periods a time range widens. */
-  List<Cut.Custom> rangeCustoms() {
+  List<CustomGrain> rangeCustoms() {
     return groups.values().stream()
         .filter(group -> times().isEmpty() && names.asMetricTime(group, bases).isMetricTime())
         .flatMap(
@@ -107,6 +107,7 @@ final class QueryBinder {
                     .map(Cut.Custom.class::cast)
                     .stream())
         .distinct()
+        .map(CustomGrain::new)
         .toList();
   }
 
@@ -130,7 +131,7 @@ final class QueryBinder {
             spines.calendar(),
             bases.stream().map(Base::facts).distinct().toList(),
             times.stream().map(ResolvedQuery.TimeColumn::grain).findFirst().orElse(rangeGrain()),
-            stored ? List.of() : rangeCustoms());
+            rangeCustoms());
     return new BoundQuery(
         List.copyOf(groups.keySet()), times, computations, hashes, ordering, bounds);
   }

@@ -35,7 +35,10 @@ public interface ResolvedQuery {
   /** Returns those of the dimensions that are metric time at a standard grain, finest first. */
   List<TimeColumn> times();
 
-  /** Returns the other dimensions. */
+  /** Returns the custom grains of metric time that it groups by, unless it has {@link #times}. */
+  List<CustomGrain> customGrains();
+
+  /** Returns the dimensions that are not among the {@link #times}. */
   default List<String> attributes() {
     List<String> times = times().stream().map(TimeColumn::name).toList();
     return dimensions().stream().filter(name -> !times.contains(name)).toList();

@@ -27,7 +27,7 @@ class LostDaysTest {
             recorded
                 .apply(name)
                 .map(ledger -> name.table().equals(table) ? ledger.without(days(days)) : ledger);
-    return Planner.plan(model.design(), request, new LostDays(recorded, stored), model);
+    return Planner.plan(model.design(), request, new LostDays(recorded, stored), model, model);
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cairn.definitions.DefinitionFile;
 import dev.cairn.definitions.Definitions;
 import dev.cairn.model.TableName;
+import dev.cairn.resolve.CustomGrain;
 import dev.cairn.resolve.Resolver;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
@@ -26,7 +27,7 @@ import java.util.stream.Stream;
  * A warehouse without Spark. A source is a revision number a day, and a stored value is the list of
  * revisions that it was computed from, so it is right exactly when that list is current.
  */
-final class Model implements Inspector {
+final class Model implements Inspector, CustomPeriods {
   static final LocalDate TODAY = LocalDate.of(2025, 6, 30);
 
   private static final String SOURCES =
@@ -144,6 +145,11 @@ final class Model implements Inspector {
         Marks.of(reason, watch.source().name(), changed));
   }
 
+  @Override
+  public List<DaySet> of(CustomGrain grain) {
+    throw new IllegalStateException("The model has no time spine");
+  }
+
   Design design() {
     return DESIGNS.computeIfAbsent(
         SOURCES.formatted(retention, factor, metrics, rollups, options), Model::resolve);
@@ -159,7 +165,8 @@ final class Model implements Inspector {
   }
 
   Plan plan(Request request) {
-    return Planner.plan(design(), request, name -> Optional.ofNullable(ledgers.get(name)), this);
+    return Planner.plan(
+        design(), request, name -> Optional.ofNullable(ledgers.get(name)), this, this);
   }
 
   /** Returns a plan's work as text, such as {@code 01-05 source_changed}. */

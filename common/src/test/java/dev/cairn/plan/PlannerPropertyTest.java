@@ -51,6 +51,7 @@ class PlannerPropertyTest {
                   design,
                   Request.everything(day),
                   name -> known.filter(unused -> name.equals(design.wide().name())),
+                  model,
                   model)
               .wide()
               .after();

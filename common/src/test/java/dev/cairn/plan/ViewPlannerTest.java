@@ -97,6 +97,16 @@ class ViewPlannerTest {
   }
 
   @Test
+  void aReplacedViewFollowsASourceThatDropsExpiredRows() {
+    String settings = "strategy: create+replace, retention: 10 days, first_timestamp: 2025-01-01";
+    run(settings, RANGED, "");
+    changed = days("01..05");
+    withRows = days("06..20");
+    assertThat(run(settings, RANGED, "").days()).isEqualTo(days("01..20"));
+    assertThat(run(settings, RANGED, "").idle()).isTrue();
+  }
+
+  @Test
   void appendWaitsForADayToEndAndNeverRepeatsOne() {
     assertThat(run("strategy: append", DAILY, "18..20").days()).isEqualTo(days("18..19"));
     force = true;

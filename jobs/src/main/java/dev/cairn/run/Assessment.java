@@ -22,6 +22,7 @@ import dev.cairn.source.JoinKeys;
 import dev.cairn.source.Records;
 import dev.cairn.source.SourceInspector;
 import dev.cairn.source.Sources;
+import dev.cairn.source.SpinePeriods;
 import dev.cairn.store.StoredTable;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
@@ -43,6 +44,7 @@ public final class Assessment implements Planned {
   private final Holdings holdings;
   private final Records records;
   private final SourceInspector inspector;
+  private final SpinePeriods periods;
   private final Lazy<Plan> plan;
   private final Lazy<Plan> undamaged;
   private final Memo<TableName, Ledger> upgraded = new Memo<>();
@@ -71,13 +73,18 @@ public final class Assessment implements Planned {
     this.records = new Records(target.site().records(), records);
     this.inspector =
         new SourceInspector(sources, this.records, new OwnSql(engine, sources, target, holdings));
+    this.periods = new SpinePeriods(sources, this.records);
     this.plan = new Lazy<>(() -> makePlan(request, foresee.apply(inspector)));
     this.undamaged =
         new Lazy<>(
             () ->
                 holdings.damaged()
                     ? Planner.plan(
-                        target.design(), request, holdings::recorded, foresee.apply(inspector))
+                        target.design(),
+                        request,
+                        holdings::recorded,
+                        foresee.apply(inspector),
+                        periods)
                     : plan());
   }
 
@@ -86,7 +93,11 @@ public final class Assessment implements Planned {
     Design design = target.design();
     Plan made =
         Planner.plan(
-            design, request, new LostDays(holdings::recorded, this::upgradedLedger), foreseeing);
+            design,
+            request,
+            new LostDays(holdings::recorded, this::upgradedLedger),
+            foreseeing,
+            periods);
     if (!unchanged()) {
       JoinKeys keys = new JoinKeys(source -> sources);
       for (Watch watch : design.watches()) {
@@ -193,6 +204,9 @@ public final class Assessment implements Planned {
     Design design = target.design();
     return design.tables().stream().allMatch(table -> exists(table.name()))
         && holdings.untouched()
+        && design.tables().stream()
+            .flatMap(table -> design.customGrains(table).stream())
+            .allMatch(periods::isRecorded)
         && holdings.all().stream()
             .flatMap(table -> table.ledger().stream())
             .allMatch(

@@ -87,7 +87,7 @@ final class DueTable {
             table.columns().stream()
                 .flatMap(column -> column.inputs().stream())
                 .map(input -> input.reach().reads(written)));
-    boolean expired = whole.wide().table().time().isPresent() && read.overlaps(whole.expired());
+    boolean expired = read.overlaps(whole.expired());
     Marks kept = whole.design().kept(plan.ledger().stale()).plus(plan.step().kept());
     if (expired || written.overlaps(kept.days())) {
       throw UserError.refused(

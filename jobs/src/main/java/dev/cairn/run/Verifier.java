@@ -94,7 +94,7 @@ public final class Verifier {
         .isPresent()) {
       return Verdict.outdated(table.name(), ledger.held());
     }
-    DaySet expired = ledger.held().equals(DaySet.ALL) ? DaySet.NONE : assessment.plan().expired();
+    DaySet expired = assessment.plan().expired();
     DaySet beyond =
         DaySet.union(
             table.columns().stream()

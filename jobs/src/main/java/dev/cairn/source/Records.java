@@ -10,6 +10,8 @@ import java.time.DateTimeException;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Dataset;
@@ -19,6 +21,7 @@ import org.apache.spark.sql.Row;
 public final class Records {
   private final StatePath folder;
   private final boolean writable;
+  private final Set<String> consulted = ConcurrentHashMap.newKeySet();
 
   /** Only the holder of the lock may ask for a {@code writable} one. */
   public Records(StatePath folder, boolean writable) {
@@ -46,10 +49,27 @@ public final class Records {
     return Optional.empty();
   }
 
-  void keep(String name, Survey survey) {
+  void keep(String name, Record value) {
     if (writable) {
-      folder.child(name).replace(survey);
+      folder.child(name).replace(value);
     }
+  }
+
+  /** Returns a record that no ledger refers to. One that is damaged is reported. */
+  <T extends Record> Optional<T> find(String name, Class<T> type) {
+    return folder.child(name).read(type);
+  }
+
+  /** Makes such a record if there is none, and stores it if it may. */
+  <T extends Record> T findOrKeep(String name, Class<T> type, Supplier<T> make) {
+    consulted.add(name);
+    return find(name, type)
+        .orElseGet(
+            () -> {
+              T made = make.get();
+              keep(name, made);
+              return made;
+            });
   }
 
   boolean hasRows(String name) {
@@ -91,7 +111,7 @@ public final class Records {
     return folder.child(name).rows().orElse(rows);
   }
 
-  /** Deletes what none of these ledgers refers to. */
+  /** Deletes what none of these ledgers refers to, and this run has not asked for. */
   public void retainFor(Collection<Ledger> ledgers) {
     Set<String> used =
         ledgers.stream()
@@ -99,7 +119,7 @@ public final class Records {
             .map(Seen::version)
             .collect(Collectors.toSet());
     folder.list().stream()
-        .filter(name -> !used.contains(name))
+        .filter(name -> !used.contains(name) && !consulted.contains(name))
         .forEach(name -> folder.child(name).delete());
   }
 }

@@ -137,33 +137,4 @@ class StoredMeaningTest {
     assertThat(lake.rows("SELECT * FROM @cairn.t__by_metric_time__week"))
         .containsExactly("[1987-04-27,59]");
   }
-
-  @Test
-  void rollupByACustomGrainCoversAndWatchesWholePeriods() {
-    lake.sql(
-        """
-        CREATE TABLE @default.rotas USING delta AS SELECT date(day) AS day, rota
-        FROM VALUES ('1987-03-29', 'a'), ('1987-03-30', 'b'), ('1987-03-31', 'b') t(day, rota)""");
-    lake.write(
-        "spine.yml",
-        """
-        models:
-          - name: rotas
-            time_spine: {standard_granularity_column: day, custom_granularities: [{name: rota}]}
-            columns: [{name: day, granularity: day}]
-        """);
-    store("sacks", "[metric_time__rota]");
-    String[] range = {"--start-time", "1987-03-30", "--end-time", "1987-03-30"};
-    lake.materialize(range);
-    assertThat(lake.rows("SELECT * FROM @cairn.t__by_metric_time__rota")).containsExactly("[b,31]");
-
-    lake.sql("UPDATE @mill.shifts SET sacks = 50 WHERE sacks = 30");
-    lake.materialize(range);
-
-    assertThat(lake.rows("SELECT * FROM @cairn.t__by_metric_time__rota")).containsExactly("[b,51]");
-    assertThat(
-            query("sacks", "--group-by", "metric_time__rota", "--start-time", "1987-03-31")
-                .path("rows"))
-        .hasToString("[[\"b\",51]]");
-  }
 }

@@ -1,0 +1,92 @@
+package dev.cairn.plan;
+
+import static dev.cairn.plan.Model.days;
+import static dev.cairn.plan.Model.everything;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cairn.definitions.DefinitionFile;
+import dev.cairn.definitions.Definitions;
+import dev.cairn.model.TableName;
+import dev.cairn.resolve.Resolver;
+import dev.cairn.time.DaySet;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** A table that is computed whole has no frozen days, though its source has a retention. */
+class WholeTablesTest {
+  private static final String DEFINITIONS =
+      """
+      semantic_models:
+        - name: orders
+          model: ref('orders')
+          config: {meta: {cairn: {retention: %d days}}}
+          primary_entity: order
+          defaults: {agg_time_dimension: day}
+          dimensions: [{name: day, type: time, type_params: {time_granularity: day}}]
+          measures:
+            - {name: revenue, agg: sum, create_metric: true}
+            - {name: dearest, agg: max, expr: revenue, create_metric: true}
+      saved_queries: [{name: sales, query_params: {%s}}]
+      """;
+
+  private final Model source = new Model();
+  private final Map<TableName, Ledger> ledgers = new HashMap<>();
+  private int retention = 30;
+
+  @BeforeEach
+  void writeSource() {
+    source.write(days("05-01..06-30"));
+  }
+
+  private Plan run(String query) {
+    var file = new DefinitionFile("a.yml", DEFINITIONS.formatted(retention, query));
+    Design design =
+        Design.of(
+            new Resolver(Definitions.read(List.of(file), "shop")).materialization("sales"),
+            new TableName(List.of("cairn", "sales")),
+            ZoneOffset.UTC);
+    Plan plan =
+        Planner.plan(
+            design, everything(), name -> Optional.ofNullable(ledgers.get(name)), source, source);
+    ledgers.put(design.wide().name(), plan.wide().after());
+    return plan;
+  }
+
+  @Test
+  void droppedRowsMakeTheTotalStaleOnce() {
+    run("metrics: [revenue]");
+    source.drop(days("05-01..05-20"));
+
+    Plan plan = run("metrics: [revenue]");
+
+    assertThat(Calendar.of(plan, plan.wide()).fresh()).isEqualTo(DaySet.NONE);
+    assertThat(plan.wide().step().days()).isEqualTo(DaySet.ALL);
+    assertThat(run("metrics: [revenue]").idle()).isTrue();
+  }
+
+  @Test
+  void metricsAreAddedAndRemovedWithoutLoss() {
+    run("metrics: [revenue]");
+    source.write(days("06-30"));
+
+    assertThat(run("metrics: [revenue, dearest]").wide().step().blank()).isEmpty();
+    assertThat(run("metrics: [dearest]").refusals()).isEmpty();
+  }
+
+  @Test
+  void takingTheTimeFromATableWithFrozenDaysIsRefused() {
+    retention = 300;
+    run("metrics: [revenue], group_by: [metric_time]");
+    retention = 30;
+
+    assertThat(run("metrics: [revenue]").refusals())
+        .singleElement()
+        .asString()
+        .contains("would erase frozen days of cairn.sales (2025-05-01", "--allow-loss");
+  }
+}

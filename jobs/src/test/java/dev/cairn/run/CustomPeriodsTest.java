@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.Lakehouse;
 import dev.cairn.Shop;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -78,6 +79,14 @@ class CustomPeriodsTest {
                 .split(" "));
     assertThat(answer.path("rows")).hasToString("[[\"b\",2100]]");
     assertThat(answer.path("read")).hasToString("[\"cairn.t__by_metric_time__rota\"]");
+  }
+
+  @Test
+  void aRunWithNothingToDoDoesNotReadTheSpine() throws IOException {
+    define("", "metric_time");
+    lake.materialize(MARCH_3);
+
+    assertThat(lake.withoutFilesOf("default.rotas", () -> lake.materialize(MARCH_3))).isEmpty();
   }
 
   @Test

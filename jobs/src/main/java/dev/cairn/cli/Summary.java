@@ -69,12 +69,12 @@ final class Summary {
     if (files != null) {
       Path path =
           DefinitionFiles.hasScheme(file) ? new Path(file) : new Path(Paths.get(file).toUri());
-      Failures.during(
-          "--summary %s cannot be written".formatted(file),
-          () -> {
-            files.replace(path, Json.write(json));
-            return path;
-          });
+      try {
+        files.replace(path, Json.write(json));
+      } catch (RuntimeException e) {
+        UserError known = Failures.explain(e).orElseThrow(() -> e);
+        throw new UserError(known.kind(), "--summary: " + known.getMessage(), e);
+      }
       storage = files;
     }
   }

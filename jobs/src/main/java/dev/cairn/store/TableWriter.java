@@ -177,8 +177,21 @@ public final class TableWriter {
     write(rows.write().mode("overwrite").option("partitionOverwriteMode", "static"), ledger, null);
   }
 
+  /**
+   * A commit that the earlier holder had under way can land first, and Delta then rejects this one.
+   * That holder starts no other, so trying again comes to an end.
+   */
   void fence() {
-    write(appendNothing(), null, null);
+    long before = table.orElseThrow().log().latest();
+    try {
+      write(appendNothing(), null, null);
+    } catch (RuntimeException e) {
+      lease.check();
+      if (table.orElseThrow().log().latest() == before) {
+        throw e;
+      }
+      fence();
+    }
   }
 
   /**

@@ -43,7 +43,10 @@ class LimitsTest {
         Arguments.of("larger than 16 MB", "a.yaml", "#".repeat(Limits.YAML_SIZE + 1)),
         Arguments.of("nest more than 64 deep", "a.yaml", "metrics: " + "[".repeat(1_000_000)),
         Arguments.of("nest more than 64 deep", "a.yaml", "- ".repeat(100_000)),
-        Arguments.of("nest more than 64 deep", "semantic_manifest.json", "[".repeat(100_000)),
+        Arguments.of(
+            "nest more than 64 deep",
+            "semantic_manifest.json",
+            "{\"metrics\":" + "[".repeat(100_000)),
         Arguments.of("Folders nest more than 64 deep", "a/".repeat(70) + "a.yaml", ""),
         Arguments.of("more than 5000000 values", "a.yaml", aliases),
         Arguments.of("names no value that ends before it", "a.yaml", "metrics: &self [*self]"),

@@ -57,8 +57,7 @@ class CrashTest {
           };
       assertThat(FailingLogStore.with(crash, () -> copy.run("materialize", "--all")).err())
           .contains("Crash");
-      String revenue =
-          "SELECT metric_time, customer__channel, revenue FROM @cairn.sales WHERE revenue IS NOT NULL";
+      String revenue = "SELECT metric_time, customer__channel, revenue FROM @cairn.sales";
       assertThat(copy.rows(revenue)).isIn(old, whole.rows(revenue));
       copy.materialize();
       for (String table : List.of("sales", "sales__by_metric_time__month")) {
@@ -67,6 +66,51 @@ class CrashTest {
             .isEqualTo(whole.rows("SELECT * FROM @cairn." + table));
       }
     }
+  }
+
+  /** The paused run's commits land just before those that are meant to fence it off. */
+  @Test
+  void aTakeoverGoesOnWhenTheEarlierRunCommitsFirst() throws Exception {
+    Shop.order(lake, "01-25", 5);
+    CountDownLatch paused = new CountDownLatch(3);
+    CompletableFuture<Void> resume = new CompletableFuture<>();
+    CompletableFuture<Lakehouse.Outcome> slow = new CompletableFuture<>();
+    AtomicInteger toPause = new AtomicInteger(3);
+    Consumer<String> race =
+        table -> {
+          if (toPause.getAndDecrement() > 0) {
+            paused.countDown();
+            resume.join();
+          } else if (!table.equals("cairn_runs")) {
+            resume.complete(null);
+            slow.join();
+          }
+        };
+    List<String> viaLink = viaLink();
+    FailingLogStore.with(
+        race,
+        () -> {
+          slow.completeAsync(() -> Lakehouse.runExactly(viaLink));
+          try {
+            assertThat(paused.await(2, TimeUnit.MINUTES)).isTrue();
+            Files.writeString(lake.warehouse().resolve("cairn/_cairn/sales/lock/2.json"), "");
+            return lake.materialize();
+          } catch (IOException | InterruptedException e) {
+            throw new IllegalStateException(e);
+          } finally {
+            resume.complete(null);
+          }
+        });
+    assertThat(slow.get().status()).as(slow.get().err()).isEqualTo(3);
+    lake.verify();
+  }
+
+  /** Delta locks a table within the JVM by its path, so a second run comes in by a link. */
+  private List<String> viaLink() throws IOException {
+    Path link = Files.createSymbolicLink(lake.warehouse().resolveSibling("link"), lake.warehouse());
+    return lake.arguments("materialize", "--all", "--set", "cairn.lock.lease=1h").stream()
+        .map(word -> word.equals(lake.warehouse().toString()) ? link.toString() : word)
+        .toList();
   }
 
   /** The first run is held at the very moment of its commits, past every check of its own. */
@@ -83,11 +127,7 @@ class CrashTest {
             resume.join();
           }
         };
-    Path link = Files.createSymbolicLink(lake.warehouse().resolveSibling("link"), lake.warehouse());
-    List<String> viaLink =
-        lake.arguments("materialize", "--all", "--set", "cairn.lock.lease=1h").stream()
-            .map(word -> word.equals(lake.warehouse().toString()) ? link.toString() : word)
-            .toList();
+    List<String> viaLink = viaLink();
     CompletableFuture<Lakehouse.Outcome> slow =
         CompletableFuture.supplyAsync(
             () -> FailingLogStore.with(pause, () -> Lakehouse.runExactly(viaLink)));

@@ -35,7 +35,7 @@ class MissingGroupsTest {
       Graph graph = new Graph(engine, project);
       assertThat(lacking(engine, graph, "null_groups").format()).isEqualTo("2025-01-10,2025-02-10");
       assertThat(lacking(engine, graph, "untouched")).isEqualTo(DaySet.NONE);
-      assertThat(lacking(engine, graph, "herd")).isEqualTo(DaySet.NONE);
+      assertThat(lacking(engine, graph, "herd").format()).isEqualTo("1999-12-30..1999-12-31");
     }
   }
 

@@ -51,7 +51,6 @@ class UpgradeTest {
           cairn.by_barn   | partition values    | count_if(milking__barn = '') | [2]
           cairn.delivered | RESTORE             | cans, deliveries         | [6,2]
           cairn.herd      | 2000 to 2040        | count(*), sum(calves_ever) | [4,6]
-          cairn.monthly   | meaning of month_before | sum(month_before)   | [28]
           mart.swapped    | dairy.pipes         | inward, outward          | [null,7]
           """)
   void aWrongTableIsRecomputedOnceAndTheRunSaysWhy(

@@ -280,6 +280,8 @@ final class TablePlanner {
     if (expired.isEmpty()) {
       return expired;
     }
+    // States that are known to lack rows of an expired day can never be made whole.
+    DaySet outdated = states.stale().only(Reason.SOURCE_CHANGED::equals).days();
     List<DaySet> blocked = new ArrayList<>();
     for (TableDesign.Column column : columns) {
       if (column.formula().isEmpty()) {
@@ -295,7 +297,7 @@ final class TablePlanner {
                             .reach()
                             .affects(
                                 recipe.stored()
-                                    ? expired.minus(states.daysOf(state.hash()))
+                                    ? expired.minus(states.daysOf(state.hash()).minus(outdated))
                                     : expired)));
       }
     }

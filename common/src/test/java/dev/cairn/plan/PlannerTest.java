@@ -67,6 +67,19 @@ class PlannerTest {
   }
 
   @Test
+  void aMonthIsNotMergedFromStatesThatMissedRowsBeforeTheyExpired() {
+    model.metrics = "[orders]";
+    model.run(everything());
+    model.write(days("02-10"));
+    model.run(range("03-01", "03-31"));
+    expire();
+    model.write(days("02-20"));
+    TablePlan month = model.plan(everything()).tables().get(1);
+    assertThat(month.step().days()).isEqualTo(DaySet.NONE);
+    assertThat(month.frozen()).isEqualTo(days("01-01..02-28"));
+  }
+
+  @Test
   void aRunWithoutAnEndStopsAtToday() {
     model.write(days("12-24"));
     assertThat(work(model.plan(everything()))).containsExactly("01-01..06-30 missing");

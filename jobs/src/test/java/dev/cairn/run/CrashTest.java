@@ -34,8 +34,10 @@ class CrashTest {
   /** The run adds a column and replaces a day, so it makes every kind of commit. */
   @Test
   void aRunThatFailsAtAnyCommitIsFinishedByTheNext(@TempDir Path copies) throws IOException {
-    List<String> old =
-        lake.rows("SELECT metric_time, customer__channel, revenue FROM @cairn.sales");
+    // The added column can bring a group to the stale day before that day is replaced.
+    String revenue =
+        "SELECT metric_time, customer__channel, revenue FROM @cairn.sales WHERE revenue IS NOT NULL";
+    List<String> old = lake.rows(revenue);
     Shop.order(lake, "01-25", 5);
     Shop.define(lake, "revenue, top_price", "[metric_time__month]", "");
     Lakehouse whole = lake.copyTo(copies.resolve("whole"));
@@ -57,7 +59,6 @@ class CrashTest {
           };
       assertThat(FailingLogStore.with(crash, () -> copy.run("materialize", "--all")).err())
           .contains("Crash");
-      String revenue = "SELECT metric_time, customer__channel, revenue FROM @cairn.sales";
       assertThat(copy.rows(revenue)).isIn(old, whole.rows(revenue));
       copy.materialize();
       for (String table : List.of("sales", "sales__by_metric_time__month")) {

@@ -88,7 +88,8 @@ final class TablePlanner {
     DaySet outlived = table.narrow(timeline.outlived());
     DaySet staying = table.widen(held).minus(outlived);
     if (request.dropOutdated() && !computed.isEmpty()) {
-      noteLoss("--drop-outdated", staying.minus(range).intersect(timeline.expired()));
+      DaySet irreplaceable = timeline.expired().plus(blocked(table.columns()));
+      noteLoss("--drop-outdated", staying.minus(range).intersect(irreplaceable));
       staying = staying.intersect(range);
     }
     DaySet blocked = blocking(staying);

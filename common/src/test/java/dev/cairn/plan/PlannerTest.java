@@ -80,6 +80,22 @@ class PlannerTest {
   }
 
   @Test
+  void droppingDaysWhoseWindowReadsExpiredDaysIsALoss() {
+    model.metrics = "[weekly]";
+    model.rollups = "[]";
+    model.run(range("02-15", null));
+    expire();
+    model.factor = 2;
+    Request shorter =
+        new Request(
+            Optional.of(days("03-01").first()), Optional.empty(), false, true, false, Model.TODAY);
+    assertThat(model.plan(shorter).refusals())
+        .singleElement()
+        .asString()
+        .contains("--drop-outdated", "2025-02-15..2025-02-20");
+  }
+
+  @Test
   void aRunWithoutAnEndStopsAtToday() {
     model.write(days("12-24"));
     assertThat(work(model.plan(everything()))).containsExactly("01-01..06-30 missing");

@@ -58,15 +58,11 @@ final class DefinitionSteps {
           world.setup().time() == ColumnType.TIMESTAMP
               ? firstKept.atStartOfDay(world.project().zone()).toInstant()
               : firstKept;
-      for (String source : List.of(Data.ORDERS, Data.VISITS)) {
+      List<String> expiring =
+          world.project().freezesView() ? List.of(Data.ORDERS) : List.of(Data.ORDERS, Data.VISITS);
+      for (String source : expiring) {
         if (world.model().tables().containsKey(source)) {
-          world
-              .model()
-              .expire(
-                  source,
-                  world.oracle().facts(source).stream()
-                      .filter(fact -> old.test(fact.row()))
-                      .toList());
+          world.model().expire(source, world.oracle().facts(source), old);
           Change.delete(source, new Change.Where("happened < " + ColumnType.literal(midnight), old))
               .apply(world);
           world.forgetVersions(source);
@@ -81,7 +77,7 @@ final class DefinitionSteps {
     @Override
     public void apply(World world) {
       Project project = world.project();
-      if (!project.retention()) {
+      if (!project.factsExpire()) {
         return;
       }
       SortedMap<String, Metric> metrics = new TreeMap<>(project.first().wide().metrics());

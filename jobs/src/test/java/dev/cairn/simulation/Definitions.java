@@ -30,7 +30,7 @@ record Definitions(Project project, List<String> tables) {
     project
         .view()
         .filter(view -> view.strategy() != View.Strategy.SOURCE_QUERY)
-        .ifPresent(view -> files.put(View.NAME + ".sql", view.file(project.setup())));
+        .ifPresent(view -> files.put(View.NAME + ".sql", view.file(project)));
     return files;
   }
 
@@ -79,7 +79,7 @@ record Definitions(Project project, List<String> tables) {
     if (dbt()) {
       keys.add("primary_entity: %s_row, defaults: {agg_time_dimension: happened}".formatted(table));
     }
-    if (project.retention()) {
+    if (project.factsExpire()) {
       String retention = "retention: " + Project.RETENTION_DAYS + " days";
       keys.add(dbt() ? "config: {meta: {cairn: {" + retention + "}}}" : retention);
     }

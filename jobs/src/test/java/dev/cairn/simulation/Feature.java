@@ -84,7 +84,7 @@ enum Feature {
       case RETENTION ->
           earlier.contains(RECENT)
               && Collections.disjoint(
-                  earlier, Set.of(VIEW, DECLARED_SPINE, HOURLY, STRAY_DATES, TTL, LIMIT));
+                  earlier, Set.of(DECLARED_SPINE, HOURLY, STRAY_DATES, TTL, LIMIT));
       case BY_NAME -> !earlier.contains(FAST_CACHE);
       default -> true;
     };

@@ -56,6 +56,14 @@ class HistoryTest {
   }
 
   @Test
+  void viewsOverRowsThatExpireTurnUpSeveralTimes() {
+    assertThat(HISTORIES)
+        .filteredOn(history -> history.traits().contains(Feature.RETENTION))
+        .filteredOn(history -> history.project().withRetention().freezesView())
+        .hasSizeGreaterThanOrEqualTo(3);
+  }
+
+  @Test
   void everyProjectIsValid(@TempDir Path root) throws IOException {
     for (History history : HISTORIES.subList(0, 200)) {
       for (Project project : projects(history)) {

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** All that the oracle knows: the sources' rows, and what Cairn has been asked to remember. */
@@ -22,6 +23,7 @@ final class Model {
   private final Map<String, Set<Object>> seen = new HashMap<>();
   private final Set<LocalDate> appended = new HashSet<>();
   private List<Row> gathered = List.of();
+  private List<Row> frozen = List.of();
   private Project project;
 
   Model(Project project, Map<String, Table> tables) {
@@ -63,7 +65,7 @@ final class Model {
               .toList();
       case MERGE -> upsert(result, "id");
       case BY_KEY -> upsert(result, "customer");
-      default -> result;
+      default -> Stream.concat(frozen.stream(), result.stream()).toList();
     };
   }
 
@@ -89,9 +91,15 @@ final class Model {
     return expired.getOrDefault(source, List.of());
   }
 
-  void expire(String source, List<Fact> facts) {
-    expired.put(source, facts);
+  /** Notes that a source is about to drop the facts that are {@code old}. */
+  void expire(String source, List<Fact> facts, Predicate<Row> old) {
+    if (project.freezesView()) {
+      frozen = rows(source).stream().filter(old).toList();
+    } else {
+      expired.put(source, facts.stream().filter(fact -> old.test(fact.row())).toList());
+    }
     seen.remove(source);
+    seen.remove(View.NAME);
   }
 
   /** Notes that a run may have built from the present rows. */

@@ -147,8 +147,17 @@ final class Oracle {
 
   /** Returns the rows of the view, or of the orders where there is none. */
   Expected view() {
-    List<Row> rows = model.rows(Data.ORDERS).stream().map(row -> row.only(View.COLUMNS)).toList();
-    return new Expected(rows, List.of(), project.zone());
+    return inView(model.rows(Data.ORDERS));
+  }
+
+  /** Returns what the view's SQL gives, which has no frozen day. */
+  Expected viewSql() {
+    return inView(project.view().orElseThrow().rows(model.tables()));
+  }
+
+  private Expected inView(List<Row> rows) {
+    return new Expected(
+        rows.stream().map(row -> row.only(View.COLUMNS)).toList(), List.of(), project.zone());
   }
 
   /** Returns what a table holds after a run, on the days that the run was asked for. */

@@ -98,7 +98,10 @@ final class PlainSql {
     public void apply(World world) {
       View view = world.project().view().orElseThrow();
       boolean byName = !writtenOut || view.strategy().gathers() || view.strategy().templated();
-      compare(world, byName ? "SELECT * FROM shop." + View.NAME : view.sql(), Oracle::view);
+      compare(
+          world,
+          byName ? "SELECT * FROM shop." + View.NAME : view.sql(),
+          byName ? Oracle::view : Oracle::viewSql);
     }
   }
 

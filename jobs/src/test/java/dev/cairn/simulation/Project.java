@@ -66,6 +66,15 @@ record Project(
     return materializations.stream().noneMatch(Materialization::builtWhole);
   }
 
+  /** Returns whether the view keeps the expired orders, so that no metric loses a row. */
+  boolean freezesView() {
+    return retention && hasView(one -> one.strategy().freezes());
+  }
+
+  boolean factsExpire() {
+    return retention && !freezesView();
+  }
+
   boolean gathers() {
     return hasView(one -> one.strategy().gathers());
   }

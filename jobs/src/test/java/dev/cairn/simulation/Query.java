@@ -90,7 +90,7 @@ record Query(Question question, List<Way> ways) implements Step {
         slice.isBy(Period.DAY)
             && world.project().materializations().stream()
                 .anyMatch(one -> one.wide().equals(question));
-    return world.project().retention()
+    return world.project().factsExpire()
         && !stored
         && (question.usesSpine()
             || slice

@@ -32,7 +32,7 @@ record StoredRows(World world, JsonNode report, Optional<Days> range) {
         .filter(
             table ->
                 range.isEmpty() || (table.slice().period().isPresent() && !stored.builtWhole()))
-        .filter(table -> !(world.project().retention() && table.freezes()))
+        .filter(table -> !(world.project().factsExpire() && table.freezes()))
         .forEach(table -> tables.put(table, read(stored, table)));
     world
         .oracle()

@@ -56,6 +56,11 @@ record View(Shape shape, Strategy strategy, String hidden) {
       return this == DAY_TEMPLATE || this == RANGE_TEMPLATE;
     }
 
+    /** Returns whether a retention makes its table keep the expired days. */
+    boolean freezes() {
+      return this == BY_DAY || templated();
+    }
+
     /** Returns whether its table keeps rows that the SQL no longer gives. */
     boolean gathers() {
       return this == APPEND || this == MERGE || this == BY_KEY;
@@ -75,8 +80,17 @@ record View(Shape shape, Strategy strategy, String hidden) {
           default -> true;
         };
     return strategyFits
+        && (!setup.has(Feature.RETENTION) || canExpire(setup))
         && !(shape == Shape.GROUPED && setup.tag() == ColumnType.MAP)
         && !(shape == Shape.UNITED && setup.tag() == ColumnType.CHAR);
+  }
+
+  /** Returns whether each day reads only its own rows, so that the oracle knows what stays. */
+  private boolean canExpire(Setup setup) {
+    return shape != Shape.RUNNING
+        && shape != Shape.UNITED
+        && !strategy.gathers()
+        && !(strategy.freezes() && setup.has(Feature.ROWS_WITHOUT_TIME));
   }
 
   /** Returns the view with a text changed in letter case alone. */
@@ -84,10 +98,15 @@ record View(Shape shape, Strategy strategy, String hidden) {
     return new View(shape, strategy, hidden.equals("void") ? "VOID" : "void");
   }
 
-  String file(Setup setup) {
+  String file(Project project) {
+    Setup setup = project.setup();
+    String retention =
+        project.freezesView() ? ", retention: " + Project.RETENTION_DAYS + " days" : "";
     String start = strategy.templated() ? ", first_timestamp: " + setup.days().get(0) : "";
     String settings =
-        strategy.yaml.isEmpty() ? "" : "materialization: {" + strategy.yaml + start + "}\n";
+        strategy.yaml.isEmpty()
+            ? ""
+            : "materialization: {" + strategy.yaml + start + retention + "}\n";
     return "/* @cairn\nname: shop.%s\n%s@cairn */\n%s\n".formatted(NAME, settings, sql());
   }
 

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -81,7 +82,10 @@ final class Spellings {
    */
   private Mention withMarks(String scope, Mention written, Set<String> maps, Purpose purpose) {
     List<String> names = CasedNames.possibleIn(written.text());
-    List<String> data = purpose.forHash() ? List.of() : CasedNames.in(written.text(), () -> maps);
+    Set<String> mayBeMaps =
+        hasKeyOfResult(written.text()) ? Set.copyOf(SqlTokens.names(written.text())) : maps;
+    List<String> data =
+        purpose.forHash() ? List.of() : CasedNames.in(written.text(), () -> mayBeMaps);
     StringBuilder sql = new StringBuilder();
     for (SqlTokens.Token token : SqlTokens.of(written.text())) {
       String name = token.text().replace("`", "");
@@ -92,6 +96,14 @@ final class Spellings {
       sql.append(token.text());
     }
     return new Mention(sql.toString(), written.position());
+  }
+
+  /** {@link #keysIn} cannot watch a key of what a subscript or a call gives. */
+  private static boolean hasKeyOfResult(String sql) {
+    List<SqlTokens.Token> words = SqlTokens.words(sql);
+    return IntStream.range(1, words.size())
+        .anyMatch(
+            i -> words.get(i).text().equals(".") && words.get(i - 1).text().matches("[)\\]]"));
   }
 
   /** Returns whether a filter or a derived expr of a formula is marked. */

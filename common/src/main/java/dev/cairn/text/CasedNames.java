@@ -22,16 +22,18 @@ public final class CasedNames {
 
   private static final Pattern MAKES_MAP = Pattern.compile("(?i)(\\b|_)map(\\b|_)");
   private static final Set<String> PRINTS_FIELDS = Set.of("to_json", "to_xml", "to_variant_object");
-  private static final Set<String> KEYWORDS = Set.of("as", "for", "in");
+  private static final Set<String> KEYWORDS = Set.of("as", "for", "in", "select", "from", "where");
 
   private final List<Token> words;
   private final BooleanSupplier hasMaps;
   private final boolean printsFields;
+  private final boolean printsEveryName;
 
   private CasedNames(String sql, BooleanSupplier hasMaps) {
     this.words = SqlTokens.words(sql);
     this.hasMaps = hasMaps;
     this.printsFields = !Collections.disjoint(SqlTokens.names(sql), PRINTS_FIELDS);
+    this.printsEveryName = printsFields && hasStructOfAll();
   }
 
   /**
@@ -97,12 +99,32 @@ public final class CasedNames {
       path = field ? path : before.equals(":") && !word(i - 2).equals(":") && typed == 0;
       if (wanted.test(name)
           && (path
-              || (listed > 0 && !KEYWORDS.contains(word(i)))
+              || ((listed > 0 || printsEveryName) && !KEYWORDS.contains(word(i)))
+              || (typed > 0 && printsFields && isFieldOfType(i))
               || (field && hasMaps.getAsBoolean()))) {
         found.add(name);
       }
     }
     return found;
+  }
+
+  /** The fields of {@code struct(*)} or {@code struct(t.*)} can be named anywhere in the SQL. */
+  private boolean hasStructOfAll() {
+    int depth = 0;
+    for (int i = 0; i < words.size(); i++) {
+      if (word(i).equals("(") && (depth > 0 || word(i - 1).equals("struct"))) {
+        depth++;
+      } else if (word(i).equals(")") && depth > 0) {
+        depth--;
+      } else if (word(i).equals("*") && depth > 0 && word(i - 1).matches("[(,.]")) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean isFieldOfType(int i) {
+    return word(i - 1).matches("[<,]") && !word(i + 1).matches("[<>,]");
   }
 
   private String word(int i) {

@@ -107,6 +107,7 @@ class SpellingsTest {
           """
           derived | map('k', lo, 'K', 2 * lo).k | map('k', lo, 'K', 2 * lo).K
           derived | ascii(substr(to_json(struct(lo AS a)), 3)) | ascii(substr(to_json(struct(lo AS A)), 3))
+          filter | tags[0].red = 1 | tags[0].Red = 1
           filter | map('k', 'a', 'K', 'A').k = colour | map('k', 'a', 'K', 'A').K = colour
           """)
   void caseInWhatAMetricMakesItselfIsARevision(String place, String lower, String upper) {

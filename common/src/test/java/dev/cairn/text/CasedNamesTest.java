@@ -19,6 +19,8 @@ class CasedNamesTest {
           payload:Items[0].Price::INT | [Items, Price]
           SELECT * FROM T UNPIVOT INCLUDE NULLS (v FOR m IN (Jan, feb AS Feb)) WHERE X | [Jan, feb, Feb]
           TO_JSON(STRUCT(Price, ABS(n) AS Units)) | [Price, Units]
+          SELECT TO_JSON(STRUCT(t.*)) FROM (SELECT n * 2 AS Units FROM sales) t | [Units]
+          TO_JSON(CAST(x AS STRUCT<Size: ARRAY<INT>, Units DECIMAL(9, 2)>)) | [Size, Units]
           SELECT o.Price, STRUCT(Units) FROM Shop.Orders o | []
           CAST(x AS STRUCT<a: ARRAY<INT>, b: INT>) | []
           """)

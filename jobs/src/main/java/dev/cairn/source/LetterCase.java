@@ -1,16 +1,19 @@
 package dev.cairn.source;
 
 import dev.cairn.lake.Lazy;
+import dev.cairn.lake.TableMetadata;
 import dev.cairn.model.Origin;
 import dev.cairn.plan.Watch;
 import dev.cairn.text.CasedNames;
 import dev.cairn.text.Hashes;
 import dev.cairn.text.SqlTokens;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.spark.sql.types.StructField;
 
 /**
  * Ends a source's version with the {@link CasedNames} that read it. Only the source's types tell a
@@ -18,6 +21,7 @@ import java.util.stream.Stream;
  */
 final class LetterCase {
   private static final String START = OpenSource.REMARK + "case";
+  private static final String MAP_TYPE = "\"keyType\"";
 
   private LetterCase() {}
 
@@ -45,14 +49,20 @@ final class LetterCase {
 
   private static Set<String> mapsIn(OpenSource source) {
     return source.parts().stream()
-        .flatMap(
-            part ->
-                part instanceof StoredDelta table
-                    ? table.metadata().columns().stream()
-                    : Stream.empty())
-        .filter(column -> column.type().contains("\"keyType\""))
-        .map(column -> column.name().toLowerCase(Locale.ROOT))
+        .flatMap(LetterCase::mapsIn)
+        .map(name -> name.toLowerCase(Locale.ROOT))
         .collect(Collectors.toSet());
+  }
+
+  /** Only Delta's types are known without Spark. */
+  private static Stream<String> mapsIn(Stored part) {
+    return part instanceof StoredDelta table
+        ? table.metadata().columns().stream()
+            .filter(column -> column.type().contains(MAP_TYPE))
+            .map(TableMetadata.Column::name)
+        : Arrays.stream(part.rows().schema().fields())
+            .filter(field -> field.dataType().json().contains(MAP_TYPE))
+            .map(StructField::name);
   }
 
   /** Returns the ending that a version has. */

@@ -61,6 +61,32 @@ class LetterCaseTest {
   }
 
   @Test
+  void anEditOfAKeyIsSeenInParquetFiles(@TempDir Path root) {
+    Lakehouse lake = new Lakehouse(root);
+    Path files = root.resolve("paint");
+    lake.sql("SELECT DATE '2025-01-01' AS day, map('red', 1, 'Red', 20) AS tags")
+        .write()
+        .parquet(files.toString());
+    lake.write(
+        "paint.yaml",
+        """
+        data_source:
+          name: paint
+          file: {path: '%s', format: parquet}
+          dimensions: [{name: day, type: time, type_params: {is_primary: true, time_granularity: day}}]
+          measures: [{name: tins, agg: sum, expr: tags.red, create_metric: true}]
+        ---
+        materialization: {name: paints, metrics: [tins], dimensions: [metric_time]}
+        """
+            .formatted(files));
+    lake.materialize();
+    lake.edit("paint.yaml", "tags.red", "tags.Red");
+    lake.materialize();
+
+    assertThat(lake.rows("SELECT tins FROM @cairn.paints")).containsExactly("[20]");
+  }
+
+  @Test
   void anEditOfAFiltersKeyIsSeenOnAJoinedMap(@TempDir Path root) {
     Lakehouse lake = new Lakehouse(root);
     lake.sql(

@@ -11,12 +11,12 @@ import dev.cairn.model.Mention;
 import dev.cairn.model.Metric;
 import dev.cairn.model.Operand;
 import dev.cairn.model.Origin;
+import dev.cairn.model.Retention;
 import dev.cairn.model.SemanticModel;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.text.Spelling;
 import dev.cairn.time.Grain;
-import dev.cairn.time.Span;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -47,7 +47,7 @@ final class ModelReader {
       primary.get(1).report("Only one time dimension can have 'is_primary: true'.");
     }
     Yaml time = item.get("defaults").as(Shape.DEFAULTS).get("agg_time_dimension");
-    project.add(
+    add(
         new SemanticModel(
             SourceReader.read(item, name, dialect, tables),
             dialect,
@@ -91,11 +91,11 @@ final class ModelReader {
     dimensions.addAll(
         derived.get("dimensions").each(dimension -> nestedDimension(dimension, dimension)));
     TableName table = tables.model(model.need("name").text().orElse(""), name.get().text());
-    Optional<Span> retention =
+    Optional<Retention> retention =
         SourceReader.retention(semantics)
             .or(() -> SourceReader.retention(model))
             .or(() -> SourceReader.retention(configured));
-    project.add(
+    add(
         new SemanticModel(
             new Source(name.get().text(), new Origin.Table(table), retention, model.position()),
             Dialect.DBT,
@@ -105,6 +105,15 @@ final class ModelReader {
             dimensions,
             List.of()));
     return name;
+  }
+
+  /** A source's rows expire by its primary time. */
+  private void add(SemanticModel model) {
+    Source source = model.source();
+    Optional<String> time = model.primaryTime().flatMap(model::dimension).map(Dimension::expr);
+    Optional<Retention> retention = source.retention().map(kept -> kept.countedFrom(time));
+    project.add(
+        model.over(new Source(source.name(), source.origin(), retention, source.position())));
   }
 
   private Optional<Measure> measure(Yaml item, Dialect dialect) {

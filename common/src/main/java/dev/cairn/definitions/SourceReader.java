@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 import dev.cairn.model.BigQueryName;
 import dev.cairn.model.Dialect;
 import dev.cairn.model.Origin;
+import dev.cairn.model.Retention;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.text.SqlTokens;
-import dev.cairn.time.Span;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -36,11 +36,12 @@ final class SourceReader {
         model.position());
   }
 
-  static Optional<Span> retention(Yaml model) {
+  static Optional<Retention> retention(Yaml model) {
     return model
         .get("retention")
         .or(cairnMeta(model).as(Shape.SOURCE_META).get("retention"))
-        .positiveSpan();
+        .positiveSpan()
+        .map(Retention::of);
   }
 
   /** Returns Cairn's own keys of a dbt item. */

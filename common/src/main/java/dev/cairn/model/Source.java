@@ -1,6 +1,5 @@
 package dev.cairn.model;
 
-import dev.cairn.time.Span;
 import java.util.Optional;
 
 /**
@@ -8,4 +7,5 @@ import java.util.Optional;
  *
  * @param retention how long it keeps rows, if it declares that it drops older ones
  */
-public record Source(String name, Origin origin, Optional<Span> retention, Position position) {}
+public record Source(
+    String name, Origin origin, Optional<Retention> retention, Position position) {}

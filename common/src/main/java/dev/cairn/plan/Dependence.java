@@ -39,6 +39,9 @@ public record Dependence(
   /** An offset that reaches every earlier or later day. */
   public static final int ENDLESS = 4_000_000;
 
+  /** The column of a joined table's query that has the time by which its rows expire. */
+  public static final String JOINED_TIME = "__cairn_time";
+
   /** How the rows of a table reach the days of the view. */
   public enum Role {
     /**

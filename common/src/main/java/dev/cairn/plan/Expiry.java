@@ -5,16 +5,8 @@ import java.time.LocalDate;
 
 /** What a retention has done to some facts by a certain day. */
 record Expiry(Watch watch, LocalDate today) {
-  /**
-   * The day on the edge counts too, since a source that expires by the hour holds only part of it.
-   */
   DaySet days() {
-    return watch
-        .facts()
-        .source()
-        .retention()
-        .map(kept -> DaySet.before(kept.before(today).plusDays(1)))
-        .orElse(DaySet.NONE);
+    return watch.facts().source().retention().map(kept -> kept.expired(today)).orElse(DaySet.NONE);
   }
 
   /**

@@ -32,6 +32,14 @@ public interface Inspector {
   }
 
   /**
+   * Returns those of some days of the facts that have lost rows since they were seen, which are
+   * past the retention of the watched source by their own time. For a join, those are joined rows.
+   */
+  default DaySet lostToExpiry(Watch watch, Seen before, DaySet days) {
+    return DaySet.NONE;
+  }
+
+  /**
    * Says what was done to facts since they were seen, beyond changing rows, in words that follow
    * the source's name: a column has another type, or a table of Cairn's has another definition.
    */

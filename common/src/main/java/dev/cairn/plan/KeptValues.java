@@ -50,7 +50,7 @@ final class KeptValues {
     return recomputed || newStates || revised || kept.isEmpty()
         ? kept
         : kept.intersect(
-            DaySet.union(timeline.replaced(wide).stream().map(Timeline.Replacement::days)));
+            DaySet.union(timeline.replaced(wide).stream().map(ReplacedFacts.Replacement::days)));
   }
 
   /** Returns the refusal of a run that would restate some days. */

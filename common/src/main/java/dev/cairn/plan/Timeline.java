@@ -43,8 +43,7 @@ final class Timeline {
         DaySet.union(
             design.inputs().stream().map(input -> input.reach().reads(anyHeld).plus(anyHeld)));
     for (Watch watch : design.watches()) {
-      Optional<Seen> before =
-          ledgers.stream().flatMap(ledger -> design.seen(ledger, watch).stream()).findFirst();
+      Optional<Seen> before = lastSeen(watch);
       Inspector.Observation observed =
           ledgers.stream().anyMatch(Ledger::needsUpgrade)
               ? recounted(watch, observe(watch, before))
@@ -54,6 +53,33 @@ final class Timeline {
         DaySet old = tooOld(watch).plus(design.expiredByAge(request.today()));
         guard(watch, before.get(), observed, held.minus(old).minus(outlived()));
       }
+    }
+    if (design.freezes() && !request.allowLoss()) {
+      design
+          .watches()
+          .forEach(watch -> lastSeen(watch).ifPresent(seen -> guardExpiry(watch, seen)));
+    }
+  }
+
+  private Optional<Seen> lastSeen(Watch watch) {
+    return ledgers.stream().flatMap(ledger -> design.seen(ledger, watch).stream()).findFirst();
+  }
+
+  /** A row that expires before the day that it counts for would be lost to that day for good. */
+  private void guardExpiry(Watch watch, Seen before) {
+    boolean kept = watch.join().isPresent() && design.options().keepDimensions();
+    if (kept || watch.source().retention().isEmpty()) {
+      return;
+    }
+    DaySet changed =
+        observe(watch, Optional.of(before))
+            .changed()
+            .days()
+            .intersect(read)
+            .minus(expired().plus(outlived()).plus(DaySet.UNTIMED));
+    DaySet thinned = changed.isEmpty() ? changed : inspector.lostToExpiry(watch, before, changed);
+    if (!thinned.isEmpty()) {
+      refusals.add(Vanishing.expiredEarly(watch, thinned));
     }
   }
 
@@ -73,7 +99,7 @@ final class Timeline {
     return lapsed;
   }
 
-  /** Returns why the run must not go on, if the sources look half loaded. */
+  /** Returns why the run must not go on, if following the sources could erase history. */
   List<String> refusals() {
     return refusals.stream().distinct().toList();
   }
@@ -125,77 +151,27 @@ final class Timeline {
         .toList();
   }
 
-  /**
-   * Facts that changed as a whole.
-   *
-   * @param how words that follow the source's name
-   * @param days the stored days that it reaches
-   */
-  record Replacement(String source, String how, DaySet days) {}
-
   /** Returns the facts that were made over since a ledger saw them, and not just on some days. */
-  List<Replacement> replaced(Ledger ledger) {
+  List<ReplacedFacts.Replacement> replaced(Ledger ledger) {
     return facts()
         .flatMap(
-            watch -> design.seen(ledger, watch).flatMap(seen -> replacement(watch, seen)).stream())
+            watch ->
+                design
+                    .seen(ledger, watch)
+                    .flatMap(seen -> since(watch, seen).replacement())
+                    .stream())
         .toList();
   }
 
-  private Optional<Replacement> replacement(Watch watch, Seen before) {
-    if (!isSweeping(watch, before)) {
-      return Optional.empty();
-    }
-    Optional<DaySet> differing = inspector.differing(watch, before);
-    DaySet days = differing.orElse(observe(watch, Optional.of(before)).changed().days());
-    Optional<String> how = inspector.alteration(watch, before);
-    if (how.isEmpty() && days.equals(DaySet.ALL)) {
-      // With the same version, that is only a guess at what is to come from upstream.
-      how =
-          Optional.of("was created again, has lost its history or has other columns")
-              .filter(unused -> !before.version().equals(now(watch).version()));
-    } else if (how.isEmpty() && followed(watch, before).size() > 1) {
-      how =
-          Optional.of("has changed on every day")
-              .filter(unused -> followed(watch, before).minus(days).isEmpty());
-    }
-    DaySet reached =
-        DaySet.union(reaches(watch, design.inputs()).stream().map(reach -> reach.affects(days)));
-    return how.map(words -> new Replacement(watch.source().name(), words, reached.plus(days)));
-  }
-
-  /** Returns whether facts seem to have changed on every day, or did so through an edit. */
-  private boolean isSweeping(Watch watch, Seen before) {
-    DaySet changed = observe(watch, Optional.of(before)).changed().days();
-    return !watch.spine()
-        && !now(watch).version().equals(Seen.OPAQUE)
-        && !changed.isEmpty()
-        && (followed(watch, before).minus(changed).isEmpty()
-            || inspector.alteration(watch, before).isPresent());
-  }
-
-  /** Returns the stored days that had rows, and whose changes count. */
-  private DaySet followed(Watch watch, Seen before) {
-    return before
-        .days()
-        .intersect(DaySet.union(ledgers.stream().map(Ledger::held)))
-        .minus(ignored(watch));
-  }
-
-  /**
-   * Returns the days that kept values rest on, and whose facts only seem to have changed. Reading
-   * them anew would gain nothing and lose those values.
-   */
-  private DaySet spared(Watch watch, Seen before) {
-    if (!isSweeping(watch, before)) {
-      return DaySet.NONE;
-    }
-    DaySet kept = DaySet.union(ledgers.stream().map(this::keptBy));
-    if (kept.isEmpty()) {
-      return kept;
-    }
-    DaySet needed =
-        DaySet.union(reaches(watch, design.inputs()).stream().map(reach -> reach.reads(kept)));
-    return needed.plus(kept).minus(inspector.differing(watch, before).orElse(DaySet.ALL));
+  private ReplacedFacts since(Watch watch, Seen before) {
+    DaySet held = DaySet.union(ledgers.stream().map(Ledger::held));
+    return new ReplacedFacts(
+        watch,
+        before,
+        observe(watch, Optional.of(before)),
+        before.days().intersect(held).minus(ignored(watch)),
+        reaches(watch, design.inputs()),
+        inspector);
   }
 
   private DaySet keptBy(Ledger ledger) {
@@ -341,7 +317,8 @@ final class Timeline {
     }
     return watch.join().isPresent()
         ? Marks.of(Reason.DIMENSION_CHANGED, watch.source().name(), changed.days())
-        : changed.minus(spared(watch, before));
+        : changed.minus(
+            since(watch, before).spared(() -> DaySet.union(ledgers.stream().map(this::keptBy))));
   }
 
   private Seen seen(

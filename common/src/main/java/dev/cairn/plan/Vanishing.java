@@ -35,6 +35,19 @@ public final class Vanishing {
         .formatted(source, Amounts.count(gone.size(), "built day"), gone, ACCEPT);
   }
 
+  /** Returns the refusal for days that are not frozen, and have lost rows that expired. */
+  static String expiredEarly(Watch watch, DaySet days) {
+    String cause = watch.join().isPresent() ? "were joined to" : "count for";
+    String remedy =
+        watch.join().isPresent()
+            ? "Set dimension_changes: keep, or give source '%s' a retention that those days are past"
+                .formatted(watch.facts().source().name())
+            : "Declare a retention that those days are past";
+    return ("Source '%s' has dropped expired rows that %s days which are not frozen (%s), so nothing was changed."
+            + "\n%s, and the days are kept; to accept the loss, run with --allow-loss.")
+        .formatted(watch.source().name(), cause, days, remedy);
+  }
+
   private static Optional<String> dimension(String source, Seen before, Inspector.Observation now) {
     long lost = now.count() == 0 ? before.count() : now.keysLost();
     if (2 * lost <= before.count()) {

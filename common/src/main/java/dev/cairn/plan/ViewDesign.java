@@ -4,6 +4,7 @@ import static dev.cairn.text.Sql.quote;
 import static java.util.Objects.requireNonNull;
 
 import dev.cairn.model.Origin;
+import dev.cairn.model.Retention;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.model.TableOptions;
@@ -15,12 +16,10 @@ import dev.cairn.resolve.Term;
 import dev.cairn.text.Hashes;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
-import dev.cairn.time.Span;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -37,7 +36,8 @@ import java.util.stream.Stream;
  *
  * @param sqlHash covers the SQL and that of the unstored views in it
  * @param ages the tables that expire by another day than the one that {@code inputs} follow
- * @param retention for how long the tables that are read whole and have no such day keep their rows
+ * @param retentions for how long the tables that are read whole and have no such day keep their
+ *     rows
  * @param ageless those of them that are known to drop rows, though nothing tells which
  * @param beforeRows the days before the table's first row, where those were looked for
  */
@@ -50,7 +50,7 @@ public record ViewDesign(
     List<Input> inputs,
     List<Input> ages,
     List<Watch> watches,
-    Optional<Span> retention,
+    List<Retention> retentions,
     Set<String> ageless,
     DaySet beforeRows)
     implements Watching {
@@ -71,41 +71,38 @@ public record ViewDesign(
     }
   }
 
-  /** {@code retentions} gives what is declared for a table elsewhere. */
+  /** {@code declared} gives the retention that a table has elsewhere. */
   public static ViewDesign of(
       View view,
       TableName table,
       String sqlHash,
       ZoneId zone,
       Dependence dependence,
-      Function<TableName, Optional<Span>> retentions) {
-    Function<Dependence.Read, Optional<Span>> kept =
-        read -> retentions.apply(read.name()).or(view::retention);
+      Function<TableName, Optional<Retention>> declared) {
+    Function<Dependence.Read, Optional<Retention>> kept =
+        read -> retention(read, declared.apply(read.name()), view);
     boolean freezes = freezes(view, mode(view, dependence));
     List<Input> inputs = new ArrayList<>();
     List<Input> ages = new ArrayList<>();
     List<Dependence.Read> whole = new ArrayList<>();
     for (Dependence.Read read : dependence.reads()) {
-      Optional<Span> retention = kept.apply(read);
+      Optional<Retention> retention = kept.apply(read);
       Optional<Dependence.Read> byAge =
           read.byAge().filter(unused -> freezes && retention.isPresent());
       boolean timed = read.role() == Dependence.Role.TIMED;
-      inputs.add(input(read, retention.filter(unused -> timed && byAge.isEmpty()), timed, view));
+      boolean onItsDays = read.role() != Dependence.Role.WHOLE && byAge.isEmpty();
+      inputs.add(input(read, retention.filter(unused -> onItsDays), timed, view));
       byAge.ifPresent(aged -> ages.add(input(aged, retention, false, view)));
       if (read.role() == Dependence.Role.WHOLE && byAge.isEmpty() && retention.isPresent()) {
         whole.add(read);
       }
     }
     List<Watch> watches = Watch.of(Stream.concat(inputs.stream(), ages.stream()).toList());
-    Optional<Span> shortest =
-        whole.stream()
-            .flatMap(read -> kept.apply(read).stream())
-            .max(Comparator.comparing(span -> span.before(LocalDate.EPOCH)));
     // The view's own retention is meant for its tables with a time, if it has any.
     boolean anyTime = watches.stream().anyMatch(Watch::expires);
     Set<String> ageless =
         whole.stream()
-            .filter(read -> freezes && (!anyTime || retentions.apply(read.name()).isPresent()))
+            .filter(read -> freezes && (!anyTime || declared.apply(read.name()).isPresent()))
             .map(read -> read.name().toString())
             .collect(Collectors.toSet());
     return new ViewDesign(
@@ -117,14 +114,24 @@ public record ViewDesign(
         List.copyOf(inputs),
         List.copyOf(ages),
         watches,
-        shortest,
+        whole.stream().flatMap(read -> kept.apply(read).stream()).toList(),
         ageless,
         DaySet.NONE);
   }
 
+  /** The view's own retention can shorten a table's, but gives none to a table that is joined. */
+  private static Optional<Retention> retention(
+      Dependence.Read read, Optional<Retention> declared, View view) {
+    Optional<Retention> shorter =
+        declared.map(kept -> view.retention().map(kept::atMost).orElse(kept));
+    return read.role() == Dependence.Role.JOINED
+        ? shorter.map(kept -> kept.countedFrom(kept.time().map(unused -> Dependence.JOINED_TIME)))
+        : shorter.or(() -> view.retention().map(Retention::of));
+  }
+
   /** Only timed rows say where the data begins and ends. The others count as spines do. */
   private static Input input(
-      Dependence.Read read, Optional<Span> retention, boolean timed, View view) {
+      Dependence.Read read, Optional<Retention> retention, boolean timed, View view) {
     Source source =
         new Source(
             read.name().toString(),
@@ -166,7 +173,7 @@ public record ViewDesign(
         inputs,
         ages,
         watches,
-        retention,
+        retentions,
         ageless,
         DaySet.before(first));
   }

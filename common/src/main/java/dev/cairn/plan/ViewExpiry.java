@@ -45,10 +45,7 @@ final class ViewExpiry {
   DaySet frozen() {
     return blocked.plus(
         unaccepted(
-            design
-                .retention()
-                .map(kept -> DaySet.before(kept.before(request.today()).plusDays(1)))
-                .orElse(DaySet.NONE)));
+            DaySet.union(design.retentions().stream().map(kept -> kept.expired(request.today())))));
   }
 
   /** Moves the ledger to the current versions. Rows that merely expired make no day stale. */

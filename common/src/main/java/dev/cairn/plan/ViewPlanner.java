@@ -125,7 +125,7 @@ public final class ViewPlanner {
 
   /** Returns the days that are not as they should be, and that no run may compute. */
   private DaySet owed(Ledger ledger, DaySet staying, DaySet frozen) {
-    if (mode != ViewDesign.Mode.DAYS && mode != ViewDesign.Mode.APPEND) {
+    if (!design.freezes()) {
       return DaySet.NONE;
     }
     DaySet unbuilt =

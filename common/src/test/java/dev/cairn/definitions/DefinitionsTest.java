@@ -6,6 +6,7 @@ import dev.cairn.model.Aggregation;
 import dev.cairn.model.Measure;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Project;
+import dev.cairn.model.Retention;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableOptions;
 import dev.cairn.time.Grain;
@@ -109,7 +110,7 @@ class DefinitionsTest {
     Source source = project.models().get(0).source();
     assertThat(source.origin())
         .isEqualTo(new Origin.File("../s.csv", "defs", "csv", Map.of("sep", "\t")));
-    assertThat(source.retention()).contains(new Span(90, Grain.DAY));
+    assertThat(source.retention().map(Retention::span)).contains(new Span(90, Grain.DAY));
   }
 
   @Test

@@ -121,6 +121,16 @@ class ViewPlannerTest {
   }
 
   @Test
+  void aMergeOwesItsExpiredDaysAndTheLaterOnesThatMustWinOverThem() {
+    String settings =
+        "strategy: merge, unique_key: k, first_timestamp: 2025-01-01, retention: 10 days";
+    ViewPlan plan = run(settings, DAILY, "");
+    assertThat(plan.days()).isEqualTo(days("11..20"));
+    assertThat(plan.arrears().days()).isEqualTo(days("01..10"));
+    assertThat(run(settings, DAILY, "").forAnswer().days()).isEqualTo(days("01..20"));
+  }
+
+  @Test
   void aTotalOverItsRangeIsNotStartedAgainAfterTheExpiredDays() {
     together = true;
     String settings = "strategy: delete+insert, incremental_key: d";

@@ -206,11 +206,12 @@ public final class Preview {
 
       @Override
       public Optional<DaySet> written(Watch watch, Seen before, DaySet days) {
-        boolean built =
-            graph.tablesOf(watch.source()).stream()
-                .allMatch(
-                    table -> producer(table).isEmpty() || engine.catalog().find(table).isPresent());
-        return built ? inspector.written(watch, before, days) : Optional.empty();
+        return isBuilt(watch) ? inspector.written(watch, before, days) : Optional.empty();
+      }
+
+      @Override
+      public DaySet lostToExpiry(Watch watch, Seen before, DaySet days) {
+        return isBuilt(watch) ? inspector.lostToExpiry(watch, before, days) : DaySet.NONE;
       }
 
       @Override
@@ -236,6 +237,11 @@ public final class Preview {
                         watch, before, () -> new Current(engine, graph).sourcesOf(watch.source())));
       }
     };
+  }
+
+  private boolean isBuilt(Watch watch) {
+    return graph.tablesOf(watch.source()).stream()
+        .allMatch(table -> producer(table).isEmpty() || engine.catalog().find(table).isPresent());
   }
 
   /** Returns the nodes that are going to write a table which a watch reads. */

@@ -168,7 +168,7 @@ final class Irreplaceable {
     if (source.retention().isEmpty() || sameFacts(target, input).findAny().isEmpty()) {
       return;
     }
-    DaySet old = DaySet.before(source.retention().get().before(today).plusDays(1));
+    DaySet old = source.retention().get().expired(today);
     DaySet dropped = held(target, stock -> stock.dropped(input.facts())).intersect(old);
     if (!dropped.isEmpty()) {
       String cause =

@@ -1,18 +1,18 @@
 package dev.cairn.source;
 
 import static dev.cairn.text.Sql.quote;
-import static java.util.Objects.requireNonNull;
 
+import dev.cairn.lake.Commit;
 import dev.cairn.lake.Engine;
+import dev.cairn.lake.TableLog;
 import dev.cairn.lake.TableMetadata;
 import dev.cairn.plan.Seen;
 import dev.cairn.plan.Watch;
+import dev.cairn.text.Json;
 import dev.cairn.text.SqlTokens;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -78,40 +78,21 @@ final class Alterations {
         || retyped(source.rows().schema(), rows.schema()).stream().anyMatch(this::isRead)) {
       return Optional.empty();
     }
-    Map<Stored, String> views = new HashMap<>();
-    versions()
-        .forEach(
-            (table, version) ->
-                views.put(table, engine.view(TableChange.of(engine, table, version).before())));
-    if (views.size() != source.parts().size()) {
-      return Optional.empty();
-    }
-    Census difference =
-        new DayScan(sources, watch.facts())
-            .difference(
-                source.rowsFrom(part -> requireNonNull(views.get(part))), rows, watch.terms());
-    return Optional.of(DaySet.of(difference.counts().keySet()));
+    DayScan scan = new DayScan(sources, watch.facts());
+    return new SeenTables(source, before)
+        .rows(engine)
+        .map(old -> DaySet.of(scan.difference(old, rows, watch.terms()).counts().keySet()));
   }
 
   private boolean isDelta() {
     return source.parts().stream().allMatch(StoredDelta.class::isInstance);
   }
 
-  /** Returns the version that was seen of each table whose log still has it. */
-  private Map<StoredDelta, Long> versions() {
-    List<String> marks = DeltaChanges.marksIn(before);
-    Map<StoredDelta, Long> versions = new LinkedHashMap<>();
-    for (int i = 0; i < marks.size() && marks.size() == source.parts().size(); i++) {
-      StoredDelta table = (StoredDelta) source.parts().get(i);
-      table.log().find(marks.get(i)).ifPresent(version -> versions.put(table, version));
-    }
-    return versions;
-  }
-
   private Optional<String> ofTables() {
-    return versions().entrySet().stream()
-        .flatMap(seen -> ofTable(seen.getKey(), seen.getValue()).stream())
-        .findFirst();
+    return new SeenTables(source, before)
+        .versions().entrySet().stream()
+            .flatMap(seen -> ofTable(seen.getKey(), seen.getValue()).stream())
+            .findFirst();
   }
 
   private Optional<String> ofTable(StoredDelta table, long version) {
@@ -123,16 +104,52 @@ final class Alterations {
             .map(Alterations::words);
     return retyped.or(
         () ->
-            table
-                .log()
-                .files()
-                .filter(
-                    log -> !definition(log.metadata(version)).equals(definition(log.metadata())))
-                .map(unused -> "reads a table whose definition has changed"));
+            Optional.of("reads a table whose definition has changed")
+                .filter(unused -> isRedefined(table.log(), version)));
+  }
+
+  private static boolean isRedefined(TableLog log, long since) {
+    return log.files()
+        .map(files -> !definition(files.metadata(since)).equals(definition(files.metadata())))
+        .orElseGet(
+            // By name, an earlier version shows no properties, but Cairn's commits have their
+            // ledgers.
+            () ->
+                log.commits(lastOwnCommit(log, since) - 1, log.latest()).stream()
+                        .flatMap(commit -> definition(commit).stream())
+                        .distinct()
+                        .count()
+                    > 1);
+  }
+
+  /** Returns the last version up to this one that has a ledger, or else this one. */
+  private static long lastOwnCommit(TableLog log, long version) {
+    // Upkeep such as OPTIMIZE leaves none. A commit of someone else's rows ends the search.
+    for (long at = version; log.holds(at); at--) {
+      if (definition(log.commit(at)).isPresent()) {
+        return at;
+      }
+      if (log.commit(at).changesRows()) {
+        break;
+      }
+    }
+    return version;
   }
 
   private static String definition(TableMetadata table) {
     return table.properties().getOrDefault(DEFINITION_KEY, "");
+  }
+
+  private static Optional<List<String>> definition(Commit commit) {
+    return Json.objectIn(commit.userMetadata())
+        .filter(note -> note.has("cairn") && note.has("ledger"))
+        .map(note -> note.path("ledger"))
+        .map(
+            ledger ->
+                Stream.concat(
+                        Stream.of(ledger.path("shape").asText()),
+                        ledger.path("columns").findValuesAsText("hash").stream().sorted())
+                    .toList());
   }
 
   private Optional<String> ofFiles() {

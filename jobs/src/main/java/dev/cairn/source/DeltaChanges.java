@@ -48,18 +48,14 @@ final class DeltaChanges {
   }
 
   Inspector.Observation since(Seen before, String version) {
-    List<String> marks = marksIn(before);
-    List<TableChange> changes = new ArrayList<>();
-    for (int i = 0; i < tables.size() && marks.size() == tables.size(); i++) {
-      StoredDelta table = tables.get(i);
-      table
-          .log()
-          .find(marks.get(i))
-          .ifPresent(from -> changes.add(TableChange.of(engine, table, from)));
-    }
-    if (changes.size() != tables.size()) {
+    SeenTables seen = new SeenTables(source, before);
+    if (!seen.complete()) {
       return observed(version, census(), Reason.UNVERIFIABLE, DaySet.ALL);
     }
+    List<TableChange> changes =
+        seen.versions().entrySet().stream()
+            .map(table -> TableChange.of(engine, table.getKey(), table.getValue()))
+            .toList();
     Optional<Boolean> reshaped =
         attempt(() -> reshapes(changes)).filter(found -> found || comparable(changes));
     if (reshaped.orElse(true)) {
@@ -79,10 +75,6 @@ final class DeltaChanges {
     return difference(changes, before.days())
         .map(found -> applied(before, version, found))
         .orElseGet(() -> observed(version, census(), Reason.UNVERIFIABLE, DaySet.ALL));
-  }
-
-  static List<String> marksIn(Seen seen) {
-    return List.of(seen.version().split(OpenSource.REMARK, -1)[0].split(",", -1));
   }
 
   private boolean reshapes(List<TableChange> changes) {

@@ -48,13 +48,7 @@ final class DimensionChanges {
     OpenSource source = sources.open(join.target());
     return source.reading(
         () -> {
-          String version =
-              versions.get(
-                  name(watch, ""),
-                  () ->
-                      version(watch)
-                          .filter(known -> source.inspectable())
-                          .orElseGet(() -> byContent(watch, join)));
+          String version = currentVersion(watch, join);
           if (before.isPresent() && before.get().version().equals(version)) {
             if (records.writable() && !records.hasRows(version)) {
               snapshot(watch, join, version);
@@ -64,16 +58,7 @@ final class DimensionChanges {
           }
           Snapshot now = snapshot(watch, join, version);
           Optional<Snapshot.Difference> difference =
-              before.flatMap(
-                  seen ->
-                      differences.get(
-                          List.of(seen.version(), version),
-                          () ->
-                              records
-                                  .rows(seen, old -> keysIn(old, join))
-                                  .map(old -> new Snapshot(sources, join, old))
-                                  .filter(now::joinsLike)
-                                  .map(now::since)));
+              before.flatMap(seen -> difference(watch, join, seen));
           if (difference.isEmpty()) {
             Marks doubted =
                 Marks.of(
@@ -96,6 +81,43 @@ final class DimensionChanges {
               found.lost(),
               Marks.of(Reason.DIMENSION_CHANGED, join.target().name(), days));
         });
+  }
+
+  /** Returns those of some days whose facts have a key that has lost an expired row. */
+  DaySet lostToExpiry(Watch watch, Join join, Seen before, DaySet factDays) {
+    return sources
+        .open(join.target())
+        .reading(
+            () ->
+                before.version().equals(currentVersion(watch, join))
+                    ? DaySet.NONE
+                    : difference(watch, join, before)
+                        .filter(found -> found.expired() > 0)
+                        .map(found -> reached(watch.facts(), join, found.ofExpiredKeys(), factDays))
+                        .orElse(DaySet.NONE));
+  }
+
+  private String currentVersion(Watch watch, Join join) {
+    return versions.get(
+        name(watch, ""),
+        () ->
+            version(watch)
+                .filter(known -> sources.open(join.target()).inspectable())
+                .orElseGet(() -> byContent(watch, join)));
+  }
+
+  /** Returns nothing if the snapshot that was seen is gone, or cannot be compared. */
+  private Optional<Snapshot.Difference> difference(Watch watch, Join join, Seen before) {
+    String version = currentVersion(watch, join);
+    Snapshot now = snapshot(watch, join, version);
+    return differences.get(
+        List.of(before.version(), version),
+        () ->
+            records
+                .rows(before, old -> keysIn(old, join))
+                .map(old -> new Snapshot(sources, join, old))
+                .filter(now::joinsLike)
+                .map(now::since));
   }
 
   private Snapshot snapshot(Watch watch, Join join, String version) {

@@ -62,7 +62,7 @@ final class Format1Misses {
       if (part instanceof StoredDelta table) {
         TableLog log = table.log();
         long last =
-            DeltaChanges.marksIn(seen).stream()
+            SeenTables.marksIn(seen).stream()
                 .flatMap(mark -> log.find(mark).stream())
                 .findFirst()
                 .orElseGet(log::latest);

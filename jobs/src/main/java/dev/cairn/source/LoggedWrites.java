@@ -40,7 +40,7 @@ final class LoggedWrites {
         .map(StoredDelta::log)
         .flatMap(
             log ->
-                log.find(DeltaChanges.marksIn(before).get(0))
+                log.find(SeenTables.marksIn(before).get(0))
                     .flatMap(from -> since(log, from, days)));
   }
 

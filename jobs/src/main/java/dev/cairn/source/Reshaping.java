@@ -78,7 +78,7 @@ public final class Reshaping {
    */
   private static Optional<Long> versionIn(Ledger ledger, StoredDelta table) {
     return ledger.inputs().values().stream()
-        .flatMap(seen -> DeltaChanges.marksIn(seen).stream())
+        .flatMap(seen -> SeenTables.marksIn(seen).stream())
         .sorted(Comparator.comparingInt(String::length).thenComparing(mark -> mark).reversed())
         .flatMap(mark -> table.log().find(mark).stream())
         .findFirst();

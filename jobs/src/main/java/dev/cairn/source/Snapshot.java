@@ -3,12 +3,14 @@ package dev.cairn.source;
 import static java.util.stream.Collectors.joining;
 
 import dev.cairn.error.UserError;
+import dev.cairn.model.Retention;
 import dev.cairn.model.Source;
 import dev.cairn.resolve.Join;
 import dev.cairn.resolve.Term;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.text.Hashes;
 import dev.cairn.text.Sql;
+import dev.cairn.time.Grain;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -31,6 +33,7 @@ import org.apache.spark.sql.types.DataTypes;
 final class Snapshot {
   static final String START = "valid_from";
   static final String END = "valid_to";
+  private static final String DAY = "own_day";
   private static final String VALUE = "value_";
 
   private final Sources sources;
@@ -40,6 +43,7 @@ final class Snapshot {
   /**
    * How a snapshot differs from an earlier one.
    *
+   * @param expired how many keys have lost a row that may have expired
    * @param keys the keys whose values differ
    * @param range bounds of those keys, as SQL, for the key columns that are whole numbers
    * @param signed the rows of both, with a {@code sign} and a {@code print} of their values
@@ -48,9 +52,14 @@ final class Snapshot {
       long gained,
       long lost,
       long changed,
+      long expired,
       Dataset<Row> keys,
       Map<String, String> range,
-      Dataset<Row> signed) {}
+      Dataset<Row> signed) {
+    Difference ofExpiredKeys() {
+      return new Difference(0, lost, expired, expired, keys.where("expired"), range, signed);
+    }
+  }
 
   Snapshot(Sources sources, Join join, Dataset<Row> rows) {
     this.sources = sources;
@@ -69,6 +78,11 @@ final class Snapshot {
               columns.put(START, TimeSql.term(target, valid.start(), sources));
               columns.put(END, TimeSql.term(target, valid.end(), sources));
             });
+    target
+        .retention()
+        .flatMap(Retention::time)
+        .ifPresent(
+            time -> columns.put(DAY, TimeSql.term(target, Term.time(time, Grain.DAY), sources)));
     for (Term term : terms) {
       DataType type = sources.typeOf(target, term.expr());
       String sql = TimeSql.term(target, term, sources);
@@ -144,7 +158,12 @@ final class Snapshot {
                         .contains(keys.schema().apply(key).dataType()))
             .toList();
     Stream<String> counts =
-        Stream.of("count_if(before = 0)", "count_if(now = 0)", "count_if(differs)", duplicate());
+        Stream.of(
+            "count_if(before = 0)",
+            "count_if(now = 0)",
+            "count_if(differs)",
+            "count_if(differs AND expired)",
+            duplicate());
     Stream<String> bounds =
         whole.stream()
             .map(
@@ -152,13 +171,19 @@ final class Snapshot {
                     "concat(min(IF(differs, %1$s, NULL)), ' AND ', max(IF(differs, %1$s, NULL)))"
                         .formatted(key));
     Row found = keys.selectExpr(Stream.concat(counts, bounds).toArray(String[]::new)).first();
-    requireUnique(found, 3);
+    requireUnique(found, 4);
     Map<String, String> range = new HashMap<>();
     IntStream.range(0, whole.size())
-        .filter(i -> !found.isNullAt(4 + i))
-        .forEach(i -> range.put(whole.get(i), found.getString(4 + i)));
+        .filter(i -> !found.isNullAt(5 + i))
+        .forEach(i -> range.put(whole.get(i), found.getString(5 + i)));
     return new Difference(
-        found.getLong(0), found.getLong(1), found.getLong(2), keys.where("differs"), range, signed);
+        found.getLong(0),
+        found.getLong(1),
+        found.getLong(2),
+        found.getLong(3),
+        keys.where("differs"),
+        range,
+        signed);
   }
 
   /** A row whose values are all NULL has the print 0, since it joins the same as no row. */
@@ -173,8 +198,18 @@ final class Snapshot {
             keysOf(join).stream(),
             join.validity().stream().flatMap(valid -> Stream.of(START, END)));
     return rows.selectExpr(
-        Stream.concat(identity, Stream.of(sign + " AS sign", print + " AS print"))
+        Stream.concat(
+                identity, Stream.of(sign + " AS sign", print + " AS print", isOld() + " AS old"))
             .toArray(String[]::new));
+  }
+
+  /** Returns SQL for whether a row may have expired. One whose day is not known may have. */
+  private String isOld() {
+    Optional<Retention> retention = join.target().retention();
+    if (retention.isEmpty() || !List.of(rows.columns()).contains(DAY)) {
+      return String.valueOf(retention.isPresent());
+    }
+    return TimeSql.within(DAY, retention.get().expired(sources.engine().today()));
   }
 
   private Dataset<Row> byKey(Dataset<Row> signed) {
@@ -185,6 +220,7 @@ final class Snapshot {
         .agg(
             functions.expr("count_if(sign > 0) AS now"),
             functions.expr("count_if(sign < 0) AS before"),
+            functions.expr("sum(sign) < 0 AND count_if(sign < 0 AND old) > 0 AS expired"),
             functions.expr("bit_xor(" + version + ") != 0 AS differs"));
   }
 

@@ -22,6 +22,7 @@ public final class SourceInspector implements Inspector {
   private final DimensionChanges dimensions;
   private final Memo<List<Object>, Observation> observed = new Memo<>();
   private final Memo<List<Object>, Optional<DaySet>> written = new Memo<>();
+  private final Memo<List<Object>, DaySet> expired = new Memo<>();
   private final Memo<List<String>, Optional<String>> misses = new Memo<>();
   private final Memo<Watch, String> cases = new Memo<>();
   private final Memo<List<String>, Optional<String>> alterations = new Memo<>();
@@ -129,6 +130,16 @@ public final class SourceInspector implements Inspector {
     return written.get(
         List.of(watch.key(), before.version(), days),
         () -> new LoggedWrites(sources, watch, before).among(days));
+  }
+
+  @Override
+  public DaySet lostToExpiry(Watch watch, Seen before, DaySet days) {
+    return expired.get(
+        List.of(watch.key(), before.version(), days),
+        () ->
+            watch.join().isPresent()
+                ? dimensions.lostToExpiry(watch, watch.join().get(), before, days)
+                : ExpiredRows.droppedFrom(sources, watch.facts(), before, days));
   }
 
   @Override

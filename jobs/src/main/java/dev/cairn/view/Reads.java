@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
@@ -196,6 +197,10 @@ final class Reads {
       return Optional.empty();
     }
     String name = query.tableOf(table).sql();
+    Optional<String> expiry =
+        query
+            .expiryTime(query.tableOf(table))
+            .map(time -> Sql.enclose(time) + " AS " + Dependence.JOINED_TIME);
     String pairs =
         "SELECT f.%1$s, d.* FROM (SELECT %3$s AS %1$s, %4$s AS %2$s FROM %5$s) f JOIN (SELECT %6$s, %7$s AS %2$s FROM %8$s) d ON f.%2$s = d.%2$s"
             .formatted(
@@ -204,7 +209,8 @@ final class Reads {
                 timed.day(),
                 near.get(),
                 query.tableOf(facts.getKey()).sql(),
-                columns(table).stream().map(Sql::quote).collect(joining(", ")),
+                Stream.concat(columns(table).stream().map(Sql::quote), expiry.stream())
+                    .collect(joining(", ")),
                 far.get(),
                 name);
     return Optional.of(

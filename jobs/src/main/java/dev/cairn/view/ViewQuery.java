@@ -7,6 +7,7 @@ import dev.cairn.lake.Engine;
 import dev.cairn.lake.Failures;
 import dev.cairn.lake.Lazy;
 import dev.cairn.model.Origin;
+import dev.cairn.model.Retention;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.model.View;
@@ -84,7 +85,11 @@ public final class ViewQuery {
                     + (view.sql().dated() ? "whole days" : "")
                     + tables().stream()
                         .filter(this::expires)
-                        .map(table -> " expiring " + table)
+                        .map(
+                            table ->
+                                " expiring "
+                                    + table
+                                    + views.retention(table).flatMap(Retention::time).orElse(""))
                         .collect(Collectors.joining()),
                 engine.settings().zone().getId(),
                 List.of(
@@ -204,6 +209,19 @@ public final class ViewQuery {
   /** Returns whether a retention applies to one of its tables. */
   boolean expires(TableName table) {
     return view.retention().isPresent() || views.retention(table).isPresent();
+  }
+
+  /** Returns SQL for the time that a table's rows expire by, if one is declared and fits. */
+  Optional<String> expiryTime(TableName table) {
+    Optional<String> time = views.retention(table).flatMap(Retention::time);
+    try {
+      time.ifPresent(sql -> sources.timeType(source(table), sql));
+      return time;
+    } catch (UserError e) {
+      // The mistake is named by whatever reads that data source.
+      engine.checkNotCancelled();
+      return Optional.empty();
+    }
   }
 
   DataType typeOf(TableName table, String column) {

@@ -6,6 +6,7 @@ import dev.cairn.lake.Memo;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Position;
 import dev.cairn.model.Project;
+import dev.cairn.model.Retention;
 import dev.cairn.model.SemanticModel;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
@@ -13,7 +14,6 @@ import dev.cairn.model.View;
 import dev.cairn.source.ParsedSql;
 import dev.cairn.text.Sql;
 import dev.cairn.text.SqlTokens;
-import dev.cairn.time.Span;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -202,13 +202,21 @@ public final class Views {
       named = parse(source, sql).tables();
     }
     List<TableName> read = named;
-    Optional<Span> retention =
-        source.retention().or(() -> read.size() == 1 ? timeToLive(read.get(0)) : Optional.empty());
+    Optional<Retention> inherited = read.size() == 1 ? timeToLive(read.get(0)) : Optional.empty();
+    // A query need not have the column that its table expires by.
+    Optional<Retention> retention =
+        source
+            .retention()
+            .or(
+                () ->
+                    source.origin() instanceof Origin.Table
+                        ? inherited
+                        : inherited.map(kept -> Retention.of(kept.span())));
     return new Source(source.name(), origin, retention, source.position());
   }
 
   /** Returns how long a table keeps its rows, as far as the definitions say. */
-  public Optional<Span> retention(TableName table) {
+  public Optional<Retention> retention(TableName table) {
     return timeToLive(table)
         .or(
             () ->
@@ -221,9 +229,13 @@ public final class Views {
                     .findFirst());
   }
 
-  private Optional<Span> timeToLive(TableName table) {
+  private Optional<Retention> timeToLive(TableName table) {
     return find(table)
-        .flatMap(view -> view.options().ttl())
+        .flatMap(
+            view ->
+                view.options()
+                    .ttl()
+                    .map(ttl -> new Retention(ttl, view.incrementalKey().map(Sql::quote))))
         .or(
             () ->
                 project.materializations().stream()
@@ -232,6 +244,7 @@ public final class Views {
                             written.options().ttl().isPresent()
                                 && written.table(schema).sameAs(table))
                     .flatMap(written -> written.options().ttl().stream())
+                    .map(Retention::of)
                     .findFirst());
   }
 

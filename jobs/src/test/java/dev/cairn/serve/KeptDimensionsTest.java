@@ -95,6 +95,21 @@ class KeptDimensionsTest {
   }
 
   @Test
+  void anEditedViewIsRefusedByNameToo(@TempDir Path root) {
+    Lakehouse lake = Tills.open(root, "('2025-05-01', 1, 30), ('2025-05-02', 2, 5)");
+    lake.always("--set", "cairn.by-name=true");
+    lake.edit("sources.yaml", "fair.sales", "cairn.sales");
+    lake.write(
+        "sales.sql",
+        "-- @cairn.materialization.type: table\nSELECT day, stall, amount FROM fair.sales");
+    keepEast(lake, "");
+
+    lake.edit("sales.sql", "amount", "IF(stall = 1, 60, amount) AS amount");
+    assertThat(lake.refused(1, "materialize", "--all"))
+        .contains("definition has changed", "keeps (2025-05-01)");
+  }
+
+  @Test
   void anEditedViewIsRefusedOnlyIfItChangesTheirFacts(@TempDir Path root) {
     Lakehouse lake = Tills.open(root, "('2025-05-01', 1, 30), ('2025-05-02', 2, 5)");
     lake.edit("sources.yaml", "fair.sales", "mart.sales");

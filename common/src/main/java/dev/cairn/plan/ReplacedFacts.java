@@ -1,0 +1,71 @@
+package dev.cairn.plan;
+
+import dev.cairn.resolve.Reach;
+import dev.cairn.time.DaySet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * Tells facts that were made over from facts that changed on some days. Reading the former anew
+ * would restate every kept dimension value.
+ *
+ * @param now the facts, compared with {@code before}
+ * @param followed the stored days that had rows, and whose changes count
+ */
+record ReplacedFacts(
+    Watch watch,
+    Seen before,
+    Inspector.Observation now,
+    DaySet followed,
+    List<Reach> reaches,
+    Inspector inspector) {
+  /**
+   * Facts that changed as a whole.
+   *
+   * @param how words that follow the source's name
+   * @param days the stored days that it reaches
+   */
+  record Replacement(String source, String how, DaySet days) {}
+
+  Optional<Replacement> replacement() {
+    if (!isSweeping()) {
+      return Optional.empty();
+    }
+    DaySet days = inspector.differing(watch, before).orElse(now.changed().days());
+    Optional<String> how = inspector.alteration(watch, before);
+    if (how.isEmpty() && days.equals(DaySet.ALL)) {
+      // With the same version, that is only a guess at what is to come from upstream.
+      how =
+          Optional.of("was created again, has lost its history or has other columns")
+              .filter(unused -> !before.version().equals(now.version()));
+    } else if (how.isEmpty() && followed.size() > 1) {
+      how =
+          Optional.of("has changed on every day").filter(unused -> followed.minus(days).isEmpty());
+    }
+    DaySet reached = DaySet.union(reaches.stream().map(reach -> reach.affects(days)));
+    return how.map(words -> new Replacement(watch.source().name(), words, reached.plus(days)));
+  }
+
+  /**
+   * Returns the days that kept values rest on, and whose facts only seem to have changed. Reading
+   * them anew would gain nothing and lose those values.
+   */
+  DaySet spared(Supplier<DaySet> keptDays) {
+    DaySet kept = isSweeping() ? keptDays.get() : DaySet.NONE;
+    if (kept.isEmpty()) {
+      return kept;
+    }
+    DaySet needed = DaySet.union(reaches.stream().map(reach -> reach.reads(kept)));
+    return needed.plus(kept).minus(inspector.differing(watch, before).orElse(DaySet.ALL));
+  }
+
+  /** Returns whether they seem to have changed on every day, or did so through an edit. */
+  private boolean isSweeping() {
+    DaySet changed = now.changed().days();
+    return !watch.spine()
+        && !now.version().equals(Seen.OPAQUE)
+        && !changed.isEmpty()
+        && (followed.minus(changed).isEmpty() || inspector.alteration(watch, before).isPresent());
+  }
+}

@@ -1,0 +1,67 @@
+package dev.cairn.source;
+
+import dev.cairn.model.Retention;
+import dev.cairn.plan.Seen;
+import dev.cairn.resolve.Facts;
+import dev.cairn.resolve.Term;
+import dev.cairn.resolve.TimeSql;
+import dev.cairn.text.SqlTokens;
+import dev.cairn.time.DaySet;
+import dev.cairn.time.Grain;
+import java.time.LocalDate;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Finds the days that lost rows to a retention which counts from another time, as deliveries do
+ * when orders expire by the day that they were placed.
+ */
+final class ExpiredRows {
+  private ExpiredRows() {}
+
+  /** Returns those of some days. It finds none where the rows that were seen cannot be read. */
+  static DaySet droppedFrom(Sources sources, Facts facts, Seen before, DaySet days) {
+    Retention retention = facts.source().retention().orElseThrow();
+    return retention
+        .time()
+        .filter(time -> !isTimeOf(facts, time))
+        .flatMap(
+            time ->
+                DeltaChanges.attempt(
+                    sources.engine(), () -> compare(sources, facts, time, before, days)))
+        .flatMap(found -> found)
+        .orElse(DaySet.NONE);
+  }
+
+  private static boolean isTimeOf(Facts facts, String time) {
+    return Stream.of(time, "CAST(" + time + " AS DATE)")
+        .map(SqlTokens::canonical)
+        .anyMatch(SqlTokens.canonical(facts.time())::equals);
+  }
+
+  private static Optional<DaySet> compare(
+      Sources sources, Facts facts, String time, Seen before, DaySet days) {
+    OpenSource source = sources.open(facts.source());
+    String expired =
+        TimeSql.within(
+            TimeSql.term(facts.source(), Term.time(time, Grain.DAY), sources),
+            facts.source().retention().orElseThrow().expired(sources.engine().today()));
+    DayScan scan = new DayScan(sources, facts);
+    return new SeenTables(source, before)
+        .rows(sources.engine())
+        .map(old -> scan.census(old.where(expired), days))
+        .map(
+            had -> {
+              Map<LocalDate, Long> left =
+                  had.days().isEmpty()
+                      ? Map.of()
+                      : scan.census(source.rows().where(expired), had.days()).counts();
+              return DaySet.of(
+                  had.counts().entrySet().stream()
+                      .filter(day -> left.getOrDefault(day.getKey(), 0L) < day.getValue())
+                      .map(Map.Entry::getKey)
+                      .toList());
+            });
+  }
+}

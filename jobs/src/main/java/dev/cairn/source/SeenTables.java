@@ -1,0 +1,55 @@
+package dev.cairn.source;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cairn.lake.Engine;
+import dev.cairn.plan.Seen;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/** The Delta tables of some facts, at the versions that a ledger saw. */
+final class SeenTables {
+  private final OpenSource source;
+  private final Map<StoredDelta, Long> versions = new LinkedHashMap<>();
+
+  SeenTables(OpenSource source, Seen seen) {
+    this.source = source;
+    List<String> marks = marksIn(seen);
+    for (int i = 0; i < marks.size() && marks.size() == source.parts().size(); i++) {
+      if (source.parts().get(i) instanceof StoredDelta table) {
+        table.log().find(marks.get(i)).ifPresent(version -> versions.put(table, version));
+      }
+    }
+  }
+
+  static List<String> marksIn(Seen seen) {
+    return List.of(seen.version().split(OpenSource.REMARK, -1)[0].split(",", -1));
+  }
+
+  /** Returns the version of each table whose log still has it, in the source's order. */
+  Map<StoredDelta, Long> versions() {
+    return versions;
+  }
+
+  /** Returns whether that is every part of the source. */
+  boolean complete() {
+    return versions.size() == source.parts().size();
+  }
+
+  /** Returns the rows that the source had, unless some version is out of reach. */
+  Optional<Dataset<Row>> rows(Engine engine) {
+    if (!complete()) {
+      return Optional.empty();
+    }
+    Map<Stored, String> views = new HashMap<>();
+    versions.forEach(
+        (table, version) ->
+            views.put(table, engine.view(TableChange.of(engine, table, version).before())));
+    return Optional.of(source.rowsFrom(part -> requireNonNull(views.get(part))));
+  }
+}

@@ -157,6 +157,34 @@ public record ViewDesign(
     return byDay(view, mode) && mode != Mode.REPLACE;
   }
 
+  /** Returns the days that follow a change of their tables: all but those of expired rows alone. */
+  public DaySet followed(LocalDate today) {
+    List<Input> expiring = expiring();
+    return freezes() && !expiring.isEmpty()
+        ? DaySet.union(
+            expiring.stream()
+                .map(
+                    input ->
+                        input
+                            .reach()
+                            .affects(
+                                input
+                                    .facts()
+                                    .source()
+                                    .retention()
+                                    .orElseThrow()
+                                    .expired(today)
+                                    .complement())))
+        : DaySet.ALL;
+  }
+
+  /** Returns the inputs and ages of the tables that have a retention. */
+  List<Input> expiring() {
+    return Stream.concat(inputs.stream(), ages.stream())
+        .filter(input -> input.facts().source().retention().isPresent())
+        .toList();
+  }
+
   /** Returns whether a ledger was written before the age of some table was watched. */
   public boolean hasNewAge(Ledger ledger) {
     return watches.stream().anyMatch(watch -> isOfAge(watch) && seen(ledger, watch).isEmpty());

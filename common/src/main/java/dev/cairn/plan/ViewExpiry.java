@@ -22,10 +22,7 @@ final class ViewExpiry {
     this.request = request;
     this.timeline = timeline;
     this.stored = stored;
-    this.expiring =
-        Stream.concat(design.inputs().stream(), design.ages().stream())
-            .filter(input -> input.facts().source().retention().isPresent())
-            .toList();
+    this.expiring = design.expiring();
     DaySet expired = timeline.pastRetention();
     DaySet reading = expired.isEmpty() ? expired : reading(expired).plus(DaySet.UNTIMED);
     boolean everyDay =
@@ -50,13 +47,21 @@ final class ViewExpiry {
 
   /** Moves the ledger to the current versions. Rows that merely expired make no day stale. */
   Ledger caughtUp() {
-    if (design.ages().isEmpty()) {
+    if (blocked.isEmpty()) {
       return timeline.catchUp(stored, design.inputs());
     }
     Ledger unmarked = stored.withStale(Marks.NONE);
-    DaySet unexpired = timeline.catchUp(unmarked, expiring).stale().days();
     Marks changes = timeline.catchUp(unmarked, design.inputs()).stale();
-    return timeline.catchUp(stored, List.of()).marking(changes.minus(blocked.minus(unexpired)));
+    if (!design.ages().isEmpty()) {
+      changes = changes.minus(blocked.minus(timeline.catchUp(unmarked, expiring).stale().days()));
+    }
+    // A change of every day would otherwise put rows without a time in arrears, where there are
+    // none.
+    boolean untimed =
+        !timeline.rowsWithoutTime().isEmpty() || seen(stored).anyMatch(seen -> seen.count() > 0);
+    return timeline
+        .catchUp(stored, List.of())
+        .marking(untimed || !design.freezes() ? changes : changes.minus(DaySet.UNTIMED));
   }
 
   /** Returns the days on which a table that expires has changed since they were built. */

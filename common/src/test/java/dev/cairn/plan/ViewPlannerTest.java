@@ -131,6 +131,16 @@ class ViewPlannerTest {
   }
 
   @Test
+  void aChangeOfEveryDayLeavesNoFrozenDayInArrears() {
+    String settings = "strategy: delete+insert, incremental_key: d";
+    run(settings, "SELECT * FROM t", "");
+    changed = DaySet.ALL;
+    ViewPlan plan = run(settings + ", retention: 10 days", "SELECT * FROM t", "");
+    assertThat(plan.days()).isEqualTo(days("11..20"));
+    assertThat(plan.arrears().days()).isEqualTo(DaySet.NONE);
+  }
+
+  @Test
   void aTotalOverItsRangeIsNotStartedAgainAfterTheExpiredDays() {
     together = true;
     String settings = "strategy: delete+insert, incremental_key: d";

@@ -310,7 +310,10 @@ public final class ViewAssessment implements Planned {
         ledger.map(
             known ->
                 upgraded(recovered(known, dependence), dependence)
-                    .marking(query.reshapedSince(known, dependence)));
+                    .marking(
+                        query
+                            .reshapedSince(known, dependence)
+                            .within(design.followed(engine.today()))));
     BiFunction<Optional<Ledger>, DaySet, ViewPlan> planner =
         (known, lost) ->
             ViewPlanner.plan(

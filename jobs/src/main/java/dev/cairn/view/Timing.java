@@ -8,8 +8,10 @@ import dev.cairn.text.DayTemplate;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.jspecify.annotations.Nullable;
 
 /** For each use of a table in a view's plan, which of its days a day of the view reads. */
 final class Timing {
@@ -143,12 +145,22 @@ final class Timing {
     together |=
         timed.entrySet().stream()
             .filter(entry -> entry.getValue().from() == 0 && entry.getValue().to() == 0)
-            .anyMatch(entry -> !entry.getValue().day().equals(days.get(entry.getKey())));
+            .anyMatch(
+                entry ->
+                    !isSameDay(entry.getKey(), entry.getValue().day(), days.get(entry.getKey())));
     sourced = trace.obstacle().isEmpty() && days.size() == trace.arrivals().size();
     days.forEach((table, day) -> timed.putIfAbsent(table, new Timed(day, 0, 0, false, false)));
     obstacle =
         "%s cannot be followed to a table: %s"
             .formatted(key.name(), trace.obstacle().orElse("no table has it"));
+  }
+
+  /** Spelling does not count, so {@code date(day)} is {@code day} where that is a date. */
+  private boolean isSameDay(LogicalPlan table, String one, @Nullable String other) {
+    SparkSession spark = query.engine().spark();
+    return other != null
+        && (one.equals(other)
+            || Exprs.same(Plans.resolve(spark, table, one), Plans.resolve(spark, table, other)));
   }
 
   private IdentityHashMap<LogicalPlan, String> days(Trace trace, DayForm form) {

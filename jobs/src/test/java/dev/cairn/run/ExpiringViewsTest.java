@@ -61,6 +61,18 @@ class ExpiringViewsTest {
   }
 
   @Test
+  void aRetypedColumnLeavesFrozenDaysAsTheyAre(@TempDir Path root) {
+    Lakehouse lake = swims(root);
+    view(lake, "daily", "", "day, max(laps) AS laps");
+    lake.materialize();
+    view(lake, "daily", ", retention: " + Shop.backTo("04-20"), "day, max(laps) AS laps");
+    lake.sql(
+        "REPLACE TABLE @pool.swims USING delta AS SELECT DATE '2025-04-25' AS day, 0L AS laps");
+    lake.materialize();
+    assertThat(laps(lake, "daily")).isEqualTo("[[1]]");
+  }
+
+  @Test
   void aMetricCountsTheDaysThatItsViewCouldNotStore(@TempDir Path root) {
     Lakehouse lake = swims(root);
     view(lake, "daily", ", retention: " + Shop.backTo("04-20"), "day, sum(laps) AS laps");

@@ -116,6 +116,20 @@ class PlanShapesTest {
     assertThat(new Examination(query(sql)).dependence().repeatable()).isEqualTo(repeatable);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          false | SELECT day AS d FROM shop.orders WHERE date(day)
+          false | SELECT seen AS d FROM shop.visits WHERE to_date(seen)
+          true | SELECT min(day) AS d FROM shop.orders WHERE day
+          """)
+  void daysDependOnTheirRangeOnlyIfTheKeyIsAnotherDay(boolean together, String sql) {
+    ViewQuery query = query(sql + " BETWEEN {{ start_date }} AND {{ end_date }}");
+    assertThat(new Examination(query).dependence().together()).isEqualTo(together);
+  }
+
   private static ViewQuery query(String sql) {
     String header = "-- @cairn.materialization: {strategy: delete+insert, incremental_key: d}\n";
     Project project = Definitions.read(List.of(new DefinitionFile("v.sql", header + sql)), "");

@@ -5,12 +5,14 @@ import static dev.cairn.text.Sql.quote;
 import dev.cairn.lake.Engine;
 import dev.cairn.model.Origin;
 import dev.cairn.model.TableName;
+import dev.cairn.plan.Dependence;
 import dev.cairn.plan.Design;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.Marks;
 import dev.cairn.plan.Reason;
 import dev.cairn.plan.State;
 import dev.cairn.plan.TableDesign;
+import dev.cairn.plan.ViewDesign;
 import dev.cairn.plan.Watching;
 import dev.cairn.source.SourceInspector;
 import dev.cairn.store.PartitionKey;
@@ -75,6 +77,15 @@ final class Upgrade {
       Watching design, SourceInspector inspector, StoredTable table, String sql, Ledger ledger) {
     return ledger.marking(
         missedChanges(design, inspector, ledger, sql).plus(partitionValues(table, ledger)));
+  }
+
+  /** {@code then} is what that release made of the view's SQL, if that is still known. */
+  static Marks ofRange(ViewDesign design, Optional<Dependence> then) {
+    boolean cut =
+        design.mode() == ViewDesign.Mode.DAYS
+            && design.dependence().together()
+            && then.filter(Dependence::together).isEmpty();
+    return mark("days that depend on their range", cut ? DaySet.ALL : DaySet.NONE);
   }
 
   private static Marks missedChanges(

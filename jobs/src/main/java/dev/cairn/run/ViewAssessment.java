@@ -357,7 +357,9 @@ public final class ViewAssessment implements Planned {
     if (!known.needsUpgrade() || table.isEmpty()) {
       return known;
     }
-    return Upgrade.ofView(design(dependence), inspector, table.orElseThrow(), sql(), known);
+    ViewDesign design = design(dependence);
+    return Upgrade.ofView(design, inspector, table.orElseThrow(), sql(), known)
+        .marking(Upgrade.ofRange(design, target.site().dependence().read(Dependence.class)));
   }
 
   private String sql() {

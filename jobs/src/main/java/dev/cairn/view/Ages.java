@@ -47,7 +47,8 @@ final class Ages {
                 .toList());
     Dependence.Age unbounded = new Dependence.Age(own, -Dependence.ENDLESS, Dependence.ENDLESS);
     Expression time = times.get(0);
-    if (times.size() > 1 || !at(day, time, FIRST + " 00:00:00", zone).references().isEmpty()) {
+    if (times.size() > 1
+        || !at(day, time, FIRST + Probe.FIRST_MOMENT, zone).references().isEmpty()) {
       boolean kept =
           Exprs.all(day)
               .filter(Ages::isTime)
@@ -75,7 +76,7 @@ final class Ages {
       Expression day, Expression time, Stream<LocalDate> dates, ZoneId zone) {
     IntSummaryStatistics offsets = new IntSummaryStatistics();
     for (LocalDate date : dates.toList()) {
-      for (String clock : List.of(" 00:00:00", " 23:59:59.999999")) {
+      for (String clock : Probe.MOMENTS) {
         try {
           if (Exprs.expanded(at(day, time, date + clock, zone)).eval(null)
               instanceof Integer epochDay) {

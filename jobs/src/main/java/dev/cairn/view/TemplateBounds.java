@@ -3,21 +3,19 @@ package dev.cairn.view;
 import dev.cairn.catalyst.Exprs;
 import dev.cairn.catalyst.Plans;
 import dev.cairn.model.View;
-import dev.cairn.plan.Dependence;
 import dev.cairn.text.DayTemplate;
 import java.time.LocalDate;
 import java.time.ZoneId;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
@@ -36,6 +34,9 @@ final class TemplateBounds {
       Pattern.compile("(?i)d(d|ay)|week|m(m|on|onth)|quarter|y(y|yyy|ear)");
   private static final Pattern EPOCH =
       Pattern.compile("(To)?Unix(Timestamp|Seconds|Millis|Micros)");
+
+  /** How many days from the edge of a batch are tried. */
+  private static final int NEAR = 31;
 
   /** A comparison of a row's value, on the left, with a constant that a template gives. */
   private record Bound(Expression value, String symbol, Expression constant) {}
@@ -57,8 +58,9 @@ final class TemplateBounds {
         .filter(node -> !query.isTable(node))
         .flatMap(node -> Plans.expressions(node).stream())
         .map(Exprs::expanded)
-        .flatMap(one -> Stream.concat(bounds.cutDays(one), bounds.skippedDays(one)))
-        .findFirst();
+        .flatMap(bounds::cutDays)
+        .findFirst()
+        .or(bounds::skippedDays);
   }
 
   private Stream<String> cutDays(Expression expression) {
@@ -78,33 +80,58 @@ final class TemplateBounds {
             && (text || isMidnight(bound.constant()))
             && !endsWithTheNextMidnight(bound)
             && hasTimeOfDay(bound.value());
-    return cuts ? Optional.of(midnight(name)) : Optional.empty();
+    List<Attribute> columns = Exprs.attributes(bound.value());
+    boolean ofOneTime = columns.size() == 1 && isTimestamp(columns.get(0));
+    return cuts
+        ? Optional.of(midnight(ofOneTime ? Exprs.sql(columns.get(0)) : name))
+        : Optional.empty();
   }
 
-  /** Two batches meet only if one's last day is next to the other's first. */
-  private Stream<String> skippedDays(Expression expression) {
-    if (!runsInBatches(query)) {
-      return Stream.empty();
-    }
-    Map<Expression, Integer> first = new HashMap<>();
-    Map<Expression, Integer> last = new HashMap<>();
-    for (Expression condition : Exprs.conjuncts(expression)) {
-      boolean strict = bounds(condition).anyMatch(bound -> bound.symbol().equals(">"));
-      Limit.of(condition, zone)
-          .filter(limit -> !limit.crossed())
-          .ifPresent(
-              limit -> {
-                if (limit.to() == Dependence.ENDLESS) {
-                  int after = strict && limit.form() != DayForm.TIMESTAMP ? 1 : 0;
-                  first.merge(limit.time(), limit.from() + after, Math::max);
-                } else {
-                  last.merge(limit.time(), limit.to(), Math::min);
-                }
-              });
-    }
-    return first.entrySet().stream()
-        .filter(start -> start.getValue() > last.getOrDefault(start.getKey(), Dependence.ENDLESS))
-        .map(start -> gap(Exprs.sql(start.getKey())));
+  /** Finds a time that is too late for one batch, and too early for the next. */
+  private Optional<String> skippedDays() {
+    List<Probe> limits =
+        nodes.stream()
+            .filter(node -> runsInBatches(query) && node.nodeName().matches("Filter|Join"))
+            .flatMap(node -> Plans.expressions(node).stream())
+            .flatMap(condition -> Exprs.conjuncts(inlined(condition)).stream())
+            .filter(condition -> Exprs.ofOneRow(condition) && condition.references().size() == 1)
+            .map(condition -> new Probe(condition, Exprs.attributes(condition).get(0), zone))
+            .toList();
+    return limits.stream()
+        .filter(end -> isOnlyAbout(end, DayTemplate.SOME_END, DayTemplate.SOME_START))
+        .filter(
+            end ->
+                limits.stream()
+                    .anyMatch(
+                        start ->
+                            isOnlyAbout(start, DayTemplate.SOME_START, DayTemplate.SOME_END)
+                                && start.time().semanticEquals(end.time())
+                                && leaveGap(end, start)))
+        .map(end -> gap(Exprs.sql(end.time())))
+        .findFirst();
+  }
+
+  private static boolean isOnlyAbout(Probe limit, LocalDate sample, LocalDate other) {
+    return limit.names(sample) && !limit.names(other);
+  }
+
+  /** The next batch starts on the day after this one's end. */
+  private static boolean leaveGap(Probe end, Probe start) {
+    boolean limits =
+        end.keeps(DayTemplate.SOME_END.minusYears(1), Probe.FIRST_MOMENT).orElse(false)
+            && start.keeps(DayTemplate.SOME_START.plusYears(1), Probe.FIRST_MOMENT).orElse(false);
+    return limits
+        && IntStream.rangeClosed(-NEAR, NEAR)
+            .anyMatch(
+                offset ->
+                    Probe.MOMENTS.stream()
+                        .anyMatch(
+                            moment ->
+                                !end.keeps(DayTemplate.SOME_END.plusDays(offset), moment)
+                                        .orElse(true)
+                                    && !start
+                                        .keeps(DayTemplate.SOME_START.plusDays(offset - 1L), moment)
+                                        .orElse(true)));
   }
 
   static boolean runsInBatches(ViewQuery query) {
@@ -208,8 +235,7 @@ final class TemplateBounds {
   }
 
   private boolean hasLiteral(Expression constant, String pattern) {
-    return Exprs.all(constant)
-        .anyMatch(part -> part instanceof Literal && textOf(part).matches(pattern));
+    return Probe.literals(constant, zone).anyMatch(text -> text.matches(pattern));
   }
 
   private String textOf(Expression constant) {

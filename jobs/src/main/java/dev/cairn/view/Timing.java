@@ -8,10 +8,8 @@ import dev.cairn.text.DayTemplate;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.jspecify.annotations.Nullable;
 
 /** For each use of a table in a view's plan, which of its days a day of the view reads. */
 final class Timing {
@@ -136,31 +134,16 @@ final class Timing {
     Expression value = Plans.resolve(query.engine().spark(), plan, quote(key.name()));
     // A window may be partitioned by the day of a timestamp, and not by the timestamp.
     boolean cast = key.form() == DayForm.TIMESTAMP;
-    Trace trace =
-        new Trace(
-            query::isTable,
-            plan,
-            cast ? Plans.resolve(query.engine().spark(), plan, key.day()) : value);
+    Expression day = cast ? Plans.resolve(query.engine().spark(), plan, key.day()) : value;
+    Trace trace = new Trace(query::isTable, plan, day);
     var days = days(trace, cast ? DayForm.DATE : key.form());
-    together |=
-        timed.entrySet().stream()
-            .filter(entry -> entry.getValue().from() == 0 && entry.getValue().to() == 0)
-            .anyMatch(
-                entry ->
-                    !isSameDay(entry.getKey(), entry.getValue().day(), days.get(entry.getKey())));
+    DayTemplate sql = query.view().sql();
+    together |= sql.dated() && !sql.daily() && !RangeUse.isHarmless(query, plan, day);
     sourced = trace.obstacle().isEmpty() && days.size() == trace.arrivals().size();
-    days.forEach((table, day) -> timed.putIfAbsent(table, new Timed(day, 0, 0, false, false)));
+    days.forEach((table, own) -> timed.putIfAbsent(table, new Timed(own, 0, 0, false, false)));
     obstacle =
         "%s cannot be followed to a table: %s"
             .formatted(key.name(), trace.obstacle().orElse("no table has it"));
-  }
-
-  /** Spelling does not count, so {@code date(day)} is {@code day} where that is a date. */
-  private boolean isSameDay(LogicalPlan table, String one, @Nullable String other) {
-    SparkSession spark = query.engine().spark();
-    return other != null
-        && (one.equals(other)
-            || Exprs.same(Plans.resolve(spark, table, one), Plans.resolve(spark, table, other)));
   }
 
   private IdentityHashMap<LogicalPlan, String> days(Trace trace, DayForm form) {

@@ -43,7 +43,12 @@ final class Trace {
   /** Two sides of a join's condition. {@code near} reads the side that was asked for. */
   record Equality(Expression near, Expression far, boolean nullSafe) {}
 
+  /** A node that was reached, and the value over its columns. */
+  record Visit(LogicalPlan node, Expression value) {}
+
   private final Predicate<LogicalPlan> isTable;
+  private final List<Visit> visits = new ArrayList<>();
+  private final List<Visit> windows = new ArrayList<>();
   private final IdentityHashMap<LogicalPlan, Expression> arrivals = new IdentityHashMap<>();
   private final List<String> obstacles = new ArrayList<>();
 
@@ -55,6 +60,24 @@ final class Trace {
   /** Returns the value as each table that it reaches has it. */
   IdentityHashMap<LogicalPlan, Expression> arrivals() {
     return arrivals;
+  }
+
+  List<Visit> visits() {
+    return visits;
+  }
+
+  /** Returns the windows that it stopped at, since they are not partitioned by the value. */
+  List<Visit> windowsOverDays() {
+    return windows;
+  }
+
+  /** What a window is partitioned and ordered by is computed in a projection below it. */
+  static List<Expression> columnsBelow(LogicalPlan window) {
+    return Stream.iterate(window, Plans::input)
+        .filter(node -> !node.nodeName().equals("Window"))
+        .limit(1)
+        .flatMap(node -> Plans.expressions(node).stream())
+        .toList();
   }
 
   /** Says what stood in the way first, for people. */
@@ -101,7 +124,10 @@ final class Trace {
     String kind = plan.nodeName();
     if (!Exprs.ofOneRow(value) || !Exprs.reads(value, plan)) {
       obstacles.add("it is not computed from the columns of one row");
-    } else if (isTable.test(plan)) {
+      return;
+    }
+    visits.add(new Visit(plan, value));
+    if (isTable.test(plan)) {
       arrivals.put(plan, value);
     } else if (PASSING.contains(kind)) {
       follow(Plans.input(plan), value);
@@ -112,22 +138,16 @@ final class Trace {
       List<Expression> keys = Trees.arguments(plan, 0, Expression.class);
       through(plan, grouped, followsFrom(grouped, keys), "an aggregate is not grouped by it");
     } else if (kind.equals("Window")) {
-      // What a window is partitioned by is computed in a projection below it.
-      List<Expression> below =
-          Stream.iterate(plan, Plans::input)
-              .filter(node -> !node.nodeName().equals("Window"))
-              .limit(1)
-              .flatMap(node -> Plans.expressions(node).stream())
-              .toList();
+      List<Expression> below = columnsBelow(plan);
       List<Expression> keys =
           Trees.arguments(plan, 1, Expression.class).stream()
               .map(key -> Exprs.inline(key, below))
               .toList();
-      through(
-          plan,
-          value,
-          followsFrom(Exprs.inline(value, below), keys),
-          "a window function is not partitioned by it");
+      boolean partitioned = followsFrom(Exprs.inline(value, below), keys);
+      if (!partitioned && Exprs.reads(value, Plans.input(plan))) {
+        windows.add(new Visit(plan, value));
+      }
+      through(plan, value, partitioned, "a window function is not partitioned by it");
     } else if (SET_OPERATIONS.contains(kind)) {
       Plans.inputs(plan).forEach(input -> follow(input, byPosition(value, plan, input)));
     } else if (kind.equals("Join")) {

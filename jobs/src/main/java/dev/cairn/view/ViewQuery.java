@@ -82,7 +82,7 @@ public final class ViewQuery {
                 hash(),
                 Hashes.of(outlines)
                     + (Repeatability.dependsOnTypes(parsed().text()) ? "analysed" : "")
-                    + (view.sql().dated() ? "whole days" : "")
+                    + (view.sql().dated() ? "whole days of any range" : "")
                     + tables().stream()
                         .filter(this::expires)
                         .map(

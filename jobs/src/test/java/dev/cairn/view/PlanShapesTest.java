@@ -14,6 +14,7 @@ import dev.cairn.plan.ViewDesign;
 import dev.cairn.source.Sources;
 import dev.cairn.time.DaySet;
 import java.io.IOException;
+import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
@@ -119,15 +120,40 @@ class PlanShapesTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
+      quoteCharacter = '~',
       textBlock =
           """
-          false | SELECT day AS d FROM shop.orders WHERE date(day)
-          false | SELECT seen AS d FROM shop.visits WHERE to_date(seen)
-          true | SELECT min(day) AS d FROM shop.orders WHERE day
+          false | SELECT day AS d FROM shop.orders WHERE date(day) BETWEEN $S AND $E
+          false | SELECT seen AS d FROM shop.visits WHERE seen >= $S AND seen < date_add($E, 1)
+          false | SELECT to_date(seen) AS d, count(*) AS n FROM shop.visits WHERE seen BETWEEN {{ start_datetime }} AND {{ end_datetime }} GROUP BY 1
+          false | SELECT d FROM (SELECT string(day) AS d FROM shop.orders) WHERE d BETWEEN '$S' AND '$E'
+          false | SELECT day AS d, channel FROM shop.orders o JOIN shop.customers c ON o.customer_id = c.customer_id AND day BETWEEN $S AND $E
+          false | SELECT day AS d, sum(count(*)) OVER (ORDER BY day RANGE 6 PRECEDING) AS n FROM shop.orders WHERE day BETWEEN date_sub($S, 6) AND $E GROUP BY day
+          false | SELECT day AS d, sum(price) OVER (ORDER BY day RANGE BETWEEN 2 PRECEDING AND 1 FOLLOWING) AS n FROM shop.orders WHERE day BETWEEN $S - 2 AND $E + 1
+          false | SELECT d, count(day) AS n FROM (SELECT explode(sequence($S, $E)) AS d) LEFT JOIN shop.orders ON day = d GROUP BY d
+          false | SELECT * FROM (SELECT day AS d, sum(price) OVER (ORDER BY day) AS n FROM shop.orders) WHERE d BETWEEN $S AND $E
+          true | SELECT day AS d, sum(price) OVER (ORDER BY day RANGE 7 PRECEDING) AS n FROM shop.orders WHERE day BETWEEN date_sub($S, 6) AND $E
+          true | SELECT day AS d, lag(price) OVER (ORDER BY day) AS n FROM shop.orders WHERE day BETWEEN date_sub($S, 1) AND $E
+          true | SELECT day AS d, sum(price) OVER (ORDER BY day) AS n FROM shop.orders WHERE day >= $S
+          true | SELECT day AS d, sum(price) OVER () AS n FROM shop.orders WHERE day <= $E
+          true | SELECT min(day) AS d FROM shop.orders WHERE day BETWEEN $S AND $E
+          true | SELECT day AS d, datediff($E, day) AS age FROM shop.orders WHERE day BETWEEN $S AND $E
+          true | SELECT day AS d FROM shop.orders WHERE day < $E
+          true | SELECT day AS d FROM shop.orders WHERE day IN ($S, $E)
+          true | SELECT day AS d, e FROM shop.orders, VALUES ($E) AS t(e)
+          true | SELECT day AS d FROM shop.orders WHERE customer_id IN (SELECT customer_id FROM shop.visits WHERE date(seen) BETWEEN $S AND $E)
+          true | WITH o AS (SELECT * FROM shop.orders WHERE day BETWEEN $S AND $E) SELECT day AS d, n FROM o, (SELECT count(*) AS n FROM o)
           """)
-  void daysDependOnTheirRangeOnlyIfTheKeyIsAnotherDay(boolean together, String sql) {
-    ViewQuery query = query(sql + " BETWEEN {{ start_date }} AND {{ end_date }}");
+  void daysAreComputedApartOnlyIfTheRangeCannotChangeThem(boolean together, String sql) {
+    ViewQuery query = query(sql.replace("$S", "{{ start_date }}").replace("$E", "{{ end_date }}"));
     assertThat(new Examination(query).dependence().together()).isEqualTo(together);
+    if (!together) {
+      LocalDate day = LocalDate.parse("2025-01-20");
+      String onThatDay = "date(d) = '%s'".formatted(day);
+      assertThat(text(query.rows(day, day).where(onThatDay)))
+          .isNotEmpty()
+          .isEqualTo(text(query.rows(day.minusDays(9), day.plusDays(9)).where(onThatDay)));
+    }
   }
 
   private static ViewQuery query(String sql) {

@@ -77,7 +77,13 @@ class TemplateBoundsTest {
       strings = {
         "ts >= {{ start_date }} AND ts < {{ end_date }}",
         "day_text >= '{{ start_date }}' AND day_text < '{{ end_date }}'",
-        "day > {{ start_date }} AND day <= {{ end_date }}"
+        "day > {{ start_date }} AND day <= {{ end_date }}",
+        "day >= {{ start_date }} AND NOT (day >= {{ end_date }})",
+        "day >= {{ start_date }} AND datediff({{ end_date }}, day) > 0",
+        "ts >= {{ start_datetime }} AND ts < date_trunc('DAY', {{ end_datetime }})",
+        "ts >= {{ start_date }} AND ts <= {{ end_date }} + INTERVAL 9 HOURS",
+        "day IN (SELECT day FROM (SELECT * FROM toll.passes WHERE day >= {{ start_date }}) WHERE day < {{ end_date }})",
+        "day IN (SELECT day FROM toll.passes JOIN (SELECT {{ start_date }} s, {{ end_date }} e) ON day >= s AND day < e)"
       })
   void noDayFallsBetweenTwoBatches(String condition) {
     assertThatThrownBy(() -> new Examination(query(condition)))
@@ -102,6 +108,8 @@ class TemplateBoundsTest {
         "ts >= {{ start_date }} AND ts < date_add({{ end_date }}, 1)",
         "ts BETWEEN {{ start_date }} AND date_add({{ end_date }}, 1)",
         "day > date_sub({{ start_date }}, 1) AND day <= {{ end_date }}",
+        "ts >= {{ start_date }} + INTERVAL 6 HOURS AND ts < {{ end_date }} + INTERVAL 30 HOURS",
+        "day < {{ start_date }} AND day < {{ end_date }}",
         "ts <= {{ start_timestamp }}",
         "ts BETWEEN '{{ start_datetime }}' AND '{{ end_datetime }}'"
       })

@@ -4,6 +4,7 @@ import static dev.cairn.text.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
 import dev.cairn.text.Hashes;
+import dev.cairn.text.Sql;
 import java.util.Arrays;
 import java.util.Collection;
 import org.apache.spark.sql.types.ArrayType;
@@ -55,7 +56,7 @@ final class ValueHash {
     } else if (type instanceof MapType map) {
       StructType entry = new StructType().add("key", map.keyType()).add("value", map.valueType());
       content =
-          "sort_array(transform(map_entries(%s), %s -> %s))"
+          "transform(map_entries(%s), %s -> %s)"
               .formatted(value, each, part(each, entry, depth + 1));
     } else {
       content = flat(value, type);
@@ -63,10 +64,19 @@ final class ValueHash {
     return "xxhash64(%s, %s IS NULL)".formatted(content, value);
   }
 
-  /** Spark hashes no variant, and may hash text alike that its collation takes for equal. */
+  /**
+   * Spark hashes no variant. It hashes both zeros alike, and may do so with text that its collation
+   * takes for equal, though SQL can print those apart.
+   */
   private static String flat(String value, DataType type) {
     if (type instanceof StringType && !type.equals(DataTypes.StringType)) {
       return "concat(binary(%s), X'%s')".formatted(value, Hashes.of(type.typeName()));
+    }
+    if (type.equals(DataTypes.DoubleType) || type.equals(DataTypes.FloatType)) {
+      String least =
+          type.equals(DataTypes.DoubleType) ? "-" + Double.MIN_VALUE : "-" + Float.MIN_VALUE;
+      return "IF(%1$s = 0 AND string(%1$s) = '-0.0', CAST('%2$s' AS %3$s), %1$s)"
+          .formatted(Sql.enclose(value), least, type.sql());
     }
     return type.typeName().equals("variant") ? "to_json(" + value + ")" : value;
   }

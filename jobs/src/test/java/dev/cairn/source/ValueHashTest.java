@@ -35,9 +35,12 @@ class ValueHashTest extends Watched {
         "array(array(int(NULL))) | array(array()) | 2",
         "map('a', TIMESTAMP '2025-01-01 00:00:00.000001') | map('a', TIMESTAMP '2025-01-01') | 2",
         "map('a', 1, 'b', 2) | map('a', 2, 'b', 1) | 2",
-        "map('a', 1, 'b', 2) | map('b', 2, 'a', 1) | 1"
+        "map('a', 1, 'b', 2) | map('b', 2, 'a', 1) | 2",
+        "map('a', 1, 'b', 2) | map('a', 1, 'b', 2) | 1",
+        "double('0.0') | double('-0.0') | 2",
+        "array(float('0.0')) | array(float('-0.0')) | 2"
       })
-  void nestedValuesHashAlikeOnlyIfTheyAreEqual(String one, String other, int hashes) {
+  void valuesHashAlikeOnlyIfTheyAreEqual(String one, String other, int hashes) {
     Dataset<Row> values =
         Lakehouse.spark()
             .sql("SELECT inline(array(struct(%s AS v), struct(%s AS v)))".formatted(one, other));

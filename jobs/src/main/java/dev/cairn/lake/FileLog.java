@@ -29,7 +29,7 @@ import org.apache.spark.sql.Row;
  * to do needs none. It refuses a table whose protocol it does not know, and a {@link DamagedLog}.
  */
 public final class FileLog implements TableLog {
-  static final String FOLDER = "_delta_log";
+  public static final String FOLDER = "_delta_log";
   private static final Pattern RANDOM_ID =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 

@@ -7,6 +7,7 @@ import dev.cairn.lake.DamagedFile;
 import dev.cairn.lake.DamagedLog;
 import dev.cairn.lake.DataFile;
 import dev.cairn.lake.Engine;
+import dev.cairn.lake.FileLog;
 import dev.cairn.lake.Lazy;
 import dev.cairn.lake.Parallel;
 import dev.cairn.lake.StatePath;
@@ -18,6 +19,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import org.apache.hadoop.fs.Path;
 
 /**
  * Where one materialization lives: its wide table, the tables named after it, and the state beside
@@ -73,7 +75,9 @@ public final class Site {
   public Optional<StoredTable> open(TableName name) {
     Optional<Catalog.Entry> entry = engine.catalog().find(name);
     Optional<StoredTable> table = entry.flatMap(found -> asTable(name, found));
-    if (entry.isEmpty() || table.filter(this::isWreck).isPresent()) {
+    if (entry.isEmpty()
+        || table.filter(this::isWreck).isPresent()
+        || lostItsLog(name, entry.get())) {
       return Optional.empty();
     }
     Optional<Owner> found = table.flatMap(StoredTable::owner);
@@ -244,9 +248,29 @@ public final class Site {
     return engine
         .catalog()
         .find(name)
-        .flatMap(entry -> asTable(name, entry))
-        .filter(this::isWreck)
+        .filter(
+            entry ->
+                asTable(name, entry).filter(this::isWreck).isPresent() || lostItsLog(name, entry))
         .isPresent();
+  }
+
+  /** A folder without a log is still this table's while it has a file that was written for it. */
+  private boolean lostItsLog(TableName name, Catalog.Entry entry) {
+    if (entry.log().isPresent() || entry.location().isEmpty()) {
+      return false;
+    }
+    Path table = entry.location().get();
+    boolean own =
+        copyFile(name)
+            .read(StoredTable.Copy.class)
+            .map(StoredTable.Copy::inventory)
+            .filter(
+                written -> written.damage(engine.storage(), table).size() < written.files().size())
+            .isPresent();
+    if (own) {
+      DamageReport.of(engine).add(new DamagedFile(new Path(table, FileLog.FOLDER), "is missing"));
+    }
+    return own;
   }
 
   /**

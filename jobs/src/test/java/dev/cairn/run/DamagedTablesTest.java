@@ -145,6 +145,17 @@ class DamagedTablesTest {
     assertThat(lake.run("materialize", "--all").err()).isEmpty();
   }
 
+  @Test
+  void aTableWithoutItsLogIsBuiltAgain() throws IOException {
+    Path log = lake.warehouse().resolve("cairn/takings/_delta_log");
+    FileUtils.deleteDirectory(log.toFile());
+    DeltaLog.clearCache();
+
+    assertThat(paidByDay()).containsExactly("1", "20", "300");
+    assertThat(lake.run("materialize", "--all").err()).contains(log + " is missing");
+    assertThat(lake.rows(Kiosks.TAKINGS)).isEqualTo(Kiosks.BUILT);
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {0, 1})
   void theChecksumsOfLostCommitsDoNotSpoilTheNewOnes(int left) throws IOException {

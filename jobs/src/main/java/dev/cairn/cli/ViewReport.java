@@ -12,6 +12,7 @@ import dev.cairn.plan.Work;
 import dev.cairn.run.Planned;
 import dev.cairn.run.ViewAssessment;
 import dev.cairn.text.Amounts;
+import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
 import java.util.List;
@@ -80,7 +81,20 @@ final class ViewReport implements Explanation {
         known -> {
           String name = planned.node().name();
           boolean appends = known.design().mode() == ViewDesign.Mode.APPEND;
-          for (Marks.Mark mark : known.leftStale().map(known::shown).list()) {
+          Marks untimed =
+              known
+                  .leftStale()
+                  .map(
+                      days ->
+                          appends && days.hasUntimed() && !days.contains(DayRange.MIN.plusDays(1))
+                              ? DaySet.UNTIMED
+                              : DaySet.NONE);
+          for (Marks.Mark mark : untimed.list()) {
+            notes.add(
+                "%s: %s changed in rows without a time after those were appended. Stored rows never change."
+                    .formatted(name, mark.source()));
+          }
+          for (Marks.Mark mark : known.leftStale().minus(untimed.days()).map(known::shown).list()) {
             notes.add(
                 appends
                     ? "%s: %s changed on %s after that was appended. Stored rows never change."

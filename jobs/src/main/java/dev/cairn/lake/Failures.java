@@ -97,18 +97,23 @@ public final class Failures {
         || cause instanceof ArithmeticException
         || cause instanceof DateTimeException
         // What raise_error throws on Spark 3.5.
-        || (cause.getClass() == RuntimeException.class
-            && cause.getStackTrace().length > 0
-            && cause
-                .getStackTrace()[0]
-                .getClassName()
-                .startsWith("org.apache.spark.sql.catalyst.expressions"))
+        || (cause.getClass() == RuntimeException.class && isFrom(cause, "expressions"))
+        // A CSV header that does not fit the declared schema.
+        || (cause instanceof IllegalArgumentException && isFrom(cause, "csv"))
         || (cause instanceof SparkThrowable spark
             && spark.getErrorClass() != null
             && !spark.isInternalError());
   }
 
-  /** Drops the query plan, and the advice to turn off ANSI mode, which Cairn does not allow. */
+  private static boolean isFrom(Throwable cause, String catalystPackage) {
+    return cause.getStackTrace().length > 0
+        && cause
+            .getStackTrace()[0]
+            .getClassName()
+            .startsWith("org.apache.spark.sql.catalyst." + catalystPackage);
+  }
+
+  /** Drops the query plan, and any advice to turn bad values into NULL. */
   private static String brief(Throwable cause) {
     String message =
         cause instanceof AnalysisException analysis
@@ -118,6 +123,8 @@ public final class Failures {
         .replaceAll("(?s)\\s*(== SQL|SQLSTATE:|\\n\\tat ).*", "")
         .replaceAll(
             "\\s*If necessary set \\S+ to \\S+( \\([^)]*\\))? to bypass this error[^.]*\\.", "")
+        .replaceAll(
+            "\\s*(Parse Mode: FAILFAST\\. )?To process malformed records as null[^.]*\\.", "")
         .replaceAll("; line \\d+ pos \\d+$", "")
         .strip();
   }

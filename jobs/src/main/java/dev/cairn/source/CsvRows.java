@@ -14,8 +14,6 @@ import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.io.compress.CompressionCodec;
-import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.FlatMapFunction;
 import org.apache.spark.sql.Column;
@@ -153,11 +151,9 @@ final class CsvRows implements FlatMapFunction<Row, Row> {
   }
 
   private CsvFile open(Path path) throws IOException {
-    CompressionCodec codec = new CompressionCodecFactory(hadoop.value()).getCodec(path);
-    InputStream bytes = path.getFileSystem(hadoop.value()).open(path);
+    InputStream bytes = StoredFiles.open(hadoop.value(), path);
     try {
-      return new CsvFile(
-          nameOf(path), codec == null ? bytes : codec.createInputStream(bytes), options);
+      return new CsvFile(nameOf(path), bytes, options);
     } catch (IOException | RuntimeException e) {
       bytes.close();
       throw e;

@@ -9,18 +9,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.SerializableConfiguration;
 
 /** Reads the files of a {@code file:} source with defaults that drop and distort nothing. */
-final class FileReader implements Function<List<Path>, Dataset<Row>> {
+final class FileReader implements StoredFiles.Reader {
   private static final String SCHEMA = "schema";
+  private static final String BASE = "basePath";
 
   private final Engine engine;
   private final Source source;
@@ -50,7 +52,7 @@ final class FileReader implements Function<List<Path>, Dataset<Row>> {
     options.put("mode", "FAILFAST");
     options.put("mergeSchema", "true");
     if (!all.equals(List.of(path))) {
-      options.put("basePath", folderOf(path).toString());
+      options.put(BASE, folderOf(path).toString());
     }
     if (isCsv()) {
       options.putAll(
@@ -58,6 +60,36 @@ final class FileReader implements Function<List<Path>, Dataset<Row>> {
       options.putAll(Map.of("ignoreLeadingWhiteSpace", "true", "ignoreTrailingWhiteSpace", "true"));
     }
     options.putAll(given);
+    if (options.containsKey(BASE) && !isOn("recursiveFileLookup")) {
+      Folders folders = new Folders(source, engine.storage().qualify(new Path(options.get(BASE))));
+      folders.requireOneLayout(all);
+      if (!options.containsKey(SCHEMA)) {
+        folders.requireDistinctValues(all);
+      }
+    }
+  }
+
+  /** Without a schema, every file is checked when the columns are looked for. */
+  @Override
+  public void check(List<Path> files) {
+    if (options.containsKey(SCHEMA)) {
+      requireEveryRecord(files);
+    }
+  }
+
+  private void requireEveryRecord(List<Path> files) {
+    boolean strict = "FAILFAST".equalsIgnoreCase(options.get("mode"));
+    if (format.equals("json")
+        && strict
+        && Stream.of("encoding", "charset", "lineSep", "pathGlobFilter")
+            .noneMatch(options::containsKey)) {
+      new JsonRecords(new SerializableConfiguration(engine.storage().hadoop()), isOn("multiLine"))
+          .require(engine, files);
+    }
+  }
+
+  private boolean isOn(String option) {
+    return Boolean.parseBoolean(options.get(option));
   }
 
   @Override
@@ -104,6 +136,7 @@ final class FileReader implements Function<List<Path>, Dataset<Row>> {
     if (declared != null) {
       return StructType.fromDDL(declared);
     }
+    requireEveryRecord(all);
     // To find the header of a multi-line file, Spark would take its name for a pattern.
     boolean pattern =
         isCsv() && all.stream().anyMatch(file -> file.toString().matches(".*[\\[{*?\\\\].*"));

@@ -4,6 +4,8 @@ import dev.cairn.lake.Lazy;
 import dev.cairn.lake.Listed;
 import dev.cairn.lake.Storage;
 import dev.cairn.text.Hashes;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -12,23 +14,31 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** Parquet, ORC, JSON or CSV files, as they were listed when they were opened. */
 final class StoredFiles implements Stored {
+  /** Reads any of the files, always with the same columns. */
+  interface Reader extends Function<List<Path>, Dataset<Row>> {
+    /** Refuses new or changed files of which some rows would not be read. */
+    default void check(List<Path> files) {}
+  }
+
   private final Map<Path, Listed> files = new TreeMap<>();
-  private final Function<List<Path>, Dataset<Row>> reader;
+  private final Reader reader;
   private final String declared;
   private final Lazy<Dataset<Row>> rows;
 
   /**
-   * @param reader reads any of the files, always with the same columns
    * @param declared the columns, where a catalog gives them and not the files; or empty
    */
-  StoredFiles(List<Listed> files, Function<List<Path>, Dataset<Row>> reader, String declared) {
+  StoredFiles(List<Listed> files, Reader reader, String declared) {
     this.declared = declared;
     files.forEach(file -> this.files.put(file.path(), file));
     this.reader = reader;
@@ -56,6 +66,18 @@ final class StoredFiles implements Stored {
         .flatMap(child -> walk(storage, child));
   }
 
+  /** Opens a file, and unpacks it if its name says so. */
+  static InputStream open(Configuration hadoop, Path path) throws IOException {
+    CompressionCodec codec = new CompressionCodecFactory(hadoop).getCodec(path);
+    InputStream bytes = path.getFileSystem(hadoop).open(path);
+    try {
+      return codec == null ? bytes : codec.createInputStream(bytes);
+    } catch (IOException | RuntimeException e) {
+      bytes.close();
+      throw e;
+    }
+  }
+
   /** Returns the size and time of each file. */
   Map<Path, String> stamps() {
     Map<Path, String> stamps = new TreeMap<>();
@@ -73,8 +95,9 @@ final class StoredFiles implements Stored {
     return rows.get();
   }
 
-  /** Returns rows that include those of some files. */
+  /** Returns rows that include those of some files, which are new or changed. */
   Dataset<Row> rowsOf(List<Path> some) {
+    reader.check(some);
     return some.size() == files.size() ? rows() : reader.apply(some);
   }
 

@@ -1,0 +1,96 @@
+package dev.cairn.source;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.cairn.error.UserError;
+import dev.cairn.lake.Engine;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.api.java.function.FlatMapFunction;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.util.SerializableConfiguration;
+
+/**
+ * Checks that Spark will read every record of JSON files. It takes the first value of each line, or
+ * with {@code multiLine} of each file, and drops what follows without a word.
+ */
+final class JsonRecords implements FlatMapFunction<String, String> {
+  private static final long serialVersionUID = 1;
+
+  private final SerializableConfiguration hadoop;
+  private final boolean multiLine;
+
+  JsonRecords(SerializableConfiguration hadoop, boolean multiLine) {
+    this.hadoop = hadoop;
+    this.multiLine = multiLine;
+  }
+
+  /** Reads the files on the executors, and refuses one with its line. */
+  void require(Engine engine, List<Path> files) {
+    List<String> problems =
+        engine
+            .spark()
+            .createDataset(files.stream().map(Path::toString).toList(), Encoders.STRING())
+            .flatMap(this, Encoders.STRING())
+            .takeAsList(1);
+    if (!problems.isEmpty()) {
+      throw UserError.refused(problems.get(0));
+    }
+  }
+
+  @Override
+  public Iterator<String> call(String file) throws IOException {
+    Path path = new Path(file);
+    try (InputStream bytes = StoredFiles.open(hadoop.value(), path)) {
+      return problem(bytes).map(problem -> path.toUri().getPath() + ":" + problem).stream()
+          .iterator();
+    }
+  }
+
+  /** Returns the line of the first record that is wrong, a colon, and what is wrong with it. */
+  Optional<String> problem(InputStream bytes) throws IOException {
+    int ended = 0;
+    int started = 1;
+    try (JsonParser parser = lenient().createParser(bytes)) {
+      for (; parser.nextToken() != null; started = ended + 1) {
+        started = parser.currentTokenLocation().getLineNr();
+        if (ended > 0 && multiLine) {
+          return Optional.of(
+              started
+                  + ": A second record starts here, but multiLine reads one a file. Remove that option, or put the records in an array.");
+        }
+        if (started == ended) {
+          return Optional.of(
+              started
+                  + ": This line has more than one record. Give each its own line, or put them in an array.");
+        }
+        ended = parser.skipChildren().currentTokenLocation().getLineNr();
+        if (ended > started && !multiLine) {
+          return Optional.of(
+              started
+                  + ": This record goes on over several lines. Keep each to one line, or read one record or array a file with options: {multiLine: true}.");
+        }
+      }
+      return Optional.empty();
+    } catch (JsonProcessingException e) {
+      return Optional.of(
+          started
+              + ": This record is no valid JSON, or is cut short: "
+              + e.getOriginalMessage().replaceAll("(?s)\\s*\\(start marker.*", ""));
+    }
+  }
+
+  /** Spark's options decide what passes for JSON, so this takes all that any of them allows. */
+  private static JsonFactory lenient() {
+    JsonFactoryBuilder builder = new JsonFactoryBuilder();
+    List.of(JsonReadFeature.values()).forEach(builder::enable);
+    return builder.build();
+  }
+}

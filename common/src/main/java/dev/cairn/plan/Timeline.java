@@ -29,6 +29,7 @@ final class Timeline {
   private final Map<String, DaySet> lapsed = new TreeMap<>();
   private final List<Ledger> ledgers;
   private final List<String> refusals = new ArrayList<>();
+  private final List<String> expiredEarly = new ArrayList<>();
 
   /** {@code ledgers} are those that exist, the wide table's first. */
   Timeline(Watching design, Request request, Inspector inspector, List<Ledger> ledgers) {
@@ -79,7 +80,7 @@ final class Timeline {
             .minus(expired().plus(outlived()).plus(DaySet.UNTIMED));
     DaySet thinned = changed.isEmpty() ? changed : inspector.lostToExpiry(watch, before, changed);
     if (!thinned.isEmpty()) {
-      refusals.add(Vanishing.expiredEarly(watch, thinned));
+      expiredEarly.add(Vanishing.expiredEarly(watch, thinned));
     }
   }
 
@@ -101,7 +102,12 @@ final class Timeline {
 
   /** Returns why the run must not go on, if following the sources could erase history. */
   List<String> refusals() {
-    return refusals.stream().distinct().toList();
+    return Stream.concat(refusals.stream(), expiredEarly.stream()).distinct().toList();
+  }
+
+  /** Returns those of the refusals that are about rows which expired before their day. */
+  List<String> expiredEarly() {
+    return expiredEarly.stream().distinct().toList();
   }
 
   /** Returns the days on which any facts have rows. */

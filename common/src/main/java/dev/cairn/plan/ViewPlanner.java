@@ -102,6 +102,8 @@ public final class ViewPlanner {
     if (!mode.accumulates()) {
       refusals.addAll(timeline.refusals());
       refuseEmptied();
+    } else if (mode != ViewDesign.Mode.APPEND) {
+      refusals.addAll(timeline.expiredEarly());
     }
     DaySet open =
         ownDays
@@ -134,7 +136,7 @@ public final class ViewPlanner {
             .intersect(expiry.blocked())
             .minus(staying)
             .intersect(expiry.withRows(ledger));
-    return mode == ViewDesign.Mode.DAYS
+    return mode != ViewDesign.Mode.APPEND
         ? unbuilt.plus(expiry.missed(ledger).intersect(frozen))
         : unbuilt;
   }

@@ -131,6 +131,16 @@ class ViewPlannerTest {
   }
 
   @Test
+  void aFrozenDayOfAMergeIsOwedIfALiveRowThatItReadsChanges() {
+    back = 5;
+    String settings = "strategy: merge, unique_key: k, first_timestamp: 2025-01-01";
+    run(settings, DAILY, "");
+    changed = days("13");
+    ViewPlan plan = run(settings + ", retention: 10 days", DAILY, "");
+    assertThat(plan.arrears().days()).isEqualTo(days("13..20"));
+  }
+
+  @Test
   void aChangeOfEveryDayLeavesNoFrozenDayInArrears() {
     String settings = "strategy: delete+insert, incremental_key: d";
     run(settings, "SELECT * FROM t", "");

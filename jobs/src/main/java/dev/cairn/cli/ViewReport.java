@@ -141,6 +141,9 @@ final class ViewReport implements Explanation {
     List<String> parts = new ArrayList<>();
     if (!design.byDay() || design.mode() == ViewDesign.Mode.REPLACE) {
       parts.add("the whole query is run when an input changes");
+    } else if (design.mode() == ViewDesign.Mode.APPEND && dependence.together()) {
+      parts.add(
+          "the query sees only the range that a run appends, and its rows depend on that range");
     } else if (!incremental(design)) {
       parts.add(
           "any change recomputes every day, because "

@@ -52,30 +52,34 @@ class EarlyExpiryTest {
         "joined.sql",
         VIEW
             + "SELECT s.day, count(town) AS n FROM post.signatures s LEFT JOIN post.orders USING (parcel) GROUP BY 1");
+    lake.write(
+        "merged.sql",
+        "-- @cairn.materialization: {strategy: merge, unique_key: day, first_timestamp: 2025-04-15}\n"
+            + "SELECT day, count(*) AS n FROM post.orders WHERE day = {{ ds }} GROUP BY day");
     lake.materialize();
 
     lake.edit("post.yaml", "36500 days", Shop.backTo("04-10"));
     lake.sql("DELETE FROM @post.orders WHERE parcel = 4");
     lake.materialize();
-    assertThat(totals(lake)).isEqualTo("[3,3,3,3]");
+    assertThat(totals(lake)).isEqualTo("[3,3,3,3,3]");
 
     lake.sql("DELETE FROM @post.orders WHERE parcel = 1");
     assertThat(lake.refused(1, "materialize", "--all").lines())
         .filteredOn(line -> line.contains("days which are not frozen (2025-04-15)"))
-        .hasSize(4);
-    assertThat(totals(lake)).isEqualTo("[3,3,3,3]");
+        .hasSize(5);
+    assertThat(totals(lake)).isEqualTo("[3,3,3,3,3]");
 
     lake.edit("post.yaml", Shop.backTo("04-10"), Shop.backTo("04-20"));
     lake.edit("post.yaml", "parcel__town]", "parcel__town], dimension_changes: keep");
     assertThat(lake.materialize()).isEmpty();
-    assertThat(totals(lake)).isEqualTo("[3,3,3,3]");
+    assertThat(totals(lake)).isEqualTo("[3,3,3,3,3]");
   }
 
   private static String totals(Lakehouse lake) {
     return lake.rows(
             """
-            SELECT delivered, signed, k.n, j.n
-            FROM @cairn.deliveries, @cairn.towns, @cairn.keyed k, @cairn.joined j
+            SELECT delivered, signed, k.n, j.n, m.n
+            FROM @cairn.deliveries, @cairn.towns, @cairn.keyed k, @cairn.joined j, @cairn.merged m
             WHERE parcel__town = 'Ely'""")
         .get(0);
   }

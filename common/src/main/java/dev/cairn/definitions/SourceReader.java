@@ -103,7 +103,11 @@ final class SourceReader {
   private static Optional<Origin> file(Yaml file) {
     Optional<String> path = file.need("path").text();
     String extension =
-        path.map(at -> at.substring(at.lastIndexOf('.') + 1)).orElse("").toLowerCase(Locale.ROOT);
+        path.orElse("")
+            .toLowerCase(Locale.ROOT)
+            .replaceFirst("\\.(gz|bz2)$", "")
+            .replaceFirst("(?s).*\\.", "")
+            .replaceFirst("^(jsonl|ndjson)$", "json");
     Optional<String> format =
         !file.get("format").present() && List.of(FORMATS).contains(extension)
             ? Optional.of(extension)

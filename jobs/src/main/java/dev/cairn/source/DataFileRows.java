@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cairn.lake.DataFile;
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.FileLog;
+import dev.cairn.lake.Globs;
 import dev.cairn.lake.TableMetadata;
 import dev.cairn.text.Json;
 import java.net.URI;
@@ -83,9 +84,8 @@ public final class DataFileRows {
         .spark()
         .read()
         .schema(DataTypes.createStructType(stored))
-        .option("__globPaths__", false)
         .option("recursiveFileLookup", true)
-        .parquet(files.stream().map(file -> file.in(root).toString()).toArray(String[]::new))
+        .parquet(Globs.exactly(files.stream().map(file -> file.in(root))))
         .select(columns.toArray(Column[]::new))
         .join(functions.broadcast(partitions), FILE)
         .selectExpr(

@@ -3,6 +3,7 @@ package dev.cairn.source;
 import dev.cairn.error.UserError;
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.Failures;
+import dev.cairn.lake.Globs;
 import dev.cairn.lake.Lazy;
 import dev.cairn.model.Source;
 import java.util.List;
@@ -47,8 +48,6 @@ final class FileReader implements StoredFiles.Reader {
     this.format = format;
     this.all = List.copyOf(all);
     this.csv = new CsvOptions(given);
-    // The files are listed already, and their names may hold brackets.
-    options.put("__globPaths__", "false");
     options.put("mode", "FAILFAST");
     options.put("mergeSchema", "true");
     if (!all.equals(List.of(path))) {
@@ -60,6 +59,13 @@ final class FileReader implements StoredFiles.Reader {
       options.putAll(Map.of("ignoreLeadingWhiteSpace", "true", "ignoreTrailingWhiteSpace", "true"));
     }
     options.putAll(given);
+    for (Path file : all) {
+      if (file.getName().contains(":") && "file".equals(file.toUri().getScheme())) {
+        throw UserError.refused(
+            "%s: Source '%s' cannot be read: Hadoop opens no local file with a colon in its name. Rename %s."
+                .formatted(source.position(), source.name(), file.toUri().getPath()));
+      }
+    }
     if (options.containsKey(BASE) && !isOn("recursiveFileLookup")) {
       Folders folders = new Folders(source, engine.storage().qualify(new Path(options.get(BASE))));
       folders.requireOneLayout(all);
@@ -81,9 +87,8 @@ final class FileReader implements StoredFiles.Reader {
     boolean strict = "FAILFAST".equalsIgnoreCase(options.get("mode"));
     if (format.equals("json")
         && strict
-        && Stream.of("encoding", "charset", "lineSep", "pathGlobFilter")
-            .noneMatch(options::containsKey)) {
-      new JsonRecords(new SerializableConfiguration(engine.storage().hadoop()), isOn("multiLine"))
+        && Stream.of("encoding", "charset", "lineSep").noneMatch(options::containsKey)) {
+      new JsonRecords(new SerializableConfiguration(engine.storage().hadoop()), this::isOn)
           .require(engine, files);
     }
   }
@@ -138,8 +143,7 @@ final class FileReader implements StoredFiles.Reader {
     }
     requireEveryRecord(all);
     // To find the header of a multi-line file, Spark would take its name for a pattern.
-    boolean pattern =
-        isCsv() && all.stream().anyMatch(file -> file.toString().matches(".*[\\[{*?\\\\].*"));
+    boolean pattern = isCsv() && all.stream().anyMatch(Globs::looksLikeOne);
     try {
       return load(pattern ? reader().option("multiLine", false) : reader(), all).schema();
     } catch (Exception e) {
@@ -189,6 +193,6 @@ final class FileReader implements StoredFiles.Reader {
   }
 
   private static Dataset<Row> load(DataFrameReader reader, List<Path> files) {
-    return reader.load(files.stream().map(Path::toString).toArray(String[]::new));
+    return reader.load(Globs.exactly(files.stream()));
   }
 }

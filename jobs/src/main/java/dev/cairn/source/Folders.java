@@ -29,7 +29,7 @@ final class Folders {
     for (Path file : files) {
       if (!layout(file).equals(first)) {
         throw refused(
-            "%s and %s are not in the same key=value folders. Move one, narrow the path, or ignore the folders' names with options: {recursiveFileLookup: true}."
+            "%s and %s are not in the same key=value folders under one parent. Move one, narrow the path, or ignore the folders' names with options: {recursiveFileLookup: true}."
                 .formatted(files.get(0).toUri().getPath(), file.toUri().getPath()));
       }
     }

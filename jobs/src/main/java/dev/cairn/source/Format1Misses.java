@@ -4,6 +4,7 @@ import dev.cairn.lake.Commit;
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.FileChanges;
 import dev.cairn.lake.FileLog;
+import dev.cairn.lake.Globs;
 import dev.cairn.lake.TableLog;
 import dev.cairn.lake.TableMetadata;
 import dev.cairn.model.Origin;
@@ -59,6 +60,11 @@ final class Format1Misses {
     String name =
         origin instanceof Origin.Table table ? table.name().toString() : watch.source().name();
     for (Stored part : sources.open(watch.source()).parts()) {
+      if (part instanceof StoredFiles files
+          && files.stamps().size() > 1
+          && files.stamps().keySet().stream().anyMatch(Globs::looksLikeOne)) {
+        return Optional.of("files that were read twice in " + name);
+      }
       if (part instanceof StoredDelta table) {
         TableLog log = table.log();
         long last =

@@ -1,6 +1,7 @@
 package dev.cairn.source;
 
-import com.fasterxml.jackson.core.JsonFactory;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -9,9 +10,14 @@ import dev.cairn.error.UserError;
 import dev.cairn.lake.Engine;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.commons.io.input.CharacterFilterReader;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.function.FlatMapFunction;
 import org.apache.spark.sql.Encoders;
@@ -24,12 +30,26 @@ import org.apache.spark.util.SerializableConfiguration;
 final class JsonRecords implements FlatMapFunction<String, String> {
   private static final long serialVersionUID = 1;
 
+  /** Spark's options for what passes as JSON. */
+  private static final Map<String, JsonReadFeature> LENIENCIES =
+      Map.of(
+          "allowComments", JsonReadFeature.ALLOW_JAVA_COMMENTS,
+          "allowUnquotedFieldNames", JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES,
+          "allowNumericLeadingZeros", JsonReadFeature.ALLOW_LEADING_ZEROS_FOR_NUMBERS,
+          "allowBackslashEscapingAnyCharacter",
+              JsonReadFeature.ALLOW_BACKSLASH_ESCAPING_ANY_CHARACTER,
+          "allowUnquotedControlChars", JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS);
+
   private final SerializableConfiguration hadoop;
   private final boolean multiLine;
+  private final EnumSet<JsonReadFeature> allowed =
+      EnumSet.of(JsonReadFeature.ALLOW_SINGLE_QUOTES, JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS);
 
-  JsonRecords(SerializableConfiguration hadoop, boolean multiLine) {
+  /** {@code isOn} tells whether one of Spark's options is set. */
+  JsonRecords(SerializableConfiguration hadoop, Predicate<String> isOn) {
     this.hadoop = hadoop;
-    this.multiLine = multiLine;
+    this.multiLine = isOn.test("multiLine");
+    LENIENCIES.keySet().stream().filter(isOn).map(LENIENCIES::get).forEach(allowed::add);
   }
 
   /** Reads the files on the executors, and refuses one with its line. */
@@ -55,10 +75,10 @@ final class JsonRecords implements FlatMapFunction<String, String> {
   }
 
   /** Returns the line of the first record that is wrong, a colon, and what is wrong with it. */
-  Optional<String> problem(InputStream bytes) throws IOException {
+  private Optional<String> problem(InputStream bytes) throws IOException {
     int ended = 0;
     int started = 1;
-    try (JsonParser parser = lenient().createParser(bytes)) {
+    try (JsonParser parser = parser(bytes)) {
       for (; parser.nextToken() != null; started = ended + 1) {
         started = parser.currentTokenLocation().getLineNr();
         if (ended > 0 && multiLine) {
@@ -87,10 +107,13 @@ final class JsonRecords implements FlatMapFunction<String, String> {
     }
   }
 
-  /** Spark's options decide what passes for JSON, so this takes all that any of them allows. */
-  private static JsonFactory lenient() {
-    JsonFactoryBuilder builder = new JsonFactoryBuilder();
-    List.of(JsonReadFeature.values()).forEach(builder::enable);
-    return builder.build();
+  /** Spark parses each line on its own, so any may start with a byte-order mark. */
+  private JsonParser parser(InputStream bytes) throws IOException {
+    JsonFactoryBuilder json = new JsonFactoryBuilder();
+    allowed.forEach(json::enable);
+    return multiLine
+        ? json.build().createParser(bytes)
+        : json.build()
+            .createParser(new CharacterFilterReader(new InputStreamReader(bytes, UTF_8), '\uFEFF'));
   }
 }

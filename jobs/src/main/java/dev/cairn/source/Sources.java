@@ -334,6 +334,11 @@ public final class Sources implements Relations {
           "%s: Source '%s' reads %s files, which the thin client of Spark Connect cannot list. Make them a table of the catalog, and name that."
               .formatted(source.position(), source.name(), format));
     }
+    if (path.toString().contains("**")) {
+      throw UserError.invalid(
+          "%s: Source '%s' has ** in its path, which would match one level of folders only. Name the folder, which is read to any depth, with options: {pathGlobFilter: '*.%s'}."
+              .formatted(source.position(), source.name(), format));
+    }
     if (format.equals("csv")) {
       readsCsv = true;
     }
@@ -345,7 +350,7 @@ public final class Sources implements Relations {
                 "%s: %s is a Delta table, and its files include deleted rows. Give source '%s' the format delta."
                     .formatted(source.position(), path, source.name()));
           }
-          List<Listed> files = StoredFiles.list(engine.storage(), path);
+          List<Listed> files = StoredFiles.list(engine.storage(), path, options);
           if (files.isEmpty()) {
             throw nothingAt(source, path, format + " data");
           }

@@ -16,6 +16,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.GlobFilter;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
@@ -29,6 +30,8 @@ final class StoredFiles implements Stored {
     /** Refuses new or changed files of which some rows would not be read. */
     default void check(List<Path> files) {}
   }
+
+  private static final String HIDDEN = "\\..*|_[^=]*|.*\\._COPYING_";
 
   private final Map<Path, Listed> files = new TreeMap<>();
   private final Reader reader;
@@ -54,7 +57,32 @@ final class StoredFiles implements Stored {
                 files.exists(path)
                     ? new FileStatus[] {files.getFileStatus(path)}
                     : Objects.requireNonNullElse(files.globStatus(path), new FileStatus[0]));
-    return Arrays.stream(matches).flatMap(match -> walk(storage, Listed.of(match))).toList();
+    return Arrays.stream(matches)
+        .filter(match -> !isHiddenFrom(path, match.getPath()))
+        .flatMap(match -> walk(storage, Listed.of(match)))
+        .toList();
+  }
+
+  /**
+   * Does the same under a reader's options, of which {@code pathGlobFilter} picks files by name.
+   */
+  static List<Listed> list(Storage storage, Path path, Map<String, String> options) {
+    String names =
+        options.entrySet().stream()
+            .filter(option -> option.getKey().equalsIgnoreCase("pathGlobFilter"))
+            .map(Map.Entry::getValue)
+            .findFirst()
+            .orElse("*");
+    GlobFilter filter = storage.on(path, unused -> new GlobFilter(names));
+    return list(storage, path).stream().filter(file -> filter.accept(file.path())).toList();
+  }
+
+  /** A wildcard skips what a folder does, such as the {@code _temporary} of a running job. */
+  private static boolean isHiddenFrom(Path glob, Path match) {
+    return !glob.isRoot()
+        && !match.isRoot()
+        && ((glob.getName().matches("[*?].*") && match.getName().matches(HIDDEN))
+            || isHiddenFrom(glob.getParent(), match.getParent()));
   }
 
   private static Stream<Listed> walk(Storage storage, Listed entry) {
@@ -62,7 +90,7 @@ final class StoredFiles implements Stored {
       return entry.size() == 0 ? Stream.empty() : Stream.of(entry);
     }
     return storage.list(entry.path()).stream()
-        .filter(child -> !child.name().matches("\\..*|_[^=]*|.*\\._COPYING_"))
+        .filter(child -> !child.name().matches(HIDDEN))
         .flatMap(child -> walk(storage, child));
   }
 

@@ -6,11 +6,14 @@ import dev.cairn.lake.DamagedFile;
 import dev.cairn.lake.DamagedLog;
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.FileLog;
+import dev.cairn.lake.Globs;
 import dev.cairn.lake.Listed;
 import dev.cairn.lake.OwnTable;
 import dev.cairn.lake.TableLog;
 import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
@@ -41,19 +44,17 @@ record HistoryRepair(OwnTable table, FileLog log, boolean logIsWhole) {
 
   Dataset<Row> rows(StructType columns) {
     Engine engine = table.engine();
-    String[] files =
+    List<Path> files =
         engine.storage().list(log.table()).stream()
             .filter(file -> file.name().matches("[^._].*\\.parquet"))
             .map(Listed::path)
-            .map(String::valueOf)
-            .toArray(String[]::new);
+            .toList();
     return engine
         .spark()
         .read()
         .schema(columns)
-        .option("__globPaths__", false)
         .option("ignoreCorruptFiles", true)
-        .parquet(files)
+        .parquet(Globs.exactly(files.stream()))
         .distinct();
   }
 

@@ -5,6 +5,7 @@ import dev.cairn.lake.DamagedFile;
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.Failures;
 import dev.cairn.lake.FileStamp;
+import dev.cairn.lake.Globs;
 import dev.cairn.lake.Listed;
 import dev.cairn.lake.StatePath;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -138,11 +140,6 @@ record StateFile(Engine engine, Path path) implements StatePath {
   }
 
   private Dataset<Row> parquet(StructType schema) {
-    return engine
-        .spark()
-        .read()
-        .schema(schema)
-        .option("__globPaths__", false)
-        .parquet(path.toString());
+    return engine.spark().read().schema(schema).parquet(Globs.exactly(Stream.of(path)));
   }
 }

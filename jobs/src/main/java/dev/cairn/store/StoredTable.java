@@ -10,6 +10,7 @@ import dev.cairn.lake.DamagedLog;
 import dev.cairn.lake.DataFile;
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.FileLog;
+import dev.cairn.lake.Globs;
 import dev.cairn.lake.Lazy;
 import dev.cairn.lake.OwnTable;
 import dev.cairn.lake.StatePath;
@@ -123,11 +124,7 @@ public final class StoredTable {
             .spark()
             .read()
             .schema(metadata().schema())
-            .option("__globPaths__", false)
-            .parquet(
-                files.stream()
-                    .map(file -> file.in(listed.table()).toString())
-                    .toArray(String[]::new))
+            .parquet(Globs.exactly(files.stream().map(file -> file.in(listed.table()))))
         : rows();
   }
 

@@ -36,6 +36,11 @@ class FileConflictsTest {
   }
 
   private String refusal(Path folder, String settings) {
+    define(folder, settings);
+    return lake.refused(1, "materialize", "--all");
+  }
+
+  private void define(Path folder, String settings) {
     lake.write(
         "drops.yaml",
         """
@@ -48,7 +53,6 @@ class FileConflictsTest {
         materialization: {name: sums, metrics: [n], dimensions: [metric_time]}
         """
             .formatted(folder, settings));
-    return lake.refused(1, "materialize", "--all");
   }
 
   @ParameterizedTest
@@ -77,6 +81,7 @@ class FileConflictsTest {
           R/RR | schema: 'day DATE, n INT' | a.json:2: This line has more than one record
           R/R | multiLine: true | a.json:2: A second record starts here
           [/R/] | | a.json:1: This record goes on over several lines
+          R/{"n": 1,} | | a.json:2: This record is no valid JSON
           R/{"n": /R | | a.json:2: This record is no valid JSON
           """)
   void jsonRecordsThatWouldBeDropped(String lines, String options, String cause)
@@ -85,6 +90,22 @@ class FileConflictsTest {
     assertThat(
             refusal(folder, "format: json, options: {%s}".formatted(Objects.toString(options, ""))))
         .contains(cause);
+  }
+
+  @Test
+  void aGlobForAnyDepth() throws IOException {
+    define(write(RECORD, "a.json").resolve("**/*.json"), "format: json");
+    assertThat(lake.refused(2, "materialize", "--all")).contains("one level of folders");
+  }
+
+  @Test
+  void eachFileCountsOnceWhateverItsName() throws IOException {
+    String line = "\uFEFF" + RECORD + "\n";
+    Path folder = write(line + line, "a.json", "a[1].json", "b{1},c.json", "_tmp/d.json");
+    write("No JSON", "notes.txt");
+    define(folder.resolve("*"), "format: json, options: {pathGlobFilter: '*.json'}");
+    lake.materialize();
+    assertThat(lake.rows("SELECT n FROM @cairn.sums")).containsExactly("[6]");
   }
 
   @Test

@@ -192,6 +192,11 @@ final class Sessions {
                 !remote(session) || required.containsKey(key) || settings.spark().containsKey(key));
           }
         });
+    // With the host's transaction, Delta would skip the deleting half of every write but the first.
+    Stream.of("txnAppId", "txnVersion")
+        .map("spark.databricks.delta.write."::concat)
+        .filter(options::containsKey)
+        .forEach(session.conf()::unset);
     return session;
   }
 

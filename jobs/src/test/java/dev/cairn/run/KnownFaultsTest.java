@@ -3,7 +3,9 @@ package dev.cairn.run;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cairn.Kiosks;
 import dev.cairn.Lakehouse;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -153,5 +155,17 @@ class KnownFaultsTest {
     table("in_7_days, in_1_week, events", "metric_time, country", "");
     lake.materialize("--start-time", "2024-01-10", "--end-time", "2024-01-12");
     assertThat(stored("t")).isEqualTo("[01-10,null,7,7,1] [01-11,null,7,7,1] [01-12,null,7,7,1]");
+  }
+
+  @Test
+  void aTransactionThatTheClusterHasSetSkipsNoPartOfAWrite(@TempDir Path root) throws IOException {
+    Lakehouse kiosks = Kiosks.built(root);
+    String write = "spark.databricks.delta.write.";
+    kiosks.always("--set", write + "txnAppId=etl", "--set", write + "txnVersion=1");
+    for (int i = 0; i < 2; i++) {
+      kiosks.sql("UPDATE @town.sales SET paid = paid + 1 WHERE kiosk = 1");
+      kiosks.materialize();
+    }
+    assertThat(kiosks.rows("SELECT sum(paid) FROM @cairn.takings")).containsExactly("[323]");
   }
 }

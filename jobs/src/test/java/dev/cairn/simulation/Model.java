@@ -160,6 +160,18 @@ final class Model {
                     : table.rows().stream()
                         .map(row -> row.get(table.names().get(0)))
                         .collect(toSet())));
+    if (project.setup().has(Feature.TTL)) {
+      // The guard counts only the days that a table holds.
+      LocalDate today = project.setup().today();
+      Days held = new Days(today.minusDays(Materialization.TTL_DAYS), today);
+      for (String facts : List.of(Data.ORDERS, Data.VISITS)) {
+        Set<Object> days = new HashSet<>(days(rows(facts)));
+        days.retainAll(held.list());
+        if (!days.isEmpty() || seen.containsKey("held " + facts)) {
+          present.put("held " + facts, days);
+        }
+      }
+    }
     project
         .view()
         .ifPresent(view -> present.put(View.NAME, new HashSet<>(days(rows(Data.ORDERS)))));

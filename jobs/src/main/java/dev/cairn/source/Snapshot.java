@@ -25,6 +25,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StringType;
 
 /**
  * A joined source cut down to its keys, its validity and a hash of each value that is read. Two
@@ -81,8 +82,8 @@ final class Snapshot {
     target
         .retention()
         .flatMap(Retention::time)
-        .ifPresent(
-            time -> columns.put(DAY, TimeSql.term(target, Term.time(time, Grain.DAY), sources)));
+        .flatMap(time -> dayOf(sources, target, time))
+        .ifPresent(day -> columns.put(DAY, day));
     for (Term term : terms) {
       DataType type = sources.typeOf(target, term.expr());
       String sql = TimeSql.term(target, term, sources);
@@ -100,6 +101,17 @@ final class Snapshot {
     String keyed = keysOf(join).stream().map(key -> key + " IS NOT NULL").collect(joining(" AND "));
     return new Snapshot(
         sources, join, source.reading(() -> source.rows().selectExpr(select).where(keyed)));
+  }
+
+  /** A view with a ttl is taken to expire by its key, which need not be a time. */
+  private static Optional<String> dayOf(Sources sources, Source source, String time) {
+    DataType type = sources.typeOf(source, time);
+    if (type instanceof StringType) {
+      return Optional.of("CAST(%s AS DATE)".formatted(TimeSql.tryParsed(source, time)));
+    }
+    return type.equals(DataTypes.DateType) || type.typeName().startsWith("timestamp")
+        ? Optional.of(TimeSql.term(source, Term.time(time, Grain.DAY), sources))
+        : Optional.empty();
   }
 
   static String column(Join.Key key) {

@@ -7,6 +7,8 @@ import dev.cairn.Shop;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An order expires by the day that it was placed, but counts for the later day of its delivery. */
 class EarlyExpiryTest {
@@ -73,6 +75,24 @@ class EarlyExpiryTest {
     lake.edit("post.yaml", "parcel__town]", "parcel__town], dimension_changes: keep");
     assertThat(lake.materialize()).isEmpty();
     assertThat(totals(lake)).isEqualTo("[3,3,3,3,3]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"parcel", "town"})
+  void aJoinedViewWithATtlMayHaveAKeyThatIsNoTime(String key, @TempDir Path root) {
+    Lakehouse lake = new Lakehouse(root);
+    lake.sql(
+        "CREATE TABLE @post.signatures USING delta AS SELECT 1 AS parcel, DATE '2025-04-15' AS day");
+    lake.write(
+        "orders.sql",
+        "-- @cairn.materialization: {strategy: delete+insert, incremental_key: %s, partition_by: day, ttl: 36500 days}\n"
+                .formatted(key)
+            + "SELECT parcel, day, day AS placed, 'Ely' AS town FROM post.signatures");
+    lake.write(
+        "post.yaml", SOURCES.replace("post.orders\n  retention: 36500 days", "cairn.orders"));
+    lake.cairn("materialize", "--name", "towns");
+    assertThat(lake.rows("SELECT parcel__town, signed FROM @cairn.towns"))
+        .containsExactly("[Ely,1]");
   }
 
   private static String totals(Lakehouse lake) {

@@ -15,6 +15,7 @@ class ArchitectureTest {
           "error",
           "text",
           "time",
+          "aggregate",
           "model",
           "definitions",
           "resolve",

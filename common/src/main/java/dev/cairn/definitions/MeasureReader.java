@@ -2,58 +2,76 @@ package dev.cairn.definitions;
 
 import static dev.cairn.text.Sql.quote;
 
-import dev.cairn.model.Aggregation;
+import dev.cairn.aggregate.Aggregation;
+import dev.cairn.aggregate.Average;
+import dev.cairn.aggregate.Count;
+import dev.cairn.aggregate.CountDistinct;
+import dev.cairn.aggregate.Max;
+import dev.cairn.aggregate.Min;
+import dev.cairn.aggregate.Percentile;
+import dev.cairn.aggregate.Sum;
+import dev.cairn.aggregate.SumBoolean;
 import dev.cairn.model.Measure;
 import dev.cairn.model.Mention;
 import java.math.BigDecimal;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 
 /** Reads a measure, which dbt's newer spec writes as a simple metric. */
 final class MeasureReader {
+  /** For each {@code agg}, its reader of a measure and the {@code agg_params} in it. */
+  private static final Map<String, BiFunction<Yaml, Yaml, Aggregation>> AGGREGATIONS =
+      aggregations();
+
   private MeasureReader() {}
 
   /** Reads the aggregation keys of {@code item}. A sum stands in for an unknown aggregation. */
   static Measure read(Yaml item, String name, Yaml expr) {
+    Yaml params = item.get("agg_params").as(Shape.AGG_PARAMS);
     return new Measure(
         name,
         expr.text().orElse(quote(name)),
         item.need("agg")
-            .keyword(
-                "sum",
-                "count",
-                "sum_boolean",
-                "boolean",
-                "min",
-                "max",
-                "average",
-                "count_distinct",
-                "median",
-                "percentile")
-            .map(agg -> aggregation(agg, item))
-            .orElse(Aggregation.Simple.SUM),
+            .keyword(AGGREGATIONS.keySet().toArray(String[]::new))
+            .map(AGGREGATIONS::get)
+            .map(reader -> reader.apply(item, params))
+            .orElseGet(Sum::new),
         item.get("agg_time_dimension").reference().map(Mention::text),
         nonAdditive(item.get("non_additive_dimension").as(Shape.NON_ADDITIVE)),
         item.position());
   }
 
-  private static Aggregation aggregation(String agg, Yaml item) {
-    Yaml params = item.get("agg_params").as(Shape.AGG_PARAMS);
+  private static Map<String, BiFunction<Yaml, Yaml, Aggregation>> aggregations() {
+    Map<String, BiFunction<Yaml, Yaml, Aggregation>> readers = new LinkedHashMap<>();
+    readers.put("sum", (item, params) -> new Sum());
+    readers.put("count", (item, params) -> new Count());
+    readers.put("sum_boolean", (item, params) -> new SumBoolean());
+    readers.put("boolean", (item, params) -> new SumBoolean());
+    readers.put("min", (item, params) -> new Min());
+    readers.put("max", (item, params) -> new Max());
+    readers.put("average", (item, params) -> new Average());
+    readers.put("count_distinct", (item, params) -> new CountDistinct());
+    readers.put("median", (item, params) -> percentile(item, params, 0.5));
+    readers.put(
+        "percentile",
+        (item, params) ->
+            percentile(item, params, fraction(params.get("percentile"), item.get("percentile"))));
+    return readers;
+  }
+
+  private static Percentile percentile(Yaml item, Yaml params, double fraction) {
     boolean discrete =
         params.get("use_discrete_percentile").flag()
             || item.get("percentile_type")
                 .keyword("discrete", "continuous")
                 .equals(Optional.of("discrete"));
-    boolean approximate = params.get("use_approximate_percentile").flag();
-    return switch (agg) {
-      case "boolean" -> Aggregation.Simple.SUM_BOOLEAN;
-      case "median" -> new Aggregation.Percentile(0.5, discrete, approximate);
-      case "percentile" ->
-          new Aggregation.Percentile(
-              fraction(params.get("percentile"), item.get("percentile")), discrete, approximate);
-      default -> Aggregation.Simple.valueOf(agg.toUpperCase(Locale.ROOT));
-    };
+    return new Percentile(
+        fraction,
+        discrete ? Percentile.Method.DISCRETE : Percentile.Method.CONTINUOUS,
+        params.get("use_approximate_percentile").flag());
   }
 
   /** dbt's newer spec has the key on the metric itself, where it may also be written as 95. */

@@ -1,5 +1,6 @@
 package dev.cairn.model;
 
+import dev.cairn.aggregate.Aggregation;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;

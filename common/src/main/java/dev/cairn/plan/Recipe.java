@@ -1,6 +1,8 @@
 package dev.cairn.plan;
 
-import dev.cairn.model.Aggregation;
+import dev.cairn.aggregate.HolisticAggregation;
+import dev.cairn.aggregate.StateKind;
+import dev.cairn.aggregate.Sum;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Field;
 import dev.cairn.resolve.Formula;
@@ -29,35 +31,17 @@ public record Recipe(Formula.Leaf leaf, State rows, List<State> parts, boolean s
         new Aggregate(
             own.measure(), own.facts(), own.expr(), own.aggregation(), own.filters(), groups);
     Aggregate one =
-        new Aggregate(
-            own.measure(), own.facts(), "1", Aggregation.Simple.SUM, own.filters(), groups);
+        new Aggregate(own.measure(), own.facts(), "1", new Sum(), own.filters(), groups);
     List<State> parts =
-        kindsOf(own.aggregation()).stream().map(kind -> State.of(kind, value)).toList();
-    boolean sketch =
-        own.aggregation() instanceof Aggregation.Percentile percentile && percentile.approximate();
-    return new Recipe(
-        leaf,
-        State.of(State.Kind.COUNT, one),
-        parts,
-        keepValues || sketch || parts.get(0).kind() != State.Kind.VALUES);
-  }
-
-  private static List<State.Kind> kindsOf(Aggregation aggregation) {
-    if (!(aggregation instanceof Aggregation.Simple simple)) {
-      return List.of(State.Kind.VALUES);
-    }
-    return switch (simple) {
-      case SUM, COUNT, SUM_BOOLEAN -> List.of(State.Kind.SUM);
-      case MIN -> List.of(State.Kind.MIN);
-      case MAX -> List.of(State.Kind.MAX);
-      case AVERAGE -> List.of(State.Kind.TOTAL, State.Kind.COUNT);
-      case COUNT_DISTINCT -> List.of(State.Kind.VALUES);
-    };
+        own.aggregation().states().stream().map(kind -> State.of(kind, value)).toList();
+    boolean large =
+        own.aggregation() instanceof HolisticAggregation holistic && !holistic.hasSmallState();
+    return new Recipe(leaf, State.of(StateKind.COUNT, one), parts, keepValues || !large);
   }
 
   /** Returns whether the result needs all values at once: a distinct count or a percentile. */
   public boolean holistic() {
-    return parts.get(0).kind() == State.Kind.VALUES;
+    return leaf.aggregate().aggregation() instanceof HolisticAggregation;
   }
 
   /** Returns the states that the states table holds for this leaf. */

@@ -1,10 +1,10 @@
 package dev.cairn.resolve;
 
-import dev.cairn.model.Aggregation;
+import dev.cairn.aggregate.Aggregation;
+import dev.cairn.text.Sql;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -28,11 +28,16 @@ public record Aggregate(
 
   /** Returns whether it has a value in every group that has a row. */
   public boolean neverNull() {
-    return expr.strip().matches("\\d+")
-        || Set.<Aggregation>of(
-                Aggregation.Simple.COUNT,
-                Aggregation.Simple.SUM_BOOLEAN,
-                Aggregation.Simple.COUNT_DISTINCT)
-            .contains(aggregation);
+    return expr.strip().matches("\\d+") || aggregation.neverNull();
+  }
+
+  /** Returns SQL over the facts for the value that is aggregated, before any filter. */
+  public String inputSql() {
+    return aggregation.input(Sql.enclose(expr));
+  }
+
+  /** Returns Spark's own aggregate over the facts, without the filters. */
+  public String sql() {
+    return aggregation.sql(inputSql());
   }
 }

@@ -1,6 +1,5 @@
 package dev.cairn.resolve;
 
-import dev.cairn.model.Aggregation;
 import dev.cairn.text.Hashes;
 import dev.cairn.time.Grain;
 import java.util.List;
@@ -48,8 +47,7 @@ sealed interface Rows
   record Condensed(Rows rows, Value.Amount amount) implements Rows {
     static Rows ifPossible(Rows rows, Value.Amount amount) {
       boolean possible =
-          amount.aggregation() instanceof Aggregation.Simple simple
-              && simple != Aggregation.Simple.AVERAGE;
+          amount.aggregation().distributive() || amount.aggregation().ignoresDuplicates();
       return possible ? new Condensed(rows, amount) : rows;
     }
 
@@ -61,7 +59,7 @@ sealed interface Rows
     @Override
     public String select(List<Value> wanted, Scope scope, Script script) {
       String from = rows.select(wanted, scope, script);
-      if (amount.aggregation().equals(Aggregation.Simple.COUNT_DISTINCT)) {
+      if (!amount.aggregation().distributive()) {
         return script.step("condensed", Script.selectDistinct(script.columns(wanted), from));
       }
       List<String> keys =

@@ -2,7 +2,7 @@ package dev.cairn.resolve;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.cairn.model.Aggregation;
+import dev.cairn.aggregate.Aggregation;
 import dev.cairn.model.Source;
 import dev.cairn.text.Sql;
 import dev.cairn.text.SqlTokens;

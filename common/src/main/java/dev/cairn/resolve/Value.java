@@ -1,6 +1,6 @@
 package dev.cairn.resolve;
 
-import dev.cairn.model.Aggregation;
+import dev.cairn.aggregate.Aggregation;
 import dev.cairn.text.Hashes;
 import dev.cairn.text.Sql;
 import dev.cairn.text.SqlTokens;

@@ -3,7 +3,7 @@ package dev.cairn.definitions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.cairn.model.Aggregation;
+import dev.cairn.aggregate.Percentile;
 import dev.cairn.model.Calculation;
 import dev.cairn.model.Dimension;
 import dev.cairn.model.Metric;
@@ -161,7 +161,7 @@ class DbtProjectTest {
         .extracting(Dimension::name)
         .containsExactly("sold_on", "large");
     assertThat(((Calculation.Inline) metric(project, "p95").calculation()).measure().aggregation())
-        .isEqualTo(new Aggregation.Percentile(0.95, true, false));
+        .isEqualTo(Percentile.exact(0.95, Percentile.Method.DISCRETE));
   }
 
   @Test

@@ -2,7 +2,7 @@ package dev.cairn.definitions;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cairn.model.Aggregation;
+import dev.cairn.aggregate.Max;
 import dev.cairn.model.Measure;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Project;
@@ -157,7 +157,7 @@ class DefinitionsTest {
                 + "    - {<<: *money, name: largest, agg: max}\n");
     Measure largest = project.models().get(0).measures().get(1);
     assertThat(List.of(largest.name(), largest.expr(), largest.aggregation()))
-        .containsExactly("largest", "amount", Aggregation.Simple.MAX);
+        .containsExactly("largest", "amount", new Max());
   }
 
   @Test

@@ -3,15 +3,15 @@ package dev.cairn.compute;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.aggregate.Aggregation;
+import dev.cairn.aggregate.AlgebraicAggregation;
 import dev.cairn.lake.Engine;
-import dev.cairn.model.Aggregation;
 import dev.cairn.plan.Recipe;
 import dev.cairn.plan.State;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Formula;
 import dev.cairn.source.Sources;
-import dev.cairn.text.Sql;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -70,23 +70,21 @@ final class FormulaSql {
     Recipe recipe = requireNonNull(recipes.get((Formula.Leaf) formula));
     Aggregate aggregate = recipe.leaf().aggregate();
     Aggregation aggregation = aggregate.aggregation();
-    DataType type =
-        sources.typeOf(
-            aggregate.facts().source(),
-            aggregation.sql(aggregation.input(Sql.enclose(aggregate.expr()))));
-    if (aggregation == Aggregation.Simple.COUNT_DISTINCT) {
-      return "coalesce(%s, IF(%s, 0L, NULL))"
-          .formatted(slots.holistic(recipe), total ? "TRUE" : present(formula, recipes));
+    if (!(aggregation instanceof AlgebraicAggregation algebraic)) {
+      String result = slots.holistic(recipe);
+      return aggregation.zeroWhenEmpty()
+          ? "coalesce(%s, IF(%s, 0L, NULL))"
+              .formatted(result, total ? "TRUE" : present(formula, recipes))
+          : result;
     }
-    if (recipe.holistic()) {
-      return slots.holistic(recipe);
-    }
-    String first = merged(recipe, recipe.parts().get(0));
-    if (aggregation == Aggregation.Simple.AVERAGE) {
-      String count = merged(recipe, recipe.parts().get(1));
-      return "%s(%s, %s)".formatted(Averages.division(engine, type), first, count);
-    }
-    return type instanceof DecimalType ? "CAST(" + first + " AS " + type.sql() + ")" : first;
+    DataType type = sources.typeOf(aggregate.facts().source(), aggregate.sql());
+    String result =
+        Finisher.sql(
+            engine,
+            algebraic,
+            recipe.parts().stream().map(state -> merged(recipe, state)).toList(),
+            type);
+    return type instanceof DecimalType ? "CAST(" + result + " AS " + type.sql() + ")" : result;
   }
 
   private String present(Formula formula, Map<Formula.Leaf, Recipe> recipes) {

@@ -125,8 +125,7 @@ final class Holistics {
           for (Recipe recipe : some) {
             Want.Output output = Want.Output.holistic(recipe.leaf().aggregate());
             asks.put(
-                slots.holistic(recipe),
-                new TallyBuilder.Ask(output.op(), output.fraction(), "value", type));
+                slots.holistic(recipe), new TallyBuilder.Ask(output.reduction(), "value", type));
           }
           cuts.put(
               level,

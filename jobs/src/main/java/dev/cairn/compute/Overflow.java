@@ -1,8 +1,8 @@
 package dev.cairn.compute;
 
+import dev.cairn.aggregate.Sum;
 import dev.cairn.error.UserError;
 import dev.cairn.lake.Failures;
-import dev.cairn.model.Aggregation;
 import dev.cairn.model.Source;
 import dev.cairn.plan.State;
 import dev.cairn.plan.Step;
@@ -39,7 +39,7 @@ final class Overflow {
             .filter(metric -> metric.name().equals(column.name()))
             .flatMap(metric -> metric.formula().stream())
             .flatMap(Formula::leaves)
-            .filter(leaf -> leaf.aggregate().aggregation() == Aggregation.Simple.SUM)
+            .filter(leaf -> leaf.aggregate().aggregation() instanceof Sum)
             .forEach(
                 leaf ->
                     sums.merge(

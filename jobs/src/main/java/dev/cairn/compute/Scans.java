@@ -15,7 +15,6 @@ import dev.cairn.resolve.Field;
 import dev.cairn.resolve.Formula;
 import dev.cairn.resolve.RowsSql;
 import dev.cairn.source.Sources;
-import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
 import java.util.HashMap;
@@ -31,9 +30,6 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DecimalType;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -169,13 +165,10 @@ public final class Scans {
 
     private TallyBuilder.Ask ask(Want.Output output, RowsSql rows, Function<Field, String> column) {
       Aggregate aggregate = output.aggregate();
-      DataType type =
-          sources.typeOf(
-              key.facts().source(), aggregate.aggregation().input(Sql.enclose(aggregate.expr())));
-      DataType summed =
-          output.floating() && !(type instanceof DecimalType) ? DataTypes.DoubleType : type;
       return new TallyBuilder.Ask(
-          output.op(), output.fraction(), valueOf(aggregate, rows, column), summed);
+          output.reduction(),
+          valueOf(aggregate, rows, column),
+          sources.typeOf(key.facts().source(), aggregate.inputSql()));
     }
   }
 }

@@ -4,6 +4,7 @@ import static dev.cairn.text.Sql.literal;
 import static dev.cairn.text.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.aggregate.StateKind;
 import dev.cairn.compute.tally.Groups;
 import dev.cairn.compute.tally.Level;
 import dev.cairn.lake.Engine;
@@ -95,12 +96,12 @@ final class Totals {
   Dataset<Row> compute(
       BiFunction<Set<State>, DaySet, Dataset<Row>> states, List<Dataset<Row>> holistic) {
     List<Dataset<Row>> parts = new ArrayList<>();
-    Map<String, String> merges = new LinkedHashMap<>();
+    Map<String, StateKind> merges = new LinkedHashMap<>();
     formulas
         .used()
         .forEach(
             (window, used) -> {
-              used.forEach(state -> merges.put(slots.state(state, window), merge(state)));
+              used.forEach(state -> merges.put(slots.state(state, window), state.kind()));
               parts.add(
                   window
                       .map(known -> windowed(known, used, states))
@@ -108,7 +109,7 @@ final class Totals {
             });
     parts.addAll(holistic);
     // Buckets of a distinct count add up, and a percentile comes in one row.
-    holistics.forEach(slot -> merges.put(slot, "sum"));
+    holistics.forEach(slot -> merges.put(slot, StateKind.SUM));
     // A table without dimensions has its row even where no fact counts.
     groupsByLevel.keySet().stream()
         .filter(level -> steps.get(level).table().query().dimensions().isEmpty())
@@ -124,7 +125,7 @@ final class Totals {
             stacked,
             keys,
             merges.entrySet().stream()
-                .map(merge -> "%2$s(%1$s) AS %1$s".formatted(merge.getKey(), merge.getValue()))
+                .map(merge -> merge.getValue().merge(merge.getKey()) + " AS " + merge.getKey())
                 .toList());
     List<String> columns = new ArrayList<>(keys);
     levelsBySql.forEach(
@@ -201,11 +202,9 @@ final class Totals {
         used.stream()
             .map(
                 state ->
-                    "%s(%s) AS %s"
-                        .formatted(
-                            merge(state),
-                            slots.state(state),
-                            slots.state(state, Optional.of(window))))
+                    state.kind().merge(slots.state(state))
+                        + " AS "
+                        + slots.state(state, Optional.of(window)))
             .toList();
     Dataset<Row> spread =
         Windows.spread(
@@ -232,14 +231,5 @@ final class Totals {
 
   private String slotOf(String sql) {
     return "m" + List.copyOf(levelsBySql.keySet()).indexOf(sql);
-  }
-
-  private static String merge(State state) {
-    return switch (state.kind()) {
-      case COUNT, SUM, TOTAL -> "sum";
-      case MIN -> "min";
-      case MAX -> "max";
-      case VALUES -> throw new IllegalArgumentException("Values are merged by a tally");
-    };
   }
 }

@@ -1,7 +1,7 @@
 package dev.cairn.compute;
 
-import dev.cairn.compute.tally.Result;
-import dev.cairn.model.Aggregation;
+import dev.cairn.aggregate.HolisticAggregation;
+import dev.cairn.aggregate.Reduction;
 import dev.cairn.plan.State;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Facts;
@@ -36,30 +36,15 @@ record Want(
         groups.values().stream(), filters.flatMap(filter -> filter.holes().stream()));
   }
 
-  /** One aggregate. With {@code floating}, values other than decimals are summed as doubles. */
-  record Output(Aggregate aggregate, Result.Op op, double fraction, boolean floating) {
+  /** One column of the result. */
+  record Output(Aggregate aggregate, Reduction reduction) {
     static Output of(State state) {
-      Result.Op op =
-          switch (state.kind()) {
-            case COUNT -> Result.Op.COUNT;
-            case SUM, TOTAL -> Result.Op.SUM;
-            case MIN -> Result.Op.MIN;
-            case MAX -> Result.Op.MAX;
-            case VALUES -> Result.Op.VALUES;
-          };
-      return new Output(state.aggregate(), op, 0, state.kind() == State.Kind.TOTAL);
+      return new Output(state.aggregate(), state.kind());
     }
 
     /** Returns the finished distinct count or percentile. */
     static Output holistic(Aggregate aggregate) {
-      if (aggregate.aggregation() instanceof Aggregation.Percentile percentile) {
-        return new Output(
-            aggregate,
-            percentile.discrete() ? Result.Op.DISCRETE_PERCENTILE : Result.Op.CONTINUOUS_PERCENTILE,
-            percentile.fraction(),
-            false);
-      }
-      return new Output(aggregate, Result.Op.DISTINCT, 0, false);
+      return new Output(aggregate, (HolisticAggregation) aggregate.aggregation());
     }
   }
 }

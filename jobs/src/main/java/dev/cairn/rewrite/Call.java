@@ -1,11 +1,17 @@
 package dev.cairn.rewrite;
 
+import dev.cairn.aggregate.Aggregation;
+import dev.cairn.aggregate.Average;
+import dev.cairn.aggregate.Count;
+import dev.cairn.aggregate.CountDistinct;
+import dev.cairn.aggregate.Max;
+import dev.cairn.aggregate.Min;
+import dev.cairn.aggregate.Percentile;
+import dev.cairn.aggregate.Sum;
+import dev.cairn.aggregate.SumBoolean;
 import dev.cairn.catalyst.Exprs;
 import dev.cairn.catalyst.Trees;
-import dev.cairn.model.Aggregation;
 import dev.cairn.resolve.Aggregate;
-import dev.cairn.serve.Merge;
-import dev.cairn.text.Sql;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -25,11 +31,10 @@ import org.apache.spark.sql.types.NumericType;
  */
 record Call(
     AggregateExpression original,
-    Merge.Op op,
+    Aggregation aggregation,
     Expression value,
     boolean conditional,
-    List<Expression> filter,
-    Aggregation.Percentile percentile) {
+    List<Expression> filter) {
   static Optional<Call> of(AggregateExpression call, Star star) {
     Expression function = call.aggregateFunction();
     if (Set.of("Median", "PercentileCont").contains(function.getClass().getSimpleName())) {
@@ -47,28 +52,23 @@ record Call(
         value.dataType() instanceof NumericType && !function.prettyName().startsWith("try_");
     boolean plain = !call.isDistinct();
     Optional<Double> fraction = fraction(function, arguments);
-    Merge.Op op =
+    Aggregation aggregation =
         switch (function.getClass().getSimpleName()) {
-          case "Count" -> arguments.size() > 1 ? null : plain ? Merge.Op.COUNT : Merge.Op.DISTINCT;
-          case "CountIf" -> plain ? Merge.Op.COUNT : null;
-          case "Sum" -> plain && number ? Merge.Op.SUM : null;
-          case "Average" -> plain && number ? Merge.Op.AVERAGE : null;
-          case "Min" -> Merge.Op.MIN;
-          case "Max" -> Merge.Op.MAX;
-          case "Percentile" -> plain && number && fraction.isPresent() ? Merge.Op.PERCENTILE : null;
+          case "Count" -> arguments.size() > 1 ? null : plain ? new Count() : new CountDistinct();
+          case "CountIf" -> plain ? new Count() : null;
+          case "Sum" -> plain && number ? new Sum() : null;
+          case "Average" -> plain && number ? new Average() : null;
+          case "Min" -> new Min();
+          case "Max" -> new Max();
+          case "Percentile" ->
+              plain && number && fraction.isPresent()
+                  ? Percentile.exact(fraction.get(), Percentile.Method.CONTINUOUS)
+                  : null;
           default -> null;
         };
     boolean conditional = function.getClass().getSimpleName().equals("CountIf");
-    return Optional.ofNullable(op)
-        .map(
-            known ->
-                new Call(
-                    call,
-                    known,
-                    value,
-                    conditional,
-                    filter,
-                    new Aggregation.Percentile(fraction.orElse(0.5), false, false)));
+    return Optional.ofNullable(aggregation)
+        .map(known -> new Call(call, known, value, conditional, filter));
   }
 
   private static Optional<Double> fraction(Expression function, List<Expression> arguments) {
@@ -88,42 +88,40 @@ record Call(
 
   /** Returns whether it is {@code count(*)}, or counts some other constant. */
   boolean countsRows() {
-    return op == Merge.Op.COUNT
-        && !conditional
-        && value instanceof Literal literal
-        && literal.value() != null;
+    return isCount() && !conditional && value instanceof Literal literal && literal.value() != null;
   }
 
-  /** Returns whether repeating a row would change nothing. */
-  boolean ignoresRepeats() {
-    return op == Merge.Op.MIN || op == Merge.Op.MAX || op == Merge.Op.DISTINCT;
+  /**
+   * Returns whether it is {@code count} or {@code count_if}, which give 0 where a measure gives
+   * NULL.
+   */
+  boolean isCount() {
+    return aggregation instanceof Count;
   }
 
   /** Returns whether a measure's finished value is this call's, filters aside. */
   boolean is(Aggregate measure, Binding binding) {
-    Aggregation aggregation = measure.aggregation();
-    boolean sameInput = reads(aggregation.input(Sql.enclose(measure.expr())), binding);
-    return switch (op) {
-      case COUNT -> counts(measure, binding);
-      case SUM -> sameInput && aggregation.sql("").equals(Aggregation.Simple.SUM.sql(""));
-      case MIN -> sameInput && aggregation == Aggregation.Simple.MIN;
-      case MAX -> sameInput && aggregation == Aggregation.Simple.MAX;
-      case AVERAGE -> sameInput && aggregation == Aggregation.Simple.AVERAGE;
-      case DISTINCT -> sameInput && aggregation == Aggregation.Simple.COUNT_DISTINCT;
-      case PERCENTILE -> sameInput && aggregation.equals(percentile);
-    };
+    if (isCount()) {
+      return counts(measure, binding);
+    }
+    // A measure that counts is the sum of its inputs.
+    boolean same =
+        aggregation instanceof Sum
+            ? measure.aggregation().states().equals(aggregation.states())
+            : measure.aggregation().equals(aggregation);
+    return same && reads(measure.inputSql(), binding);
   }
 
   /** Returns whether the sum of a measure's inputs is the count of this call's values. */
   boolean counts(Aggregate measure, Binding binding) {
-    Aggregation aggregation = measure.aggregation();
+    Aggregation measured = measure.aggregation();
     if (conditional) {
-      return aggregation == Aggregation.Simple.SUM_BOOLEAN && reads(measure.expr(), binding);
+      return measured instanceof SumBoolean && reads(measure.expr(), binding);
     }
     return countsRows()
         ? measure.expr().strip().equals("1")
-            && (aggregation == Aggregation.Simple.SUM || aggregation == Aggregation.Simple.COUNT)
-        : aggregation == Aggregation.Simple.COUNT && reads(measure.expr(), binding);
+            && (measured instanceof Sum || measured instanceof Count)
+        : measured instanceof Count && reads(measure.expr(), binding);
   }
 
   boolean reads(String sql, Binding binding) {

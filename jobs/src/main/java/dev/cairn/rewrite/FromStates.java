@@ -1,5 +1,8 @@
 package dev.cairn.rewrite;
 
+import dev.cairn.aggregate.Average;
+import dev.cairn.aggregate.HolisticAggregation;
+import dev.cairn.aggregate.StateKind;
 import dev.cairn.catalyst.Exprs;
 import dev.cairn.catalyst.Plans;
 import dev.cairn.model.TableName;
@@ -18,9 +21,11 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 
 /**
@@ -121,7 +126,10 @@ final class FromStates {
     return query.over(merge.finish(rows, query.keyNames()));
   }
 
-  /** Returns what a call takes from one source row: NULL where the row does not count. */
+  /**
+   * Returns what a call takes from one source row: 0 or 1 for a count, and otherwise NULL where the
+   * row is left out.
+   */
   private static Expression raw(Call call) {
     AggregateExpression original = call.original();
     Expression function = original.aggregateFunction();
@@ -130,39 +138,58 @@ final class FromStates {
     if (original.filter().isDefined()) {
       conditions.add(original.filter().get());
     }
-    return conditions.stream()
-        .reduce(And::new)
-        .<Expression>map(all -> new If(all, value, new Literal(null, value.dataType())))
-        .orElse(value);
+    Expression taken =
+        conditions.stream()
+            .reduce(And::new)
+            .<Expression>map(all -> new If(all, value, new Literal(null, value.dataType())))
+            .orElse(value);
+    return call.isCount()
+        ? new If(
+            new IsNotNull(taken),
+            Literal.create(1L, DataTypes.LongType),
+            Literal.create(0L, DataTypes.LongType))
+        : taken;
   }
 
   private Merge.Need need(Call call, String count) {
     List<Optional<State>> parts =
-        switch (call.op()) {
-          case COUNT -> List.of(counting(call));
-          case SUM, MIN, MAX ->
-              List.of(
-                  call.op() == Merge.Op.SUM
-                      ? total(call, true)
-                      : valued(call, State.Kind.valueOf(call.op().name())));
-          case AVERAGE -> List.of(total(call, false), counting(call));
-          case DISTINCT, PERCENTILE -> List.of(valued(call, State.Kind.VALUES));
-        };
+        call.isCount()
+            ? List.of(counting(call))
+            : call.aggregation().states().stream().map(kind -> stateOf(call, kind)).toList();
     List<String> stored =
         parts.stream().allMatch(Optional::isPresent)
             ? parts.stream().map(part -> column(part.orElseThrow())).toList()
             : List.of(ofDimensions(call, count));
-    if (call.op() == Merge.Op.AVERAGE
+    if (call.aggregation() instanceof Average
         && context.reader().averagesInexactly(call.value().dataType())) {
       String unit = "1e" + ((DecimalType) call.value().dataType()).scale();
       return new Merge.Need(
-          call.op(),
+          call.aggregation(),
           stored,
-          (value, weight) ->
-              "CAST(try_divide(double(sum(%s) * %sBD), sum(%s)) / %2$sD AS %s)"
-                  .formatted(value, unit, weight, call.type().sql()));
+          merged ->
+              "CAST(try_divide(double(%s * %sBD), %s) / %2$sD AS %s)"
+                  .formatted(merged.get(0), unit, merged.get(1), call.type().sql()));
     }
-    return Merge.Need.of(context.engine(), call.op(), stored, call.type(), call.percentile());
+    return call.isCount()
+        ? new Merge.Need(
+            call.aggregation(), stored, merged -> "coalesce(%s, 0L)".formatted(merged.get(0)))
+        : Merge.Need.of(context.engine(), call.aggregation(), stored, call.type());
+  }
+
+  /**
+   * A sum and an average's total can stand in for each other unless the values are whole numbers,
+   * whose total is in floating point.
+   */
+  private Optional<State> stateOf(Call call, StateKind kind) {
+    boolean whole = call.value().dataType().typeName().matches("byte|short|integer|long");
+    return switch (kind) {
+      case COUNT -> counting(call);
+      case SUM, TOTAL ->
+          whole
+              ? valued(call, kind)
+              : valued(call, StateKind.SUM).or(() -> valued(call, StateKind.TOTAL));
+      case MIN, MAX, VALUES -> valued(call, kind);
+    };
   }
 
   /** The least, the greatest and the distinct values of a dimension need no state of their own. */
@@ -170,14 +197,14 @@ final class FromStates {
     Expression value =
         reading
             .over(call.value())
-            .filter(unused -> call.ignoresRepeats() && call.filter().isEmpty())
+            .filter(unused -> call.aggregation().ignoresDuplicates() && call.filter().isEmpty())
             .orElseThrow(() -> new Unproved("it has no states for " + call.original().sql()));
     String name = "dimension" + columns.size();
     columns.add(Exprs.alias(value, name));
     return "IF(%s > 0, %s, NULL)"
         .formatted(
             count,
-            call.op() == Merge.Op.DISTINCT
+            call.aggregation() instanceof HolisticAggregation
                 ? "array(named_struct('value', " + name + ", 'n', 1L))"
                 : name);
   }
@@ -185,7 +212,7 @@ final class FromStates {
   private Optional<State> rowsOf(List<Expression> filter) {
     return find(
         filter,
-        state -> state.kind() == State.Kind.COUNT && state.aggregate().expr().strip().equals("1"));
+        state -> state.kind() == StateKind.COUNT && state.aggregate().expr().strip().equals("1"));
   }
 
   private Optional<State> counting(Call call) {
@@ -194,25 +221,14 @@ final class FromStates {
     }
     return find(
             call.filter(),
-            state -> state.kind() == State.Kind.SUM && call.counts(state.aggregate(), binding))
-        .or(() -> valued(call, State.Kind.COUNT).filter(unused -> !call.conditional()));
+            state -> state.kind() == StateKind.SUM && call.counts(state.aggregate(), binding))
+        .or(() -> valued(call, StateKind.COUNT).filter(unused -> !call.conditional()));
   }
 
-  /** An average's total is in floating point unless its values are decimals. */
-  private Optional<State> total(Call call, boolean exact) {
-    boolean whole = call.value().dataType().typeName().matches("byte|short|integer|long");
-    Optional<State> sum = valued(call, State.Kind.SUM).filter(unused -> exact || !whole);
-    return sum.or(() -> valued(call, State.Kind.TOTAL).filter(unused -> !exact || !whole));
-  }
-
-  private Optional<State> valued(Call call, State.Kind kind) {
+  private Optional<State> valued(Call call, StateKind kind) {
     return find(
         call.filter(),
-        state ->
-            state.kind() == kind
-                && call.reads(
-                    state.aggregate().aggregation().input(Sql.enclose(state.aggregate().expr())),
-                    binding));
+        state -> state.kind() == kind && call.reads(state.aggregate().inputSql(), binding));
   }
 
   private Optional<State> find(List<Expression> filter, Predicate<State> wanted) {

@@ -2,6 +2,7 @@ package dev.cairn.rewrite;
 
 import static dev.cairn.text.Sql.quote;
 
+import dev.cairn.aggregate.Average;
 import dev.cairn.catalyst.Exprs;
 import dev.cairn.catalyst.Plans;
 import dev.cairn.catalyst.Trees;
@@ -21,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -151,7 +151,7 @@ final class FromTable {
     return find(call.filter(), measure -> call.is(measure, binding))
         .filter(
             unused ->
-                call.op() != Merge.Op.AVERAGE
+                !(call.aggregation() instanceof Average)
                     || !context.reader().averagesInexactly(call.value().dataType()))
         .orElseThrow(() -> new Unproved("it has no " + call.original().sql()));
   }
@@ -183,8 +183,8 @@ final class FromTable {
     List<String> columns = new ArrayList<>();
     query.keyNames().forEach(key -> columns.add("__%1$s AS %1$s".formatted(key)));
     for (int i = 0; i < results.size(); i++) {
-      boolean counts =
-          Set.of(Merge.Op.COUNT, Merge.Op.DISTINCT).contains(query.calls().get(i).op());
+      Call call = query.calls().get(i);
+      boolean counts = call.isCount() || call.aggregation().zeroWhenEmpty();
       columns.add(
           (counts ? "coalesce(%s, 0L) AS %s" : "%s AS %s")
               .formatted(quote(names.get(i + 1)), Merge.column(i)));

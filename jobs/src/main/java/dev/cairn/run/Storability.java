@@ -8,7 +8,6 @@ import dev.cairn.plan.Design;
 import dev.cairn.plan.State;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.source.Sources;
-import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
 import org.apache.spark.sql.types.DataType;
@@ -32,13 +31,11 @@ public final class Storability {
     }
     for (State state : design.states()) {
       Aggregate aggregate = state.aggregate();
-      String value = aggregate.aggregation().input(Sql.enclose(aggregate.expr()));
       // A sum of untyped NULLs is a DOUBLE.
       String stored =
           switch (state.kind()) {
-            case COUNT -> "0L";
-            case SUM, TOTAL -> "sum(" + value + ")";
-            case MIN, MAX, VALUES -> value;
+            case COUNT, SUM, TOTAL -> state.kind().add(aggregate.inputSql());
+            case MIN, MAX, VALUES -> aggregate.inputSql();
           };
       require(
           design,

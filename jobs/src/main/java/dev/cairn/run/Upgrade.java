@@ -2,6 +2,7 @@ package dev.cairn.run;
 
 import static dev.cairn.text.Sql.quote;
 
+import dev.cairn.aggregate.StateKind;
 import dev.cairn.lake.Engine;
 import dev.cairn.model.Origin;
 import dev.cairn.model.TableName;
@@ -10,7 +11,6 @@ import dev.cairn.plan.Design;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.Marks;
 import dev.cairn.plan.Reason;
-import dev.cairn.plan.State;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.plan.ViewDesign;
 import dev.cairn.plan.Watching;
@@ -134,7 +134,7 @@ final class Upgrade {
   private static boolean ordersCsvText(Design design, Holdings holdings) {
     Optional<StoredTable> states = holdings.table(design.statesTable());
     return design.states().stream()
-        .filter(state -> state.kind() == State.Kind.MIN || state.kind() == State.Kind.MAX)
+        .filter(state -> state.kind() == StateKind.MIN || state.kind() == StateKind.MAX)
         .filter(
             state ->
                 state.aggregate().facts().source().origin() instanceof Origin.File file

@@ -5,7 +5,6 @@ import static dev.cairn.text.Sql.quote;
 import dev.cairn.compute.EmptyRows;
 import dev.cairn.compute.SourceTypes;
 import dev.cairn.lake.Engine;
-import dev.cairn.model.Aggregation;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.TableDesign;
@@ -144,7 +143,7 @@ record Exact(Match match, Stock stock, DaySet stored, DaySet rest) {
         // A total has its one row even where the table has none.
         boolean counts =
             metric.formula().orElse(null) instanceof Formula.Leaf leaf
-                && leaf.aggregate().aggregation() == Aggregation.Simple.COUNT_DISTINCT;
+                && leaf.aggregate().aggregation().zeroWhenEmpty();
         value = (counts ? "coalesce(max(%s), 0L)" : "max(%s)").formatted(value);
       }
       columns.add(value + " AS " + quote(metric.name()));

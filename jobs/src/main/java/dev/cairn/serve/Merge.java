@@ -1,12 +1,16 @@
 package dev.cairn.serve;
 
-import dev.cairn.compute.Averages;
+import dev.cairn.aggregate.Aggregation;
+import dev.cairn.aggregate.AlgebraicAggregation;
+import dev.cairn.aggregate.HolisticAggregation;
+import dev.cairn.aggregate.StateKind;
+import dev.cairn.compute.Finisher;
 import dev.cairn.compute.tally.Groups;
 import dev.cairn.lake.Engine;
-import dev.cairn.model.Aggregation;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -15,62 +19,40 @@ import org.apache.spark.sql.types.NumericType;
 
 /**
  * Aggregates stored states and source rows together. Both are first brought into one form: keys, a
- * count of rows, and for each aggregate a value and its weight.
+ * count of rows, and for each aggregate either its states or a value with its weight.
  */
 public final class Merge {
   /** The number of source rows that a row stands for. */
   public static final String ROWS = "n";
 
-  /** How values merge. */
-  public enum Op {
-    SUM,
-    /** A sum that is 0 where there is nothing. */
-    COUNT,
-    MIN,
-    MAX,
-    AVERAGE,
-    DISTINCT,
-    PERCENTILE;
-
-    boolean holistic() {
-      return this == DISTINCT || this == PERCENTILE;
-    }
-  }
-
   /**
    * One aggregate.
    *
-   * @param stored SQL over the states: a sum or an extreme, a total and a count, or values
-   * @param finish SQL for the result, given SQL for the value and the weight
+   * @param stored SQL over the states table for each of the aggregation's states
+   * @param finish given SQL for each merged state, returns SQL for the result. For a holistic
+   *     aggregation it is given the columns of the value and of its weight
    */
-  public record Need(Op op, List<String> stored, BinaryOperator<String> finish) {
-    /** Returns the aggregate that gives this type. {@code percentile} counts for that op alone. */
+  public record Need(
+      Aggregation aggregation, List<String> stored, Function<List<String>, String> finish) {
+    /** Returns the aggregate that gives this type. */
     public static Need of(
-        Engine engine,
-        Op op,
-        List<String> stored,
-        DataType type,
-        Aggregation.Percentile percentile) {
-      String divide = op == Op.AVERAGE ? Averages.division(engine, type) : "";
+        Engine engine, Aggregation aggregation, List<String> stored, DataType type) {
       return new Need(
-          op,
+          aggregation,
           stored,
-          (value, weight) -> {
+          merged -> {
             String result =
-                switch (op) {
-                  case SUM -> "sum(" + value + ")";
-                  case COUNT -> "coalesce(sum(" + value + "), 0L)";
-                  case MIN -> "min(" + value + ")";
-                  case MAX -> "max(" + value + ")";
-                  case AVERAGE ->
-                      "%s(sum(%s), nullif(sum(%s), 0L))".formatted(divide, value, weight);
-                  case DISTINCT -> "count(DISTINCT " + value + ")";
-                  case PERCENTILE -> Percentiles.weighted(percentile, value, weight);
-                };
+                aggregation instanceof HolisticAggregation holistic
+                    ? holistic.finishWeighted(merged.get(0), merged.get(1))
+                    : Finisher.sql(engine, (AlgebraicAggregation) aggregation, merged, type);
             return type instanceof NumericType
                 ? "CAST(%s AS %s)".formatted(result, type.sql())
                 : result;
           });
+    }
+
+    private boolean holistic() {
+      return aggregation instanceof HolisticAggregation;
     }
   }
 
@@ -83,7 +65,7 @@ public final class Merge {
     this.needs = needs;
   }
 
-  /** Returns the name of an aggregate's raw value in source rows, and of its result. */
+  /** Returns the name of an aggregate's input in source rows, and of its result. */
   public static String column(int index) {
     return "v" + index;
   }
@@ -95,15 +77,15 @@ public final class Merge {
     List<Dataset<Row>> parts = new ArrayList<>();
     for (int i = 0; i < needs.size(); i++) {
       List<String> stored = needs.get(i).stored();
-      if (needs.get(i).op().holistic()) {
+      if (needs.get(i).holistic()) {
         parts.add(
             select(
                 states,
-                List.of("inline(%s) AS (%s, %s)".formatted(stored.get(0), column(i), weight(i)))));
+                List.of(
+                    "inline(%s) AS (%s, %s)".formatted(stored.get(0), part(i, 0), part(i, 1)))));
       } else {
-        plain.add(stored.get(0) + " AS " + column(i));
-        if (stored.size() > 1) {
-          plain.add(stored.get(1) + " AS " + weight(i));
+        for (int state = 0; state < stored.size(); state++) {
+          plain.add(stored.get(state) + " AS " + part(i, state));
         }
       }
     }
@@ -111,15 +93,13 @@ public final class Merge {
     return Groups.stack(parts);
   }
 
-  /** Takes rows with the keys and each aggregate's raw value. */
+  /** Takes rows with the keys and each aggregate's input, in its {@link #column}. */
   public Dataset<Row> ofRows(Dataset<Row> rows) {
     List<String> columns = new ArrayList<>(List.of("1L AS " + ROWS));
     for (int i = 0; i < needs.size(); i++) {
-      Op op = needs.get(i).op();
-      String counted = "IF(%s IS NULL, 0L, 1L) AS ".formatted(column(i));
-      columns.add(op == Op.COUNT ? counted + column(i) : column(i));
-      if (op == Op.AVERAGE || op.holistic()) {
-        columns.add(counted + weight(i));
+      List<StateKind> kinds = kindsOf(i);
+      for (int state = 0; state < kinds.size(); state++) {
+        columns.add(kinds.get(state).of(column(i)) + " AS " + part(i, state));
       }
     }
     return select(rows, columns);
@@ -130,16 +110,14 @@ public final class Merge {
     List<String> groups = new ArrayList<>(keys);
     List<String> totals = new ArrayList<>(List.of("sum(%1$s) AS %1$s".formatted(ROWS)));
     for (int i = 0; i < needs.size(); i++) {
-      Op op = needs.get(i).op();
-      if (op.holistic()) {
-        groups.add(column(i));
-      } else {
-        totals.add(
-            "%s(%s) AS %2$s"
-                .formatted(op == Op.MIN || op == Op.MAX ? op.name() : "sum", column(i)));
-      }
-      if (op == Op.AVERAGE || op.holistic()) {
-        totals.add("sum(%1$s) AS %1$s".formatted(weight(i)));
+      List<StateKind> kinds = kindsOf(i);
+      for (int state = 0; state < kinds.size(); state++) {
+        String part = part(i, state);
+        if (kinds.get(state) == StateKind.VALUES) {
+          groups.add(part);
+        } else {
+          totals.add(kinds.get(state).merge(part) + " AS " + part);
+        }
       }
     }
     return Groups.aggregate(rows, groups, totals);
@@ -151,7 +129,7 @@ public final class Merge {
   public Dataset<Row> finish(Dataset<Row> rows, List<String> groups) {
     List<String> results = new ArrayList<>(List.of("sum(%1$s) AS %1$s".formatted(ROWS)));
     for (int i = 0; i < needs.size(); i++) {
-      results.add(needs.get(i).finish().apply(column(i), weight(i)) + " AS " + column(i));
+      results.add(needs.get(i).finish().apply(merged(i)) + " AS " + column(i));
     }
     return Groups.aggregate(rows, groups, results).where(groups.isEmpty() ? "TRUE" : ROWS + " > 0");
   }
@@ -160,7 +138,26 @@ public final class Merge {
     return rows.selectExpr(Stream.concat(keys.stream(), more.stream()).toArray(String[]::new));
   }
 
-  private static String weight(int index) {
-    return "w" + index;
+  private List<String> merged(int index) {
+    List<StateKind> kinds = kindsOf(index);
+    return IntStream.range(0, kinds.size())
+        .mapToObj(
+            state ->
+                needs.get(index).holistic()
+                    ? part(index, state)
+                    : kinds.get(state).merge(part(index, state)))
+        .toList();
+  }
+
+  /** Returns what each column of an aggregate holds. A holistic one has a value and its count. */
+  private List<StateKind> kindsOf(int index) {
+    Need need = needs.get(index);
+    return need.holistic()
+        ? List.of(StateKind.VALUES, StateKind.COUNT)
+        : need.aggregation().states();
+  }
+
+  private static String part(int index, int state) {
+    return column(index) + "_" + state;
   }
 }

@@ -9,7 +9,6 @@ import dev.cairn.compute.Windows;
 import dev.cairn.compute.tally.Groups;
 import dev.cairn.compute.tally.Level;
 import dev.cairn.lake.Engine;
-import dev.cairn.model.Aggregation;
 import dev.cairn.model.Source;
 import dev.cairn.plan.Design;
 import dev.cairn.plan.State;
@@ -210,28 +209,14 @@ final class Merged {
 
   private Merge.Need need(Formula.Leaf leaf, Supply supply) {
     Aggregate aggregate = leaf.aggregate();
-    Aggregation aggregation = aggregate.aggregation();
+
     Source source = aggregate.facts().source();
-    DataType type =
-        sources
-            .sourcesOf(source)
-            .typeOf(source, aggregation.sql(aggregation.input(Sql.enclose(aggregate.expr()))));
+    DataType type = sources.sourcesOf(source).typeOf(source, aggregate.sql());
     List<String> stored =
         requireNonNull(supply.part().recipes().get(leaf)).parts().stream()
             .map(supply.stock()::column)
             .toList();
-    if (aggregation instanceof Aggregation.Percentile percentile) {
-      return Merge.Need.of(engine, Merge.Op.PERCENTILE, stored, type, percentile);
-    }
-    Merge.Op op =
-        switch ((Aggregation.Simple) aggregation) {
-          case SUM, COUNT, SUM_BOOLEAN -> Merge.Op.SUM;
-          case MIN -> Merge.Op.MIN;
-          case MAX -> Merge.Op.MAX;
-          case AVERAGE -> Merge.Op.AVERAGE;
-          case COUNT_DISTINCT -> Merge.Op.DISTINCT;
-        };
-    return Merge.Need.of(engine, op, stored, type, Aggregation.Percentile.MEDIAN);
+    return Merge.Need.of(engine, aggregate.aggregation(), stored, type);
   }
 
   private String group(String dimension) {

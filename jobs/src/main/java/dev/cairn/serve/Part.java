@@ -2,6 +2,7 @@ package dev.cairn.serve;
 
 import static dev.cairn.text.Sql.quote;
 
+import dev.cairn.aggregate.StateKind;
 import dev.cairn.graph.Target;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Design;
@@ -60,7 +61,7 @@ record Part(
     Set<State> stored = Set.copyOf(target.design().states());
     List<Aggregate> offered =
         target.design().states().stream()
-            .filter(state -> state.kind() == State.Kind.COUNT)
+            .filter(state -> state.kind() == StateKind.COUNT)
             .map(State::aggregate)
             .filter(own -> own.facts().hash().equals(first.facts().hash()))
             .toList();

@@ -2,7 +2,6 @@ package dev.cairn.serve;
 
 import static dev.cairn.text.Sql.quote;
 
-import dev.cairn.model.Aggregation;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Facts;
@@ -11,7 +10,6 @@ import dev.cairn.resolve.Formula;
 import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.resolve.Template;
 import dev.cairn.text.Hashes;
-import dev.cairn.text.Sql;
 import dev.cairn.text.SqlTokens;
 import dev.cairn.time.Grain;
 import java.util.LinkedHashSet;
@@ -71,11 +69,8 @@ final class Signatures {
           String.valueOf(derived.needsAll()));
     }
     Formula.Leaf leaf = (Formula.Leaf) formula;
-    Aggregation aggregation = leaf.aggregate().aggregation();
-    return Hashes.of(
-        rows(leaf),
-        SqlTokens.canonical(
-            aggregation.sql(aggregation.input(Sql.enclose(leaf.aggregate().expr())))));
+
+    return Hashes.of(rows(leaf), SqlTokens.canonical(leaf.aggregate().sql()));
   }
 
   private String rows(Formula.Leaf leaf) {

@@ -2,11 +2,11 @@ package dev.cairn.serve;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cairn.aggregate.Aggregation;
 import dev.cairn.error.UserError;
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.Failures;
 import dev.cairn.lake.Lazy;
-import dev.cairn.model.Aggregation;
 import dev.cairn.model.Calculation;
 import dev.cairn.model.Dimension;
 import dev.cairn.model.Entity;

@@ -1,5 +1,6 @@
 package dev.cairn.compute.tally;
 
+import dev.cairn.aggregate.StateKind;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -34,17 +35,16 @@ final class Fold implements Serializable {
   /** What an exact sum holds beyond 64 bits, without its point. */
   private final Map<Integer, BigInteger> excess = new HashMap<>();
 
-  Fold(Result.Op op, Cell cell, DataType type) {
+  Fold(StateKind state, Cell cell, DataType type) {
     this.cell = cell;
     this.scale = type instanceof DecimalType decimal ? decimal.scale() : 0;
     this.kind =
-        switch (op) {
+        switch (state) {
           case COUNT -> Kind.COUNT;
           case MIN -> Kind.MIN;
           case MAX -> Kind.MAX;
-          case SUM -> sumKind(cell);
-          case VALUES, DISTINCT, CONTINUOUS_PERCENTILE, DISCRETE_PERCENTILE ->
-              throw new IllegalArgumentException(op + " does not fold");
+          case SUM, TOTAL -> sumKind(cell);
+          case VALUES -> throw new IllegalArgumentException("Values do not fold");
         };
   }
 

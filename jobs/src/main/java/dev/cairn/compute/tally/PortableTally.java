@@ -1,5 +1,7 @@
 package dev.cairn.compute.tally;
 
+import dev.cairn.aggregate.HolisticAggregation;
+import dev.cairn.aggregate.StateKind;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -25,7 +27,7 @@ final class PortableTally {
 
   static Dataset<Row> run(Tally tally, Frames frames) {
     List<Integer> folds =
-        tally.asked().stream().filter(i -> tally.results().get(i).op().folds()).toList();
+        tally.asked().stream().filter(i -> tally.results().get(i).folds()).toList();
     List<Integer> others = tally.asked().stream().filter(i -> !folds.contains(i)).toList();
     int passes = others.size() + (folds.isEmpty() ? 0 : 1);
     PortableTally portable =
@@ -45,11 +47,9 @@ final class PortableTally {
         IntStream.range(0, results.size())
             .mapToObj(
                 i ->
-                    "%s(%s) AS %s"
-                        .formatted(
-                            tally.results().get(results.get(i)).op(),
-                            values.get(i),
-                            Tally.result(results.get(i))))
+                    ((StateKind) tally.results().get(results.get(i)).reduction()).add(values.get(i))
+                        + " AS "
+                        + Tally.result(results.get(i)))
             .toList();
     return Groups.aggregate(
         Level.spread(rows, tally.levelsOf(results), tally.groupCount(), new TreeSet<>(values)),
@@ -77,16 +77,11 @@ final class PortableTally {
             Stream.concat(keys.stream(), Stream.of("value")).toList(),
             List.of("sum(n) AS n"));
     String aggregate =
-        switch (result.op()) {
-          case VALUES -> "collect_list(struct(value, n))";
-          case DISTINCT -> "count(*)";
-          case DISCRETE_PERCENTILE ->
-              at("greatest(ceil(total * %sD), 1) - 1".formatted(result.fraction()));
-          case CONTINUOUS_PERCENTILE -> interpolated("((%s - 1) * " + result.fraction() + "D)");
-          case COUNT, SUM, MIN, MAX -> throw new IllegalArgumentException(result.toString());
-        };
+        result.reduction() instanceof HolisticAggregation holistic
+            ? holistic.finishDistinct()
+            : "collect_list(struct(value, n))";
     return Groups.aggregate(
-        result.op().isPercentile() ? ranked(counted) : counted,
+        result.needsOrder() ? ranked(counted) : counted,
         keys,
         List.of(aggregate + " AS " + Tally.result(index)));
   }
@@ -98,19 +93,6 @@ final class PortableTally {
             + " ORDER BY value ROWS BETWEEN UNBOUNDED PRECEDING AND ";
     return counted.selectExpr(
         "*", over + "CURRENT ROW) AS upto", over + "UNBOUNDED FOLLOWING) AS total");
-  }
-
-  /** The arithmetic of Spark's own percentile, so that the results are equal to the last bit. */
-  private static String interpolated(String positionOf) {
-    String low = at("floor(" + positionOf.formatted("total") + ")");
-    String high = at("ceil(" + positionOf.formatted("total") + ")");
-    return "IF(%1$s = %2$s, %1$s, (ceil(%3$s) - %3$s) * %1$s + (%3$s - floor(%3$s)) * %2$s)"
-        .formatted(low, high, positionOf.formatted("max(total)"));
-  }
-
-  /** Returns the value at a position of the sorted values, counted from 0. */
-  private static String at(String position) {
-    return "min(IF(upto > " + position + ", CAST(value AS DOUBLE), NULL))";
   }
 
   private Dataset<Row> complete(Dataset<Row> part) {

@@ -1,5 +1,6 @@
 package dev.cairn.compute.tally;
 
+import dev.cairn.aggregate.StateKind;
 import dev.cairn.time.Grain;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -110,7 +111,7 @@ record Program(
     Block block = new Block(new Keys(), new TreeMap<>(), new TreeMap<>());
     for (int result : some) {
       Input input = inputs.get(result);
-      if (results.get(result).op().folds()) {
+      if (results.get(result).folds()) {
         block.folds().put(result, newFold(result));
       } else {
         block
@@ -122,7 +123,10 @@ record Program(
   }
 
   Fold newFold(int result) {
-    return new Fold(results.get(result).op(), inputs.get(result).cell(), inputs.get(result).type());
+    return new Fold(
+        (StateKind) results.get(result).reduction(),
+        inputs.get(result).cell(),
+        inputs.get(result).type());
   }
 
   /** A struct cannot be empty, so without groups it holds a constant. */

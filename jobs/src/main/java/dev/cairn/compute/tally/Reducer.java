@@ -155,7 +155,7 @@ final class Reducer implements Iterator<InternalRow> {
       int index, Program.Block period, int[] targets, int groups) {
     Result result = program.results().get(index);
     Program.Input input = program.inputs().get(index);
-    if (!result.op().folds()) {
+    if (!result.folds()) {
       return new SortedScan(
               requireNonNull(period.entries().get(input.column())), input, targets, groups)
           .finish(result);

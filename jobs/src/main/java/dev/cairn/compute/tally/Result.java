@@ -1,5 +1,8 @@
 package dev.cairn.compute.tally;
 
+import dev.cairn.aggregate.HolisticAggregation;
+import dev.cairn.aggregate.Reduction;
+import dev.cairn.aggregate.StateKind;
 import java.io.Serializable;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -7,43 +10,33 @@ import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * One aggregate of a value column.
+ * One aggregate of a value column. A group's result may come in several rows, to be merged, unless
+ * it {@link #needsOrder}.
  *
  * @param value the column's index
- * @param fraction of a percentile, otherwise 0
  */
-public record Result(Op op, int value, double fraction) implements Serializable {
-  /** A group's result may come in several rows, to be merged, except for a percentile. */
-  public enum Op {
-    COUNT,
-    SUM,
-    MIN,
-    MAX,
-    /** An array of {@code (value, n)}. */
-    VALUES,
-    DISTINCT,
-    CONTINUOUS_PERCENTILE,
-    DISCRETE_PERCENTILE;
+public record Result(Reduction reduction, int value) implements Serializable {
+  /** Returns whether it takes values one at a time, without keeping them. */
+  boolean folds() {
+    return reduction instanceof StateKind kind && kind != StateKind.VALUES;
+  }
 
-    /** Returns whether it folds values one at a time, without keeping them. */
-    public boolean folds() {
-      return compareTo(VALUES) < 0;
-    }
-
-    public boolean isPercentile() {
-      return compareTo(DISTINCT) > 0;
-    }
+  /** Returns whether it is computed from all of a group's values as numbers in order. */
+  boolean needsOrder() {
+    return reduction instanceof HolisticAggregation holistic && !holistic.countsValues();
   }
 
   /** Returns the type that Spark's own aggregate has for this type of value. */
-  public DataType type(DataType of) {
-    return switch (op) {
-      case COUNT, DISTINCT -> DataTypes.LongType;
-      case SUM -> sumType(of);
+  DataType type(DataType of) {
+    if (!(reduction instanceof StateKind kind)) {
+      return needsOrder() ? DataTypes.DoubleType : DataTypes.LongType;
+    }
+    return switch (kind) {
+      case COUNT -> DataTypes.LongType;
+      case SUM, TOTAL -> sumType(of);
       case MIN, MAX -> of;
       case VALUES ->
           DataTypes.createArrayType(new StructType().add("value", of).add("n", DataTypes.LongType));
-      case CONTINUOUS_PERCENTILE, DISCRETE_PERCENTILE -> DataTypes.DoubleType;
     };
   }
 

@@ -1,5 +1,7 @@
 package dev.cairn.compute.tally;
 
+import dev.cairn.aggregate.HolisticAggregation;
+import dev.cairn.aggregate.SortedValues;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -12,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * One walk over sorted entries. Since each group meets its own values in order, it serves all
  * groups of a level at once.
  */
-final class SortedScan {
+final class SortedScan implements SortedValues {
   private final Entries entries;
   private final Program.Input input;
   private final int[] targets;
@@ -28,65 +30,39 @@ final class SortedScan {
 
   /** Returns each group's result in Spark's internal form, or null for a group without values. */
   IntFunction<@Nullable Object> finish(Result result) {
-    if (result.op().isPercentile()) {
-      return percentiles(result.fraction(), result.op() == Result.Op.DISCRETE_PERCENTILE);
-    }
-    return result.op() == Result.Op.DISTINCT ? distinct() : values();
+    return result.reduction() instanceof HolisticAggregation holistic
+        ? holistic.finishSorted(this)
+        : values();
   }
 
-  private IntFunction<@Nullable Object> distinct() {
-    long[] counts = new long[groups];
-    long[] last = new long[groups];
-    for (int i = 0; i < entries.size; i++) {
-      int group = targets[entries.groups[i]];
-      counts[group] += last[group] != entries.values[i] || counts[group] == 0 ? 1 : 0;
-      last[group] = entries.values[i];
-    }
-    return group -> counts[group] == 0 ? null : Long.valueOf(counts[group]);
+  @Override
+  public int size() {
+    return entries.size;
   }
 
-  /** The arithmetic of Spark's own percentile, so that the results are equal to the last bit. */
-  private IntFunction<@Nullable Object> percentiles(double fraction, boolean discrete) {
-    long[] left = new long[groups];
-    for (int i = 0; i < entries.size; i++) {
-      left[targets[entries.groups[i]]] += entries.weight(i);
-    }
-    double[] position = new double[groups];
-    Arrays.setAll(
-        position,
-        group ->
-            discrete
-                ? Math.max(1, Math.ceil(left[group] * fraction)) - 1
-                : (left[group] - 1) * fraction);
-    boolean[] empty = new boolean[groups];
-    for (int group = 0; group < groups; group++) {
-      empty[group] = left[group] == 0;
-      left[group] = (long) Math.floor(position[group]);
-    }
-
-    // From here, left counts down to the lower value. The upper one is next.
-    long[] lower = new long[groups];
-    long[] upper = new long[groups];
-    for (int i = 0; i < entries.size; i++) {
-      int group = targets[entries.groups[i]];
-      long before = left[group];
-      lower[group] = before >= 0 ? entries.values[i] : lower[group];
-      upper[group] = before >= -1 ? entries.values[i] : upper[group];
-      left[group] = before - entries.weight(i);
-    }
-    return group ->
-        empty[group]
-            ? null
-            : Double.valueOf(interpolate(position[group], lower[group], upper[group]));
+  @Override
+  public int groupCount() {
+    return groups;
   }
 
-  private double interpolate(double position, long lower, long upper) {
-    double low = input.cell().toDouble(lower, input.type());
-    if (lower == upper || position == Math.floor(position)) {
-      return low;
-    }
-    return (Math.ceil(position) - position) * low
-        + (position - Math.floor(position)) * input.cell().toDouble(upper, input.type());
+  @Override
+  public int group(int index) {
+    return targets[entries.groups[index]];
+  }
+
+  @Override
+  public long code(int index) {
+    return entries.values[index];
+  }
+
+  @Override
+  public long weight(int index) {
+    return entries.weight(index);
+  }
+
+  @Override
+  public double toDouble(long code) {
+    return input.cell().toDouble(code, input.type());
   }
 
   private IntFunction<@Nullable Object> values() {

@@ -1,5 +1,8 @@
 package dev.cairn.compute.tally;
 
+import dev.cairn.aggregate.HolisticAggregation;
+import dev.cairn.aggregate.Reduction;
+import dev.cairn.aggregate.StateKind;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
@@ -34,7 +37,7 @@ public final class TallyBuilder {
   private final List<Set<Integer>> wanted = new ArrayList<>();
 
   /** An aggregate of SQL that has the given type. */
-  public record Ask(Result.Op op, double fraction, String value, DataType type) {}
+  public record Ask(Reduction reduction, String value, DataType type) {}
 
   /** Where the answer to one request is in a tally's outcome. */
   public record Cut(int level, List<String> columns, List<String> results) {
@@ -65,7 +68,10 @@ public final class TallyBuilder {
         (name, ask) -> {
           int result =
               indexOf(
-                  results, new Result(ask.op(), indexOf(values, converted(ask)), ask.fraction()));
+                  results,
+                  new Result(
+                      ask.reduction() == StateKind.TOTAL ? StateKind.SUM : ask.reduction(),
+                      indexOf(values, converted(ask))));
           wanted.get(level).add(result);
           columns.add(Tally.result(result) + " AS " + name);
           filled.add(Tally.result(result));
@@ -101,16 +107,20 @@ public final class TallyBuilder {
         sizes);
   }
 
-  /** Makes the casts that Spark's own sum and percentile make. */
+  /** Makes the casts that Spark's own sum, avg and percentile make. */
   private static String converted(Ask ask) {
     boolean whole =
         List.of(DataTypes.ByteType, DataTypes.ShortType, DataTypes.IntegerType, DataTypes.LongType)
             .contains(ask.type());
+    boolean sums = ask.reduction() == StateKind.SUM || ask.reduction() == StateKind.TOTAL;
     boolean exact =
-        whole
-            || (ask.type() instanceof DecimalType decimal
-                && (ask.op() == Result.Op.SUM || decimal.precision() <= Decimal.MAX_LONG_DIGITS()));
-    boolean numeric = ask.op() == Result.Op.SUM || ask.op().isPercentile();
+        ask.type() instanceof DecimalType decimal
+            ? sums || decimal.precision() <= Decimal.MAX_LONG_DIGITS()
+            : whole && ask.reduction() != StateKind.TOTAL;
+    boolean numeric =
+        sums
+            || (ask.reduction() instanceof HolisticAggregation holistic
+                && !holistic.countsValues());
     return numeric && !exact ? "CAST(" + ask.value() + " AS DOUBLE)" : ask.value();
   }
 

@@ -2,6 +2,7 @@ package dev.cairn.compute.tally;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.aggregate.StateKind;
 import dev.cairn.config.Settings;
 import dev.cairn.lake.Engine;
 import dev.cairn.time.DayRange;
@@ -44,7 +45,7 @@ final class TunedTally {
   }
 
   static boolean supports(Tally tally, Result result) {
-    boolean ordered = result.op() == Result.Op.MIN || result.op() == Result.Op.MAX;
+    boolean ordered = result.reduction() == StateKind.MIN || result.reduction() == StateKind.MAX;
     return Arrays.stream(tally.groupTypes().fields())
             .allMatch(group -> Cell.of(group.dataType()).isPresent())
         && Cell.of(tally.valueType(result))
@@ -104,7 +105,7 @@ final class TunedTally {
     Cell cell = Cell.of(type).orElse(Cell.CODED);
     String value = Tally.value(result.value());
     String column =
-        cell == Cell.CODED && !result.op().folds()
+        cell == Cell.CODED && !result.folds()
             ? "IF(%1$s IS NULL, NULL, struct(%1$s))".formatted(value)
             : value;
     if (!columns.contains(column)) {
@@ -121,11 +122,10 @@ final class TunedTally {
       int buckets = buckets(level);
       Map<Integer, List<Integer>> byBuckets = new TreeMap<>();
       for (int result : tally.wanted().get(number)) {
-        Result.Op op = tally.results().get(result).op();
+        Result asked = tally.results().get(result);
         byBuckets
             .computeIfAbsent(
-                op == Result.Op.DISTINCT || op == Result.Op.VALUES ? buckets : 1,
-                unused -> new ArrayList<>())
+                asked.folds() || asked.needsOrder() ? 1 : buckets, unused -> new ArrayList<>())
             .add(result);
       }
       for (var part : byBuckets.entrySet()) {

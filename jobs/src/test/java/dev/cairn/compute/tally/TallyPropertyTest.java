@@ -4,6 +4,9 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cairn.Lakehouse;
+import dev.cairn.aggregate.CountDistinct;
+import dev.cairn.aggregate.Percentile;
+import dev.cairn.aggregate.StateKind;
 import dev.cairn.config.Settings;
 import dev.cairn.lake.Engine;
 import dev.cairn.lake.Values;
@@ -105,14 +108,18 @@ class TallyPropertyTest {
       DataType x = rows.schema().apply("x").dataType();
       DataType y = rows.schema().apply("y").dataType();
       Map<String, TallyBuilder.Ask> asks = new LinkedHashMap<>();
-      asks.put("n", new TallyBuilder.Ask(Result.Op.COUNT, 0, "y", y));
-      asks.put("total", new TallyBuilder.Ask(Result.Op.SUM, 0, "x", x));
-      asks.put("low", new TallyBuilder.Ask(Result.Op.MIN, 0, "x", x));
-      asks.put("high", new TallyBuilder.Ask(Result.Op.MAX, 0, "y", y));
-      asks.put("kinds", new TallyBuilder.Ask(Result.Op.DISTINCT, 0, "y", y));
-      asks.put("pairs", new TallyBuilder.Ask(Result.Op.VALUES, 0, "y", y));
-      asks.put("smooth", new TallyBuilder.Ask(Result.Op.CONTINUOUS_PERCENTILE, fraction, "x", x));
-      asks.put("stepped", new TallyBuilder.Ask(Result.Op.DISCRETE_PERCENTILE, fraction, "x", x));
+      asks.put("n", new TallyBuilder.Ask(StateKind.COUNT, "y", y));
+      asks.put("total", new TallyBuilder.Ask(StateKind.SUM, "x", x));
+      asks.put("low", new TallyBuilder.Ask(StateKind.MIN, "x", x));
+      asks.put("high", new TallyBuilder.Ask(StateKind.MAX, "y", y));
+      asks.put("kinds", new TallyBuilder.Ask(new CountDistinct(), "y", y));
+      asks.put("pairs", new TallyBuilder.Ask(StateKind.VALUES, "y", y));
+      asks.put(
+          "smooth",
+          new TallyBuilder.Ask(Percentile.exact(fraction, Percentile.Method.CONTINUOUS), "x", x));
+      asks.put(
+          "stepped",
+          new TallyBuilder.Ask(Percentile.exact(fraction, Percentile.Method.DISCRETE), "x", x));
       List<String> merged =
           List.of(
               "coalesce(sum(n), 0)",

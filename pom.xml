@@ -13,6 +13,7 @@
     <module>common</module>
     <module>jobs/runtimes</module>
     <module>jobs</module>
+    <module>jobs/benchmark</module>
   </modules>
 
   <properties>

@@ -1,6 +1,6 @@
 package dev.cairn;
 
-import dev.cairn.lake.LocalLogStore;
+import dev.cairn.table.delta.LocalLogStore;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.Map;

@@ -3,7 +3,14 @@ package dev.cairn;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.cairn.api.Cairn;
+import dev.cairn.catalog.TableFormats;
+import dev.cairn.catalog.Warehouse;
 import dev.cairn.cli.Main;
+import dev.cairn.config.Settings;
+import dev.cairn.platform.Platform;
+import dev.cairn.platform.storage.DamageReport;
+import dev.cairn.store.Store;
 import dev.cairn.text.Json;
 import dev.cairn.time.DayRange;
 import java.io.IOException;
@@ -17,6 +24,7 @@ import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -117,6 +125,23 @@ public final class Lakehouse {
 
   public Path definitions() {
     return root.resolve("definitions");
+  }
+
+  /** Opens Cairn's state below the level of its commands. The caller closes the warehouse. */
+  public static Store store(Settings settings, Optional<String> folder) {
+    return new Store(
+        new Warehouse(
+            new Platform(settings, TableFormats.setup(), folder, Optional.empty()),
+            new DamageReport()));
+  }
+
+  /** Returns this folder's project, as a library. */
+  public Cairn library() {
+    return Cairn.builder()
+        .definitions(definitions().toString())
+        .warehouse(warehouse().toString())
+        .spark(spark())
+        .build();
   }
 
   /** Writes a file among the definitions. */

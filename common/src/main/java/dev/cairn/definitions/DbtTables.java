@@ -1,5 +1,6 @@
 package dev.cairn.definitions;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.Position;
 import dev.cairn.model.TableName;
@@ -38,7 +39,8 @@ final class DbtTables {
                 .filter(parts -> parts.size() < 3)
                 .orElseThrow(
                     () ->
-                        UserError.invalid(
+                        new UserError(
+                            ErrorCode.INVALID_SETTING,
                             "The dbt schema must read 'schema' or 'catalog.schema', not '"
                                 + schema
                                 + "'."));

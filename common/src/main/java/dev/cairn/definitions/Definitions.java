@@ -1,5 +1,6 @@
 package dev.cairn.definitions;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.Dialect;
 import dev.cairn.model.Mention;
@@ -45,7 +46,7 @@ public final class Definitions {
   public static Project read(List<DefinitionFile> files, String dbtSchema) {
     Reading reading = attempt(files, dbtSchema);
     if (!reading.problems().isEmpty()) {
-      throw UserError.invalid(String.join("\n", reading.problems()));
+      throw new UserError(ErrorCode.INVALID_DEFINITION, String.join("\n", reading.problems()));
     }
     return reading.project();
   }

@@ -26,7 +26,7 @@ final class MaterializationReader {
   /**
    * What a {@code destinations} list asks for.
    *
-   * @param rollups those of all its items, since each is also a Delta table
+   * @param rollups those of all its items, since each is also a table of the warehouse
    * @param mirrors one for each location and table, however often the list names it
    */
   record Destinations(List<List<Mention>> rollups, List<Mirror> mirrors) {}

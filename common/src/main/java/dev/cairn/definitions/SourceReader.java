@@ -17,7 +17,7 @@ import java.util.TreeMap;
 
 /** Reads where the rows of a data source or semantic model come from. */
 final class SourceReader {
-  private static final String[] FORMATS = {"delta", "parquet", "orc", "json", "csv"};
+  private static final String[] FORMATS = Origin.File.FORMATS.toArray(String[]::new);
 
   private SourceReader() {}
 

@@ -6,46 +6,21 @@ import org.jspecify.annotations.Nullable;
 public final class UserError extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  /** Why the command ended, and with which exit status. */
-  public enum Kind {
-    REFUSED(1),
-    INVALID(2),
-    LOCKED(3),
-    TIMED_OUT(4);
+  private final ErrorCode code;
 
-    private final int status;
-
-    Kind(int status) {
-      this.status = status;
-    }
-
-    public int status() {
-      return status;
-    }
+  public UserError(ErrorCode code, String message) {
+    this(code, message, null);
   }
 
-  private final Kind kind;
-
-  public UserError(Kind kind, String message, @Nullable Throwable cause) {
+  public UserError(ErrorCode code, String message, @Nullable Throwable cause) {
     super(message, cause);
-    this.kind = kind;
+    this.code = code;
   }
 
-  /** The request is sound, but the data or the tables do not allow it. */
-  public static UserError refused(String message) {
-    return new UserError(Kind.REFUSED, message, null);
+  public ErrorCode code() {
+    return code;
   }
 
-  /** The arguments, the settings or the definitions are wrong. */
-  public static UserError invalid(String message) {
-    return new UserError(Kind.INVALID, message, null);
-  }
-
-  public Kind kind() {
-    return kind;
-  }
-
-  @Override
   public String getMessage() {
     return String.valueOf(super.getMessage());
   }

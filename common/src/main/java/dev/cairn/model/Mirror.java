@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * A destination other than the Delta table, which is always written.
+ * A destination other than the warehouse's table, which is always written.
  *
  * @param table its name there, where the definition gives one
  * @param rollups the rollups that are listed for it, beside the wide table

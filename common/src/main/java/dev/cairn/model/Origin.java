@@ -2,6 +2,7 @@ package dev.cairn.model;
 
 import dev.cairn.text.Hashes;
 import dev.cairn.text.SqlTokens;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -32,10 +33,13 @@ public sealed interface Origin {
    *
    * @param path as written; it is what gets hashed, so that a project can move
    * @param base the folder of the definition file, where a relative path starts
-   * @param format {@code delta}, {@code parquet}, {@code orc}, {@code json} or {@code csv}
+   * @param format one of {@link #FORMATS}
    */
   record File(String path, String base, String format, Map<String, String> options)
       implements Origin {
+    /** The formats that definitions may name. */
+    public static final List<String> FORMATS = List.of("delta", "parquet", "orc", "json", "csv");
+
     public File {
       options = Map.copyOf(options);
     }

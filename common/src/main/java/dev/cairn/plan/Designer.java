@@ -2,6 +2,7 @@ package dev.cairn.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.TableName;
 import dev.cairn.model.TableOptions;
@@ -85,7 +86,8 @@ final class Designer {
               .filter(SqlTokens::hasWindowFunction)
               .findFirst();
       if (windowed.isPresent()) {
-        throw UserError.invalid(
+        throw new UserError(
+            ErrorCode.INVALID_DEFINITION,
             "%s: Source '%s' has a window function in the expr '%s', which '%s' cannot store. Move it into a sql_query of the source."
                 .formatted(
                     watch.source().position(),

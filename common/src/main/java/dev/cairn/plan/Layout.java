@@ -11,7 +11,7 @@ public record Layout(List<String> partitionBy, List<String> clusterBy) {
     clusterBy = List.copyOf(clusterBy);
   }
 
-  /** Returns the columns of liquid clustering, which Delta does not allow beside partitions. */
+  /** Returns the columns of liquid clustering, which no table has beside partitions. */
   public List<String> liquid() {
     return partitionBy.isEmpty() ? clusterBy : List.of();
   }

@@ -1,5 +1,7 @@
 package dev.cairn.plan;
 
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.Refusal;
 import dev.cairn.model.TableName;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
@@ -17,9 +19,11 @@ public record LostDays(
     Function<TableName, Optional<Ledger>> recorded, Function<TableName, Optional<Ledger>> stored) {
 
   /** Returns the refusal of a run that could not make up for some losses. */
-  public static String refusal(List<String> losses) {
-    return String.join("\n", losses)
-        + "\nThe sources cannot give that again, so nothing was changed. Restore the damaged files, or accept the loss with --allow-loss.";
+  public static Refusal refusal(List<String> losses) {
+    return new Refusal(
+        ErrorCode.DAMAGED_FILE,
+        String.join("\n", losses)
+            + "\nThe sources cannot give that again, so nothing was changed. Restore the damaged files, or accept the loss with --allow-loss.");
   }
 
   DaySet of(TableName table) {

@@ -1,5 +1,6 @@
 package dev.cairn.plan;
 
+import dev.cairn.error.Refusal;
 import dev.cairn.resolve.Facts;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
@@ -34,7 +35,7 @@ public record Plan(
     Map<String, DaySet> factDays,
     List<String> opaque,
     Map<String, Long> rowsWithoutTime,
-    List<String> refusals) {
+    List<Refusal> refusals) {
 
   /** Returns the days on which any facts have rows. */
   public DaySet sourceDays() {

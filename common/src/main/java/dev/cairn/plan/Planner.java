@@ -1,5 +1,7 @@
 package dev.cairn.plan;
 
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.Refusal;
 import dev.cairn.model.TableName;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Field;
@@ -69,21 +71,25 @@ public final class Planner {
       losses.addAll(planner.losses());
     }
 
-    List<String> refusals = new ArrayList<>(timeline.refusals());
+    List<Refusal> refusals = new ArrayList<>(timeline.refusals());
     if (!losses.isEmpty() && !request.allowLoss()) {
       refusals.add(
-          String.join("\n", losses)
-              + "\nTheir source rows have expired, so nothing was changed. Keep the old definition and add the new one under"
-              + " another name, or accept the loss with --allow-loss.");
+          new Refusal(
+              ErrorCode.WOULD_LOSE_HISTORY,
+              String.join("\n", losses)
+                  + "\nTheir source rows have expired, so nothing was changed. Keep the old definition and add the new one under"
+                  + " another name, or accept the loss with --allow-loss."));
     }
     if (!restated.isEmpty() && !request.allowLoss()) {
       refusals.add(
-          KeptValues.refusal(
-              design, timeline, stored.apply(design.wide().name()).orElseThrow(), restated));
+          new Refusal(
+              ErrorCode.WOULD_LOSE_HISTORY,
+              KeptValues.refusal(
+                  design, timeline, stored.apply(design.wide().name()).orElseThrow(), restated)));
     }
     if (!request.allowLoss()) {
       forgetting(design, timeline, lost.recorded().apply(design.wide().name()))
-          .ifPresent(refusals::add);
+          .ifPresent(why -> refusals.add(new Refusal(ErrorCode.WOULD_LOSE_HISTORY, why)));
     }
     List<String> gone = lost.irreplaceable(design, timeline, tables);
     if (!gone.isEmpty() && !request.allowLoss()) {

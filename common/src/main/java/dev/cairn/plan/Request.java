@@ -15,15 +15,21 @@ public record Request(
     LocalDate today) {
 
   public static Request everything(LocalDate today) {
-    return new Request(Optional.empty(), Optional.empty(), false, false, false, today);
+    return between(Optional.empty(), Optional.empty(), today);
+  }
+
+  /** Returns a request for a range that forces nothing and gives up no rows. */
+  public static Request between(
+      Optional<LocalDate> start, Optional<LocalDate> end, LocalDate today) {
+    return new Request(
+        start, end, /* force= */ false, /* dropOutdated= */ false, /* allowLoss= */ false, today);
   }
 
   /**
    * Returns a request whose range has long outlived any table, so that it only removes old rows.
    */
   public static Request expiry(LocalDate today) {
-    return new Request(
-        Optional.of(DayRange.MIN), Optional.of(DayRange.MIN), false, false, false, today);
+    return Request.between(Optional.of(DayRange.MIN), Optional.of(DayRange.MIN), today);
   }
 
   /** Returns the days between the bounds, open where there is none. */

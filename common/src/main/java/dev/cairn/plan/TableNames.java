@@ -25,6 +25,13 @@ public final class TableNames {
     return table.sibling(table.table() + STAGING);
   }
 
+  /**
+   * A view's is longer, since users give views such names as {@code orders__staging} themselves.
+   */
+  public static TableName viewStaging(TableName view) {
+    return view.sibling(view.table() + "__cairn" + STAGING);
+  }
+
   public static boolean isStaging(TableName table) {
     return table.table().endsWith(STAGING);
   }

@@ -2,6 +2,7 @@ package dev.cairn.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cairn.error.Refusal;
 import dev.cairn.resolve.Input;
 import dev.cairn.resolve.Reach;
 import dev.cairn.time.DayRange;
@@ -28,8 +29,8 @@ final class Timeline {
   private final Map<String, Seen> now = new TreeMap<>();
   private final Map<String, DaySet> lapsed = new TreeMap<>();
   private final List<Ledger> ledgers;
-  private final List<String> refusals = new ArrayList<>();
-  private final List<String> expiredEarly = new ArrayList<>();
+  private final List<Refusal> refusals = new ArrayList<>();
+  private final List<Refusal> expiredEarly = new ArrayList<>();
 
   /** {@code ledgers} are those that exist, the wide table's first. */
   Timeline(Watching design, Request request, Inspector inspector, List<Ledger> ledgers) {
@@ -101,12 +102,12 @@ final class Timeline {
   }
 
   /** Returns why the run must not go on, if following the sources could erase history. */
-  List<String> refusals() {
+  List<Refusal> refusals() {
     return Stream.concat(refusals.stream(), expiredEarly.stream()).distinct().toList();
   }
 
   /** Returns those of the refusals that are about rows which expired before their day. */
-  List<String> expiredEarly() {
+  List<Refusal> expiredEarly() {
     return expiredEarly.stream().distinct().toList();
   }
 

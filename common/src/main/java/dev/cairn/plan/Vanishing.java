@@ -1,5 +1,7 @@
 package dev.cairn.plan;
 
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.Refusal;
 import dev.cairn.text.Amounts;
 import dev.cairn.time.DaySet;
 import java.util.Optional;
@@ -14,41 +16,47 @@ public final class Vanishing {
   /**
    * Returns the refusal, if there is cause for one. {@code held} are the unexpired days at stake.
    */
-  static Optional<String> check(
+  static Optional<Refusal> check(
       Watch watch, Seen before, Inspector.Observation now, DaySet held, Request request) {
     if (held.isEmpty()) {
       return Optional.empty();
     }
     String source = watch.source().name();
-    return watch.join().isPresent()
-        ? dimension(source, before, now).filter(unused -> request.accepted().isEmpty())
-        : facts(
-            "Source '%s'".formatted(source),
-            before.days().plus(before.lost()).intersect(held).minus(request.accepted()),
-            now.days());
+    if (watch.join().isPresent()) {
+      return request.accepted().isEmpty() ? dimension(source, before, now) : Optional.empty();
+    }
+    return facts(
+        "Source '%s'".formatted(source),
+        before.days().plus(before.lost()).intersect(held).minus(request.accepted()),
+        now.days());
   }
 
   /** Returns the refusal for days that had expired before the retention was made longer. */
-  static String lapsed(String source, DaySet gone) {
-    return ("Source '%s' has no rows left on %s (%s), which expired under an earlier retention, so nothing was changed."
-            + "\nDeclare a retention that they are past, and the days are kept; %s")
-        .formatted(source, Amounts.count(gone.size(), "built day"), gone, ACCEPT);
+  static Refusal lapsed(String source, DaySet gone) {
+    return new Refusal(
+        ErrorCode.ROWS_VANISHED,
+        ("Source '%s' has no rows left on %s (%s), which expired under an earlier retention, so nothing was changed."
+                + "\nDeclare a retention that they are past, and the days are kept; %s")
+            .formatted(source, Amounts.count(gone.size(), "built day"), gone, ACCEPT));
   }
 
   /** Returns the refusal for days that are not frozen, and have lost rows that expired. */
-  static String expiredEarly(Watch watch, DaySet days) {
+  static Refusal expiredEarly(Watch watch, DaySet days) {
     String cause = watch.join().isPresent() ? "were joined to" : "count for";
     String remedy =
         watch.join().isPresent()
             ? "Set dimension_changes: keep, or give source '%s' a retention that those days are past"
                 .formatted(watch.facts().source().name())
             : "Declare a retention that those days are past";
-    return ("Source '%s' has dropped expired rows that %s days which are not frozen (%s), so nothing was changed."
-            + "\n%s, and the days are kept; to accept the loss, run with --allow-loss.")
-        .formatted(watch.source().name(), cause, days, remedy);
+    return new Refusal(
+        ErrorCode.WOULD_LOSE_HISTORY,
+        ("Source '%s' has dropped expired rows that %s days which are not frozen (%s), so nothing was changed."
+                + "\n%s, and the days are kept; to accept the loss, run with --allow-loss.")
+            .formatted(watch.source().name(), cause, days, remedy));
   }
 
-  private static Optional<String> dimension(String source, Seen before, Inspector.Observation now) {
+  private static Optional<Refusal> dimension(
+      String source, Seen before, Inspector.Observation now) {
     long lost = now.count() == 0 ? before.count() : now.keysLost();
     if (2 * lost <= before.count()) {
       return Optional.empty();
@@ -58,14 +66,16 @@ public final class Vanishing {
             ? "is empty"
             : "has lost %d of its %d keys".formatted(lost, before.count());
     return Optional.of(
-        "Source '%s' %s, so nothing was changed.\nIf it is being reloaded, wait and run again; %s"
-            .formatted(source, what, ACCEPT));
+        new Refusal(
+            ErrorCode.ROWS_VANISHED,
+            "Source '%s' %s, so nothing was changed.\nIf it is being reloaded, wait and run again; %s"
+                .formatted(source, what, ACCEPT)));
   }
 
   /**
    * Returns the refusal for rows that were on the days {@code known}, if there is cause for one.
    */
-  public static Optional<String> facts(String subject, DaySet known, DaySet now) {
+  public static Optional<Refusal> facts(String subject, DaySet known, DaySet now) {
     DaySet gone = known.minus(now);
     if (gone.isEmpty()
         || !(now.isEmpty()
@@ -78,8 +88,10 @@ public final class Vanishing {
             ? "is empty"
             : "has no rows left on %s".formatted(Amounts.count(gone.size(), "built day"));
     return Optional.of(
-        ("%s %s (%s), so nothing was changed.\nIf it is being reloaded, wait and run again; if it drops old rows,"
-                + " declare its retention, and the days are kept; %s")
-            .formatted(subject, what, gone, ACCEPT));
+        new Refusal(
+            ErrorCode.ROWS_VANISHED,
+            ("%s %s (%s), so nothing was changed.\nIf it is being reloaded, wait and run again; if it drops old rows,"
+                    + " declare its retention, and the days are kept; %s")
+                .formatted(subject, what, gone, ACCEPT)));
   }
 }

@@ -251,6 +251,16 @@ public record ViewDesign(
     return byDay(view, mode());
   }
 
+  /** Returns whether any day can be computed and replaced apart from the others. */
+  public boolean hasIndependentDays() {
+    return mode() == Mode.DAYS && !dependence.together();
+  }
+
+  /** Returns the ledger of a table of the view's rows while it holds no day. */
+  public Ledger emptyLedger(Layout layout) {
+    return Ledger.empty(shape(), layout).withColumns(columns());
+  }
+
   private static boolean byDay(View view, Mode mode) {
     return view.sql().dated() || mode == Mode.DAYS || mode == Mode.APPEND;
   }

@@ -1,5 +1,6 @@
 package dev.cairn.plan;
 
+import dev.cairn.error.Refusal;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
@@ -17,6 +18,7 @@ import java.util.Optional;
  * @param early days that have rows already, but are too early to store
  * @param clear days whose rows are removed and not rebuilt
  * @param rewrite how much of the table is written anew
+ * @param staged the ledger of what an earlier run has computed of a rebuild, if it is usable
  * @param frozen held days that cannot be computed again
  * @param arrears what the table lacks for good
  * @param sourceDays the days on which its timed inputs have rows
@@ -31,10 +33,11 @@ public record ViewPlan(
     DaySet early,
     DaySet clear,
     Rewrite rewrite,
+    Optional<Ledger> staged,
     DaySet frozen,
     Arrears arrears,
     DaySet sourceDays,
-    List<String> refusals) {
+    List<Refusal> refusals) {
   /** What becomes of the rows that a table has, beside those of the days that are computed. */
   public enum Rewrite {
     NONE,
@@ -75,6 +78,16 @@ public record ViewPlan(
     return days.isEmpty() && clear.isEmpty() && rewrite == Rewrite.NONE;
   }
 
+  /** Returns those of the days that are still to compute. */
+  public DaySet remaining() {
+    return days.minus(done());
+  }
+
+  /** Returns the days that are staged and still fresh. */
+  private DaySet done() {
+    return staged.map(ledger -> ledger.held().minus(ledger.stale().days())).orElse(DaySet.NONE);
+  }
+
   /** Returns the plan that an answer follows. It stores nothing, so no day is too early for it. */
   public ViewPlan forAnswer() {
     boolean replaces = design.mode() == ViewDesign.Mode.REPLACE && !early.isEmpty();
@@ -87,6 +100,7 @@ public record ViewPlan(
         DaySet.NONE,
         clear,
         replaces ? Rewrite.ALL : rewrite,
+        Optional.empty(),
         frozen.minus(arrears.days()),
         arrears,
         sourceDays,
@@ -96,7 +110,7 @@ public record ViewPlan(
   /** Returns the same plan, to be shown for these days in the place of its tables' days. */
   public ViewPlan over(DaySet known) {
     return new ViewPlan(
-        design, request, ledger, work, days, early, clear, rewrite, frozen, arrears, known,
+        design, request, ledger, work, days, early, clear, rewrite, staged, frozen, arrears, known,
         refusals);
   }
 
@@ -127,7 +141,7 @@ public record ViewPlan(
     List<Work> lines = new ArrayList<>();
     DaySet listed = DaySet.NONE;
     for (Reason reason : Reason.values()) {
-      Marks marks = work.only(reason::equals).map(this::shown).minus(listed);
+      Marks marks = work.only(reason::equals).minus(done()).map(this::shown).minus(listed);
       listed = listed.plus(marks.days());
       for (DayRange range : marks.days().ranges()) {
         List<String> sources =

@@ -1,5 +1,7 @@
 package dev.cairn.plan;
 
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.Refusal;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -21,7 +23,7 @@ public final class ViewPlanner {
   private final ViewDays ownDays;
   private final ViewExpiry expiry;
   private final ViewDesign.Mode mode;
-  private final List<String> refusals = new ArrayList<>();
+  private final List<Refusal> refusals = new ArrayList<>();
 
   private ViewPlanner(
       ViewDesign design, Request request, DaySet needed, Ledger stored, Inspector inspector) {
@@ -39,36 +41,34 @@ public final class ViewPlanner {
    * Returns the plan.
    *
    * @param needed days outside the range that something downstream is about to read
-   * @param edited whether someone else has changed the table
    */
   public static ViewPlan plan(
-      ViewDesign design,
-      Request request,
-      DaySet needed,
-      Optional<Ledger> ledger,
-      boolean edited,
-      Inspector inspector) {
-    Ledger stored =
-        ledger.orElse(Ledger.empty(design.shape(), design.layout()).withColumns(design.columns()));
-    return new ViewPlanner(design, request, needed, stored, inspector)
-        .plan(ledger.isPresent(), edited);
+      ViewDesign design, Request request, DaySet needed, StoredView view, Inspector inspector) {
+    Ledger stored = view.ledger().orElseGet(() -> design.emptyLedger(design.layout()));
+    return new ViewPlanner(design, request, needed, stored, inspector).plan(view);
   }
 
-  private ViewPlan plan(boolean exists, boolean edited) {
+  private ViewPlan plan(StoredView view) {
     boolean otherMode = !ViewDesign.modeOf(stored).equals(Optional.of(mode));
     boolean redefined =
         !stored.shape().equals(design.shape()) || !queryColumns().equals(design.columns());
     // History that has piled up is kept through a change of SQL, and through others' edits.
-    boolean rebuild = otherMode || (!mode.accumulates() && (redefined || edited));
-    Ledger ledger =
-        caughtUp(redefined && (rebuild || mode != ViewDesign.Mode.APPEND), edited && rebuild);
+    boolean rebuild =
+        otherMode || (!mode.accumulates() && (redefined || !repairsByDay(view.edited())));
+    DaySet edited =
+        rebuild && !view.edited().isEmpty()
+            ? DaySet.ALL
+            : mode.accumulates() ? DaySet.NONE : view.edited();
+    Ledger ledger = caughtUp(redefined && (rebuild || mode != ViewDesign.Mode.APPEND), edited);
     DaySet outlived = design.dayColumn().isPresent() ? timeline.outlived() : DaySet.NONE;
     boolean onlyExpiry = request.equals(Request.expiry(request.today()));
     DaySet wanted = (onlyExpiry ? ledger.held() : ownDays.storable(ledger.held())).minus(outlived);
     if (!onlyExpiry && ownDays.lacksStart(ledger.held())) {
       refusals.add(
-          "%s: %s is run for certain days, and holds none yet. Say where it begins, with --start-time or first_timestamp."
-              .formatted(design.view().position(), design.table()));
+          new Refusal(
+              ErrorCode.START_REQUIRED,
+              "%s: %s is run for certain days, and holds none yet. Say where it begins, with --start-time or first_timestamp."
+                  .formatted(design.view().position(), design.table())));
     }
     DaySet staying = staying(ledger.held(), wanted, rebuild).minus(outlived);
     // Through a rebuild, only rows that say which day they are of can be kept.
@@ -98,7 +98,8 @@ public final class ViewPlanner {
       clear = clear.plus(frozen.plus(days).complement());
       refuseLoss(otherMode, frozen);
     }
-    boolean anew = !exists || rebuild || (mode == ViewDesign.Mode.REPLACE && !days.isEmpty());
+    boolean anew =
+        view.ledger().isEmpty() || rebuild || (mode == ViewDesign.Mode.REPLACE && !days.isEmpty());
     if (!mode.accumulates()) {
       refusals.addAll(timeline.refusals());
       refuseEmptied();
@@ -119,10 +120,36 @@ public final class ViewPlanner {
         open.isEmpty() ? open : withCompany(open, staying.plus(days)).minus(frozen),
         clear,
         anew ? ViewPlan.Rewrite.ALL : relayout(),
+        rebuild ? view.staged().flatMap(this::resumed) : Optional.empty(),
         frozen,
         new ViewPlan.Arrears(owed, owed.intersect(expiry.incomplete(ledger))),
         timeline.sourceDays(),
         refusals);
+  }
+
+  /**
+   * Returns whether computing the edited days again undoes an edit. Rows on other days than the
+   * held ones go only in a rebuild.
+   */
+  private boolean repairsByDay(DaySet edited) {
+    return edited.isEmpty()
+        || (mode == ViewDesign.Mode.DAYS
+            && !edited.equals(DaySet.ALL)
+            && edited.minus(stored.held()).isEmpty());
+  }
+
+  /**
+   * Returns a staged ledger with the changes since then marked, if its rows are of this definition.
+   */
+  private Optional<Ledger> resumed(Ledger staged) {
+    boolean usable =
+        design.hasIndependentDays()
+            && design.dependence().repeatable()
+            && !request.force()
+            && !staged.needsUpgrade()
+            && staged.shape().equals(design.shape())
+            && staged.columns().equals(design.columns());
+    return usable ? Optional.of(timeline.catchUp(staged, design.inputs())) : Optional.empty();
   }
 
   /** Returns the days that are not as they should be, and that no run may compute. */
@@ -155,7 +182,7 @@ public final class ViewPlanner {
     return same ? ViewPlan.Rewrite.NONE : ViewPlan.Rewrite.LAYOUT;
   }
 
-  private Ledger caughtUp(boolean redefined, boolean edited) {
+  private Ledger caughtUp(boolean redefined, DaySet edited) {
     String name = design.table().toString();
     Ledger ledger =
         expiry
@@ -165,7 +192,7 @@ public final class ViewPlanner {
                     Reason.UNVERIFIABLE,
                     "",
                     design.dependence().repeatable() ? DaySet.NONE : doubted()))
-            .marking(Marks.of(Reason.UNVERIFIABLE, name, edited ? DaySet.ALL : DaySet.NONE))
+            .marking(Marks.of(Reason.UNVERIFIABLE, name, edited))
             .marking(Marks.of(Reason.DEFINITION_CHANGED, "", redefined ? DaySet.ALL : DaySet.NONE));
     Marks stale = ownCauses(ledger.stale());
     if (mode == ViewDesign.Mode.APPEND && !redefined) {
@@ -251,8 +278,10 @@ public final class ViewPlanner {
     }
     if (!loss.isEmpty()) {
       refusals.add(
-          loss
-              + ", so nothing was changed. Build it under another name, or accept the loss with --allow-loss.");
+          new Refusal(
+              ErrorCode.WOULD_LOSE_HISTORY,
+              loss
+                  + ", so nothing was changed. Build it under another name, or accept the loss with --allow-loss."));
     }
   }
 
@@ -263,8 +292,10 @@ public final class ViewPlanner {
           .forEach(
               source ->
                   refusals.add(
-                      "%s reads %s, which has no rows for it any more, so nothing was changed.\nIf it is being reloaded, wait and run again; to accept the change, run with --force."
-                          .formatted(design.table(), source)));
+                      new Refusal(
+                          ErrorCode.ROWS_VANISHED,
+                          "%s reads %s, which has no rows for it any more, so nothing was changed.\nIf it is being reloaded, wait and run again; to accept the change, run with --force."
+                              .formatted(design.table(), source))));
     }
   }
 }

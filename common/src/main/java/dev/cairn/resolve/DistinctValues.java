@@ -2,6 +2,7 @@ package dev.cairn.resolve;
 
 import static dev.cairn.text.Sql.quote;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.Entity;
 import dev.cairn.model.Gaps;
@@ -39,7 +40,8 @@ record DistinctValues(
 
   static DistinctValues bind(Index index, Names names, MetricQuery query) {
     if (query.groupBy().isEmpty()) {
-      throw UserError.invalid("A query needs at least one metric or dimension.");
+      throw new UserError(
+          ErrorCode.INVALID_QUERY, "A query needs at least one metric or dimension.");
     }
     Mistakes ignored = new Mistakes();
     Optional<DistinctValues> timeAlone =
@@ -74,7 +76,9 @@ record DistinctValues(
                     .min(
                         Comparator.comparingLong((UserError e) -> e.getMessage().lines().count())
                             .thenComparing(e -> e.getMessage().contains("list-dimensions")))
-                    .orElse(UserError.invalid(String.join("\n", ignored.lines()))));
+                    .orElse(
+                        new UserError(
+                            ErrorCode.INVALID_QUERY, String.join("\n", ignored.lines()))));
   }
 
   private static DistinctValues from(

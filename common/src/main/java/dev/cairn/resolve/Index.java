@@ -24,6 +24,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** Looks up a project's metrics, measures and spines, and says so when one is not there. */
@@ -75,7 +76,7 @@ final class Index {
   private final Map<String, Metric> metrics = new HashMap<>();
   private final Map<String, Measured> measures = new HashMap<>();
   private final Map<String, Cut> cuts = new LinkedHashMap<>();
-  private final Map<String, Set<Base>> bases = new HashMap<>();
+  private final Map<String, Set<Base>> bases = new ConcurrentHashMap<>();
 
   Index(Project written) {
     this.spellings = new Spellings(written);

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** Which sources can be joined to which, and so where a name leads. */
@@ -19,7 +20,7 @@ final class JoinGraph {
   private record Question(String model, List<String> path, String element) {}
 
   private final Map<String, List<SemanticModel>> byKey = new HashMap<>();
-  private final Map<Question, List<Route>> answers = new HashMap<>();
+  private final Map<Question, List<Route>> answers = new ConcurrentHashMap<>();
 
   JoinGraph(List<SemanticModel> models) {
     for (SemanticModel model : models) {

@@ -1,5 +1,6 @@
 package dev.cairn.resolve;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.Position;
 import java.util.LinkedHashSet;
@@ -16,7 +17,8 @@ final class Mistakes {
   private final Set<String> lines = new LinkedHashSet<>();
 
   static UserError at(Position position, String message) {
-    return UserError.invalid(
+    return new UserError(
+        ErrorCode.INVALID_DEFINITION,
         position.equals(Position.NOWHERE) ? message : position + ": " + message);
   }
 
@@ -44,7 +46,7 @@ final class Mistakes {
 
   void throwIfAny() {
     if (!lines.isEmpty()) {
-      throw UserError.invalid(String.join("\n", lines));
+      throw new UserError(ErrorCode.INVALID_DEFINITION, String.join("\n", lines));
     }
   }
 }

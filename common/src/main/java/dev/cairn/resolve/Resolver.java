@@ -1,5 +1,6 @@
 package dev.cairn.resolve;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.Dialect;
 import dev.cairn.model.Materialization;
@@ -18,7 +19,7 @@ import java.util.TreeMap;
 
 /**
  * Resolves a project's materializations and the queries against it. A mistake in a definition is
- * reported when that definition is used. Not safe for several threads.
+ * reported when that definition is used. Safe for threads.
  */
 public final class Resolver {
   private final Index index;
@@ -54,7 +55,8 @@ public final class Resolver {
     Materialization written = materializations.get(name);
     if (written == null) {
       String hint = Spelling.hint(name, materializations.keySet());
-      throw UserError.invalid(
+      throw new UserError(
+          ErrorCode.UNKNOWN_NAME,
           "Unknown materialization '%s'.%s"
               .formatted(
                   name,
@@ -69,6 +71,14 @@ public final class Resolver {
    * @throws UserError with all that is wrong with it
    */
   public Question question(MetricQuery query, TimeRange range) {
+    try {
+      return bind(query, range);
+    } catch (UserError e) {
+      throw new UserError(ErrorCode.INVALID_QUERY, e.getMessage(), e);
+    }
+  }
+
+  private Question bind(MetricQuery query, TimeRange range) {
     if (query.metrics().isEmpty()) {
       DistinctValues values = DistinctValues.bind(index, names, query);
       return new Question(values, range.scope(values.bounds().grain()));

@@ -1,5 +1,6 @@
 package dev.cairn.resolve;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
@@ -15,7 +16,8 @@ public record TimeRange(Optional<LocalDateTime> start, Optional<LocalDateTime> e
 
   public TimeRange {
     if (start.isPresent() && end.isPresent() && end.get().isBefore(start.get())) {
-      throw UserError.invalid(
+      throw new UserError(
+          ErrorCode.INVALID_QUERY,
           "The end time %s lies before the start time %s. Swap them."
               .formatted(end.get().truncatedTo(ChronoUnit.SECONDS), start.get()));
     }

@@ -2,13 +2,16 @@ package dev.cairn.resolve;
 
 import static dev.cairn.text.Sql.literal;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Source;
 import dev.cairn.text.Sql;
+import dev.cairn.text.SqlTokens;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * SQL for times. Days are cut in the session's time zone; a time without a zone stays as written.
@@ -49,7 +52,7 @@ public final class TimeSql {
     return "coalesce(%3$s, IF(%1$s IS NULL, NULL, raise_error(replace(%2$s, '<value>', %1$s))))"
         .formatted(
             Sql.enclose(expr),
-            literal(unreadable(source, expr, "<value>")),
+            literal(ErrorCode.UNREADABLE_VALUE.marker() + unreadable(source, expr, "<value>")),
             tryParsed(source, expr));
   }
 
@@ -89,12 +92,25 @@ public final class TimeSql {
     return grain.finerThan(Grain.WEEK) ? day : "trunc(" + day + ", '" + grain.name() + "')";
   }
 
+  /** Returns whether {@code expr} is just {@code time}, or that cast to a date. */
+  public static boolean isDayOf(String expr, String time) {
+    return Stream.of(time, "CAST(" + time + " AS DATE)")
+        .map(SqlTokens::canonical)
+        .anyMatch(SqlTokens.canonical(expr)::equals);
+  }
+
   /** Returns a condition that holds where the DATE {@code day} is one of {@code days}. */
   public static String within(String day, DaySet days) {
     if (days.equals(DaySet.ALL)) {
       return day + " IS NOT NULL";
     }
     return days.isEmpty() ? "FALSE" : anyOf(day, days.ranges());
+  }
+
+  /** Does the same, and takes in the rows without a day if {@code days} has those. */
+  public static String withinOrUntimed(String day, DaySet days) {
+    String within = within(day, days);
+    return days.hasUntimed() ? "(" + within + " OR " + day + " IS NULL)" : within;
   }
 
   /** Nests by halves, since a flat chain of a thousand ORs overflows Spark's stack. */

@@ -5,6 +5,7 @@ import static dev.cairn.plan.Model.everything;
 import static dev.cairn.plan.Model.work;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cairn.error.Refusal;
 import dev.cairn.time.DaySet;
 import java.util.Map;
 import java.util.Optional;
@@ -34,6 +35,7 @@ class KeptValuesTest {
     keepJanuary15();
     model.factor = 2;
     assertThat(model.plan(everything()).refusals())
+        .extracting(Refusal::message)
         .singleElement()
         .asString()
         .contains("cairn.sales keeps (2025-01-15)", "--allow-loss");
@@ -54,6 +56,7 @@ class KeptValuesTest {
     model.recreate();
 
     assertThat(model.plan(everything()).refusals())
+        .extracting(Refusal::message)
         .singleElement()
         .asString()
         .contains("Source 'orders'", "cairn.sales keeps (2025-01-15)", "--allow-loss");
@@ -69,6 +72,7 @@ class KeptValuesTest {
     assertThat(model.plan(everything()).refusals()).isEmpty();
     model.write(days("01-01..02-28"));
     assertThat(model.plan(everything()).refusals())
+        .extracting(Refusal::message)
         .singleElement()
         .asString()
         .contains("has changed on every day", "keeps (2025-01-15)");
@@ -99,6 +103,7 @@ class KeptValuesTest {
     model.ledgers.computeIfPresent(wide.name(), (name, ledger) -> ledger.withRevisions(former));
 
     assertThat(model.plan(everything()).refusals())
+        .extracting(Refusal::message)
         .singleElement()
         .asString()
         .contains("cairn.sales keeps (2025-01-15, 2025-01-18)", "--allow-loss");

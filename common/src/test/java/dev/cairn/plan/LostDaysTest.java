@@ -6,6 +6,7 @@ import static dev.cairn.plan.Model.range;
 import static dev.cairn.plan.Model.work;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cairn.error.Refusal;
 import dev.cairn.model.TableName;
 import java.util.Optional;
 import java.util.function.Function;
@@ -50,6 +51,7 @@ class LostDaysTest {
     build();
     model.retention = "retention: 170 days";
     assertThat(losing("sales__states", "01-10..01-20", everything()).refusals())
+        .extracting(Refusal::message)
         .singleElement()
         .asString()
         .contains("cairn.sales__states has lost frozen days (2025-01-10..2025-01-11)");
@@ -64,6 +66,7 @@ class LostDaysTest {
 
     assertThat(losing("sales__states", "01-20", everything()).refusals()).isEmpty();
     assertThat(losing("sales__states", "01-10..01-20", everything()).refusals())
+        .extracting(Refusal::message)
         .singleElement()
         .asString()
         .contains("has lost kept dimension values (2025-01-15)");

@@ -2,6 +2,7 @@ package dev.cairn.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cairn.error.Refusal;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -118,6 +119,7 @@ final class PlannerHistory {
     Plan plan = model.plan(request);
     if (!plan.refusals().isEmpty()) {
       assertThat(plan.refusals())
+          .extracting(Refusal::message)
           .allMatch(why -> why.startsWith("Source ") || (expires && why.contains("frozen days")));
       steps.add("refused");
       return false;

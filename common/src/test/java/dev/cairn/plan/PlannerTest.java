@@ -6,6 +6,7 @@ import static dev.cairn.plan.Model.range;
 import static dev.cairn.plan.Model.work;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cairn.error.Refusal;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
@@ -90,6 +91,7 @@ class PlannerTest {
         new Request(
             Optional.of(days("03-01").first()), Optional.empty(), false, true, false, Model.TODAY);
     assertThat(model.plan(shorter).refusals())
+        .extracting(Refusal::message)
         .singleElement()
         .asString()
         .contains("--drop-outdated", "2025-02-15..2025-02-20");
@@ -187,6 +189,7 @@ class PlannerTest {
     model.run(everything());
     model.delete(days("01-01..01-10"));
     assertThat(model.plan(everything()).refusals())
+        .extracting(Refusal::message)
         .singleElement()
         .asString()
         .contains("orders", "2025-01-01..2025-01-10", "retention", "--force");
@@ -246,12 +249,14 @@ class PlannerTest {
     assertThat(model.plan(everything()).idle()).isTrue();
     model.factor = 2;
     assertThat(model.plan(everything()).refusals())
+        .extracting(Refusal::message)
         .singleElement()
         .asString()
         .contains("Changing 'revenue'", "--allow-loss");
     assertThat(model.plan(with(everything(), "loss")).refusals()).isEmpty();
     model.metrics = "[orders, buyers]";
     assertThat(model.plan(everything()).refusals())
+        .extracting(Refusal::message)
         .singleElement()
         .asString()
         .contains("Removing 'revenue'");

@@ -231,7 +231,12 @@ class ViewPlannerPropertyTest {
               ZoneOffset.UTC,
               dependence,
               name -> Optional.empty());
-      return ViewPlanner.plan(design, request, DaySet.NONE, ledger, false, this);
+      return ViewPlanner.plan(
+          design,
+          request,
+          DaySet.NONE,
+          new StoredView(ledger, DaySet.NONE, Optional.empty()),
+          this);
     }
 
     @Override

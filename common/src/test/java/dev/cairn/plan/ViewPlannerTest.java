@@ -77,8 +77,7 @@ class ViewPlannerTest {
             design,
             request,
             DaySet.NONE,
-            ledger,
-            edited,
+            new StoredView(ledger, edited ? DaySet.ALL : DaySet.NONE, Optional.empty()),
             (watch, before, doubted) ->
                 new Inspector.Observation("v", watch.spine() ? ownDays : withRows, 0, 0, marks));
     ledger = Optional.of(plan.after());

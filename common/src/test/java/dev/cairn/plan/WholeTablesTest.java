@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cairn.definitions.DefinitionFile;
 import dev.cairn.definitions.Definitions;
+import dev.cairn.error.Refusal;
 import dev.cairn.model.TableName;
 import dev.cairn.resolve.Resolver;
 import dev.cairn.time.DaySet;
@@ -91,6 +92,7 @@ class WholeTablesTest {
     retention = 30;
 
     assertThat(run("metrics: [revenue]").refusals())
+        .extracting(Refusal::message)
         .singleElement()
         .asString()
         .contains("would erase frozen days of cairn.sales (2025-05-01", "--allow-loss");
@@ -100,6 +102,7 @@ class WholeTablesTest {
   void aTableByDayWithALimitLosesNoExpiredDayUnasked() {
     String best = "metrics: [revenue], group_by: [metric_time], order_by: [metric_time], limit: 9";
     assertThat(run(best).refusals())
+        .extracting(Refusal::message)
         .singleElement()
         .asString()
         .contains("has a limit", "each day that expires in source 'orders'", "--allow-loss");
@@ -111,6 +114,7 @@ class WholeTablesTest {
 
     source.drop(days("05-01..05-20"));
     assertThat(run(best).refusals())
+        .extracting(Refusal::message)
         .singleElement()
         .asString()
         .contains("(2025-05-01..2025-05-20)");

@@ -3,6 +3,7 @@ package dev.cairn.resolve;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.Mention;
 import dev.cairn.model.Position;
@@ -23,7 +24,8 @@ class ExpressionsTest {
         word ->
             Optional.of(word.text())
                 .filter(known::contains)
-                .orElseThrow(() -> UserError.invalid("Unknown " + word.text()));
+                .orElseThrow(
+                    () -> new UserError(ErrorCode.INVALID_DEFINITION, "Unknown " + word.text()));
     return of(sql)
         .template(name, call -> new Call(call).name().text())
         .render(hole -> "<" + hole + ">");

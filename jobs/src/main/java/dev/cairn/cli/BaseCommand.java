@@ -1,17 +1,25 @@
 package dev.cairn.cli;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.cairn.config.Settings;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.answer.Choice;
+import dev.cairn.api.Cairn;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.api.QueryResult;
+import dev.cairn.catalog.TableFormats;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.DamageReport;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Failures;
-import dev.cairn.lake.Host;
-import dev.cairn.lake.ServerFiles;
-import dev.cairn.lake.Storage;
-import dev.cairn.store.Suspects;
+import dev.cairn.loader.DefinitionFiles;
+import dev.cairn.loader.ShippedFiles;
+import dev.cairn.platform.Failures;
+import dev.cairn.platform.Host;
+import dev.cairn.platform.RequestContext;
+import dev.cairn.platform.ServerFiles;
+import dev.cairn.platform.Session;
+import dev.cairn.platform.storage.Storage;
 import dev.cairn.text.Json;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -82,12 +90,15 @@ abstract class BaseCommand implements Callable<Integer> {
   @Spec @Nullable CommandSpec spec;
 
   private Optional<Summary> summary = Optional.empty();
+  private volatile boolean printed;
 
-  /**
-   * Does the command's work, and returns its exit status. Spark starts when the engine is first
-   * asked for it.
-   */
-  abstract int run(Engine engine);
+  /** Does the command's work, and returns its exit status. Spark starts when something needs it. */
+  abstract int run(Cairn cairn, ProjectSnapshot snapshot);
+
+  /** Returns whether {@code --definitions} has to be read, even if it is only the default. */
+  boolean usesDefinitions() {
+    return true;
+  }
 
   @Override
   public Integer call() {
@@ -100,7 +111,7 @@ abstract class BaseCommand implements Callable<Integer> {
       return status;
     } catch (UserError e) {
       err().println(e.getMessage());
-      return status == 0 ? e.kind().status() : status;
+      return status == 0 ? e.code().kind().status() : status;
     } finally {
       out().flush();
       err().flush();
@@ -111,39 +122,61 @@ abstract class BaseCommand implements Callable<Integer> {
     UnaryOperator<String> redact = UnaryOperator.identity();
     try {
       summary.ifPresent(file -> file.start(earlyStorage()));
-      Settings settings =
-          Settings.load(Optional.ofNullable(config).map(this::readConfig), overrides);
-      redact = settings.secrets()::redact;
-      try (Engine engine = new Engine(settings, Optional.ofNullable(warehouse))) {
-        try {
-          return run(engine);
-        } catch (Exception e) {
-          Suspects.of(engine).blame(e);
-          throw e;
-        } finally {
-          reportDamage(engine);
-        }
-      }
+      Cairn cairn = open(Optional.ofNullable(warehouse));
+      redact = cairn.platform().settings().secrets()::redact;
+      return new RequestContext()
+          .run(
+              () -> {
+                try (ProjectSnapshot snapshot = cairn.snapshot()) {
+                  return snapshot.call(() -> run(cairn, snapshot));
+                } finally {
+                  reportDamage(cairn);
+                }
+              });
     } catch (Exception | OutOfMemoryError e) {
-      return report(e, redact);
+      int status = report(e, redact);
+      if (format == Format.JSON && !printed) {
+        out().println(Json.write(errorJson(e, redact)));
+      }
+      return status;
     }
   }
 
+  /** Returns the project that the options name, over a warehouse. */
+  Cairn open(Optional<String> folder) {
+    Cairn.Builder builder = Cairn.builder();
+    if (usesDefinitions()) {
+      builder.definitions(definitions);
+    }
+    folder.ifPresent(builder::warehouse);
+    if (config != null) {
+      builder.config(config, readConfig(config));
+    }
+    overrides.forEach(builder::set);
+    return builder.build();
+  }
+
+  /** Returns {@code {"error": message, "code": code}}. */
+  static ObjectNode errorJson(Throwable failure, UnaryOperator<String> redact) {
+    return Json.object()
+        .put("error", redact.apply(Failures.message(failure)))
+        .put("code", Failures.code(failure).name());
+  }
+
   /** Names the damaged files that the command has come across since it last did so. */
-  void reportDamage(Engine engine) {
-    DamageReport.of(engine).drain().forEach(err()::println);
+  private void reportDamage(Cairn cairn) {
+    cairn.takeDamageReport().forEach(err()::println);
     err().flush();
   }
 
   /**
    * Prints failures that did not stop the command, and returns the first one's exit status, or 0.
    */
-  int fail(Engine engine, List<? extends Throwable> failures) {
-    failures.forEach(Suspects.of(engine)::blame);
-    reportDamage(engine);
+  int fail(Cairn cairn, List<? extends Throwable> failures) {
+    reportDamage(cairn);
     List<Integer> statuses =
         failures.stream()
-            .map(failure -> report(failure, engine.settings().secrets()::redact))
+            .map(failure -> report(failure, cairn.platform().settings().secrets()::redact))
             .toList();
     return statuses.isEmpty() ? 0 : statuses.get(0);
   }
@@ -162,8 +195,8 @@ abstract class BaseCommand implements Callable<Integer> {
                 .orElse("Cairn failed unexpectedly. No table is half-written."));
     err().println(message);
     summary.ifPresent(
-        file -> file.error(known.isPresent() ? message : redact.apply(failure.toString())));
-    return known.map(error -> error.kind().status()).orElse(1);
+        file -> file.error(Failures.code(failure), redact.apply(Failures.message(failure))));
+    return Failures.code(failure).kind().status();
   }
 
   /** Results, and nothing else. */
@@ -187,6 +220,7 @@ abstract class BaseCommand implements Callable<Integer> {
 
   /** Prints {@code json} on one line, the grid as CSV, or {@code text} for people. */
   void print(JsonNode json, Grid grid, Supplier<String> text) {
+    printed = true;
     summary.ifPresent(file -> file.result(json));
     out()
         .print(
@@ -198,9 +232,29 @@ abstract class BaseCommand implements Callable<Integer> {
     out().flush();
   }
 
+  /** Prints a query's rows. */
+  void print(QueryResult result) {
+    Grid grid = Grid.of(result);
+    print(grid.json().putPOJO("read", result.tablesRead()), grid);
+  }
+
+  /** Prints what became of each stored table, and then some text under its name. */
+  void explain(List<Choice> choices, String name, String text) {
+    out()
+        .println(
+            format == Format.JSON
+                ? Json.write(Json.object().put(name, text).putPOJO("tables", choices))
+                : choices.stream()
+                        .map(choice -> "-- " + choice.toString().replaceAll("\\R", " ") + "\n")
+                        .collect(joining())
+                    + text);
+  }
+
   private Optional<String> readOnServer(String file) {
-    try (Engine engine = new Engine(Settings.load(Optional.empty(), overrides), Optional.empty())) {
-      return ServerFiles.read(engine, file, "/" + Pattern.quote(new Path(file).getName()) + "$")
+    Cairn.Builder builder = Cairn.builder();
+    overrides.forEach(builder::set);
+    try (Session session = new Session(builder.build().platform())) {
+      return ServerFiles.read(session, file, "/" + Pattern.quote(new Path(file).getName()) + "$")
           .values()
           .stream()
           .findFirst()
@@ -210,14 +264,14 @@ abstract class BaseCommand implements Callable<Integer> {
 
   /** For before the settings are read, and so before Spark may start. */
   private Storage earlyStorage() {
-    return Host.storage(overrides);
+    return Host.storage(overrides, TableFormats.setup());
   }
 
   /**
    * A name without a scheme is looked for on the local disk, in --files, and on Hadoop's default
    * file system.
    */
-  private Settings.File readConfig(String file) {
+  private String readConfig(String file) {
     String found =
         DefinitionFiles.hasScheme(file) || new java.io.File(file).exists()
             ? file
@@ -225,13 +279,12 @@ abstract class BaseCommand implements Callable<Integer> {
     java.io.File local = new java.io.File(found);
     Optional<String> text =
         Host.thin() && !local.exists()
-            ? readOnServer(found)
+            ? RequestContext.within(() -> readOnServer(found))
             : earlyStorage().read(local.exists() ? new Path(local.toURI()) : new Path(found));
-    return new Settings.File(
-        file,
-        text.orElseThrow(
-            () ->
-                UserError.invalid(
-                    "--config names %s, but there is no such file.".formatted(file))));
+    return text.orElseThrow(
+        () ->
+            new UserError(
+                ErrorCode.INVALID_ARGUMENT,
+                "--config names %s, but there is no such file.".formatted(file)));
   }
 }

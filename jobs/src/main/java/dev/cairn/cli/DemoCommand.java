@@ -3,11 +3,14 @@ package dev.cairn.cli;
 import static dev.cairn.text.Sql.quote;
 import static java.util.Objects.requireNonNull;
 
+import dev.cairn.api.Cairn;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.catalog.Warehouse;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Parallel;
-import dev.cairn.lake.Storage;
 import dev.cairn.model.TableName;
+import dev.cairn.platform.Parallel;
+import dev.cairn.platform.storage.Storage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -43,11 +46,12 @@ final class DemoCommand extends BaseCommand {
   String dir = "cairn-demo";
 
   @Override
-  int run(Engine outer) {
+  int run(Cairn cairn, ProjectSnapshot snapshot) {
     String home = dir + "/warehouse";
-    try (Engine engine = new Engine(outer.settings(), Optional.of(home))) {
+    try (ProjectSnapshot own = open(Optional.of(home)).snapshot()) {
+      Warehouse warehouse = own.store().warehouse();
       err().println("Generating 120 days of a marketplace in " + dir);
-      generate(engine);
+      generate(warehouse);
       List<String> materialize =
           new ArrayList<>(
               List.of(
@@ -64,15 +68,15 @@ final class DemoCommand extends BaseCommand {
 
       int status = step("Building the tables", materialize);
       if (status == 0) {
-        show(engine);
+        show(warehouse);
         status = step("Running it again", materialize);
       }
       if (status == 0) {
-        engine
-            .spark()
+        warehouse
+            .session()
             .sql(
                 "INSERT INTO "
-                    + table(engine, "shop.orders")
+                    + table(warehouse, "shop.orders")
                     + " VALUES (-1, 7, 7, 250.00, false, TIMESTAMP_NTZ '2025-02-14 09:30:00')");
         status = step("An order of February 14 arrives late", materialize);
       }
@@ -86,15 +90,16 @@ final class DemoCommand extends BaseCommand {
   }
 
   /** Starts afresh only in a folder that the demo made itself. */
-  private void generate(Engine engine) {
-    Storage storage = engine.storage();
+  private void generate(Warehouse warehouse) {
+    Storage storage = warehouse.storage();
     Path folder = new Path(dir);
     if (!storage.list(folder).isEmpty() && !storage.exists(new Path(folder, MARK))) {
-      throw UserError.refused(
+      throw new UserError(
+          ErrorCode.NOT_OWNER,
           dir + " is in use for something else. Name an empty folder with --dir.");
     }
     storage.replace(new Path(folder, MARK), "");
-    Stream.of("shop", String.join(".", engine.settings().schema()))
+    Stream.of("shop", String.join(".", warehouse.settings().schema()))
         .forEach(schema -> storage.delete(new Path(folder, "warehouse/" + schema)));
     for (String file :
         List.of(
@@ -107,12 +112,14 @@ final class DemoCommand extends BaseCommand {
     Parallel.map(
         TABLE.matcher(resource("data.sql")).results().toList(),
         query ->
-            engine
-                .spark()
+            warehouse
+                .session()
                 .sql(
                     "CREATE TABLE "
-                        + table(engine, query.group(1))
-                        + " USING delta AS "
+                        + table(warehouse, query.group(1))
+                        + " USING "
+                        + warehouse.format().name()
+                        + " AS "
                         + query.group(2)));
   }
 
@@ -121,15 +128,15 @@ final class DemoCommand extends BaseCommand {
     return Main.run(arguments.toArray(String[]::new), out(), err());
   }
 
-  private void show(Engine engine) {
+  private void show(Warehouse warehouse) {
     TableName monthly =
-        new TableName(List.of("sales__by_metric_time__month")).orIn(engine.settings().schema());
+        new TableName(List.of("sales__by_metric_time__month")).orIn(warehouse.settings().schema());
     for (TableName name : List.of(monthly.sibling("sales"), monthly)) {
-      if (engine.catalog().find(name).isPresent()) {
+      if (warehouse.catalog().find(name).isPresent()) {
         Dataset<Row> rows =
-            engine
-                .spark()
-                .sql("SELECT * FROM " + engine.catalog().sql(name) + " ORDER BY ALL LIMIT 4");
+            warehouse
+                .session()
+                .sql("SELECT * FROM " + warehouse.catalog().sql(name) + " ORDER BY ALL LIMIT 4");
         Column[] rounded =
             Arrays.stream(rows.schema().fields())
                 .map(
@@ -140,15 +147,15 @@ final class DemoCommand extends BaseCommand {
                                 .as(field.name())
                             : functions.col(quote(field.name())))
                 .toArray(Column[]::new);
-        Grid grid = Grid.of(rows.select(rounded), engine.settings().zone());
+        Grid grid = Grid.of(rows.select(rounded), warehouse.settings().zone());
         err().println("\nThe first rows of " + name + ":");
         print(grid.json(), grid);
       }
     }
   }
 
-  private static String table(Engine engine, String name) {
-    return engine.catalog().sql(TableName.parse(name).orElseThrow());
+  private static String table(Warehouse warehouse, String name) {
+    return warehouse.catalog().sql(TableName.parse(name).orElseThrow());
   }
 
   private static String resource(String name) {

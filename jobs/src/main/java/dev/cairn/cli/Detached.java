@@ -1,8 +1,9 @@
 package dev.cairn.cli;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Checksummed;
-import dev.cairn.lake.DamagedFile;
+import dev.cairn.platform.storage.Checksummed;
+import dev.cairn.platform.storage.DamagedFile;
 import dev.cairn.store.ProcessId;
 import dev.cairn.store.RunId;
 import java.io.File;
@@ -44,7 +45,8 @@ final class Detached {
   static void start(List<String> arguments, RunId run) {
     String launcher = System.getenv("CAIRN_LAUNCHER");
     if (launcher == null) {
-      throw UserError.invalid(
+      throw new UserError(
+          ErrorCode.INVALID_ARGUMENT,
           "--detach needs the cairn launcher. With spark-submit alone, use --deploy-mode cluster instead.");
     }
     // Its own session keeps it alive when the terminal closes; macOS has no setsid.

@@ -1,6 +1,6 @@
 package dev.cairn.cli;
 
-import dev.cairn.lake.Host;
+import dev.cairn.platform.Host;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;

@@ -2,14 +2,14 @@ package dev.cairn.cli;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.freshness.Assessment;
+import dev.cairn.freshness.MaterializationAssessment;
 import dev.cairn.graph.Node;
 import dev.cairn.graph.Target;
 import dev.cairn.graph.ViewTarget;
 import dev.cairn.plan.Reason;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.plan.Work;
-import dev.cairn.run.Assessment;
-import dev.cairn.run.Planned;
 import dev.cairn.text.Amounts;
 import dev.cairn.text.Json;
 import java.util.List;
@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 interface Explanation {
   List<String> COLUMNS = List.of("materialization", "start", "end", "reason", "sources", "metrics");
 
-  static Explanation of(Planned planned) {
-    return planned instanceof Assessment assessment
+  static Explanation of(Assessment planned) {
+    return planned instanceof MaterializationAssessment assessment
         ? new PlanReport(assessment)
         : new ViewReport(planned);
   }
@@ -48,7 +48,7 @@ interface Explanation {
     return json;
   }
 
-  static ObjectNode json(Planned planned) {
+  static ObjectNode json(Assessment planned) {
     ObjectNode json = json(planned.node());
     for (Work line : planned.work()) {
       json.withArray("work")
@@ -62,7 +62,7 @@ interface Explanation {
     return json.put("bytes", planned.bytes());
   }
 
-  static Stream<List<@Nullable Object>> rows(Planned planned) {
+  static Stream<List<@Nullable Object>> rows(Assessment planned) {
     return planned.work().stream()
         .map(
             line ->

@@ -3,9 +3,10 @@ package dev.cairn.cli;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.api.Cairn;
+import dev.cairn.api.ProjectSnapshot;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.Outline;
-import dev.cairn.lake.Engine;
 import dev.cairn.text.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,16 +18,16 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "graph", description = "Print what each view and materialization reads.")
-final class GraphCommand extends ProjectCommand {
-  @Mixin Selection selection = new Selection();
+final class GraphCommand extends BaseCommand {
+  @Mixin SelectionFlags selection = new SelectionFlags();
 
   @Option(names = "--mermaid", description = "Print a Mermaid flowchart.")
   boolean mermaid;
 
   @Override
-  int run(Engine engine) {
-    Graph graph = readGraph(engine);
-    List<Outline.Item> items = Outline.of(graph, selection.orAll(graph)).items();
+  int run(Cairn cairn, ProjectSnapshot snapshot) {
+    Graph graph = snapshot.graph();
+    List<Outline.Item> items = Outline.of(graph, snapshot.nodes(selection.orAll())).items();
     List<List<@Nullable Object>> edges = new ArrayList<>();
     items.forEach(
         item ->

@@ -4,7 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.cairn.lake.Values;
+import dev.cairn.api.QueryResult;
+import dev.cairn.platform.Values;
 import dev.cairn.text.Json;
 import java.math.BigDecimal;
 import java.time.ZoneId;
@@ -41,6 +42,10 @@ record Grid(List<String> columns, List<List<@Nullable Object>> rows) {
       rows.add(Values.of(row, zone));
     }
     return new Grid(List.of(result.columns()), rows);
+  }
+
+  static Grid of(QueryResult result) {
+    return new Grid(result.columns(), result.rows());
   }
 
   static List<@Nullable Object> row(@Nullable Object... values) {

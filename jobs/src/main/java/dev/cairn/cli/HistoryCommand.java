@@ -1,8 +1,9 @@
 package dev.cairn.cli;
 
+import dev.cairn.api.Cairn;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Engine;
-import dev.cairn.store.History;
 import dev.cairn.text.Json;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,11 +29,11 @@ final class HistoryCommand extends BaseCommand {
   int limit = 20;
 
   @Override
-  int run(Engine engine) {
+  int run(Cairn cairn, ProjectSnapshot snapshot) {
     if (limit < 1) {
-      throw UserError.invalid("--limit is a number above 0.");
+      throw new UserError(ErrorCode.INVALID_ARGUMENT, "--limit is a number above 0.");
     }
-    Dataset<Row> runs = new History(engine).runs();
+    Dataset<Row> runs = snapshot.store().history().runs();
     if (!names.isEmpty()) {
       Object[] wanted = names.stream().map(name -> name.toLowerCase(Locale.ROOT)).toArray();
       // A view also goes by its name without the schema.
@@ -51,7 +52,7 @@ final class HistoryCommand extends BaseCommand {
         Grid.of(
             (format == Format.TABLE ? runs.drop("message", "environment", "bytes_read") : runs)
                 .limit(limit),
-            engine.settings().zone());
+            cairn.platform().settings().zone());
     print(Json.object().set("runs", grid.records()), grid);
     return 0;
   }

@@ -1,18 +1,21 @@
 package dev.cairn.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.cairn.definitions.DefinitionFile;
+import dev.cairn.api.Cairn;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.catalog.Warehouse;
 import dev.cairn.definitions.Definitions;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Listed;
-import dev.cairn.lake.Storage;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Position;
 import dev.cairn.model.Project;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
+import dev.cairn.platform.storage.Listed;
+import dev.cairn.platform.storage.Storage;
 import dev.cairn.starter.Starter;
+import dev.cairn.table.TableFormat;
 import dev.cairn.text.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,10 +33,9 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "init",
     description = "Write a source, metrics and a materialization for a table or a file.")
-final class InitCommand extends ProjectCommand {
+final class InitCommand extends BaseCommand {
   private static final Pattern EXTENSION =
       Pattern.compile("(?i)\\.(csv|tsv|jsonl?|parquet|orc)(\\.(gz|bz2))?$");
-  private static final List<String> FORMATS = List.of("delta", "parquet", "orc", "json", "csv");
 
   @Parameters(paramLabel = "TABLE|PATH", description = "A schema.table, or a file or a folder.")
   String from = "";
@@ -53,7 +55,8 @@ final class InitCommand extends ProjectCommand {
   @Option(
       names = "--file-format",
       paramLabel = "FORMAT",
-      description = "delta, parquet, orc, json or csv. Default: the extension")
+      description =
+          "The format, such as parquet or csv. Default: what the folder or the extension shows")
   @Nullable String fileFormat;
 
   @Option(
@@ -63,8 +66,9 @@ final class InitCommand extends ProjectCommand {
   Map<String, String> options = new LinkedHashMap<>();
 
   @Override
-  int run(Engine engine) {
-    Storage storage = engine.storage();
+  int run(Cairn cairn, ProjectSnapshot snapshot) {
+    Warehouse warehouse = snapshot.store().warehouse();
+    Storage storage = warehouse.storage();
     Path folder = folder(storage);
     boolean isFile = from.contains("/") || fileFormat != null || EXTENSION.matcher(from).find();
     String source =
@@ -75,7 +79,9 @@ final class InitCommand extends ProjectCommand {
                     ? EXTENSION.matcher(new Path(from).getName()).replaceFirst("")
                     : table().table());
     Path file = new Path(folder, source + ".yaml");
-    Project project = existing(engine);
+    // Only the names count, so mistakes in other files, or the lack of any, stop nothing.
+    Project project =
+        Definitions.attempt(cairn.filesIfAny(), warehouse.settings().dbtSchema()).project();
     if (storage.exists(file)) {
       throw taken(file + " exists");
     }
@@ -85,11 +91,12 @@ final class InitCommand extends ProjectCommand {
       throw taken("The definitions use the name '%s' or '%1$s_daily'".formatted(source));
     }
     if (!isFile && !options.isEmpty()) {
-      throw UserError.invalid("--option is for files, and %s is a table.".formatted(from));
+      throw new UserError(
+          ErrorCode.INVALID_ARGUMENT, "--option is for files, and %s is a table.".formatted(from));
     }
-    Origin origin = isFile ? file(storage, folder) : new Origin.Table(table());
+    Origin origin = isFile ? file(warehouse, folder) : new Origin.Table(table());
     Starter starter =
-        draft(engine, new Source(source, origin, Optional.empty(), Position.NOWHERE), project);
+        draft(warehouse, new Source(source, origin, Optional.empty(), Position.NOWHERE), project);
     if (!storage.create(file, starter.text())) {
       throw taken(file + " exists");
     }
@@ -111,12 +118,12 @@ final class InitCommand extends ProjectCommand {
   }
 
   /** A message about the source starts with its place in a file, and it has none yet. */
-  private Starter draft(Engine engine, Source source, Project project) {
+  private Starter draft(Warehouse warehouse, Source source, Project project) {
     try {
-      return Starter.of(engine, source, Optional.ofNullable(time), project);
+      return Starter.of(warehouse, source, Optional.ofNullable(time), project);
     } catch (UserError e) {
       throw new UserError(
-          e.kind(),
+          e.code(),
           e.getMessage().replaceFirst("^" + Pattern.quote(source.position() + ": "), ""),
           e);
     }
@@ -127,33 +134,25 @@ final class InitCommand extends ProjectCommand {
     Path folder = new Path(definitions);
     if (storage.exists(folder)
         && storage.on(folder, files -> files.getFileStatus(folder).isFile())) {
-      throw UserError.invalid(
+      throw new UserError(
+          ErrorCode.INVALID_ARGUMENT,
           "--definitions names the file %s, but init adds a file to a folder.".formatted(folder));
     }
     return storage.exists(new Path(folder, "dbt_project.yml")) ? new Path(folder, "cairn") : folder;
-  }
-
-  /** Only the names count, so mistakes in other files, or the lack of any, stop nothing. */
-  private Project existing(Engine engine) {
-    List<DefinitionFile> files;
-    try {
-      files = definitionFiles(engine);
-    } catch (UserError none) {
-      files = List.of();
-    }
-    return Definitions.attempt(files, engine.settings().dbtSchema()).project();
   }
 
   private TableName table() {
     return TableName.parse(from)
         .orElseThrow(
             () ->
-                UserError.invalid(
+                new UserError(
+                    ErrorCode.INVALID_ARGUMENT,
                     "'%s' is no table's name. Write schema.table, or a path with a /."
                         .formatted(from)));
   }
 
-  private Origin file(Storage storage, Path folder) {
+  private Origin file(Warehouse warehouse, Path folder) {
+    Storage storage = warehouse.storage();
     Path path = storage.qualify(new Path(from));
     Path base = storage.qualify(folder);
     String written = path.toString();
@@ -167,30 +166,34 @@ final class InitCommand extends ProjectCommand {
       written = relative.startsWith("../../../") ? absolute : relative;
     }
     return new Origin.File(
-        written.isEmpty() ? "." : written, base.toString(), formatOf(storage, path), options);
+        written.isEmpty() ? "." : written, base.toString(), formatOf(warehouse, path), options);
   }
 
-  private String formatOf(Storage storage, Path path) {
-    if (fileFormat == null && storage.exists(new Path(path, "_delta_log"))) {
-      return "delta";
+  private String formatOf(Warehouse warehouse, Path path) {
+    Optional<TableFormat> table = fileFormat == null ? warehouse.formatAt(path) : Optional.empty();
+    if (table.isPresent()) {
+      return table.get().name();
     }
     return Optional.ofNullable(fileFormat)
         .or(
             () ->
-                Stream.concat(Stream.of(path), storage.list(path).stream().map(Listed::path))
+                Stream.concat(
+                        Stream.of(path), warehouse.storage().list(path).stream().map(Listed::path))
                     .flatMap(each -> EXTENSION.matcher(each.getName()).results())
                     .map(match -> match.group(1))
                     .findFirst())
         .map(found -> found.toLowerCase(Locale.ROOT).replace("tsv", "csv").replace("jsonl", "json"))
-        .filter(FORMATS::contains)
+        .filter(Origin.File.FORMATS::contains)
         .orElseThrow(
             () ->
-                UserError.invalid(
+                new UserError(
+                    ErrorCode.INVALID_ARGUMENT,
                     "Check the path %s, and say what it holds with --file-format: %s."
-                        .formatted(from, String.join(", ", FORMATS))));
+                        .formatted(from, String.join(", ", Origin.File.FORMATS))));
   }
 
   private static UserError taken(String what) {
-    return UserError.refused(what + ", so nothing was written. Choose another name with --name.");
+    return new UserError(
+        ErrorCode.NOT_OWNER, what + ", so nothing was written. Choose another name with --name.");
   }
 }

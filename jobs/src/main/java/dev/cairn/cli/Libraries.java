@@ -1,7 +1,9 @@
 package dev.cairn.cli;
 
+import dev.cairn.catalog.TableFormats;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Host;
+import dev.cairn.platform.Host;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -13,8 +15,6 @@ final class Libraries {
           "org.apache.hadoop.fs.FileSystem", "hadoop-client-api",
           "org.apache.commons.io.IOUtils", "commons-io",
           "org.apache.commons.text.StringEscapeUtils", "commons-text");
-  private static final Map<String, String> IN_SPARK =
-      Map.of("io.delta.storage.LogStore", "Delta Lake (delta-spark and delta-storage)");
   private static final Map<String, String> BESIDE_THIN_CLIENT =
       Map.of(
           "org.apache.spark.sql.connect.SparkSession",
@@ -24,18 +24,19 @@ final class Libraries {
   private Libraries() {}
 
   static void require() {
-    if (Boolean.getBoolean("cairn.embedded")) {
+    if (Host.launched()) {
       return;
     }
     List<String> missing =
-        Stream.of(ALWAYS, Host.thin() ? BESIDE_THIN_CLIENT : IN_SPARK)
+        Stream.of(ALWAYS, Host.thin() ? BESIDE_THIN_CLIENT : TableFormats.setup().requiredClasses())
             .flatMap(needed -> needed.entrySet().stream())
             .filter(needed -> !Host.has(needed.getKey()))
             .map(Map.Entry::getValue)
             .sorted()
             .toList();
     if (!missing.isEmpty()) {
-      throw UserError.invalid(
+      throw new UserError(
+          ErrorCode.MISSING_LIBRARY,
           "Cairn's JVM lacks: %s. Use the cairn launcher, or add those jars to the job. The release archive has them in lib/spark."
               .formatted(String.join("; ", missing)));
     }

@@ -1,8 +1,9 @@
 package dev.cairn.cli;
 
-import dev.cairn.lake.Engine;
+import dev.cairn.api.Cairn;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.model.Mention;
 import dev.cairn.resolve.Grouping;
-import dev.cairn.resolve.Resolver;
 import dev.cairn.text.Json;
 import dev.cairn.time.Grain;
 import java.util.ArrayList;
@@ -14,7 +15,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "list-dimensions",
     description = "List what metrics can be grouped and filtered by.")
-final class ListDimensionsCommand extends ProjectCommand {
+final class ListDimensionsCommand extends BaseCommand {
   @Option(
       names = "--metrics",
       paramLabel = "NAMES",
@@ -22,10 +23,9 @@ final class ListDimensionsCommand extends ProjectCommand {
   List<String> metrics = new ArrayList<>();
 
   @Override
-  int run(Engine engine) {
+  int run(Cairn cairn, ProjectSnapshot snapshot) {
     List<List<@Nullable Object>> rows = new ArrayList<>();
-    for (Grouping grouping :
-        new Resolver(readProject(engine)).groupings(QueryRequest.names(metrics))) {
+    for (Grouping grouping : snapshot.graph().resolver().groupings(Mention.ofNames(metrics))) {
       rows.add(
           Grid.row(
               grouping.name(),

@@ -2,10 +2,12 @@ package dev.cairn.cli;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.api.Cairn;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.api.Selection;
 import dev.cairn.graph.Node;
 import dev.cairn.graph.Target;
 import dev.cairn.graph.ViewTarget;
-import dev.cairn.lake.Engine;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.text.Json;
 import java.util.ArrayList;
@@ -16,13 +18,13 @@ import picocli.CommandLine.Command;
 @Command(
     name = "list-materializations",
     description = "List the materializations and views that are defined.")
-final class ListMaterializationsCommand extends ProjectCommand {
+final class ListMaterializationsCommand extends BaseCommand {
   @Override
-  int run(Engine engine) {
+  int run(Cairn cairn, ProjectSnapshot snapshot) {
     ObjectNode json = Json.object();
     ArrayNode list = json.putArray("materializations");
     List<List<@Nullable Object>> rows = new ArrayList<>();
-    for (Node node : new Selection().orAll(readGraph(engine))) {
+    for (Node node : snapshot.nodes(Selection.all())) {
       if (node instanceof ViewTarget view) {
         list.add(
             Explanation.json(view)

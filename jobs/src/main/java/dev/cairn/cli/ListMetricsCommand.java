@@ -1,6 +1,7 @@
 package dev.cairn.cli;
 
-import dev.cairn.lake.Engine;
+import dev.cairn.api.Cairn;
+import dev.cairn.api.ProjectSnapshot;
 import dev.cairn.model.Metric;
 import dev.cairn.text.Json;
 import java.util.ArrayList;
@@ -10,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
 @Command(name = "list-metrics", description = "List the metrics that can be asked for.")
-final class ListMetricsCommand extends ProjectCommand {
+final class ListMetricsCommand extends BaseCommand {
   @Override
-  int run(Engine engine) {
+  int run(Cairn cairn, ProjectSnapshot snapshot) {
     List<List<@Nullable Object>> rows = new ArrayList<>();
-    readProject(engine).metrics().stream()
+    cairn.project().metrics().stream()
         .sorted(Comparator.comparing(Metric::name))
         .forEach(
             metric ->

@@ -2,7 +2,7 @@ package dev.cairn.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cairn.error.UserError;
+import dev.cairn.error.ErrorCode;
 import java.io.PrintWriter;
 import java.util.List;
 import picocli.CommandLine;
@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
     name = "cairn",
     description = "Keeps metric tables up to date on Spark and Delta Lake.",
     mixinStandardHelpOptions = true,
-    versionProvider = Version.class,
+    versionProvider = BuildVersion.class,
     footer = {
       "",
       "Exit status: 0 done, 1 failed or refused, 2 bad arguments or definitions,",
@@ -70,7 +70,7 @@ public final class Main {
                     .abbreviateSynopsis(true));
     if (args.length == 0) {
       line.usage(messages);
-      return UserError.Kind.INVALID.status();
+      return ErrorCode.Kind.INVALID.status();
     }
     return line.execute(args);
   }
@@ -95,6 +95,6 @@ public final class Main {
     err.println(mistake.getMessage());
     CommandLine.UnmatchedArgumentException.printSuggestions(mistake, err);
     err.println("See: " + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help");
-    return UserError.Kind.INVALID.status();
+    return ErrorCode.Kind.INVALID.status();
   }
 }

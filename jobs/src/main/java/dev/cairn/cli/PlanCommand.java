@@ -3,13 +3,12 @@ package dev.cairn.cli;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.cairn.error.UserError;
-import dev.cairn.graph.Graph;
-import dev.cairn.lake.Engine;
-import dev.cairn.run.Planned;
-import dev.cairn.run.Preview;
-import dev.cairn.run.Publisher;
-import dev.cairn.run.Scope;
+import dev.cairn.api.Cairn;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.api.RunPlan;
+import dev.cairn.error.Refusal;
+import dev.cairn.freshness.Assessment;
+import dev.cairn.refresh.Publisher;
 import dev.cairn.text.Amounts;
 import dev.cairn.text.Json;
 import java.util.List;
@@ -17,18 +16,15 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(name = "plan", description = "Print what materialize would do, and why. Writes nothing.")
-final class PlanCommand extends ProjectCommand {
-  @Mixin RunOptions options = new RunOptions();
+final class PlanCommand extends BaseCommand {
+  @Mixin RunFlags flags = new RunFlags();
 
   @Override
-  int run(Engine engine) {
-    Graph graph = readGraph(engine);
-    Scope scope = options.scope(engine, graph);
-    List<Planned> plans =
-        new Preview(engine, graph)
-            .plan(scope).stream().filter(planned -> options.reports(planned.node())).toList();
+  int run(Cairn cairn, ProjectSnapshot snapshot) {
+    RunPlan plan = snapshot.plan(flags.options(snapshot));
+    List<Assessment> plans = plan.nodes();
     plans.stream()
-        .filter(planned -> planned.idle() && Publisher.isBehind(engine, planned))
+        .filter(planned -> planned.idle() && Publisher.isBehind(snapshot.store(), planned))
         .forEach(
             planned ->
                 err()
@@ -37,19 +33,15 @@ final class PlanCommand extends ProjectCommand {
     ObjectNode json = Json.object();
     json.putArray("materializations")
         .addAll(plans.stream().map(planned -> Explanation.of(planned).json()).toList());
+    json.putPOJO("refusals", plan.refusals());
     print(
         json,
         new Grid(Explanation.COLUMNS, plans.stream().flatMap(Explanation::rows).toList()),
         () -> text(plans));
-    return fail(
-        engine,
-        plans.stream()
-            .flatMap(planned -> planned.refusals(scope.maxScan()).stream())
-            .map(UserError::refused)
-            .toList());
+    return fail(cairn, plan.refusals().stream().map(Refusal::asError).toList());
   }
 
-  private static String text(List<Planned> plans) {
+  private static String text(List<Assessment> plans) {
     String body =
         plans.stream()
             .map(Explanation::of)
@@ -60,7 +52,7 @@ final class PlanCommand extends ProjectCommand {
                         + "\n")
             .collect(joining());
     long tables = plans.stream().mapToLong(planned -> planned.written().size()).sum();
-    long bytes = plans.stream().mapToLong(Planned::bytes).sum();
+    long bytes = plans.stream().mapToLong(Assessment::bytes).sum();
     return body
         + (tables == 0
             ? ""

@@ -3,13 +3,13 @@ package dev.cairn.cli;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.freshness.MaterializationAssessment;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Marks;
 import dev.cairn.plan.Plan;
 import dev.cairn.plan.Reason;
 import dev.cairn.plan.TablePlan;
 import dev.cairn.plan.Work;
-import dev.cairn.run.Assessment;
 import dev.cairn.text.Amounts;
 import dev.cairn.text.Json;
 import dev.cairn.time.DayRange;
@@ -22,11 +22,11 @@ import java.util.TreeMap;
 /** One materialization's plan, for people and for programs. */
 final class PlanReport implements Explanation {
 
-  private final Assessment assessment;
+  private final MaterializationAssessment assessment;
   private final Plan plan;
   private final List<Work> work;
 
-  PlanReport(Assessment assessment) {
+  PlanReport(MaterializationAssessment assessment) {
     this.assessment = assessment;
     this.plan = assessment.plan();
     this.work = Work.of(plan);

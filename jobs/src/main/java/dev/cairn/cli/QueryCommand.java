@@ -1,19 +1,14 @@
 package dev.cairn.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.api.Cairn;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.api.Query;
+import dev.cairn.api.QueryResult;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.graph.Graph;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Failures;
-import dev.cairn.resolve.Question;
-import dev.cairn.resolve.Resolver;
-import dev.cairn.serve.Answer;
-import dev.cairn.serve.Answers;
-import dev.cairn.serve.Cached;
-import dev.cairn.store.Suspects;
+import dev.cairn.platform.Platform;
 import dev.cairn.text.Json;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -25,7 +20,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "query", description = "Compute metrics by dimensions.")
-final class QueryCommand extends ProjectCommand {
+final class QueryCommand extends BaseCommand {
   enum Explain {
     SQL,
     PLAN
@@ -75,82 +70,63 @@ final class QueryCommand extends ProjectCommand {
   @Nullable Explain explain;
 
   @Override
-  int run(Engine engine) {
-    QueryRequest request =
-        new QueryRequest(
+  int run(Cairn cairn, ProjectSnapshot snapshot) {
+    Query query =
+        new Query(
             metrics,
             groupBy,
             where,
             Optional.ofNullable(time.start),
             Optional.ofNullable(time.end),
             orderBy,
-            Optional.ofNullable(limit));
-    Graph graph = readGraph(engine);
-    Resolver resolver = graph.resolver();
-    Answers answers = new Answers(engine, graph, !noCache);
-    ZoneId zone = engine.settings().zone();
+            Optional.ofNullable(limit).map(BatchLine::limit));
     if (batch != null) {
-      if (explain != null || !request.equals(QueryRequest.parse("{}"))) {
-        throw UserError.invalid(
+      if (explain != null || !query.equals(Query.of())) {
+        throw new UserError(
+            ErrorCode.INVALID_ARGUMENT,
             "--batch takes its queries from the file. Leave out the options of a single query.");
       }
-      return runBatch(batch, engine, resolver, answers);
+      // A mistake in the definitions fails the command, and not each line.
+      var unused = snapshot.graph();
+      return runBatch(batch, cairn.platform(), snapshot);
     }
-    Question question = request.resolve(resolver, zone);
-    if (explain != null) {
-      Answer answer = answers.answer(question);
-      String text =
-          explain == Explain.SQL ? answers.explain(question) : Answers.plan(engine, answer.rows());
+    QueryResult result = ask(snapshot, query);
+    if (explain == null) {
+      print(result);
+    } else {
       explain(
-          answer.choices(),
+          result.choices(),
           explain.name().toLowerCase(Locale.ROOT),
-          engine.settings().secrets().redact(text));
-      return 0;
+          explain == Explain.SQL ? result.sql() : result.plan());
     }
-    Result result = answer(answers, question, zone);
-    print(result.json(), result.grid());
     return 0;
   }
 
-  private record Result(Grid grid, List<String> read) {
-    ObjectNode json() {
-      return grid.json().putPOJO("read", read);
-    }
-  }
-
-  private Result answer(Answers answers, Question question, ZoneId zone) {
-    Optional<Cached> cached = answers.cached(question);
-    if (cached.isPresent()) {
-      return new Result(
-          new Grid(cached.get().columns(), cached.get().rows()),
-          List.of(cached.get().table().toString()));
-    }
-    Answer answer = answers.answer(question);
-
-    return new Result(Grid.of(answer.rows(), zone), answer.read());
+  private QueryResult ask(ProjectSnapshot snapshot, Query query) {
+    QueryResult result = snapshot.query(query);
+    return noCache ? result.withoutCache() : result;
   }
 
   /** A request that fails gets an error for its answer, and the batch goes on. */
-  private int runBatch(String file, Engine engine, Resolver resolver, Answers answers) {
-    ZoneId zone = engine.settings().zone();
+  private int runBatch(String file, Platform platform, ProjectSnapshot snapshot) {
     String requests =
-        engine
+        platform
             .storage()
             .read(new Path(file))
             .orElseThrow(
                 () ->
-                    UserError.invalid(
+                    new UserError(
+                        ErrorCode.INVALID_ARGUMENT,
                         "--batch names %s, but there is no such file.".formatted(file)));
     for (String line :
         requests.replaceFirst("^\uFEFF", "").lines().filter(text -> !text.isBlank()).toList()) {
       JsonNode json;
       try {
-        json = answer(answers, QueryRequest.parse(line).resolve(resolver, zone), zone).json();
+        QueryResult result = ask(snapshot, BatchLine.parse(line));
+        json = Grid.of(result).json().putPOJO("read", result.tablesRead());
       } catch (Exception e) {
         // Scala throws checked exceptions without declaring them.
-        Suspects.of(engine).blame(e);
-        String message = Failures.explain(e).map(UserError::getMessage).orElse(e.toString());
-        json = Json.object().put("error", engine.settings().secrets().redact(message));
+        json = errorJson(e, platform.settings().secrets()::redact);
       }
       out().println(Json.write(json));
     }

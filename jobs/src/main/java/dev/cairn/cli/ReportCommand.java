@@ -1,14 +1,17 @@
 package dev.cairn.cli;
 
+import dev.cairn.api.Cairn;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.graph.Graph;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Storage;
+import dev.cairn.platform.storage.Storage;
 import dev.cairn.report.Report;
 import dev.cairn.report.ReportPage;
 import dev.cairn.report.Reporter;
 import dev.cairn.text.Json;
 import java.util.List;
+import java.util.Optional;
 import org.apache.hadoop.fs.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -17,10 +20,10 @@ import picocli.CommandLine.Option;
 @Command(
     name = "report",
     description = "Write one HTML page with the graph, calendars, metrics and runs.")
-final class ReportCommand extends ProjectCommand {
+final class ReportCommand extends BaseCommand {
   private static final int MOST_DAYS = 3660;
 
-  @Mixin Selection selection = new Selection();
+  @Mixin SelectionFlags selection = new SelectionFlags();
 
   @Option(
       names = {"-o", "--output"},
@@ -46,20 +49,27 @@ final class ReportCommand extends ProjectCommand {
   boolean noCharts;
 
   @Override
-  int run(Engine engine) {
+  int run(Cairn cairn, ProjectSnapshot snapshot) {
     if (days < 1 || days > MOST_DAYS) {
-      throw UserError.invalid("--days is a number from 1 to %d.".formatted(MOST_DAYS));
+      throw new UserError(
+          ErrorCode.INVALID_ARGUMENT, "--days is a number from 1 to %d.".formatted(MOST_DAYS));
     }
     Path file = new Path(output);
-    if (engine.storage().exists(file) && !isReport(engine.storage(), file)) {
-      throw UserError.refused(
+    if (cairn.platform().storage().exists(file) && !isReport(cairn.platform().storage(), file)) {
+      throw new UserError(
+          ErrorCode.NOT_OWNER,
           "%s exists and is not a report of Cairn's, so it was left alone. Choose another --output."
               .formatted(output));
     }
-    Graph graph = readGraph(engine);
+    Graph graph = snapshot.graph();
     Report report =
-        new Reporter(engine, graph, days, !noCharts).report(title, selection.orAll(graph));
-    engine.storage().replace(file, ReportPage.html(report));
+        new Reporter(
+                graph,
+                snapshot.sources(),
+                noCharts ? Optional.empty() : Optional.of(snapshot.answers()),
+                days)
+            .report(title, snapshot.nodes(selection.orAll()));
+    cairn.platform().storage().replace(file, ReportPage.html(report));
     report
         .sections()
         .forEach(

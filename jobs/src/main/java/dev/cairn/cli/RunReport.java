@@ -2,14 +2,14 @@ package dev.cairn.cli;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.api.RunResult;
+import dev.cairn.config.Secrets;
+import dev.cairn.freshness.Assessment;
 import dev.cairn.model.TableName;
-import dev.cairn.run.Outcome;
-import dev.cairn.run.Planned;
-import dev.cairn.store.RunId;
+import dev.cairn.refresh.Outcome;
 import dev.cairn.text.Amounts;
 import dev.cairn.text.Json;
 import dev.cairn.time.DaySet;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,24 +17,30 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What a run did, for people and for programs. */
-record RunReport(RunId run, List<Outcome> outcomes, boolean mirrored, Duration took) {
+record RunReport(RunResult result, Secrets secrets) {
   ObjectNode json() {
-    ObjectNode json = Json.object().put("run", run.id()).put("seconds", took.toMillis() / 1000.0);
+    ObjectNode json =
+        Json.object()
+            .put("run", result.run().id())
+            .put("seconds", result.took().toMillis() / 1000.0);
     ArrayNode reports = json.putArray("materializations");
-    for (Outcome outcome : outcomes) {
+    for (Outcome outcome : result.outcomes()) {
       ObjectNode own =
           done(outcome)
               .map(planned -> Explanation.of(planned).json())
               .orElseGet(() -> Explanation.json(outcome.node()));
       reports.add(own.put("outcome", outcome.label()).put("rows", outcome.totalRows()));
+      outcome
+          .failure()
+          .ifPresent(failure -> own.setAll(BaseCommand.errorJson(failure, secrets::redact)));
     }
     return json;
   }
 
   Grid grid() {
     List<List<@Nullable Object>> rows = new ArrayList<>();
-    for (Outcome outcome : outcomes) {
-      Map<TableName, DaySet> written = done(outcome).map(Planned::written).orElse(Map.of());
+    for (Outcome outcome : result.outcomes()) {
+      Map<TableName, DaySet> written = done(outcome).map(Assessment::written).orElse(Map.of());
       for (TableName table :
           done(outcome).isPresent() ? outcome.node().tables() : List.<TableName>of()) {
         rows.add(
@@ -48,32 +54,28 @@ record RunReport(RunId run, List<Outcome> outcomes, boolean mirrored, Duration t
   }
 
   boolean worked() {
-    return outcomes.stream()
+    return result.outcomes().stream()
         .flatMap(outcome -> done(outcome).stream())
         .anyMatch(planned -> !planned.idle());
   }
 
   String text() {
     String closing =
-        failures().isEmpty()
-            ? (worked() || mirrored ? "Done in %s.\n" : "Nothing to do. Checked in %s.\n")
-                .formatted(Amounts.time(took))
+        result.failures().isEmpty()
+            ? (worked() || result.mirrored() ? "Done in %s.\n" : "Nothing to do. Checked in %s.\n")
+                .formatted(Amounts.time(result.took()))
             : "";
     return (worked() ? grid().table() : "") + closing;
   }
 
   List<String> notes() {
-    return outcomes.stream()
+    return result.outcomes().stream()
         .flatMap(outcome -> done(outcome).stream())
         .flatMap(planned -> Explanation.of(planned).notes().stream())
         .toList();
   }
 
-  List<RuntimeException> failures() {
-    return outcomes.stream().flatMap(outcome -> outcome.failure().stream()).distinct().toList();
-  }
-
-  private static Optional<Planned> done(Outcome outcome) {
-    return outcome.planned().filter(unused -> outcome.failure().isEmpty());
+  private static Optional<Assessment> done(Outcome outcome) {
+    return outcome.failure().isEmpty() ? outcome.planned() : Optional.empty();
   }
 }

@@ -1,13 +1,9 @@
 package dev.cairn.cli;
 
-import dev.cairn.definitions.Definitions;
-import dev.cairn.graph.Graph;
-import dev.cairn.lake.Engine;
-import dev.cairn.rewrite.PlainSql;
-import dev.cairn.serve.Answer;
-import dev.cairn.serve.Answers;
+import dev.cairn.api.Cairn;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.api.QueryResult;
 import java.nio.file.Files;
-import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -15,7 +11,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "sql",
     description = "Run a Spark SQL query, from stored tables wherever that gives the same.")
-final class SqlCommand extends ProjectCommand {
+final class SqlCommand extends BaseCommand {
   @CommandLine.Parameters(
       paramLabel = "QUERY",
       description = "A SELECT over the warehouse's tables and the views.")
@@ -29,22 +25,18 @@ final class SqlCommand extends ProjectCommand {
       description = "Print which tables are used and why, and Spark's plan, instead of the rows.")
   boolean explain;
 
-  @Override
-  int run(Engine engine) {
-    // The default folder need not exist, since the warehouse can be queried without definitions.
-    boolean defined =
-        commandLine().getParseResult().hasMatchedOption("--definitions")
-            || Files.exists(java.nio.file.Path.of(definitions));
-    Graph graph = defined ? readGraph(engine) : new Graph(engine, Definitions.read(List.of(), ""));
-    Answer answer = PlainSql.answer(engine, graph, query, !noCache);
+  /** The default folder need not exist, since the warehouse can be queried without definitions. */
+  boolean usesDefinitions() {
+    return commandLine().getParseResult().hasMatchedOption("--definitions")
+        || Files.exists(java.nio.file.Path.of(definitions));
+  }
+
+  int run(Cairn cairn, ProjectSnapshot snapshot) {
+    QueryResult result = noCache ? snapshot.sql(query).withoutCache() : snapshot.sql(query);
     if (explain) {
-      explain(
-          answer.choices(),
-          "plan",
-          engine.settings().secrets().redact(Answers.plan(engine, answer.rows())));
+      explain(result.choices(), "plan", result.plan());
     } else {
-      Grid grid = Grid.of(answer.rows(), engine.settings().zone());
-      print(grid.json().putPOJO("read", answer.read()), grid);
+      print(result);
     }
     return 0;
   }

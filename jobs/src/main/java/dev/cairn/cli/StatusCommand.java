@@ -3,14 +3,16 @@ package dev.cairn.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.api.Cairn;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.Refusal;
 import dev.cairn.error.UserError;
-import dev.cairn.graph.Graph;
+import dev.cairn.freshness.Assessment;
+import dev.cairn.freshness.Status;
 import dev.cairn.graph.Node;
-import dev.cairn.lake.Engine;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Calendar;
-import dev.cairn.run.Planned;
-import dev.cairn.run.Status;
 import dev.cairn.store.History;
 import dev.cairn.store.Lock;
 import dev.cairn.store.RunId;
@@ -32,31 +34,30 @@ import picocli.CommandLine.Option;
 @Command(
     name = "status",
     description = "Show each table's fresh, stale and frozen days, the lock and the last run.")
-final class StatusCommand extends ProjectCommand {
+final class StatusCommand extends BaseCommand {
   private static final List<String> COLUMNS =
       List.of("table", "held", "fresh", "stale", "frozen", "missing", "calendar");
 
-  @Mixin Selection selection = new Selection();
+  @Mixin SelectionFlags selection = new SelectionFlags();
 
   @Option(names = "--run", paramLabel = "ID", description = "Show one run instead.")
   @Nullable String runId;
 
   @Override
-  int run(Engine engine) {
+  int run(Cairn cairn, ProjectSnapshot snapshot) {
     if (runId != null) {
-      return showRun(engine, new RunId(runId));
+      return showRun(snapshot, new RunId(runId));
     }
-    Graph graph = readGraph(engine);
-    List<Status> all = Status.of(engine, graph, selection.orAll(graph));
-    Map<String, JsonNode> lastRuns = lastRuns(engine);
+    List<Status> all = snapshot.status(selection.orAll());
+    Map<String, JsonNode> lastRuns = lastRuns(snapshot);
     ObjectNode json = Json.object();
     ArrayNode reports = json.putArray("materializations");
     List<List<@Nullable Object>> rows = new ArrayList<>();
     StringJoiner text = new StringJoiner("\n", "", "\n# fresh   ! stale   * frozen   . missing\n");
     for (Status status : all.stream().filter(one -> !one.calendars().isEmpty()).toList()) {
-      Planned planned = status.planned();
+      Assessment planned = status.planned();
       Node target = planned.node();
-      List<String> refusals = planned.refusals(Long.MAX_VALUE);
+      List<Refusal> refusals = planned.refusals(Long.MAX_VALUE);
       Optional<JsonNode> last = Optional.ofNullable(lastRuns.get(target.name()));
       Optional<String> holder = target.site().lock().holder().map(Lock.Claim::describe);
       ObjectNode report =
@@ -65,7 +66,8 @@ final class StatusCommand extends ProjectCommand {
               .put("name", target.name())
               .put("lock", holder.orElse(null))
               .putPOJO("last_run", last.orElse(null))
-              .putPOJO("refusals", refusals)
+              .putPOJO("refusals", refusals.stream().map(Refusal::message).toList())
+              .putPOJO("refusal_codes", refusals.stream().map(Refusal::code).toList())
               .putPOJO("waiting", PlanReport.ranges(status.waiting()));
       List<Calendar> calendars = List.copyOf(status.calendars().values());
       DaySet span = calendars.get(0).held().plus(calendars.get(0).missing()).hull();
@@ -99,7 +101,8 @@ final class StatusCommand extends ProjectCommand {
                               PlanReport.because(mark.reason(), List.of(mark.source())))));
       status.note().ifPresent(note -> part.append(note).append('\n'));
       refusals.forEach(
-          refusal -> part.append("The next run will be refused. ").append(refusal).append('\n'));
+          refusal ->
+              part.append("The next run will be refused. ").append(refusal.message()).append('\n'));
       holder.ifPresent(who -> part.append("Locked by ").append(who).append(".\n"));
       last.ifPresent(
           run ->
@@ -135,25 +138,27 @@ final class StatusCommand extends ProjectCommand {
         line);
   }
 
-  private static Map<String, JsonNode> lastRuns(Engine engine) {
-    History history = new History(engine);
+  private static Map<String, JsonNode> lastRuns(ProjectSnapshot snapshot) {
+    History history = snapshot.store().history();
     Map<String, JsonNode> last = new HashMap<>();
     if (history.exists()) {
-      Json.tree(Grid.of(history.lastRuns(), engine.settings().zone()).records())
+      Json.tree(
+              Grid.of(history.lastRuns(), snapshot.store().warehouse().settings().zone()).records())
           .forEach(run -> last.put(run.path("materialization").asText(), run));
     }
     return last;
   }
 
-  private int showRun(Engine engine, RunId run) {
+  private int showRun(ProjectSnapshot snapshot, RunId run) {
     // Asked first: a process that ends after this has not died, whatever the history said before.
     boolean ended = Detached.hasEnded(run);
     Grid grid =
         Grid.of(
-            new History(engine).runs().where(functions.col("run").equalTo(run.id())),
-            engine.settings().zone());
+            snapshot.store().history().runs().where(functions.col("run").equalTo(run.id())),
+            snapshot.store().warehouse().settings().zone());
     if (grid.rows().isEmpty() && !Detached.logOf(run).exists()) {
-      throw UserError.refused(
+      throw new UserError(
+          ErrorCode.RUN_NOT_FOUND,
           "There is no run %s. cairn history lists the runs that had work to do."
               .formatted(run.id()));
     }

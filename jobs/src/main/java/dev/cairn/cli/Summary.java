@@ -3,9 +3,11 @@ package dev.cairn.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Failures;
-import dev.cairn.lake.Storage;
+import dev.cairn.loader.DefinitionFiles;
+import dev.cairn.platform.Failures;
+import dev.cairn.platform.storage.Storage;
 import dev.cairn.text.Json;
 import java.nio.file.Paths;
 import java.time.Duration;
@@ -24,11 +26,12 @@ final class Summary {
   Summary(String command, String file) {
     this.file = file;
     json.put("command", command)
-        .put("version", Version.build())
+        .put("version", BuildVersion.build())
         .put("outcome", "running")
         .putNull("status")
         .put("started", started.toString());
     this.errors = json.putArray("errors");
+    json.putArray("error_codes");
   }
 
   /** Replaces an earlier run's summary, and so finds a bad path before the work. */
@@ -41,8 +44,9 @@ final class Summary {
     json.set("result", result);
   }
 
-  synchronized void error(String message) {
+  synchronized void error(ErrorCode code, String message) {
     errors.add(message);
+    json.withArray("error_codes").add(code.name());
   }
 
   synchronized void end(int status) {
@@ -53,10 +57,10 @@ final class Summary {
   }
 
   private static String outcome(int status) {
-    if (status == UserError.Kind.LOCKED.status()) {
+    if (status == ErrorCode.Kind.LOCKED.status()) {
       return "locked";
     }
-    if (status == UserError.Kind.TIMED_OUT.status()) {
+    if (status == ErrorCode.Kind.TIMED_OUT.status()) {
       return "timed_out";
     }
     return status == 0 ? "done" : "failed";
@@ -73,7 +77,7 @@ final class Summary {
         files.replace(path, Json.write(json));
       } catch (RuntimeException e) {
         UserError known = Failures.explain(e).orElseThrow(() -> e);
-        throw new UserError(known.kind(), "--summary: " + known.getMessage(), e);
+        throw new UserError(known.code(), "--summary: " + known.getMessage(), e);
       }
       storage = files;
     }

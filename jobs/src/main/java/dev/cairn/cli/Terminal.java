@@ -1,7 +1,8 @@
 package dev.cairn.cli;
 
-import dev.cairn.lake.Engine;
-import dev.cairn.run.Progress;
+import dev.cairn.freshness.Assessment;
+import dev.cairn.platform.Platform;
+import dev.cairn.refresh.Progress;
 import dev.cairn.text.Amounts;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -10,6 +11,7 @@ import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.apache.spark.SparkContext;
 import org.apache.spark.SparkStatusTracker;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +21,7 @@ final class Terminal implements Progress, AutoCloseable {
   private static final long REDRAW_MILLIS = 200;
 
   private final PrintWriter err;
-  private final Engine engine;
+  private final Platform platform;
   private final int width;
   private final ScheduledExecutorService painter = Executors.newSingleThreadScheduledExecutor();
   private @Nullable Instant workStarted;
@@ -28,9 +30,9 @@ final class Terminal implements Progress, AutoCloseable {
   private double to;
   private double shown;
 
-  Terminal(PrintWriter err, Engine engine) {
+  Terminal(PrintWriter err, Platform platform) {
     this.err = err;
-    this.engine = engine;
+    this.platform = platform;
     this.width =
         Optional.ofNullable(System.getenv("CAIRN_TERMINAL_WIDTH"))
             .filter(columns -> columns.matches("\\d{2,4}"))
@@ -50,6 +52,12 @@ final class Terminal implements Progress, AutoCloseable {
     err.flush();
   }
 
+  public void planned(Assessment assessment) {
+    if (!assessment.idle()) {
+      line(Explanation.of(assessment).text());
+    }
+  }
+
   @Override
   public synchronized void phase(String newText, double newFrom, double newTo) {
     text = newText;
@@ -63,8 +71,7 @@ final class Terminal implements Progress, AutoCloseable {
 
   @Override
   public synchronized Optional<Duration> timeLeft() {
-    return Optional.ofNullable(workStarted)
-        .filter(unused -> shown > 0.02)
+    return (shown > 0.02 ? Optional.ofNullable(workStarted) : Optional.<Instant>empty())
         .map(
             start ->
                 Duration.ofMillis(
@@ -93,10 +100,11 @@ final class Terminal implements Progress, AutoCloseable {
 
   /** Returns the share of finished tasks in the stages that are running or waiting. */
   private double stagesDone() {
-    if (engine.sparkIfStarted().isEmpty()) {
+    Optional<SparkContext> context = platform.contextIfStarted();
+    if (context.isEmpty()) {
       return 0;
     }
-    SparkStatusTracker tracker = engine.sparkIfStarted().get().sparkContext().statusTracker();
+    SparkStatusTracker tracker = context.get().statusTracker();
     long all = 0;
     long done = 0;
     for (int job : tracker.getActiveJobIds()) {

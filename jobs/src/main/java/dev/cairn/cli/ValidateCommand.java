@@ -1,14 +1,15 @@
 package dev.cairn.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.api.Cairn;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.check.SourceCheck;
+import dev.cairn.check.ViewCheck;
 import dev.cairn.definitions.Definitions;
-import dev.cairn.error.UserError;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.graph.Graph;
-import dev.cairn.lake.Engine;
 import dev.cairn.model.Project;
 import dev.cairn.resolve.Resolver;
-import dev.cairn.run.ViewCheck;
-import dev.cairn.serve.SourceCheck;
 import dev.cairn.source.Sources;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,15 +19,15 @@ import picocli.CommandLine.Option;
 @Command(
     name = "validate",
     description = "Check the definitions, and their columns and types against the sources.")
-final class ValidateCommand extends ProjectCommand {
+final class ValidateCommand extends BaseCommand {
   @Option(names = "--offline", description = "Check the definitions alone, without starting Spark.")
   boolean offline;
 
   @Override
-  int run(Engine engine) {
+  int run(Cairn cairn, ProjectSnapshot snapshot) {
     Definitions.Reading reading =
-        Definitions.attempt(definitionFiles(engine), engine.settings().dbtSchema());
-    Graph graph = new Graph(engine, reading.project());
+        Definitions.attempt(cairn.files(), cairn.platform().settings().dbtSchema());
+    Graph graph = new Graph(snapshot.store(), reading.project());
     Project project = graph.project();
     Resolver resolver = graph.resolver();
     List<String> problems = new ArrayList<>(reading.problems());
@@ -40,13 +41,15 @@ final class ValidateCommand extends ProjectCommand {
     }
     if (problems.isEmpty() && !offline) {
       Sources sources = graph.outlines();
-      problems.addAll(ViewCheck.problems(engine, graph, sources));
+      problems.addAll(ViewCheck.problems(graph, sources));
       if (problems.isEmpty()) {
-        problems.addAll(SourceCheck.problems(engine, sources, project, resolver));
+        problems.addAll(SourceCheck.problems(sources, project, resolver));
       }
     }
-    problems.replaceAll(engine.settings().secrets()::redact);
-    reading.passedOver().forEach(line -> err().println(engine.settings().secrets().redact(line)));
+    problems.replaceAll(cairn.platform().settings().secrets()::redact);
+    reading
+        .passedOver()
+        .forEach(line -> err().println(cairn.platform().settings().secrets().redact(line)));
     problems.forEach(err()::println);
     Grid counts =
         new Grid(
@@ -63,6 +66,6 @@ final class ValidateCommand extends ProjectCommand {
             .putPOJO("problems", problems)
             .put("valid", problems.isEmpty()),
         counts);
-    return problems.isEmpty() ? 0 : UserError.Kind.INVALID.status();
+    return problems.isEmpty() ? 0 : ErrorCode.Kind.INVALID.status();
   }
 }

@@ -3,14 +3,14 @@ package dev.cairn.cli;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.freshness.Assessment;
+import dev.cairn.freshness.ViewAssessment;
 import dev.cairn.plan.Dependence;
 import dev.cairn.plan.Marks;
 import dev.cairn.plan.Reason;
 import dev.cairn.plan.ViewDesign;
 import dev.cairn.plan.ViewPlan;
 import dev.cairn.plan.Work;
-import dev.cairn.run.Planned;
-import dev.cairn.run.ViewAssessment;
 import dev.cairn.text.Amounts;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
@@ -20,15 +20,13 @@ import java.util.Optional;
 
 /** One view's plan. */
 final class ViewReport implements Explanation {
-  private final Planned planned;
+  private final Assessment planned;
   private final Optional<ViewPlan> plan;
 
-  ViewReport(Planned planned) {
+  ViewReport(Assessment planned) {
     this.planned = planned;
     this.plan =
-        Optional.of(planned)
-            .filter(ViewAssessment.class::isInstance)
-            .map(view -> ((ViewAssessment) view).plan());
+        planned instanceof ViewAssessment view ? Optional.of(view.plan()) : Optional.empty();
   }
 
   @Override
@@ -54,6 +52,10 @@ final class ViewReport implements Explanation {
     int width = work.stream().mapToInt(line -> line.days().toString().length()).max().orElse(1);
     List<String> lines = new ArrayList<>();
     work.forEach(line -> lines.add(Explanation.line(line, width)));
+    DaySet staged = known.days().minus(known.remaining());
+    if (!staged.isEmpty()) {
+      lines.add("  goes on from an earlier run, which computed " + known.shown(staged));
+    }
     if (known.rewrite() == ViewPlan.Rewrite.LAYOUT) {
       lines.add("~ the rows are laid out anew");
     }

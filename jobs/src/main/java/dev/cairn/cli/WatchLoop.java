@@ -1,8 +1,8 @@
 package dev.cairn.cli;
 
-import dev.cairn.error.UserError;
 import dev.cairn.graph.Watcher;
-import dev.cairn.lake.Engine;
+import dev.cairn.platform.Host;
+import dev.cairn.platform.RequestContext;
 import dev.cairn.text.Amounts;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -17,7 +17,10 @@ import java.util.function.ToIntFunction;
 import org.apache.hadoop.service.launcher.IrqHandler;
 import org.jspecify.annotations.Nullable;
 
-/** Refreshes whenever the inputs change, until a signal comes or the thread is interrupted. */
+/**
+ * Refreshes whenever the inputs change, until a signal comes or the request that it runs in is
+ * cancelled.
+ */
 final class WatchLoop {
   private static final Duration FIRST_RETRY = Duration.ofSeconds(5);
   private static final Duration LAST_RETRY = Duration.ofMinutes(5);
@@ -26,7 +29,7 @@ final class WatchLoop {
   private final Duration interval;
   private final PrintWriter err;
   private final CountDownLatch stop = new CountDownLatch(1);
-  private volatile @Nullable Engine working;
+  private volatile @Nullable RequestContext working;
 
   WatchLoop(Watcher watcher, Duration interval, PrintWriter err) {
     this.watcher = watcher;
@@ -35,13 +38,15 @@ final class WatchLoop {
   }
 
   /**
-   * Returns once it is stopped. Each refresh gets an engine of its own on the one Spark, so that
-   * nothing of it stays in memory.
+   * Returns once it is stopped. Each refresh is a request of its own.
    *
    * @param refresh returns an exit status
    */
-  void run(Supplier<Engine> engines, ToIntFunction<Engine> refresh, Consumer<Throwable> report) {
-    if (!Engine.hosted()) {
+  void run(
+      Supplier<RequestContext> requests,
+      ToIntFunction<RequestContext> refresh,
+      Consumer<Throwable> report) {
+    if (!Host.hosted()) {
       // The JVM's own handlers would stop Spark under a running commit, and leave the lock to
       // lapse.
       List.of(IrqHandler.SIGTERM, IrqHandler.CONTROL_C)
@@ -57,7 +62,7 @@ final class WatchLoop {
       }
       boolean first = seen.isEmpty();
       seen = state;
-      if (attempt(engines, refresh, report)) {
+      if (attempt(requests, refresh, report)) {
         retry = Instant.MAX;
         patience = FIRST_RETRY;
       } else if (stop.getCount() > 0) {
@@ -74,10 +79,13 @@ final class WatchLoop {
   }
 
   private boolean attempt(
-      Supplier<Engine> engines, ToIntFunction<Engine> refresh, Consumer<Throwable> report) {
-    try (Engine engine = engines.get()) {
-      working = engine;
-      return refresh.applyAsInt(engine) == 0;
+      Supplier<RequestContext> requests,
+      ToIntFunction<RequestContext> refresh,
+      Consumer<Throwable> report) {
+    try {
+      RequestContext request = requests.get();
+      working = request;
+      return refresh.applyAsInt(request) == 0;
     } catch (Exception e) {
       report.accept(e);
       return false;
@@ -88,17 +96,16 @@ final class WatchLoop {
 
   private void stop() {
     stop.countDown();
-    Engine engine = working;
-    if (engine != null) {
-      engine.cancel(
-          UserError.refused(
-              "The refresh was stopped. Every table is whole, and the next run goes on from the last commit."));
+    RequestContext request = working;
+    if (request != null) {
+      request.cancel();
     }
   }
 
   private boolean stopped() {
     try {
-      return stop.await(interval.toMillis(), TimeUnit.MILLISECONDS);
+      return stop.await(interval.toMillis(), TimeUnit.MILLISECONDS)
+          || RequestContext.cancellation().isPresent();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return true;

@@ -6,15 +6,15 @@ import static java.util.Objects.requireNonNull;
 import dev.cairn.compute.tally.Frames;
 import dev.cairn.compute.tally.Groups;
 import dev.cairn.compute.tally.Level;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Failures;
-import dev.cairn.lake.Parallel;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Design;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.StateWork;
 import dev.cairn.plan.Step;
 import dev.cairn.plan.TableDesign;
+import dev.cairn.platform.Failures;
+import dev.cairn.platform.Parallel;
+import dev.cairn.platform.Session;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.TimeSql;
@@ -51,11 +51,14 @@ public final class Computation {
 
   /** {@code bytes} estimates each day of some facts. */
   public record Tools(
-      Engine engine,
       Sources sources,
       Frames frames,
       Scans scans,
-      Function<Facts, NavigableMap<LocalDate, Long>> bytes) {}
+      Function<Facts, NavigableMap<LocalDate, Long>> bytes) {
+    Session session() {
+      return sources.session();
+    }
+  }
 
   /**
    * Tells the scans what it needs. All computations that share them have to exist before one is
@@ -74,8 +77,8 @@ public final class Computation {
     this.design = design;
     this.steps = steps.stream().filter(step -> !step.isEmpty()).toList();
     Slots slots = new Slots(design);
-    this.totals = new Totals(tools.engine(), tools.sources(), slots, this.steps, true);
-    this.states = new StateRows(tools.engine(), design, slots, work, ledger, stored);
+    this.totals = new Totals(tools.sources(), slots, this.steps, true);
+    this.states = new StateRows(tools.session(), design, slots, work, ledger, stored);
     this.holistics = new Holistics(slots, this.steps);
     this.answers =
         tools
@@ -152,8 +155,7 @@ public final class Computation {
       return new Sized(asStored(step, fromStates.get().rows()), fromStates.get().count());
     }
     List<Dataset<Row>> parts = new ArrayList<>(fromStates.map(Sized::rows).stream().toList());
-    parts.add(
-        tools.engine().spark().sql(table.query().only(plain).sql(step.days(), tools.sources())));
+    parts.add(tools.session().sql(table.query().only(plain).sql(step.days(), tools.sources())));
     Frames.Kept kept =
         tools
             .frames()

@@ -2,9 +2,9 @@ package dev.cairn.compute;
 
 import static dev.cairn.text.Sql.quote;
 
-import dev.cairn.lake.Engine;
 import dev.cairn.plan.Step;
 import dev.cairn.plan.TableDesign;
+import dev.cairn.platform.Session;
 import dev.cairn.resolve.Relations;
 import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.source.Sources;
@@ -27,7 +27,7 @@ import org.apache.spark.sql.functions;
  * which.
  */
 public final class EmptyRows {
-  private final Engine engine;
+  private final Session session;
   private final Dataset<Row> keys;
   private final DaySet days;
 
@@ -38,8 +38,8 @@ public final class EmptyRows {
    * @param keys the rows, with the query's dimensions alone
    * @param held the days that the rows are for
    */
-  public EmptyRows(Engine engine, ResolvedQuery query, Dataset<Row> keys, DaySet held) {
-    this.engine = engine;
+  public EmptyRows(Session session, ResolvedQuery query, Dataset<Row> keys, DaySet held) {
+    this.session = session;
     this.keys = keys;
     this.days =
         query.times().stream()
@@ -67,7 +67,7 @@ public final class EmptyRows {
 
   /** Returns those that are groups of a query, as its sources tell. */
   public Dataset<Row> of(ResolvedQuery query, Relations sources) {
-    return among(engine.spark().sql(query.sql(days, sources)));
+    return among(session.sql(query.sql(days, sources)));
   }
 
   /**
@@ -96,7 +96,7 @@ public final class EmptyRows {
     Set<String> names = columns.map(TableDesign.Column::name).collect(Collectors.toSet());
     return names.isEmpty() || some.isEmpty()
         ? Optional.empty()
-        : Optional.of(engine.spark().sql(table.query().only(names).sql(some, sources)));
+        : Optional.of(session.sql(table.query().only(names).sql(some, sources)));
   }
 
   private Dataset<Row> among(Dataset<Row> groups) {

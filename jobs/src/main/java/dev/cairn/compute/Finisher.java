@@ -1,7 +1,7 @@
 package dev.cairn.compute;
 
 import dev.cairn.aggregate.AlgebraicAggregation;
-import dev.cairn.lake.Engine;
+import dev.cairn.platform.Session;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
@@ -16,16 +16,16 @@ public final class Finisher {
 
   /** Returns SQL for a result of the given type, from SQL for each of the aggregation's states. */
   public static String sql(
-      Engine engine, AlgebraicAggregation aggregation, List<String> merged, DataType type) {
+      Session session, AlgebraicAggregation aggregation, List<String> merged, DataType type) {
     return aggregation.finish(
-        merged, (total, count) -> "%s(%s, %s)".formatted(division(engine, type), total, count));
+        merged, (total, count) -> "%s(%s, %s)".formatted(division(session, type), total, count));
   }
 
   /**
    * Returns the name of a function. SQL's own division of wide decimals keeps fewer digits than
    * {@code avg}.
    */
-  private static String division(Engine engine, DataType type) {
+  private static String division(Session session, DataType type) {
     if (!(type instanceof DecimalType decimal)) {
       return "try_divide";
     }
@@ -36,7 +36,6 @@ public final class Finisher {
             total == null || count == null || count == 0
                 ? null
                 : total.divide(BigDecimal.valueOf(count), scale, RoundingMode.HALF_UP);
-    engine.once(name, () -> engine.spark().udf().register(name, divide, type));
-    return name;
+    return session.register(name, divide, type);
   }
 }

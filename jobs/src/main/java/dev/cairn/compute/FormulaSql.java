@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.cairn.aggregate.Aggregation;
 import dev.cairn.aggregate.AlgebraicAggregation;
-import dev.cairn.lake.Engine;
 import dev.cairn.plan.Recipe;
 import dev.cairn.plan.State;
 import dev.cairn.plan.TableDesign;
@@ -26,16 +25,14 @@ import org.apache.spark.sql.types.DecimalType;
  * states it uses.
  */
 final class FormulaSql {
-  private final Engine engine;
   private final Sources sources;
   private final Slots slots;
   private final boolean values;
   private final Map<Optional<Formula.Window>, Set<State>> used = new LinkedHashMap<>();
 
   /** {@code values} says whether the rows have the holistic results, beside the states. */
-  FormulaSql(Engine engine, Sources sources, Slots slots, boolean values) {
+  FormulaSql(Sources sources, Slots slots, boolean values) {
     this.values = values;
-    this.engine = engine;
     this.sources = sources;
     this.slots = slots;
   }
@@ -80,7 +77,7 @@ final class FormulaSql {
     DataType type = sources.typeOf(aggregate.facts().source(), aggregate.sql());
     String result =
         Finisher.sql(
-            engine,
+            sources.session(),
             algebraic,
             recipe.parts().stream().map(state -> merged(recipe, state)).toList(),
             type);

@@ -135,17 +135,11 @@ final class Holistics {
     Function<String, Dataset<Row>> select =
         columns ->
             Windows.spread(
-                tools
-                    .engine()
-                    .spark()
-                    .sql("SELECT " + columns + " FROM " + tools.engine().view(pairs)),
+                tools.session().sql("SELECT " + columns + " FROM " + tools.session().view(pairs)),
                 window,
                 days);
     Dataset<Row> outcome =
-        Tallies.run(
-                builder.build(Level.DAY, Optional.of("n"), select, bytes, read),
-                tools.engine(),
-                tools.frames())
+        Tallies.run(builder.build(Level.DAY, Optional.of("n"), select, bytes, read), tools.frames())
             .rows();
     return cuts.entrySet().stream()
         .map(cut -> labelled(cut.getValue().from(outcome), cut.getKey(), window, tools))
@@ -155,7 +149,7 @@ final class Holistics {
   private static Dataset<Row> labelled(
       Dataset<Row> rows, int level, Optional<Formula.Window> window, Computation.Tools tools) {
     return window
-        .map(known -> Windows.onSpine(rows, known, tools.engine(), tools.sources()))
+        .map(known -> Windows.onSpine(rows, known, tools.session(), tools.sources()))
         .orElse(rows)
         .selectExpr(level + " AS " + Level.LEVEL, "*");
   }

@@ -4,11 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.cairn.compute.tally.CodedDimension;
 import dev.cairn.compute.tally.Frames;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Memo;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Source;
 import dev.cairn.plan.Watch;
+import dev.cairn.platform.Memo;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Field;
 import dev.cairn.resolve.Join;
@@ -38,13 +37,11 @@ public final class Lookups implements Relations {
   private static final long MAX_BYTES = 512L << 20;
   private static final Set<String> WHOLE = Set.of("tinyint", "smallint", "int", "bigint");
 
-  private final Engine engine;
   private final Sources sources;
   private final Memo<List<Object>, Optional<CodedDimension>> dimensions = new Memo<>();
   private final Map<Source, String> views = new ConcurrentHashMap<>();
 
-  public Lookups(Engine engine, Sources sources) {
-    this.engine = engine;
+  public Lookups(Sources sources) {
     this.sources = sources;
   }
 
@@ -128,7 +125,7 @@ public final class Lookups implements Relations {
     String query =
         "SELECT %s, struct(%s) FROM %s"
             .formatted(asLong(join.keys().get(0).right()), values, sources.of(join.target()));
-    return CodedDimension.of(engine.spark().sql(query), engine, frames);
+    return CodedDimension.of(sources.session().sql(query), frames);
   }
 
   private Join through(Join join, CodedDimension dimension) {

@@ -1,12 +1,13 @@
 package dev.cairn.compute;
 
 import dev.cairn.aggregate.Sum;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Failures;
 import dev.cairn.model.Source;
 import dev.cairn.plan.State;
 import dev.cairn.plan.Step;
 import dev.cairn.plan.TableDesign;
+import dev.cairn.platform.Failures;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Formula;
 import dev.cairn.resolve.RowsSql;
@@ -76,12 +77,13 @@ final class Overflow {
         Failures.during(
             "%s: Measure '%s' of source '%s' (%s) cannot be computed"
                 .formatted(source.position(), sum.measure(), source.name(), sum.expr()),
-            () -> tools.engine().spark().sql(query).first());
+            () -> tools.session().sql(query).first());
     if (found.isNullAt(0) || found.getDouble(0) < NEARLY * limit) {
       return Optional.empty();
     }
     return Optional.of(
-        UserError.refused(
+        new UserError(
+            ErrorCode.SUM_OVERFLOW,
             ("%s: The sum '%s' of source '%s' overflows %s: %s is %s in a row of %s. Correct the row, or widen the measure's"
                     + " expr, as in CAST(x AS DECIMAL(38, 0)) or CAST(x AS DOUBLE).")
                 .formatted(

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.cairn.compute.tally.Frames;
 import dev.cairn.compute.tally.Tallies;
 import dev.cairn.compute.tally.TallyBuilder;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Failures;
-import dev.cairn.lake.Lazy;
 import dev.cairn.model.Source;
+import dev.cairn.platform.Failures;
+import dev.cairn.platform.Lazy;
+import dev.cairn.platform.RequestContext;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Field;
@@ -38,7 +38,6 @@ import org.slf4j.LoggerFactory;
  * the one at fault fails.
  */
 public final class Scans {
-  private final Engine engine;
   private final Sources sources;
   private final Lookups lookups;
   private final Frames frames;
@@ -47,11 +46,15 @@ public final class Scans {
   /** {@code days} are those that are wanted and have rows. */
   private record Key(Facts facts, Optional<Formula.Window> window, DaySet days) {}
 
-  public Scans(Engine engine, Sources sources, Lookups lookups, Frames frames) {
-    this.engine = engine;
+  public Scans(Sources sources, Lookups lookups, Frames frames) {
     this.sources = sources;
     this.lookups = lookups;
     this.frames = frames;
+  }
+
+  /** Returns where the results are kept. */
+  public Frames frames() {
+    return frames;
   }
 
   /** Takes one computation's wants. Nothing is read until an answer is first asked for. */
@@ -117,7 +120,7 @@ public final class Scans {
           if (alone.wants.equals(wants)) {
             throw e;
           }
-          engine.checkNotCancelled();
+          RequestContext.checkNotCancelled();
           LoggerFactory.getLogger(Scans.class)
               .info("The shared scan of {} failed", key.facts().source().name(), e);
           failed = true;
@@ -151,12 +154,11 @@ public final class Scans {
       Function<String, Dataset<Row>> select =
           columns ->
               Windows.spread(
-                  engine.spark().sql("SELECT " + columns + " FROM " + rows.from(read)),
+                  sources.session().sql("SELECT " + columns + " FROM " + rows.from(read)),
                   key.window(),
                   days);
       Frames.Kept outcome =
-          Tallies.run(
-              builder.build(rows.day(), Optional.empty(), select, bytes, read), engine, frames);
+          Tallies.run(builder.build(rows.day(), Optional.empty(), select, bytes, read), frames);
       return wants.stream()
           .collect(
               Collectors.toMap(

@@ -2,8 +2,8 @@ package dev.cairn.compute;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cairn.lake.DeclaredText;
 import dev.cairn.model.Source;
+import dev.cairn.platform.DeclaredText;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Field;
 import dev.cairn.resolve.Join;

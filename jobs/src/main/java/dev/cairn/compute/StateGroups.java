@@ -1,6 +1,5 @@
 package dev.cairn.compute;
 
-import dev.cairn.lake.Engine;
 import dev.cairn.plan.Design;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.Recipe;
@@ -21,7 +20,7 @@ import org.apache.spark.sql.Row;
  * @param ledger of the states table, whose rows {@code states} gives
  */
 public record StateGroups(
-    Engine engine, Sources sources, Design design, Ledger ledger, Supplier<Dataset<Row>> states) {
+    Sources sources, Design design, Ledger ledger, Supplier<Dataset<Row>> states) {
 
   /** Returns the periods of a step for which all the counts that it reads are there and fresh. */
   public DaySet known(Step step) {
@@ -42,8 +41,8 @@ public record StateGroups(
   public Dataset<Row> of(Step step) {
     Slots slots = new Slots(design);
     StateWork none = new StateWork(DaySet.NONE, Map.of());
-    StateRows stored = new StateRows(engine, design, slots, none, ledger, states);
-    Totals totals = new Totals(engine, sources, slots, List.of(step), false);
+    StateRows stored = new StateRows(sources.session(), design, slots, none, ledger, states);
+    Totals totals = new Totals(sources, slots, List.of(step), false);
     return totals.rowsOf(0, totals.compute(stored::of, List.of())).orElseThrow();
   }
 }

@@ -5,12 +5,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cairn.compute.tally.Groups;
 import dev.cairn.compute.tally.Level;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Lazy;
 import dev.cairn.plan.Design;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.State;
 import dev.cairn.plan.StateWork;
+import dev.cairn.platform.Lazy;
+import dev.cairn.platform.RequestContext;
+import dev.cairn.platform.Session;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.text.Sql;
@@ -35,7 +36,7 @@ import org.apache.spark.sql.Row;
  * on the others.
  */
 public final class StateRows {
-  private final Engine engine;
+  private final Session session;
   private final Slots slots;
   private final StateWork work;
   private final Ledger ledger;
@@ -45,13 +46,13 @@ public final class StateRows {
   private Map<Want, Supplier<Sized>> answers = Map.of();
 
   StateRows(
-      Engine engine,
+      Session session,
       Design design,
       Slots slots,
       StateWork work,
       Ledger ledger,
       Supplier<Dataset<Row>> stored) {
-    this.engine = engine;
+    this.session = session;
     this.slots = slots;
     this.work = work;
     this.ledger = ledger;
@@ -139,7 +140,7 @@ public final class StateRows {
   }
 
   private Sized answer(Want want) {
-    engine.checkNotCancelled();
+    RequestContext.checkNotCancelled();
     return requireNonNull(answers.get(want)).get();
   }
 

@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.joining;
 import dev.cairn.aggregate.StateKind;
 import dev.cairn.compute.tally.Groups;
 import dev.cairn.compute.tally.Level;
-import dev.cairn.lake.Engine;
 import dev.cairn.plan.State;
 import dev.cairn.plan.Step;
 import dev.cairn.plan.TableDesign;
@@ -34,7 +33,6 @@ import org.apache.spark.sql.functions;
 
 /** Merges states and holistic results into the formula columns of all tables, in one query. */
 final class Totals {
-  private final Engine engine;
   private final Sources sources;
   private final Slots slots;
   private final List<Step> steps;
@@ -48,12 +46,11 @@ final class Totals {
    * A step's level is its index in {@code steps}. Without {@code values} the rows have their
    * dimensions alone, which takes no other states than the counts of rows.
    */
-  Totals(Engine engine, Sources sources, Slots slots, List<Step> steps, boolean values) {
-    this.engine = engine;
+  Totals(Sources sources, Slots slots, List<Step> steps, boolean values) {
     this.sources = sources;
     this.slots = slots;
     this.steps = steps;
-    this.formulas = new FormulaSql(engine, sources, slots, values);
+    this.formulas = new FormulaSql(sources, slots, values);
     for (int level = 0; level < steps.size(); level++) {
       Step step = steps.get(level);
       boolean total = step.table().query().dimensions().isEmpty();
@@ -113,7 +110,8 @@ final class Totals {
     // A table without dimensions has its row even where no fact counts.
     groupsByLevel.keySet().stream()
         .filter(level -> steps.get(level).table().query().dimensions().isEmpty())
-        .forEach(level -> parts.add(engine.spark().sql("SELECT " + level + " AS " + Level.LEVEL)));
+        .forEach(
+            level -> parts.add(sources.session().sql("SELECT " + level + " AS " + Level.LEVEL)));
 
     Dataset<Row> stacked = Groups.stack(parts);
     List<String> keys =
@@ -214,7 +212,7 @@ final class Totals {
     return Windows.onSpine(
         spread.where(Level.byLevel(points, level -> TimeSql.within(Level.DAY, level.days()))),
         window,
-        engine,
+        sources.session(),
         sources);
   }
 

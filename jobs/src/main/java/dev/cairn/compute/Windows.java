@@ -3,7 +3,7 @@ package dev.cairn.compute;
 import static dev.cairn.text.Sql.literal;
 
 import dev.cairn.compute.tally.Level;
-import dev.cairn.lake.Engine;
+import dev.cairn.platform.Session;
 import dev.cairn.resolve.Formula;
 import dev.cairn.resolve.Relations;
 import dev.cairn.resolve.TimeSql;
@@ -39,7 +39,7 @@ public final class Windows {
 
   /** Keeps the rows whose day is on the window's spine. */
   public static Dataset<Row> onSpine(
-      Dataset<Row> rows, Formula.Window window, Engine engine, Relations relations) {
+      Dataset<Row> rows, Formula.Window window, Session session, Relations relations) {
     return window
         .spine()
         .map(
@@ -50,10 +50,7 @@ public final class Windows {
                         relations.of(spine.source())))
         .map(
             points ->
-                rows.join(
-                    engine.spark().sql(points),
-                    functions.expr(Level.DAY + " = point"),
-                    "left_semi"))
+                rows.join(session.sql(points), functions.expr(Level.DAY + " = point"), "left_semi"))
         .orElse(rows);
   }
 

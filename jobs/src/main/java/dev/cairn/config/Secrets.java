@@ -2,6 +2,7 @@ package dev.cairn.config;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.Position;
 import dev.cairn.text.Json;
@@ -145,7 +146,8 @@ public final class Secrets {
   private String value(String name, Position position) {
     String value = configured.hasPath(name) ? configured.getString(name) : System.getenv(name);
     if (value == null) {
-      throw UserError.invalid(
+      throw new UserError(
+          ErrorCode.INVALID_SETTING,
           "%s: ${%s} has no value. Set cairn.secrets.%2$s, or the environment variable %2$s."
               .formatted(position, name));
     }

@@ -8,6 +8,7 @@ import com.typesafe.config.ConfigUtil;
 import com.typesafe.config.ConfigValue;
 import com.typesafe.config.ConfigValueFactory;
 import com.typesafe.config.ConfigValueType;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.TableName;
 import dev.cairn.text.Spelling;
@@ -70,7 +71,8 @@ public final class Settings {
         } else if (known.contains(key) || OPEN.stream().anyMatch(key::startsWith)) {
           config = config.withValue(key, entry.getValue());
         } else {
-          throw UserError.invalid(
+          throw new UserError(
+              ErrorCode.INVALID_SETTING,
               "%s: Unknown setting '%s'.%s conf/defaults.conf lists them all."
                   .formatted(
                       entry.getValue().origin().description(), key, Spelling.hint(key, known)));
@@ -78,12 +80,13 @@ public final class Settings {
       }
       return new Settings(config, spark).checked();
     } catch (ConfigException.Parse e) {
-      throw UserError.invalid(
+      throw new UserError(
+          ErrorCode.INVALID_SETTING,
           e instanceof ConfigException.UnresolvedSubstitution
               ? "Bad setting. " + e.getMessage()
               : malformed(e));
     } catch (ConfigException e) {
-      throw UserError.invalid("Bad setting. " + e.getMessage());
+      throw new UserError(ErrorCode.INVALID_SETTING, "Bad setting. " + e.getMessage());
     }
   }
 
@@ -113,7 +116,8 @@ public final class Settings {
           || misspelled
           || defaults.hasPath("cairn." + entry.getKey())) {
         if (String.valueOf(entry.getValue().unwrapped()).contains("\uFFFD")) {
-          throw UserError.invalid(
+          throw new UserError(
+              ErrorCode.INVALID_SETTING,
               entry.getValue().origin().description()
                   + ": The file is not UTF-8 text. Save it as UTF-8.");
         }
@@ -166,7 +170,8 @@ public final class Settings {
     for (String key :
         List.of("cairn.fast-cache.url", "cairn.fast-cache.user", "cairn.fast-cache.password")) {
       if (config.getValue(key).valueType() == ConfigValueType.LIST) {
-        throw UserError.invalid(
+        throw new UserError(
+            ErrorCode.INVALID_SETTING,
             "%s: %s has to be text. Put double quotes around it."
                 .formatted(config.getValue(key).origin().description(), key));
       }
@@ -190,7 +195,8 @@ public final class Settings {
 
   private UserError bad(String key, String wanted) {
     var value = config.getValue("cairn." + key);
-    return UserError.invalid(
+    return new UserError(
+        ErrorCode.INVALID_SETTING,
         secrets.redact(
             "%s: cairn.%s is '%s', but has to be %s."
                 .formatted(value.origin().description(), key, value.unwrapped(), wanted)));

@@ -1,22 +1,18 @@
 package dev.cairn.extension;
 
-import dev.cairn.cli.DefinitionFiles;
-import dev.cairn.config.Settings;
-import dev.cairn.definitions.DefinitionFile;
-import dev.cairn.definitions.Definitions;
+import dev.cairn.api.Cairn;
+import dev.cairn.api.ProjectSnapshot;
 import dev.cairn.error.UserError;
-import dev.cairn.graph.Graph;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Host;
-import dev.cairn.lake.Memo;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Project;
 import dev.cairn.model.SemanticModel;
+import dev.cairn.platform.Host;
+import dev.cairn.platform.Memo;
+import dev.cairn.platform.Session;
 import dev.cairn.rewrite.Rewriter;
 import dev.cairn.text.SqlTokens;
 import java.util.Collections;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -40,7 +36,7 @@ final class RewriteRule extends Rule<LogicalPlan> {
   private final Memo<Map<String, String>, Optional<Loaded>> loaded = new Memo<>();
 
   /** {@code words} are those of the definitions, among which the name of any table in them is. */
-  private record Loaded(Settings settings, Project project, Set<String> words) {}
+  private record Loaded(Cairn cairn, Set<String> words) {}
 
   RewriteRule(SparkSession session) {
     this.session = session;
@@ -50,7 +46,7 @@ final class RewriteRule extends Rule<LogicalPlan> {
   public LogicalPlan apply(LogicalPlan plan) {
     if (BUSY.get()
         || session.conf().get(PREFIX + "definitions", "").isBlank()
-        || session.conf().get(Engine.REWRITE_KEY, "true").equalsIgnoreCase("false")
+        || session.conf().get(Session.REWRITE_KEY, "true").equalsIgnoreCase("false")
         || plan.isStreaming()
         || !plan.resolved()
         || plan instanceof Command) {
@@ -58,13 +54,15 @@ final class RewriteRule extends Rule<LogicalPlan> {
     }
     BUSY.set(true);
     try {
-      Map<String, String> options = options();
       Set<String> tables = Rewriter.namesIn(plan);
-      return Optional.of(options)
-          .filter(unused -> !tables.isEmpty())
-          .flatMap(key -> loaded.get(key, () -> load(key)))
+      if (tables.isEmpty()) {
+        return plan;
+      }
+      Map<String, String> options = options();
+      return loaded
+          .get(options, () -> load(options))
           .filter(known -> !Collections.disjoint(known.words(), tables))
-          .map(known -> rewrite(plan, known, Optional.ofNullable(options.get("warehouse"))))
+          .map(known -> rewrite(plan, known.cairn()))
           .orElse(plan);
     } catch (Exception | LinkageError e) {
       LoggerFactory.getLogger(RewriteRule.class)
@@ -76,17 +74,17 @@ final class RewriteRule extends Rule<LogicalPlan> {
     }
   }
 
-  private LogicalPlan rewrite(LogicalPlan plan, Loaded known, Optional<String> warehouse) {
+  private LogicalPlan rewrite(LogicalPlan plan, Cairn cairn) {
     SparkSession.setActiveSession(session);
-    try (Engine engine = new Engine(known.settings(), warehouse)) {
-      Rewriter rewriter = new Rewriter(engine, new Graph(engine, known.project()), session);
+    try (ProjectSnapshot snapshot = cairn.snapshot()) {
+      Rewriter rewriter = new Rewriter(snapshot.sqlCandidates(), session);
       LogicalPlan rewritten = rewriter.rewrite(plan);
       rewriter
           .choices()
           .forEach(
               choice ->
                   LoggerFactory.getLogger(RewriteRule.class)
-                      .info("{}", known.settings().secrets().redact(choice.toString())));
+                      .info("{}", cairn.platform().settings().secrets().redact(choice.toString())));
       return rewritten;
     }
   }
@@ -106,16 +104,14 @@ final class RewriteRule extends Rule<LogicalPlan> {
   /** Definitions that have changed since cannot mislead, because tables are matched by hash. */
   private Optional<Loaded> load(Map<String, String> options) {
     try {
-      Map<String, String> overrides = new TreeMap<>();
+      Cairn.Builder builder =
+          Cairn.builder().spark(session).definitions(options.getOrDefault("definitions", ""));
+      Optional.ofNullable(options.get("warehouse")).ifPresent(builder::warehouse);
       options.entrySet().stream()
           .filter(option -> !OWN_KEYS.contains(option.getKey()))
-          .forEach(option -> overrides.put("cairn." + option.getKey(), option.getValue()));
-      Settings settings = Settings.load(Optional.empty(), overrides);
-      List<DefinitionFile> files =
-          DefinitionFiles.load(
-              options.getOrDefault("definitions", ""),
-              () -> session.sessionState().newHadoopConf());
-      Project project = Definitions.read(files, settings.dbtSchema());
+          .forEach(option -> builder.set("cairn." + option.getKey(), option.getValue()));
+      Cairn cairn = builder.build();
+      Project project = cairn.project();
       Set<String> words = new HashSet<>();
       project.views().forEach(view -> words.addAll(SqlTokens.names(view.sql().sample())));
       for (SemanticModel model : project.models()) {
@@ -123,7 +119,7 @@ final class RewriteRule extends Rule<LogicalPlan> {
           words.add(table.name().table().toLowerCase(Locale.ROOT));
         }
       }
-      return Optional.of(new Loaded(settings, project, words));
+      return Optional.of(new Loaded(cairn, words));
     } catch (UserError e) {
       LoggerFactory.getLogger(RewriteRule.class)
           .warn("Cairn rewrites no query in this session. {}", e.getMessage());

@@ -3,9 +3,9 @@ package dev.cairn.graph;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.catalog.Warehouse;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Memo;
 import dev.cairn.model.Materialization;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Project;
@@ -13,13 +13,13 @@ import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.model.View;
 import dev.cairn.plan.TableDesign;
-import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.platform.Memo;
 import dev.cairn.resolve.Resolver;
+import dev.cairn.resolve.TimeSql;
 import dev.cairn.source.Sources;
-import dev.cairn.store.Site;
+import dev.cairn.store.Store;
 import dev.cairn.text.Spelling;
 import dev.cairn.text.Sql;
-import dev.cairn.text.SqlTokens;
 import dev.cairn.time.DaySet;
 import dev.cairn.view.ViewQuery;
 import dev.cairn.view.Views;
@@ -45,10 +45,11 @@ import org.apache.spark.sql.Row;
 
 /**
  * The views and materializations of a project, and what each reads. A definition is resolved when
- * something needs it, so a mistake in one does not stop work on the others.
+ * something needs it, so a mistake in one does not stop work on the others. Safe for threads.
  */
 public final class Graph {
-  private final Engine engine;
+  private final Store store;
+  private final List<String> schema;
   private final Project written;
   private final Views views;
   private final Project project;
@@ -58,21 +59,30 @@ public final class Graph {
   private final Memo<String, Target> targets = new Memo<>();
   private final Memo<String, List<TableName>> inputs = new Memo<>();
 
-  public Graph(Engine engine, Project written) {
-    this.engine = engine;
+  public Graph(Store store, Project written) {
+    this.store = store;
+    this.schema = store.warehouse().settings().schema();
     this.written = written;
-    this.views = new Views(written, engine.settings().schema());
+    this.views = new Views(written, schema);
     this.project = views.project();
     this.resolver = new Resolver(project);
     Set<String> tables = Set.copyOf(resolver.materializationNames());
     for (Materialization one : project.materializations()) {
       if (tables.contains(one.name())) {
-        byTable.put(key(one.table(engine.settings().schema())), one);
-        words.add(one.table(engine.settings().schema()).table().toLowerCase(Locale.ROOT));
+        byTable.put(key(one.table(schema)), one);
+        words.add(one.table(schema).table().toLowerCase(Locale.ROOT));
       }
     }
     views.all().forEach(view -> words.add(view.name().table().toLowerCase(Locale.ROOT)));
-    engine.names().expect(views::withCatalogs);
+    store.warehouse().names().expect(views::withCatalogs);
+  }
+
+  public Store store() {
+    return store;
+  }
+
+  public Warehouse warehouse() {
+    return store.warehouse();
   }
 
   public Views views() {
@@ -111,11 +121,12 @@ public final class Graph {
 
     if (!views.all().isEmpty()
         && resolver.materializationNames().stream().noneMatch(name::equalsIgnoreCase)) {
-      throw UserError.invalid(
+      throw new UserError(
+          ErrorCode.UNKNOWN_NAME,
           "Unknown materialization or view '%s'.%s".formatted(name, Spelling.hint(name, names())));
     }
     return output.isPresent()
-        ? Target.of(engine, resolver.materialization(name), output)
+        ? Target.of(store, resolver.materialization(name), output)
         : target(name);
   }
 
@@ -133,7 +144,8 @@ public final class Graph {
                         .anyMatch(name::equalsIgnoreCase))
             .toList();
     if (found.size() > 1) {
-      throw UserError.invalid(
+      throw new UserError(
+          ErrorCode.INVALID_ARGUMENT,
           "'%s' could be %s. Give the whole name."
               .formatted(
                   name,
@@ -148,12 +160,13 @@ public final class Graph {
     TableName own = views.nameOf(view);
     Materialization rival = byTable.get(key(own));
     if (rival != null && view.kind() != View.Kind.UNSTORED) {
-      throw UserError.invalid(
+      throw new UserError(
+          ErrorCode.INVALID_DEFINITION,
           "%s: This view and '%s' both write %s. Give one another name."
               .formatted(view.position(), rival.name(), own));
     }
-    TableName table = output.map(name -> name.orIn(engine.settings().schema())).orElse(own);
-    return new ViewTarget(view, new Site(engine, own.toString(), table));
+    TableName table = output.map(name -> name.orIn(schema)).orElse(own);
+    return new ViewTarget(view, store.site(own.toString(), table));
   }
 
   /** Returns the view or the materialization that a table's name stands for. */
@@ -185,8 +198,33 @@ public final class Graph {
                     .toList());
   }
 
+  /**
+   * Returns what a node reads: each table that it names, and each of its sources that names none.
+   */
+  public List<Source> reads(Node node) {
+    if (!(node instanceof Target target)) {
+      return inputs(node).stream().map(table -> Source.of(table, node.position())).toList();
+    }
+    List<Source> reads = new ArrayList<>();
+    for (Source source : writtenSources(target)) {
+      List<TableName> tables = views.namedBy(source, word -> true);
+      reads.addAll(
+          tables.isEmpty()
+              ? List.of(source)
+              : tables.stream().map(table -> Source.of(table, source.position())).toList());
+    }
+    return reads;
+  }
+
+  /** Returns the node that writes a source, if the source is just one of its tables. */
+  public Optional<Node> producer(Source source) {
+    return source.origin() instanceof Origin.Table table
+        ? producer(table.name())
+        : Optional.empty();
+  }
+
   /** Returns the sources of a materialization as its definitions give them. */
-  public List<Source> writtenSources(Target target) {
+  private List<Source> writtenSources(Target target) {
     Set<String> read =
         target.design().watches().stream()
             .map(watch -> watch.source().name())
@@ -242,35 +280,19 @@ public final class Graph {
    * Returns whether a source's time is just the column by which a node replaces days of a table.
    */
   public boolean isDayOf(Source source, String time, Node producer, TableName table) {
-    Optional<String> column =
-        producer instanceof ViewTarget target
-            ? target.view().incrementalKey()
-            : ((Target) producer)
-                .design().tables().stream()
-                    .filter(design -> design.name().sameAs(table))
-                    .flatMap(design -> design.time().stream())
-                    .map(ResolvedQuery.TimeColumn::name)
-                    .findFirst();
-    String given = SqlTokens.canonical(time);
+    Optional<String> column = producer.dayColumn(table);
     return source.origin() instanceof Origin.Table
-        && column.map(Sql::quote).stream()
-            .flatMap(name -> Stream.of(name, "CAST(" + name + " AS DATE)"))
-            .anyMatch(form -> SqlTokens.canonical(form).equals(given));
+        && column.map(Sql::quote).filter(name -> TimeSql.isDayOf(time, name)).isPresent();
   }
 
   /** Returns rows with the columns that one of a node's tables will have. */
   private Dataset<Row> columns(Node node, TableName table, Sources sources) {
     if (node instanceof ViewTarget target) {
-      return new ViewQuery(engine, sources, views, target.view()).sample();
+      return new ViewQuery(sources, views, target.view()).sample();
     }
-    TableDesign design =
-        ((Target) node)
-            .design().tables().stream()
-                .filter(one -> one.name().sameAs(table))
-                .findFirst()
-                .orElseThrow();
-    return engine
-        .spark()
+    TableDesign design = ((Target) node).table(table);
+    return sources
+        .session()
         .sql(design.query().sql(DaySet.between(LocalDate.EPOCH, LocalDate.EPOCH), sources));
   }
 
@@ -278,18 +300,18 @@ public final class Graph {
    * Returns the sources, in which the project's own tables have their defined columns and no rows.
    */
   public Sources outlines() {
-    return sources(node -> true);
+    return withOutlines(new Sources(warehouse()), node -> true);
   }
 
   /** Returns the sources, with such outlines for the nodes that are unbuilt or {@code outdated}. */
-  public Sources sources(Predicate<Node> outdated) {
+  public Sources withOutlines(Sources stored, Predicate<Node> outdated) {
     AtomicReference<Sources> self = new AtomicReference<>();
     self.set(
-        new Sources(
-            engine,
+        stored.with(
             table ->
                 producer(table)
-                    .filter(node -> outdated.test(node) || engine.catalog().find(table).isEmpty())
+                    .filter(
+                        node -> outdated.test(node) || warehouse().catalog().find(table).isEmpty())
                     .map(node -> columns(node, table, requireNonNull(self.get())).where("FALSE"))));
     return requireNonNull(self.get());
   }
@@ -297,7 +319,7 @@ public final class Graph {
   private Target target(String name) {
     return targets.get(
         name.toLowerCase(Locale.ROOT),
-        () -> Target.of(engine, resolver.materialization(name), Optional.empty()));
+        () -> Target.of(store, resolver.materialization(name), Optional.empty()));
   }
 
   private static String key(TableName table) {

@@ -2,8 +2,10 @@ package dev.cairn.graph;
 
 import dev.cairn.model.Position;
 import dev.cairn.model.TableName;
+import dev.cairn.model.TableOptions;
 import dev.cairn.store.Site;
 import java.util.List;
+import java.util.Optional;
 
 /** Something that a run can bring up to date: a materialization or a view. */
 public sealed interface Node permits Target, ViewTarget {
@@ -13,6 +15,19 @@ public sealed interface Node permits Target, ViewTarget {
 
   Position position();
 
+  Optional<String> description();
+
+  TableOptions options();
+
+  /** Returns {@link Outline#METRICS} for a materialization, and otherwise how the view is kept. */
+  String kind();
+
+  /** Returns whether its rows are kept in tables. */
+  boolean stored();
+
   /** Returns the tables that others may read of it. */
   List<TableName> tables();
+
+  /** Returns the column by which the days of one of its tables are replaced. */
+  Optional<String> dayColumn(TableName table);
 }

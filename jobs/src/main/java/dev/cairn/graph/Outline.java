@@ -1,15 +1,12 @@
 package dev.cairn.graph;
 
 import dev.cairn.model.Origin;
-import dev.cairn.model.Position;
 import dev.cairn.model.Source;
-import dev.cairn.model.TableName;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 
 /**
  * A graph as plain data.
@@ -35,38 +32,26 @@ public record Outline(List<Item> items, Map<String, Source> sources) {
     Map<String, Source> sources = new HashMap<>();
     for (Node node : graph.withUpstream(nodes)) {
       Map<String, Source> reads = new LinkedHashMap<>();
-      if (node instanceof Target target) {
-        for (Source source : graph.writtenSources(target)) {
-          List<TableName> tables = graph.views().namedBy(source, word -> true);
-          tables.forEach(
-              table -> reads.put(nameOf(graph, table), asSource(table, source.position())));
-          if (tables.isEmpty()) {
-            reads.put(source.name() + " (source)", source);
-          }
-        }
-      } else {
-        Position position = ((ViewTarget) node).view().position();
-        graph
-            .inputs(node)
-            .forEach(table -> reads.put(nameOf(graph, table), asSource(table, position)));
-      }
+      graph.reads(node).forEach(source -> reads.put(nameOf(graph, source), source));
       reads.forEach(
           (name, source) -> {
             if (items.putIfAbsent(name, new Item(name, SOURCE, List.of())) == null) {
               sources.put(name, source);
             }
           });
-      String kind = node instanceof ViewTarget target ? target.view().kind().label() : METRICS;
-      items.put(node.name(), new Item(node.name(), kind, List.copyOf(reads.keySet())));
+
+      items.put(node.name(), new Item(node.name(), node.kind(), List.copyOf(reads.keySet())));
     }
     return new Outline(List.copyOf(items.values()), Map.copyOf(sources));
   }
 
-  private static Source asSource(TableName table, Position position) {
-    return new Source(table.toString(), new Origin.Table(table), Optional.empty(), position);
-  }
-
-  private static String nameOf(Graph graph, TableName table) {
-    return graph.producer(table).map(Node::name).orElse(table.toString().toLowerCase(Locale.ROOT));
+  private static String nameOf(Graph graph, Source source) {
+    return graph
+        .producer(source)
+        .map(Node::name)
+        .orElse(
+            source.origin() instanceof Origin.Table
+                ? source.name().toLowerCase(Locale.ROOT)
+                : source.name() + " (source)");
   }
 }

@@ -1,14 +1,17 @@
 package dev.cairn.graph;
 
-import dev.cairn.lake.Engine;
+import dev.cairn.config.Settings;
 import dev.cairn.model.Position;
 import dev.cairn.model.TableName;
+import dev.cairn.model.TableOptions;
 import dev.cairn.plan.Design;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.resolve.ResolvedMaterialization;
+import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.store.Label;
 import dev.cairn.store.Site;
+import dev.cairn.store.Store;
 import java.util.List;
 import java.util.Optional;
 
@@ -16,15 +19,15 @@ import java.util.Optional;
 public record Target(Design design, Site site) implements Node {
   /** {@code output} overrides the name that the definition gives the wide table. */
   public static Target of(
-      Engine engine, ResolvedMaterialization definition, Optional<TableName> output) {
+      Store store, ResolvedMaterialization definition, Optional<TableName> output) {
+    Settings settings = store.warehouse().settings();
     TableName wide =
         output
             .or(definition::destination)
             .orElse(new TableName(List.of(definition.name())))
-            .orIn(engine.settings().schema());
+            .orIn(settings.schema());
     return new Target(
-        Design.of(definition, wide, engine.settings().zone()),
-        new Site(engine, definition.name(), wide));
+        Design.of(definition, wide, settings.zone()), store.site(definition.name(), wide));
   }
 
   @Override
@@ -35,6 +38,34 @@ public record Target(Design design, Site site) implements Node {
   @Override
   public Position position() {
     return design.definition().position();
+  }
+
+  public Optional<String> description() {
+    return design.definition().description();
+  }
+
+  public TableOptions options() {
+    return design.options();
+  }
+
+  public String kind() {
+    return Outline.METRICS;
+  }
+
+  public boolean stored() {
+    return true;
+  }
+
+  public Optional<String> dayColumn(TableName table) {
+    return table(table).time().map(ResolvedQuery.TimeColumn::name);
+  }
+
+  /** Returns the design of one of its {@link #tables}. */
+  public TableDesign table(TableName name) {
+    return design.tables().stream()
+        .filter(table -> table.name().sameAs(name))
+        .findFirst()
+        .orElseThrow();
   }
 
   @Override

@@ -1,57 +1,36 @@
 package dev.cairn.graph;
 
-import dev.cairn.lake.Engine;
-import dev.cairn.model.Origin;
-import dev.cairn.model.Position;
+import dev.cairn.catalog.Warehouse;
 import dev.cairn.model.Source;
-import dev.cairn.model.TableName;
+import dev.cairn.platform.RequestContext;
 import dev.cairn.source.Sources;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Tells when the inputs of a run have changed, from their versions alone. */
 public final class Watcher {
-  private final Engine engine;
-  private final List<Source> inputs = new ArrayList<>();
+  private final Warehouse warehouse;
+  private final List<Source> inputs;
 
-  public Watcher(Engine engine, Graph graph, List<Node> nodes) {
-    this.engine = engine;
+  public Watcher(Graph graph, List<Node> nodes) {
+    this.warehouse = graph.warehouse();
     Set<String> built = nodes.stream().map(Node::name).collect(Collectors.toSet());
-    Set<TableName> tables = new LinkedHashSet<>();
-    for (Node node : nodes) {
-      if (node instanceof Target target) {
-        for (Source source : graph.writtenSources(target)) {
-          List<TableName> named = graph.views().namedBy(source, word -> true);
-          tables.addAll(named);
-          if (named.isEmpty()) {
-            inputs.add(source);
-          }
-        }
-      } else {
-        tables.addAll(graph.inputs(node));
-      }
-    }
-    tables.stream()
-        .filter(
-            table -> graph.producer(table).filter(node -> built.contains(node.name())).isEmpty())
-        .forEach(
-            table ->
-                inputs.add(
-                    new Source(
-                        table.toString(),
-                        new Origin.Table(table),
-                        Optional.empty(),
-                        Position.NOWHERE)));
+    this.inputs =
+        nodes.stream()
+            .flatMap(node -> graph.reads(node).stream())
+            .filter(
+                source ->
+                    graph.producer(source).filter(node -> built.contains(node.name())).isEmpty())
+            .toList();
   }
 
   /** Returns a value that is another one after any commit, and on another day. */
   public List<String> state() {
-    Sources sources = new Sources(engine);
-    List<String> state = new ArrayList<>(List.of(engine.today().toString()));
+    Sources sources = new Sources(warehouse);
+    List<String> state =
+        new ArrayList<>(List.of(RequestContext.today(warehouse.settings().zone()).toString()));
     for (Source source : inputs) {
       try {
         state.add(sources.version(source).orElse("opaque"));

@@ -1,7 +1,7 @@
 package dev.cairn.lineage;
 
-import dev.cairn.lake.Catalog;
-import dev.cairn.lake.Engine;
+import dev.cairn.catalog.Catalog;
+import dev.cairn.catalog.Warehouse;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
@@ -19,10 +19,10 @@ public record Asset(String namespace, String name) {
       Pattern.compile("jdbc:(\\w+)://(?:[^/@]*@)?([^/;?]+)(?:/([^;?]+))?.*");
 
   /** Names a table by its folder, as Spark's own integration does, if it has or will have one. */
-  public static Asset of(Engine engine, TableName name) {
-    Catalog catalog = engine.catalog();
+  public static Asset of(Warehouse warehouse, TableName name) {
+    Catalog catalog = warehouse.catalog();
     Optional<Catalog.Entry> entry = catalog.find(name);
-    if (entry.isEmpty() && !catalog.sql(name).equals(name.sql())) {
+    if (entry.isEmpty() && catalog.isFolder()) {
       return at(new Path(catalog.schemaFolder(name).orElseThrow(), name.table()));
     }
     return entry
@@ -58,14 +58,14 @@ public record Asset(String namespace, String name) {
 
   /** Returns what a source reads. {@code tablesOf} gives the tables that a query names. */
   public static List<Asset> readBy(
-      Engine engine, Source source, Function<String, List<TableName>> tablesOf) {
+      Warehouse warehouse, Source source, Function<String, List<TableName>> tablesOf) {
     Origin origin = source.origin();
     if (origin instanceof Origin.Table table) {
-      return List.of(of(engine, table.name()));
+      return List.of(of(warehouse, table.name()));
     }
     if (origin instanceof Origin.File file) {
       Path base = new Path(file.base().isEmpty() ? "." : file.base());
-      return List.of(at(engine.storage().qualify(new Path(base, new Path(file.path())))));
+      return List.of(at(warehouse.storage().qualify(new Path(base, new Path(file.path())))));
     }
     if (origin instanceof Origin.Jdbc jdbc) {
       return List.of(jdbc(jdbc.url(), jdbc.table()));
@@ -74,7 +74,7 @@ public record Asset(String namespace, String name) {
       return List.of(new Asset("bigquery", bigQuery.table().toString()));
     }
     return tablesOf.apply(((Origin.Query) origin).sql()).stream()
-        .map(name -> of(engine, name))
+        .map(name -> of(warehouse, name))
         .toList();
   }
 }

@@ -1,6 +1,7 @@
 package dev.cairn.lineage;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.text.Json;
 import io.openlineage.client.OpenLineage;
@@ -37,7 +38,8 @@ final class Events {
                   OpenLineageClientUtils.convertValue(nested(options), TransportConfig.class))
               .build();
     } catch (RuntimeException | LinkageError e) {
-      throw UserError.invalid(
+      throw new UserError(
+          ErrorCode.INVALID_SETTING,
           "cairn.openlineage is not a transport, such as type = http with a url: "
               + withoutCredentials(e.toString().lines().findFirst().orElse(""), options));
     }

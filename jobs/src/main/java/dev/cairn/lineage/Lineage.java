@@ -1,8 +1,7 @@
 package dev.cairn.lineage;
 
 import dev.cairn.config.Settings;
-import dev.cairn.error.UserError;
-import dev.cairn.lake.Failures;
+import dev.cairn.platform.Failures;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -55,11 +54,7 @@ public final class Lineage implements AutoCloseable {
   }
 
   private String describe(Throwable failure) {
-    String text =
-        settings
-            .secrets()
-            .redact(
-                Failures.explain(failure).map(UserError::getMessage).orElseGet(failure::toString));
+    String text = settings.secrets().redact(Failures.message(failure));
     return Events.withoutCredentials(text, settings.section("openlineage"));
   }
 }

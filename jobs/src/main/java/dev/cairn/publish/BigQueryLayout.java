@@ -2,8 +2,9 @@ package dev.cairn.publish;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.TableMetadata;
+import dev.cairn.table.TableMetadata;
 import dev.cairn.text.Hashes;
 import dev.cairn.text.Json;
 import dev.cairn.time.Grain;
@@ -124,7 +125,8 @@ final class BigQueryLayout {
             : fitted(how.column(), extent.apply(how.column()));
     double count = ((double) ranges.end() - (double) ranges.start()) / (double) ranges.interval();
     if (!type.equals(INTEGER) || ranges.interval() < 1 || count <= 0 || count > MAX_PARTITIONS) {
-      throw UserError.refused(
+      throw new UserError(
+          ErrorCode.UNSUPPORTED,
           "BigQuery cannot partition by these ranges of '%s'. It takes a column of integers, and from 1 to 10,000 ranges."
               .formatted(how.column()));
     }
@@ -174,7 +176,8 @@ final class BigQueryLayout {
     return Optional.ofNullable(types.get(column))
         .orElseThrow(
             () ->
-                UserError.refused(
+                new UserError(
+                    ErrorCode.UNSUPPORTED,
                     "There is no column '%s' to partition or cluster by.".formatted(column)));
   }
 }

@@ -3,9 +3,10 @@ package dev.cairn.publish;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.TableMetadata;
 import dev.cairn.model.BigQueryName;
+import dev.cairn.table.TableMetadata;
 import dev.cairn.text.Json;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
@@ -86,7 +87,8 @@ final class BigQuerySql {
         yield fields.toString();
       }
       default ->
-          throw UserError.refused(
+          throw new UserError(
+              ErrorCode.UNSUPPORTED,
               "BigQuery has no type for the column '%s', which holds %s. Cast it."
                   .formatted(column, name));
     };

@@ -1,12 +1,13 @@
 package dev.cairn.publish;
 
+import dev.cairn.bigquery.BigQuery;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.BigQuery;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.TableMetadata;
 import dev.cairn.model.BigQueryName;
 import dev.cairn.model.TableName;
+import dev.cairn.platform.Session;
 import dev.cairn.store.Owner;
+import dev.cairn.table.TableMetadata;
 import dev.cairn.text.Hashes;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
@@ -30,15 +31,15 @@ import org.slf4j.LoggerFactory;
  * <p>BigQuery drops a table's policies with the table, so one that has any is never replaced.
  */
 final class BigQueryTable implements Destination {
-  private final Engine engine;
+  private final Session session;
   private final BigQuery bigQuery;
   private final Owner owner;
   private final TableName mirrored;
   private final BigQueryName name;
 
   BigQueryTable(
-      Engine engine, BigQuery bigQuery, Owner owner, TableName mirrored, BigQueryName name) {
-    this.engine = engine;
+      Session session, BigQuery bigQuery, Owner owner, TableName mirrored, BigQueryName name) {
+    this.session = session;
     this.bigQuery = bigQuery;
     this.owner = owner;
     this.mirrored = mirrored;
@@ -144,7 +145,8 @@ final class BigQueryTable implements Destination {
   }
 
   private UserError cannotReplace(List<String> policies) {
-    return UserError.refused(
+    return new UserError(
+        ErrorCode.MIRROR_FAILED,
         ("%s in BigQuery has to be made anew for its changed columns, layout or type, which would drop %s."
                 + " It is left as it was. Undo the change, or shut the dataset's readers out, delete the table, run again,"
                 + " and put the policies back before you let them in.")
@@ -154,7 +156,8 @@ final class BigQueryTable implements Destination {
   /** A staging table has no policies, so the readers of its dataset see all of it. */
   private void requireHiddenStaging(List<String> policies) {
     if (!policies.isEmpty() && bigQuery.stagingFor(name).sibling(name.table()).equals(name)) {
-      throw UserError.refused(
+      throw new UserError(
+          ErrorCode.MIRROR_FAILED,
           ("%s in BigQuery has %s, and a staging table beside it would show the new rows to all who read the dataset."
                   + " Set cairn.bigquery.stagingDataset to another dataset in the same location, which only Cairn's account reads.")
               .formatted(name, String.join(", ", policies)));
@@ -169,8 +172,8 @@ final class BigQueryTable implements Destination {
   }
 
   /**
-   * Returns whether partitions expire that the Delta table keeps. A new table takes its dataset's
-   * default for that, unless it is given another number of days.
+   * Returns whether partitions expire that the mirrored table keeps. A new table takes its
+   * dataset's default for that, unless it is given another number of days.
    */
   private boolean losesRows(BigQuery.Table found, Publication.Table table) {
     Optional<Duration> wanted = layout(table).expiryDays().map(Duration::ofDays);
@@ -199,14 +202,13 @@ final class BigQueryTable implements Destination {
     findOwn();
     guard.run();
     try {
-      bigQuery.execute(
-          BigQuerySql.merge(name, columns, time, days, engine.settings().zone(), staging));
+      bigQuery.execute(BigQuerySql.merge(name, columns, time, days, session.zone(), staging));
     } catch (UserError e) {
       if (!String.valueOf(e.getMessage()).contains("Access Denied")) {
         throw e;
       }
       throw new UserError(
-          e.kind(),
+          e.code(),
           e.getMessage()
               + "\nWhere a mirror has policies, Cairn's account needs a row access policy with FILTER USING (TRUE), and to read the time column.",
           e);
@@ -292,7 +294,7 @@ final class BigQueryTable implements Destination {
         table.partitioning(),
         table.clusterBy(),
         table.ttl(),
-        engine.settings().zone());
+        session.zone());
   }
 
   private static BigQueryLayout.Extent extent(Publication.Table table, String column) {

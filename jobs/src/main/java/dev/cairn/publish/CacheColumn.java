@@ -1,6 +1,6 @@
 package dev.cairn.publish;
 
-import dev.cairn.lake.TableMetadata;
+import dev.cairn.table.TableMetadata;
 import dev.cairn.text.Hashes;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -11,8 +11,8 @@ import java.util.stream.Stream;
 /**
  * A column of a table in the fast cache.
  *
- * @param name its name in the Delta table
- * @param type its type as the Delta log writes it, or {@code "char"} for padded text
+ * @param name its name in the mirrored table
+ * @param type its type as Spark writes it in JSON, or {@code "char"} for padded text
  */
 record CacheColumn(String name, String type, boolean indexed) {
   /** PostgreSQL cuts longer names off without an error. */
@@ -26,7 +26,7 @@ record CacheColumn(String name, String type, boolean indexed) {
 
   static List<CacheColumn> of(Publication.Table table) {
     Set<String> padded =
-        table.stored().metadata().exactColumns().stream()
+        table.stored().metadata().columns().stream()
             .filter(column -> column.type().startsWith("\"string\"char("))
             .map(TableMetadata.Column::name)
             .collect(Collectors.toSet());

@@ -1,7 +1,7 @@
 package dev.cairn.publish;
 
-import dev.cairn.lake.Checksummed;
-import dev.cairn.lake.DamagedFile;
+import dev.cairn.platform.storage.Checksummed;
+import dev.cairn.platform.storage.DamagedFile;
 import dev.cairn.store.Owner;
 import dev.cairn.text.Hashes;
 import dev.cairn.text.Json;

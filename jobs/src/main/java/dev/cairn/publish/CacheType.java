@@ -15,7 +15,7 @@ import java.time.ZoneOffset;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** How a Delta type is kept in the fast cache. H2 and PostgreSQL spell these types alike. */
+/** How a Spark type is kept in the fast cache. H2 and PostgreSQL spell these types alike. */
 enum CacheType {
   BOOLEAN("BOOLEAN", Types.BOOLEAN, Boolean.class),
   BYTE("SMALLINT", Types.SMALLINT, Short.class),
@@ -47,7 +47,7 @@ enum CacheType {
     this.read = read;
   }
 
-  /** {@code json} is a type as a Delta log writes it. */
+  /** {@code json} is a type as Spark writes it in JSON. */
   static CacheType of(String json) {
     String name = json.replaceAll("\"|\\(.*", "");
     return Arrays.stream(values())

@@ -2,8 +2,10 @@ package dev.cairn.publish;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Engine;
+import dev.cairn.platform.RequestContext;
+import dev.cairn.platform.Session;
 import dev.cairn.store.Owner;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
@@ -16,16 +18,16 @@ import java.util.List;
 import java.util.Objects;
 import org.apache.spark.sql.Row;
 
-/** Keeps one table of the fast cache equal to its Delta table. */
+/** Keeps one table of the fast cache equal to the table that it mirrors. */
 final class CachedTable implements Destination {
   private static final int ROWS_PER_BATCH = 2048;
 
-  private final Engine engine;
+  private final Session session;
   private final Owner owner;
   private final Slot slot;
 
-  CachedTable(Engine engine, Owner owner, Slot slot) {
-    this.engine = engine;
+  CachedTable(Session session, Owner owner, Slot slot) {
+    this.session = session;
     this.owner = owner;
     this.slot = slot;
   }
@@ -86,7 +88,7 @@ final class CachedTable implements Destination {
   private void delete(Connection connection, CacheColumn time, DaySet days) throws SQLException {
     String delete = "DELETE FROM " + slot.table() + " WHERE ";
     for (DayRange range : days.ranges()) {
-      DayBounds bounds = new DayBounds(time, range, engine.settings().zone());
+      DayBounds bounds = new DayBounds(time, range, session.zone());
       try (PreparedStatement statement = connection.prepareStatement(delete + bounds.sql())) {
         bounds.bind(statement);
         statement.executeUpdate();
@@ -114,7 +116,7 @@ final class CachedTable implements Destination {
         }
         statement.addBatch();
         if (count % ROWS_PER_BATCH == 0) {
-          engine.checkNotCancelled();
+          RequestContext.checkNotCancelled();
           statement.executeBatch();
         }
       }
@@ -125,6 +127,7 @@ final class CachedTable implements Destination {
   /** A batch's own message is the statement with all its values, so the cause speaks instead. */
   private static UserError failure(SQLException e) {
     SQLException cause = Objects.requireNonNullElse(e.getNextException(), e);
-    return new UserError(UserError.Kind.REFUSED, "The database says: " + cause.getMessage(), cause);
+    return new UserError(
+        ErrorCode.MIRROR_FAILED, "The database says: " + cause.getMessage(), cause);
   }
 }

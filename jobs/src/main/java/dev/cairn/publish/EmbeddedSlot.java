@@ -1,10 +1,10 @@
 package dev.cairn.publish;
 
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Failures;
-import dev.cairn.lake.FileStamp;
+import dev.cairn.catalog.Warehouse;
 import dev.cairn.plan.Work;
-import dev.cairn.run.Refresh;
+import dev.cairn.platform.Failures;
+import dev.cairn.platform.storage.FileStamp;
+import dev.cairn.refresh.Refresh;
 import dev.cairn.store.Owner;
 import dev.cairn.text.Json;
 import java.io.IOException;
@@ -40,10 +40,10 @@ final class EmbeddedSlot implements Slot {
 
   private final Seal seal;
 
-  EmbeddedSlot(Engine engine, Path folder) {
+  EmbeddedSlot(Warehouse warehouse, Path folder) {
     this.folder = folder;
     this.file = folder.resolve("mirror" + EXTENSION);
-    this.seal = new Seal(engine, file);
+    this.seal = new Seal(warehouse, file);
   }
 
   @Override
@@ -130,7 +130,7 @@ final class EmbeddedSlot implements Slot {
       }
     }
 
-    /** A damaged file is no loss, since the Delta table has all its rows. */
+    /** A damaged file is no loss, since the mirrored table has all its rows. */
     private boolean sound() {
       try {
         return seal.holds(FileStamp::withoutTime) && read((unused, label) -> label).isPresent();

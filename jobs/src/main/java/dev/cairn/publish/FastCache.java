@@ -2,13 +2,13 @@ package dev.cairn.publish;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.TableLog;
 import dev.cairn.model.Position;
 import dev.cairn.model.TableName;
-import dev.cairn.store.StateRoot;
+import dev.cairn.store.Store;
 import dev.cairn.store.StoredTable;
+import dev.cairn.table.VersionedTable;
 import java.net.URI;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -27,34 +27,28 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * The database of FAST_CACHE destinations. Reading it takes neither Spark nor the Delta table's
+ * The database of FAST_CACHE destinations. Reading it takes neither Spark nor the mirrored table's
  * data files.
  */
 public final class FastCache {
   private static final String EMBEDDED = "embedded";
   private static final String SERVER = "server";
 
-  private final Engine engine;
+  private final Store store;
   private final Map<String, String> settings;
 
-  public FastCache(Engine engine) {
-    this.engine = engine;
-    this.settings = engine.settings().section("fast-cache");
+  public FastCache(Store store) {
+    this.store = store;
+    this.settings = store.warehouse().settings().section("fast-cache");
   }
 
   /**
-   * Reads the mirror of exactly this version of a table. Values are the objects that Spark would
-   * collect, with java.time for times. There is no answer if the mirror is absent, behind, busy or
-   * out of reach, or if it lacks a column or holds it only as text.
+   * Reads the mirror of a table, if no row has changed since that was written. Values are the
+   * objects that Spark would collect, with java.time for times. There is no answer if the mirror is
+   * absent, behind, busy or out of reach, or if it lacks a column or holds it only as text.
    */
-  public Optional<List<List<@Nullable Object>>> read(
-      TableName table, String tableId, long version, Lookup lookup) {
-    return read(table, stamp -> stamp.isAt(tableId, version), lookup);
-  }
-
-  /** The same for a table's latest version, which an older mirror serves if no row has changed. */
   public Optional<List<List<@Nullable Object>>> read(StoredTable table, Lookup lookup) {
-    TableLog log = table.log();
+    VersionedTable versioned = table.table();
     return read(
         table.name(),
         stamp ->
@@ -62,10 +56,9 @@ public final class FastCache {
                 .versionIn(table)
                 .filter(
                     version ->
-                        log.commits(version, log.latest()).stream()
+                        versioned.commitsAfter(version).stream()
                             .noneMatch(
-                                commit ->
-                                    commit.changesRows() || log.changesColumns(commit.version())))
+                                commit -> commit.changesRows() || versioned.changesColumns(commit)))
                 .isPresent(),
         lookup);
   }
@@ -90,7 +83,7 @@ public final class FastCache {
           .info(
               "The fast cache does not answer for {}: {}",
               table,
-              engine.settings().secrets().redact(e.toString()));
+              store.warehouse().settings().secrets().redact(e.toString()));
       return Optional.empty();
     }
   }
@@ -118,7 +111,7 @@ public final class FastCache {
                     new DayBounds(
                         label.column(days.column()).orElseThrow(),
                         days.range(),
-                        engine.settings().zone()));
+                        store.warehouse().settings().zone()));
     String order = lookup.order().stream().map(key -> sql(key, slot, label)).collect(joining(", "));
     String sql =
         columns.stream().map(CacheColumn::sql).collect(joining(", ", "SELECT ", " FROM "))
@@ -182,20 +175,27 @@ public final class FastCache {
 
   Slot slot(String address, TableName table) {
     if (address.equals(EMBEDDED)) {
-      return new EmbeddedSlot(engine, java.nio.file.Path.of(folder(table).orElseThrow().getPath()));
+      return new EmbeddedSlot(
+          store.warehouse(), java.nio.file.Path.of(folder(table).orElseThrow().getPath()));
     }
     if (!reaches(address)) {
-      throw UserError.refused("It is in PostgreSQL. Set cairn.fast-cache.url, and run again.");
+      throw new UserError(
+          ErrorCode.MIRROR_FAILED, "It is in PostgreSQL. Set cairn.fast-cache.url, and run again.");
     }
     Map<String, String> server = new HashMap<>(settings);
     server.replaceAll(
         (key, value) ->
-            engine.settings().secrets().fill(value, new Position("cairn.fast-cache." + key, 1)));
-    return new PostgresSlot(server, engine.settings().lockWait(), table);
+            store
+                .warehouse()
+                .settings()
+                .secrets()
+                .fill(value, new Position("cairn.fast-cache." + key, 1)));
+    return new PostgresSlot(server, store.warehouse().settings().lockWait(), table);
   }
 
   private Optional<URI> folder(TableName table) {
-    return StateRoot.of(engine, table)
+    return store
+        .stateRoot(table)
         .child("_fast_cache")
         .child(table.table().toLowerCase(Locale.ROOT))
         .file()

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What to read of a table in the fast cache. Names are those of the Delta table.
+ * What to read of a table in the fast cache. Names are those of the mirrored table.
  *
  * @param limit applies after the order
  */

@@ -2,15 +2,17 @@ package dev.cairn.publish;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.bigquery.BigQuery;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.BigQuery;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Failures;
-import dev.cairn.lake.Lazy;
 import dev.cairn.model.BigQueryName;
 import dev.cairn.model.Mirror;
 import dev.cairn.model.TableName;
+import dev.cairn.platform.Failures;
+import dev.cairn.platform.Lazy;
+import dev.cairn.platform.RequestContext;
 import dev.cairn.store.Owner;
+import dev.cairn.store.Store;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -28,7 +30,7 @@ import java.util.stream.Stream;
  * its lock, and has opened the tables under that lock.
  */
 public final class Mirrors {
-  private final Engine engine;
+  private final Store store;
   private final Owner owner;
   private final TableName home;
   private final Register register;
@@ -57,7 +59,7 @@ public final class Mirrors {
       }
       if (!known.isEmpty()) {
         throw new UserError(
-            known.get(0).kind(),
+            known.get(0).code(),
             known.stream().map(UserError::getMessage).collect(joining("\n")),
             known.get(0));
       }
@@ -79,12 +81,12 @@ public final class Mirrors {
   }
 
   /** {@code home} is the owner's main table, with whose name those of its other tables start. */
-  public Mirrors(Engine engine, String owner, TableName home) {
-    this.engine = engine;
-    this.owner = new Owner(owner, engine.settings().environment());
+  public Mirrors(Store store, String owner, TableName home) {
+    this.store = store;
+    this.owner = new Owner(owner, store.warehouse().settings().environment());
     this.home = home;
-    this.register = new Register(engine, home);
-    this.bigQuery = new Lazy<>(() -> BigQuery.of(engine));
+    this.register = new Register(store, home);
+    this.bigQuery = new Lazy<>(() -> BigQuery.of(store.warehouse().session()));
   }
 
   /** Returns a failure for each of these that {@link #sync} cannot write, and passes over. */
@@ -92,7 +94,7 @@ public final class Mirrors {
     return wanted.stream()
         .flatMap(one -> obstacle(one).stream())
         .distinct()
-        .map(UserError::refused)
+        .map(why -> new UserError(ErrorCode.UNSUPPORTED, why))
         .toList();
   }
 
@@ -197,7 +199,7 @@ public final class Mirrors {
         .filter(
             entry ->
                 entry.location() != Mirror.Location.FAST_CACHE
-                    || new FastCache(engine).reaches(entry.address()))
+                    || new FastCache(store).reaches(entry.address()))
         .toList();
   }
 
@@ -213,12 +215,12 @@ public final class Mirrors {
         switch (wanted.to().location()) {
           case TABLEAU ->
               Optional.of(
-                  "Cairn does not publish to Tableau, which can read the Delta tables. Remove that destination.");
+                  "Cairn does not publish to Tableau, which can read the warehouse's tables. Remove that destination.");
           case FAST_CACHE ->
               wanted instanceof Publication.View
                   ? Optional.of(
                       "it holds tables, and this is a view. Store the view, or remove that destination.")
-                  : new FastCache(engine).obstacle(wanted.name());
+                  : new FastCache(store).obstacle(wanted.name());
           case BIGQUERY -> Optional.empty();
         };
     return reason.map(
@@ -232,7 +234,7 @@ public final class Mirrors {
     String address =
         to.location() == Mirror.Location.BIGQUERY
             ? bigQuery.get().qualify(inBigQuery(wanted)).toString()
-            : new FastCache(engine).address();
+            : new FastCache(store).address();
     return new Register.Entry(
         to.location(), address, wanted.name().sql().toLowerCase(Locale.ROOT), owner.environment());
   }
@@ -246,7 +248,8 @@ public final class Mirrors {
     return BigQueryName.parse(name)
         .orElseThrow(
             () ->
-                UserError.refused(
+                new UserError(
+                    ErrorCode.UNSUPPORTED,
                     "%s: '%s' cannot name a table in BigQuery. Give the destination a table, as in project.dataset.table."
                         .formatted(wanted.to().position(), name)));
   }
@@ -254,29 +257,32 @@ public final class Mirrors {
   private Destination open(Register.Entry entry) {
     if (entry.location() == Mirror.Location.BIGQUERY) {
       return new BigQueryTable(
-          engine,
+          store.warehouse().session(),
           bigQuery.get(),
           owner,
           entry.name(),
           BigQueryName.parse(entry.address()).orElseThrow());
     }
     return new CachedTable(
-        engine, owner, new FastCache(engine).slot(entry.address(), entry.name()));
+        store.warehouse().session(),
+        owner,
+        new FastCache(store).slot(entry.address(), entry.name()));
   }
 
   private void attempt(String context, List<RuntimeException> failures, Runnable step) {
     try {
       step.run();
     } catch (Exception e) {
-      Optional<UserError> known = engine.cancelled().or(() -> Failures.explain(e));
+      Optional<UserError> known = RequestContext.cancellation().or(() -> Failures.explain(e));
       failures.add(
           known
               .<RuntimeException>map(
                   error ->
                       new UserError(
-                          error.kind() == UserError.Kind.INVALID
-                              ? UserError.Kind.REFUSED
-                              : error.kind(),
+                          error.code().kind() == ErrorCode.Kind.INVALID
+                                  || error.code() == ErrorCode.SPARK_FAILED
+                              ? ErrorCode.MIRROR_FAILED
+                              : error.code(),
                           context + ". " + error.getMessage(),
                           e))
               .orElseGet(() -> new IllegalStateException(context, e)));

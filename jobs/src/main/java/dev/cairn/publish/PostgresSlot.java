@@ -2,9 +2,10 @@ package dev.cairn.publish;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.JdbcDrivers;
 import dev.cairn.model.TableName;
+import dev.cairn.source.jdbc.JdbcDrivers;
 import dev.cairn.store.Owner;
 import dev.cairn.text.Hashes;
 import dev.cairn.text.Json;
@@ -21,7 +22,7 @@ import java.util.Properties;
 import java.util.stream.Stream;
 
 /**
- * A table in PostgreSQL, under the name of the Delta table. Its label is its comment, so a table
+ * A table in PostgreSQL, under the name of the mirrored table. Its label is its comment, so a table
  * that someone else creates under the same name has none.
  */
 final class PostgresSlot implements Slot {
@@ -130,7 +131,8 @@ final class PostgresSlot implements Slot {
     String url = server.getOrDefault("url", "");
     Driver driver = driver();
     if (!driver.acceptsURL(url)) {
-      throw UserError.invalid(
+      throw new UserError(
+          ErrorCode.INVALID_SETTING,
           "cairn.fast-cache.url has to read jdbc:postgresql://HOST:PORT/DATABASE, or be empty for the embedded database.");
     }
     Connection connection = requireNonNull(driver.connect(url, properties));

@@ -1,10 +1,10 @@
 package dev.cairn.publish;
 
-import dev.cairn.lake.TableMetadata;
 import dev.cairn.model.Mirror;
 import dev.cairn.model.TableName;
 import dev.cairn.store.PartitionKey;
 import dev.cairn.store.StoredTable;
+import dev.cairn.table.TableMetadata;
 import dev.cairn.text.Sql;
 import dev.cairn.time.Grain;
 import dev.cairn.time.Span;
@@ -13,7 +13,7 @@ import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
-/** Something that should be in a destination other than Delta. */
+/** Something that should be in a destination other than the warehouse. */
 public sealed interface Publication {
   Mirror to();
 
@@ -51,7 +51,7 @@ public sealed interface Publication {
       return stored.name();
     }
 
-    /** Returns the columns to copy, which leave out a key that only names Delta's folders. */
+    /** Returns the columns to copy, which leave out a key that only names the table's folders. */
     List<TableMetadata.Column> columns() {
       return stored.metadata().columns().stream()
           .filter(column -> !PartitionKey.isKey(stored.metadata(), column.name()))

@@ -1,11 +1,10 @@
 package dev.cairn.publish;
 
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.StatePath;
 import dev.cairn.model.BigQueryName;
 import dev.cairn.model.Mirror;
 import dev.cairn.model.TableName;
-import dev.cairn.store.StateRoot;
+import dev.cairn.platform.storage.StatePath;
+import dev.cairn.store.Store;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -44,11 +43,9 @@ final class Register {
 
   record Content(int cairn, List<Entry> mirrors) {}
 
-  Register(Engine engine, TableName home) {
+  Register(Store store, TableName home) {
     this.file =
-        StateRoot.of(engine, home)
-            .child(home.table().toLowerCase(Locale.ROOT))
-            .child("mirrors.json");
+        store.stateRoot(home).child(home.table().toLowerCase(Locale.ROOT)).child("mirrors.json");
   }
 
   /** A damaged register lists nothing, and gets back the mirrors that are still wanted. */

@@ -1,12 +1,11 @@
 package dev.cairn.publish;
 
-import dev.cairn.lake.Checksummed;
-import dev.cairn.lake.DamageReport;
-import dev.cairn.lake.DamagedFile;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.FileStamp;
-import dev.cairn.lake.Listed;
-import dev.cairn.lake.Storage;
+import dev.cairn.catalog.Warehouse;
+import dev.cairn.platform.storage.Checksummed;
+import dev.cairn.platform.storage.DamagedFile;
+import dev.cairn.platform.storage.FileStamp;
+import dev.cairn.platform.storage.Listed;
+import dev.cairn.platform.storage.Storage;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -21,13 +20,13 @@ import org.apache.hadoop.fs.Path;
 final class Seal {
   private static final String PREFIX = "seal-";
 
-  private final Engine engine;
+  private final Warehouse warehouse;
   private final Storage storage;
   private final Path file;
 
-  Seal(Engine engine, java.nio.file.Path file) {
-    this.engine = engine;
-    this.storage = engine.storage();
+  Seal(Warehouse warehouse, java.nio.file.Path file) {
+    this.warehouse = warehouse;
+    this.storage = warehouse.storage();
     this.file = new Path(file.toUri());
   }
 
@@ -47,7 +46,7 @@ final class Seal {
   boolean holds(UnaryOperator<FileStamp> rigour) {
     // The first look may fall into a refresh.
     Optional<DamagedFile> damage = damage(rigour).flatMap(first -> damage(rigour));
-    damage.ifPresent(DamageReport.of(engine)::add);
+    damage.ifPresent(warehouse.damage()::add);
     return damage.isEmpty() && storage.exists(file);
   }
 

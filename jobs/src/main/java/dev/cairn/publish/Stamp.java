@@ -1,10 +1,11 @@
 package dev.cairn.publish;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.TableLog;
 import dev.cairn.model.TableName;
 import dev.cairn.store.Owner;
 import dev.cairn.store.StoredTable;
+import dev.cairn.table.Version;
 import dev.cairn.text.Hashes;
 import dev.cairn.time.DaySet;
 import java.util.Locale;
@@ -15,7 +16,7 @@ import java.util.Optional;
  *
  * @param cairn the version of this format
  * @param table the mirrored table's name, in lower case
- * @param mark the mirrored version, as {@link TableLog#mark} gives it
+ * @param mark the mirrored version, as {@link VersionedTable#versionId} gives it
  * @param shape a hash of the columns and of how the destination arranges them
  */
 record Stamp(
@@ -29,14 +30,14 @@ record Stamp(
   static final int FORMAT = 1;
 
   static Stamp of(Owner owner, StoredTable table, String shape) {
-    TableLog log = table.log();
+
     return new Stamp(
         FORMAT,
         owner.materialization().toLowerCase(Locale.ROOT),
         owner.environment(),
         key(table.name()),
         table.metadata().id(),
-        log.mark(log.latest()),
+        table.table().versionId(),
         shape);
   }
 
@@ -56,25 +57,22 @@ record Stamp(
     return name.toString().toLowerCase(Locale.ROOT);
   }
 
-  /** Returns whether this stamp is of that version of that table. */
-  boolean isAt(String id, long version) {
-    return tableId.equals(id) && mark.startsWith(version + "-");
-  }
-
   /** Returns the mirrored version, if the table's log still leads from it to the latest. */
-  Optional<Long> versionIn(StoredTable stored) {
-    return tableId.equals(stored.metadata().id()) ? stored.log().find(mark) : Optional.empty();
+  Optional<Version> versionIn(StoredTable stored) {
+    return tableId.equals(stored.metadata().id()) ? stored.table().find(mark) : Optional.empty();
   }
 
   /**
    * Returns the days to copy to get from this stamp to {@code wanted}, which may be all or none.
    */
   DaySet daysBehind(Stamp wanted, Publication.Table table) {
+    if (!shape.equals(wanted.shape())) {
+      return DaySet.ALL;
+    }
     Optional<String> time =
-        table.time().filter(unused -> table.strategy() == Publication.Strategy.DELETE_INSERT);
+        table.strategy() == Publication.Strategy.DELETE_INSERT ? table.time() : Optional.empty();
     return versionIn(table.stored())
-        .filter(unused -> shape.equals(wanted.shape()))
-        .map(version -> new ChangedDays(table.stored(), time).since(version))
+        .map(version -> ChangedDays.since(table.stored(), version, time))
         .orElse(DaySet.ALL);
   }
 
@@ -82,18 +80,21 @@ record Stamp(
   void requireOwner(
       String wantedOwner, String wantedEnvironment, String wantedTable, String where) {
     if (cairn != FORMAT) {
-      throw UserError.refused(
+      throw new UserError(
+          ErrorCode.NEWER_FORMAT,
           "%s has format version %d, and this Cairn knows only %d. Upgrade Cairn."
               .formatted(where, cairn, FORMAT));
     }
     if (!environment.equals(wantedEnvironment)) {
-      throw UserError.refused(
+      throw new UserError(
+          ErrorCode.NOT_OWNER,
           ("%s belongs to the environment '%s', and this run is '%s', so it is left alone. Give each environment"
                   + " a schema, a dataset or a database of its own.")
               .formatted(where, environment, wantedEnvironment));
     }
     if (!isOf(wantedOwner, wantedEnvironment, wantedTable)) {
-      throw UserError.refused(
+      throw new UserError(
+          ErrorCode.NOT_OWNER,
           "%s is the mirror of %s, which belongs to '%s', so it is left alone. Choose another name, or drop that table first."
               .formatted(where, table, owner));
     }
@@ -107,7 +108,8 @@ record Stamp(
   }
 
   static UserError foreign(String where) {
-    return UserError.refused(
+    return new UserError(
+        ErrorCode.NOT_OWNER,
         "%s exists and Cairn did not create it, so it is left alone. Choose another name, or remove it yourself."
             .formatted(where));
   }

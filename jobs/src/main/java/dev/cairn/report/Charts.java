@@ -2,9 +2,12 @@ package dev.cairn.report;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cairn.answer.Answers;
+import dev.cairn.config.Settings;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
+import dev.cairn.freshness.MaterializationAssessment;
 import dev.cairn.graph.Graph;
-import dev.cairn.lake.Engine;
 import dev.cairn.model.Materialization;
 import dev.cairn.model.Mention;
 import dev.cairn.model.Metric;
@@ -18,8 +21,6 @@ import dev.cairn.plan.Watch;
 import dev.cairn.resolve.Question;
 import dev.cairn.resolve.Resolver;
 import dev.cairn.resolve.TimeRange;
-import dev.cairn.run.Assessment;
-import dev.cairn.serve.Answers;
 import dev.cairn.text.Amounts;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
@@ -34,19 +35,19 @@ import org.apache.spark.sql.Row;
  * Asks for a materialization's metrics by time alone, since a table's rows do not add up to them.
  */
 final class Charts {
-  private final Engine engine;
+  private final Settings settings;
   private final int days;
   private final Resolver resolver;
   private final Answers answers;
   private final Map<String, Materialization> written;
   private final Map<String, String> descriptions;
 
-  Charts(Engine engine, Graph graph, int days) {
+  Charts(Graph graph, Answers answers, int days) {
     Project project = graph.project();
-    this.engine = engine;
     this.days = days;
     this.resolver = graph.resolver();
-    this.answers = new Answers(engine, graph, true);
+    this.answers = answers;
+    this.settings = graph.warehouse().settings();
     this.written =
         project.materializations().stream()
             .collect(Collectors.toMap(Materialization::name, table -> table));
@@ -56,10 +57,10 @@ final class Charts {
   }
 
   /** Returns a series for each metric, over the last {@code days} of those that the table holds. */
-  List<Report.Series> of(Assessment assessment, Calendar calendar) {
+  List<Report.Series> of(MaterializationAssessment assessment, Calendar calendar) {
     // The sources no longer give the numbers of a frozen day.
     DaySet held = calendar.held().minus(calendar.frozen().hull());
-    Design design = assessment.target().design();
+    Design design = assessment.node().design();
     MetricQuery query = requireNonNull(written.get(design.name())).query();
     if (held.isEmpty() || query.metrics().isEmpty()) {
       return List.of();
@@ -71,8 +72,9 @@ final class Charts {
                 .map(Watch::facts)
                 .distinct()
                 .collect(Collectors.toMap(facts -> facts, facts -> shown)));
-    if (bytes > engine.settings().maxScan()) {
-      throw UserError.refused(
+    if (bytes > settings.maxScan()) {
+      throw new UserError(
+          ErrorCode.SCAN_TOO_LARGE,
           "The charts were left out, since they could read about %s, which is more than cairn.max-scan. Ask for fewer --days."
               .formatted(Amounts.bytes(bytes)));
     }
@@ -96,10 +98,7 @@ final class Charts {
             metric ->
                 new Report.Series(
                     metric,
-                    engine
-                        .settings()
-                        .secrets()
-                        .redact(descriptions.getOrDefault(metric, "").strip()),
+                    settings.secrets().redact(descriptions.getOrDefault(metric, "").strip()),
                     grain,
                     points(rows, metric)))
         .toList();

@@ -1,8 +1,8 @@
 package dev.cairn.report;
 
+import dev.cairn.answer.Answers;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.Outline;
-import dev.cairn.lake.Engine;
 import dev.cairn.model.View;
 import dev.cairn.source.Sources;
 import dev.cairn.store.History;
@@ -18,36 +18,36 @@ import org.apache.spark.sql.functions;
 public final class Reporter {
   private static final int MOST_RUNS = 100;
 
-  private final Engine engine;
   private final Graph graph;
+  private final Sources sources;
   private final int days;
   private final Sections sections;
 
-  /** Calendars and charts cover the last {@code days} of each table. */
-  public Reporter(Engine engine, Graph graph, int days, boolean withCharts) {
-    this.engine = engine;
+  /**
+   * Calendars and charts cover the last {@code days} of each table. {@code charts} gives the
+   * numbers to draw, if any are wanted.
+   */
+  public Reporter(Graph graph, Sources sources, Optional<Answers> charts, int days) {
+    this.sources = sources;
     this.graph = graph;
     this.days = days;
     this.sections =
-        new Sections(
-            engine,
-            graph,
-            withCharts ? Optional.of(new Charts(engine, graph, days)) : Optional.empty());
+        new Sections(graph, sources, charts.map(answers -> new Charts(graph, answers, days)));
   }
 
   /** Reports on some nodes. The graph also has what they read. */
   public Report report(String title, List<dev.cairn.graph.Node> nodes) {
-    ZoneId zone = engine.settings().zone();
+    ZoneId zone = graph.warehouse().session().zone();
     Outline outline = Outline.of(graph, nodes);
     List<Outline.Item> items = outline.items();
-    Sources sources = new Sources(engine);
+
     return new Report(
         title,
         LocalDateTime.now(zone).toString(),
         zone.getId(),
-        engine.settings().environment(),
+        graph.warehouse().settings().environment(),
         days,
-        items.stream().map(item -> node(item, problem(sources, outline, item))).toList(),
+        items.stream().map(item -> node(item, problem(outline, item))).toList(),
         items.stream()
             .flatMap(
                 item -> item.reads().stream().map(input -> new Report.Edge(input, item.name())))
@@ -56,10 +56,10 @@ public final class Reporter {
         runs(items));
   }
 
-  private String problem(Sources sources, Outline outline, Outline.Item item) {
+  private String problem(Outline outline, Outline.Item item) {
     return Optional.ofNullable(outline.sources().get(item.name()))
         .flatMap(source -> Sections.attempt(() -> sources.version(source)))
-        .map(engine.settings().secrets()::redact)
+        .map(graph.warehouse().settings().secrets()::redact)
         .orElse("");
   }
 
@@ -85,7 +85,7 @@ public final class Reporter {
   }
 
   private List<Report.Run> runs(List<Outline.Item> items) {
-    History history = new History(engine);
+    History history = graph.store().history();
     if (!history.exists()) {
       return List.of();
     }
@@ -106,7 +106,8 @@ public final class Reporter {
         row.getAs("run"),
         row.getAs("materialization"),
         row.getAs("who"),
-        LocalDateTime.ofInstant(row.<Instant>getAs("started"), engine.settings().zone()).toString(),
+        LocalDateTime.ofInstant(row.<Instant>getAs("started"), graph.warehouse().session().zone())
+            .toString(),
         row.<Double>getAs("seconds"),
         row.getAs("reasons"),
         row.<Long>getAs("days"),
@@ -116,6 +117,6 @@ public final class Reporter {
         row.<Long>getAs("bytes_read"),
         row.<Long>getAs("rows"),
         row.getAs("outcome"),
-        engine.settings().secrets().redact(row.getAs("message")));
+        graph.warehouse().settings().secrets().redact(row.getAs("message")));
   }
 }

@@ -3,17 +3,18 @@ package dev.cairn.report;
 import static java.util.Objects.requireNonNull;
 
 import dev.cairn.config.Secrets;
+import dev.cairn.error.Refusal;
+import dev.cairn.freshness.Assessment;
+import dev.cairn.freshness.MaterializationAssessment;
+import dev.cairn.freshness.Status;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.Node;
 import dev.cairn.graph.Target;
 import dev.cairn.graph.ViewTarget;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Failures;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Calendar;
-import dev.cairn.run.Assessment;
-import dev.cairn.run.Planned;
-import dev.cairn.run.Status;
+import dev.cairn.platform.Failures;
+import dev.cairn.source.Sources;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -23,12 +24,12 @@ import java.util.Optional;
 
 /** Makes a section for each node that has tables. What goes wrong with one becomes a note there. */
 final class Sections {
-  private final Engine engine;
   private final Graph graph;
+  private final Sources sources;
   private final Optional<Charts> charts;
 
-  Sections(Engine engine, Graph graph, Optional<Charts> charts) {
-    this.engine = engine;
+  Sections(Graph graph, Sources sources, Optional<Charts> charts) {
+    this.sources = sources;
     this.graph = graph;
     this.charts = charts;
   }
@@ -37,14 +38,14 @@ final class Sections {
   List<Report.Section> of(List<Node> nodes) {
     List<Node> stored =
         nodes.stream()
-            .filter(node -> !(node instanceof ViewTarget target) || target.view().stored())
+            .filter(Node::stored)
             .sorted(Comparator.comparing(ViewTarget.class::isInstance))
             .toList();
     // Planning all at once shares the work. If that fails, each is planned alone to find out which.
     Map<String, Status> plans = new HashMap<>();
     attempt(
         () ->
-            Status.of(engine, graph, stored)
+            Status.of(graph, sources, stored)
                 .forEach(status -> plans.put(status.planned().node().name(), status)));
     return stored.stream()
         .map(node -> section(node, Optional.ofNullable(plans.get(node.name()))))
@@ -55,14 +56,16 @@ final class Sections {
     List<String> notes = new ArrayList<>();
     List<Report.Table> tables = new ArrayList<>();
     List<Report.Series> series = new ArrayList<>();
-    List<String> refusals = new ArrayList<>();
+    List<Refusal> refusals = new ArrayList<>();
     attempt(
             () -> {
-              Status status = known.orElseGet(() -> Status.of(engine, graph, List.of(node)).get(0));
-              Planned planned = status.planned();
+              Status status =
+                  known.orElseGet(() -> Status.of(graph, sources, List.of(node)).get(0));
+              Assessment planned = status.planned();
               status.note().ifPresent(notes::add);
               refusals.addAll(planned.refusals(Long.MAX_VALUE));
-              refusals.forEach(refusal -> notes.add("The next run will be refused. " + refusal));
+              refusals.forEach(
+                  refusal -> notes.add("The next run will be refused. " + refusal.message()));
               node.site()
                   .lock()
                   .holder()
@@ -73,20 +76,16 @@ final class Sections {
                       tables.add(
                           new Report.Table(
                               table.toString(), detail(node, table), DayStates.of(days))));
-              if (planned instanceof Assessment assessment && charts.isPresent()) {
+              if (planned instanceof MaterializationAssessment assessment && charts.isPresent()) {
                 series.addAll(
                     charts.get().of(assessment, requireNonNull(calendars.get(node.site().wide()))));
               }
             })
         .ifPresent(notes::add);
-    Optional<String> description =
-        node instanceof Target target
-            ? target.design().definition().description()
-            : ((ViewTarget) node).view().description();
-    Secrets secrets = engine.settings().secrets();
+    Secrets secrets = graph.warehouse().settings().secrets();
     return new Report.Section(
         node.name(),
-        secrets.redact(description.orElse("").strip()),
+        secrets.redact(node.description().orElse("").strip()),
         notes.stream().map(secrets::redact).toList(),
         tables.isEmpty() || !refusals.isEmpty(),
         tables,
@@ -98,12 +97,7 @@ final class Sections {
       return target.view().kind().label()
           + target.view().incrementalKey().map(key -> " by " + key).orElse("");
     }
-    List<String> dimensions =
-        ((Target) node)
-            .design().tables().stream()
-                .filter(design -> design.name().equals(table))
-                .flatMap(design -> design.query().dimensions().stream())
-                .toList();
+    List<String> dimensions = ((Target) node).table(table).query().dimensions();
     return dimensions.isEmpty() ? "one row of totals" : "by " + String.join(", ", dimensions);
   }
 

@@ -2,10 +2,10 @@ package dev.cairn.rewrite;
 
 import dev.cairn.catalyst.Exprs;
 import dev.cairn.catalyst.Plans;
-import dev.cairn.lake.Memo;
 import dev.cairn.model.Source;
 import dev.cairn.plan.Design;
 import dev.cairn.plan.Watch;
+import dev.cairn.platform.Memo;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Field;
 import dev.cairn.resolve.Join;
@@ -50,7 +50,7 @@ final class Binding {
   private Binding(Context context, Star star, Facts facts) {
     this.reader = context.reader();
     this.sources = context.sources();
-    this.zone = context.engine().settings().zone();
+    this.zone = context.session().zone();
     this.star = star;
     this.facts = facts;
   }

@@ -3,13 +3,14 @@ package dev.cairn.rewrite;
 import dev.cairn.aggregate.Average;
 import dev.cairn.aggregate.HolisticAggregation;
 import dev.cairn.aggregate.StateKind;
+import dev.cairn.answer.Merge;
+import dev.cairn.answer.Stock;
+import dev.cairn.answer.Unproved;
 import dev.cairn.catalyst.Exprs;
 import dev.cairn.catalyst.Plans;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Design;
 import dev.cairn.plan.State;
-import dev.cairn.serve.Merge;
-import dev.cairn.serve.Stock;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
@@ -58,7 +59,7 @@ final class FromStates {
     }
     this.reading =
         new Reading(
-            context.engine(),
+            context.session(),
             binding,
             stock.table(stock.design().statesTable()).orElseThrow(),
             Optional.of(Design.STATE_DAY),
@@ -86,7 +87,7 @@ final class FromStates {
     Merge merge =
         new Merge(query.keyNames(), query.calls().stream().map(call -> need(call, count)).toList());
     DaySet asked = reading.asked(stock.daysWithRows(binding.facts()));
-    DaySet fresh = used.stream().map(stock::usable).reduce(asked, DaySet::intersect);
+    DaySet fresh = stock.usable(used).intersect(asked);
     DaySet stored = fresh.minus(reading.unmatched(fresh, count));
     if (stored.isEmpty()) {
       throw new Unproved(
@@ -101,6 +102,7 @@ final class FromStates {
         () -> plan(merge, count, stored, rest),
         "its states merge to the query's groups",
         rest,
+        /* isFinished= */ false,
         stock.bytes(table));
   }
 
@@ -121,7 +123,7 @@ final class FromStates {
           query.input(binding, context.tables(), context.within(binding.facts(), rest, untimed));
       rows =
           rows.unionByName(
-              merge.ofRows(Plans.rows(context.engine().spark(), Plans.project(raw, input))), true);
+              merge.ofRows(Plans.rows(context.session().spark(), Plans.project(raw, input))), true);
     }
     return query.over(merge.finish(rows, query.keyNames()));
   }
@@ -173,7 +175,7 @@ final class FromStates {
     return call.isCount()
         ? new Merge.Need(
             call.aggregation(), stored, merged -> "coalesce(%s, 0L)".formatted(merged.get(0)))
-        : Merge.Need.of(context.engine(), call.aggregation(), stored, call.type());
+        : Merge.Need.of(context.session(), call.aggregation(), stored, call.type());
   }
 
   /**

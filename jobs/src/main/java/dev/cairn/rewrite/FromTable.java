@@ -3,6 +3,9 @@ package dev.cairn.rewrite;
 import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.aggregate.Average;
+import dev.cairn.answer.Merge;
+import dev.cairn.answer.Stock;
+import dev.cairn.answer.Unproved;
 import dev.cairn.catalyst.Exprs;
 import dev.cairn.catalyst.Plans;
 import dev.cairn.catalyst.Trees;
@@ -10,8 +13,6 @@ import dev.cairn.plan.TableDesign;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Formula;
 import dev.cairn.resolve.ResolvedQuery;
-import dev.cairn.serve.Merge;
-import dev.cairn.serve.Stock;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.time.LocalDate;
@@ -65,7 +66,7 @@ final class FromTable {
     }
     this.reading =
         new Reading(
-            context.engine(),
+            context.session(),
             binding,
             stock.table(table.name()).orElseThrow(),
             table.time().map(ResolvedQuery.TimeColumn::name),
@@ -108,9 +109,9 @@ final class FromTable {
     DaySet asked = reading.asked(withRows);
     requireSameGroups(times, table.widen(asked).intersect(withRows), asked);
     DaySet fresh =
-        Stream.concat(results.stream(), Stream.of(witness))
-            .map(column -> stock.usable(table, column))
-            .reduce(table.time().isPresent() ? table.widen(asked) : DaySet.ALL, DaySet::intersect)
+        stock
+            .usable(table, Stream.concat(results.stream(), Stream.of(witness)).toList())
+            .intersect(table.time().isPresent() ? table.widen(asked) : DaySet.ALL)
             .minus(table.time().isPresent() ? table.widen(withRows.minus(asked)) : DaySet.NONE);
     DaySet stored =
         fresh.minus(table.widen(reading.unmatched(fresh, stock.column(table, witness))));
@@ -121,13 +122,14 @@ final class FromTable {
       throw new Unproved("it has none of the query's periods whole and fresh");
     }
     DaySet rest = asked.minus(stored);
-    // A table that matches comes before any states.
+
     return new Offer(
         table.name(),
         () -> plan(witness, results, stored, rest),
         "it has the query's groups",
         rest,
-        Long.MIN_VALUE + stock.bytes(table.name()));
+        /* isFinished= */ true,
+        stock.bytes(table.name()));
   }
 
   /** The keys have to be the same all through a period, and tell each period from the others. */
@@ -150,7 +152,7 @@ final class FromTable {
   private TableDesign.Column result(Call call) {
     return find(call.filter(), measure -> call.is(measure, binding))
         .filter(
-            unused ->
+            column ->
                 !(call.aggregation() instanceof Average)
                     || !context.reader().averagesInexactly(call.value().dataType()))
         .orElseThrow(() -> new Unproved("it has no " + call.original().sql()));
@@ -203,7 +205,7 @@ final class FromTable {
       rows =
           rows.union(
               Plans.rows(
-                  context.engine().spark(),
+                  context.session().spark(),
                   Trees.with(
                       LogicalPlan.class,
                       Plans.withInputs(query.node(), List.of(input)),

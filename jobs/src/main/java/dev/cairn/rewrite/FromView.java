@@ -1,17 +1,20 @@
 package dev.cairn.rewrite;
 
+import dev.cairn.answer.Unproved;
+import dev.cairn.catalog.Catalog;
 import dev.cairn.catalyst.Exprs;
 import dev.cairn.catalyst.Plans;
+import dev.cairn.freshness.ViewAssessment;
 import dev.cairn.graph.ViewTarget;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Lazy;
 import dev.cairn.model.TableName;
 import dev.cairn.model.View;
 import dev.cairn.plan.Dependence;
 import dev.cairn.plan.ViewDesign;
 import dev.cairn.plan.ViewPlan;
-import dev.cairn.run.ViewAssessment;
-import dev.cairn.source.ParsedSql;
+import dev.cairn.platform.Lazy;
+import dev.cairn.platform.Session;
+import dev.cairn.resolve.TimeSql;
+import dev.cairn.source.sql.ParsedSql;
 import dev.cairn.store.StoredTable;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
@@ -47,22 +50,23 @@ final class FromView {
     this.context = context;
     this.target = target;
     this.assessment = new Lazy<>(assessment);
-    Engine engine = context.engine();
+    Session session = context.session();
+    Catalog catalog = context.sources().warehouse().catalog();
     String sql =
         new ParsedSql(views.expand(target.view(), target.view().sql().sample()))
             .replaceTables(
-                name -> name.table().contains("/") ? name.sql() : engine.catalog().sql(name),
-                engine.catalog()::sql);
-    LogicalPlan theirs = analyzed(context.reader().session(), sql);
+                name -> name.table().contains("/") ? name.sql() : catalog.sql(name), catalog::sql);
+    LogicalPlan theirs = analyzed(context.reader().analyzer(), sql);
     boolean agree =
-        context.reader().session().equals(engine.spark())
+        context.reader().analyzer().equals(session.spark())
             || (context
                     .reader()
-                    .agree(expressions(theirs), expressions(analyzed(engine.spark(), sql)))
+                    .agree(expressions(theirs), expressions(analyzed(session.spark(), sql)))
                 && expressions(theirs).stream()
                     .flatMap(Exprs::all)
                     .noneMatch(this::averagesInexactly));
-    this.view = Optional.of(Block.of(theirs)).filter(block -> agree && !block.ordered());
+    this.view =
+        agree ? Optional.of(Block.of(theirs)).filter(block -> !block.ordered()) : Optional.empty();
   }
 
   /** Returns whether a view's table is meant to hold all that its SQL gives, and nothing else. */
@@ -140,7 +144,7 @@ final class FromView {
                   .where(
                       stored.equals(DaySet.ALL)
                           ? "TRUE"
-                          : ViewRows.within(dependence.day(), stored))
+                          : TimeSql.withinOrUntimed(dependence.day(), stored))
                   .selectExpr(
                       dependence.columns().keySet().stream()
                           .map(Sql::quote)
@@ -153,7 +157,8 @@ final class FromView {
         },
         "its SQL computes the same",
         state.shown(rest),
-        Long.MIN_VALUE + table.bytes());
+        /* isFinished= */ true,
+        table.bytes());
   }
 
   private static LogicalPlan plan(

@@ -1,9 +1,10 @@
 package dev.cairn.rewrite;
 
+import dev.cairn.answer.Merge;
+import dev.cairn.answer.Unproved;
 import dev.cairn.catalyst.Exprs;
 import dev.cairn.catalyst.Plans;
 import dev.cairn.catalyst.Trees;
-import dev.cairn.serve.Merge;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,12 +36,11 @@ record Grouped(LogicalPlan node, Star star, List<Expression> keys, List<Call> ca
         .filter(call -> functions.stream().noneMatch(call::semanticEquals))
         .forEachOrdered(functions::add);
     List<Call> calls = functions.stream().flatMap(call -> Call.of(call, star).stream()).toList();
-    return Optional.of(new Grouped(node, star, keys, calls))
-        .filter(
-            unused ->
-                calls.size() == functions.size()
-                    && keys.stream().allMatch(Exprs::ofOneRow)
-                    && Plans.subqueries(node).isEmpty());
+    boolean understood =
+        calls.size() == functions.size()
+            && keys.stream().allMatch(Exprs::ofOneRow)
+            && Plans.subqueries(node).isEmpty();
+    return understood ? Optional.of(new Grouped(node, star, keys, calls)) : Optional.empty();
   }
 
   static String key(int index) {

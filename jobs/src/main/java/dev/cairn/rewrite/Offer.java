@@ -1,5 +1,6 @@
 package dev.cairn.rewrite;
 
+import dev.cairn.answer.TableSelector;
 import dev.cairn.model.TableName;
 import dev.cairn.time.DaySet;
 import java.util.function.Supplier;
@@ -8,7 +9,13 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 /**
  * A plan that gives a node's rows from a stored table.
  *
- * @param rest the days that it still reads of the source
- * @param rank orders offers: the lowest is taken
+ * @param how what the table gives, for the explanation
  */
-record Offer(TableName table, Supplier<LogicalPlan> plan, String how, DaySet rest, long rank) {}
+record Offer(
+    TableName table,
+    Supplier<LogicalPlan> plan,
+    String how,
+    DaySet rest,
+    boolean isFinished,
+    long bytes)
+    implements TableSelector.Candidate {}

@@ -1,16 +1,16 @@
 package dev.cairn.rewrite;
 
+import dev.cairn.answer.Answer;
+import dev.cairn.answer.Choice;
+import dev.cairn.catalog.Catalog;
 import dev.cairn.catalyst.Plans;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
+import dev.cairn.freshness.Current;
 import dev.cairn.graph.Graph;
-import dev.cairn.lake.Catalog;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Failures;
 import dev.cairn.model.TableName;
-import dev.cairn.run.Current;
-import dev.cairn.serve.Answer;
-import dev.cairn.serve.Choice;
-import dev.cairn.source.ParsedSql;
+import dev.cairn.platform.Failures;
+import dev.cairn.source.sql.ParsedSql;
 import dev.cairn.text.DayTemplate;
 import dev.cairn.text.Spelling;
 import java.util.HashSet;
@@ -25,25 +25,48 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** Runs a query over the warehouse's tables and the project's views. */
 public final class PlainSql {
-  private PlainSql() {}
+  private final Graph graph;
+  private final Current current;
+  private final SqlCandidates candidates;
+
+  public PlainSql(Graph graph, Current current, SqlCandidates candidates) {
+    this.graph = graph;
+    this.current = current;
+    this.candidates = candidates;
+  }
 
   /**
-   * A view or a metric table that is behind is read as a run would leave it. Without {@code
-   * stored}, and over Spark Connect, nothing else of the query is rewritten.
+   * Reads stored tables wherever that gives the same. Over Spark Connect it is {@link #asWritten}.
    */
-  public static Answer answer(Engine engine, Graph graph, String sql, boolean stored) {
+  public Answer answer(String sql) {
+    ParsedSql query = parse(sql);
+    Answer written = run(query);
+    return graph.warehouse().session().capabilities().sparkInternals()
+        ? rewritten(query, written)
+        : written;
+  }
+
+  /**
+   * Rewrites nothing, but a view or a metric table that is behind is read as a run would leave it.
+   */
+  public Answer asWritten(String sql) {
+    return run(parse(sql));
+  }
+
+  private ParsedSql parse(String sql) {
     String statement = DayTemplate.withoutSemicolon(sql);
-    ParsedSql query =
-        Failures.during(
-            "That is not a query",
-            () -> new ParsedSql(graph.views().expand(new ParsedSql(statement))));
-    Catalog catalog = engine.catalog();
-    Current current = new Current(engine, graph);
+    return Failures.during(
+        "That is not a query", () -> new ParsedSql(graph.views().expand(new ParsedSql(statement))));
+  }
+
+  private Answer run(ParsedSql query) {
+    Catalog catalog = graph.warehouse().catalog();
     for (TableName table : query.tables()) {
       if (!table.table().contains("/")
           && !current.isBehind(table)
           && catalog.find(table).isEmpty()) {
-        throw UserError.invalid(
+        throw new UserError(
+            ErrorCode.UNKNOWN_NAME,
             "There is no table %s %s.%s"
                 .formatted(
                     table,
@@ -54,20 +77,24 @@ public final class PlainSql {
       }
     }
     Dataset<Row> rows =
-        engine
-            .spark()
+        graph
+            .warehouse()
+            .session()
             .sql(
                 query.replaceTables(
                     table -> table.table().contains("/") ? table.sql() : current.sql(table),
                     catalog::sql));
-    Set<String> read =
-        query.tables().stream()
-            .map(TableName::toString)
-            .collect(Collectors.toCollection(TreeSet::new));
-    if (!stored || engine.remote()) {
-      return new Answer(rows, List.copyOf(read), List.of());
-    }
-    Rewriter rewriter = new Rewriter(engine, graph, engine.spark());
+    return new Answer(
+        rows,
+        query.tables().stream().map(TableName::toString).sorted().distinct().toList(),
+        List.of());
+  }
+
+  private Answer rewritten(ParsedSql query, Answer written) {
+    Catalog catalog = graph.warehouse().catalog();
+    Dataset<Row> rows = written.rows();
+    Set<String> read = new TreeSet<>(written.read());
+    Rewriter rewriter = new Rewriter(candidates, graph.warehouse().session().spark());
     LogicalPlan plan = rewriter.rewrite(Plans.of(rows));
     Set<Path> before = folders(Plans.of(rows));
     before.removeAll(folders(plan));
@@ -78,14 +105,17 @@ public final class PlainSql {
                 catalog
                     .find(table)
                     .flatMap(Catalog.Entry::location)
-                    .map(engine.storage()::qualify)
+                    .map(graph.warehouse().storage()::qualify)
                     .filter(before::contains)
                     .isPresent())
         .forEach(table -> read.remove(table.toString()));
     rewriter.choices().stream()
         .filter(Choice::chosen)
         .forEach(choice -> read.add(choice.table().toString()));
-    return new Answer(Plans.rows(engine.spark(), plan), List.copyOf(read), rewriter.choices());
+    return new Answer(
+        Plans.rows(graph.warehouse().session().spark(), plan),
+        List.copyOf(read),
+        rewriter.choices());
   }
 
   private static Set<Path> folders(LogicalPlan plan) {

@@ -2,7 +2,7 @@ package dev.cairn.rewrite;
 
 import dev.cairn.catalyst.Exprs;
 import dev.cairn.catalyst.Plans;
-import dev.cairn.lake.Engine;
+import dev.cairn.platform.Session;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
@@ -19,28 +19,28 @@ import org.apache.spark.sql.types.DecimalType;
  * without ANSI mode, so SQL that could then mean something else than it did for Cairn is left out.
  */
 final class Reader {
-  private final Engine engine;
-  private final SparkSession session;
+  private final Session session;
+  private final SparkSession analyzer;
   private final boolean sameZone;
 
-  Reader(Engine engine, SparkSession session) {
-    this.engine = engine;
+  Reader(Session session, SparkSession analyzer) {
     this.session = session;
+    this.analyzer = analyzer;
     this.sameZone =
-        ZoneId.of(session.conf().get("spark.sql.session.timeZone"), ZoneId.SHORT_IDS)
+        ZoneId.of(analyzer.conf().get("spark.sql.session.timeZone"), ZoneId.SHORT_IDS)
             .normalized()
-            .equals(engine.settings().zone().normalized());
+            .equals(session.zone().normalized());
   }
 
-  SparkSession session() {
-    return session;
+  SparkSession analyzer() {
+    return analyzer;
   }
 
   /** Returns whether Spark averages a decimal of this type in floating point. */
   boolean averagesInexactly(DataType type) {
     return type instanceof DecimalType decimal
         && decimal.precision() <= 11
-        && !session
+        && !analyzer
             .conf()
             .get("spark.sql.optimizer.excludedRules", "")
             .contains("DecimalAggregates");
@@ -48,12 +48,13 @@ final class Reader {
 
   Optional<Expression> resolve(LogicalPlan input, String sql) {
     try {
-      Expression theirs = Plans.resolve(session, input, sql);
+      Expression theirs = Plans.resolve(analyzer, input, sql);
       return Optional.of(theirs)
           .filter(
               found ->
-                  session.equals(engine.spark())
-                      || agree(List.of(found), List.of(Plans.resolve(engine.spark(), input, sql))));
+                  analyzer.equals(session.spark())
+                      || agree(
+                          List.of(found), List.of(Plans.resolve(session.spark(), input, sql))));
     } catch (Exception e) {
       // Scala throws checked exceptions without declaring them.
       return Optional.empty();

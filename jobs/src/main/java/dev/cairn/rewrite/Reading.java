@@ -2,10 +2,11 @@ package dev.cairn.rewrite;
 
 import static dev.cairn.text.Sql.quote;
 
+import dev.cairn.answer.Unproved;
 import dev.cairn.catalyst.Exprs;
 import dev.cairn.catalyst.Plans;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Values;
+import dev.cairn.platform.Session;
+import dev.cairn.platform.Values;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Field;
 import dev.cairn.resolve.TimeSql;
@@ -38,7 +39,7 @@ final class Reading {
   /** Evaluating a condition on more days than this would cost more than it saves. */
   private static final int MOST_DAYS = 40_000;
 
-  private final Engine engine;
+  private final Session session;
   private final Binding binding;
   private final LogicalPlan table;
   private final Optional<Attribute> day;
@@ -49,12 +50,12 @@ final class Reading {
   private final Attribute anyDay;
 
   Reading(
-      Engine engine,
+      Session session,
       Binding binding,
       StoredTable stored,
       Optional<String> time,
       Map<String, Field> groups) {
-    this.engine = engine;
+    this.session = session;
     this.binding = binding;
     this.table = Plans.of(stored.files());
     this.day = time.map(name -> Plans.column(table, name));
@@ -134,7 +135,7 @@ final class Reading {
               "value"));
     }
     Map<LocalDate, List<@Nullable Object>> found = new TreeMap<>();
-    for (Row row : Plans.rows(engine.spark(), Plans.project(columns, all)).collectAsList()) {
+    for (Row row : Plans.rows(session.spark(), Plans.project(columns, all)).collectAsList()) {
       found.put(row.getLocalDate(0), Values.of(row, ZoneOffset.UTC).subList(1, row.length()));
     }
     return found;
@@ -149,7 +150,7 @@ final class Reading {
             .orElseGet(() -> of(days));
     List<Expression> columns = new ArrayList<>(more);
     stored.stream().distinct().forEach(name -> columns.add(Plans.column(table, name)));
-    return Plans.rows(engine.spark(), Plans.project(columns, rows));
+    return Plans.rows(session.spark(), Plans.project(columns, rows));
   }
 
   /**
@@ -198,14 +199,14 @@ final class Reading {
     return day.map(
             column ->
                 Plans.of(
-                    Plans.rows(engine.spark(), table)
+                    Plans.rows(session.spark(), table)
                         .where(TimeSql.within(quote(column.name()), days))))
         .orElse(table);
   }
 
   private LogicalPlan days(DaySet days) {
     return Plans.of(
-        engine
+        session
             .spark()
             .createDataFrame(
                 days.days().map(RowFactory::create).toList(), StructType.fromDDL("day DATE")));

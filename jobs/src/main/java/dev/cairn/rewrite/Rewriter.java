@@ -1,34 +1,24 @@
 package dev.cairn.rewrite;
 
+import dev.cairn.answer.Choice;
+import dev.cairn.answer.Shelves;
+import dev.cairn.answer.TableSelector;
 import dev.cairn.catalyst.Plans;
-import dev.cairn.error.UserError;
 import dev.cairn.graph.Graph;
-import dev.cairn.graph.Node;
 import dev.cairn.graph.Target;
 import dev.cairn.graph.ViewTarget;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Failures;
 import dev.cairn.model.TableName;
 import dev.cairn.model.View;
 import dev.cairn.plan.Design;
-import dev.cairn.plan.Request;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.plan.Watch;
+import dev.cairn.platform.Failures;
+import dev.cairn.platform.RequestContext;
 import dev.cairn.resolve.Facts;
-import dev.cairn.run.Assessment;
-import dev.cairn.run.Planned;
-import dev.cairn.run.Preview;
-import dev.cairn.run.ViewAssessment;
-import dev.cairn.serve.Choice;
-import dev.cairn.serve.Shelves;
-import dev.cairn.serve.Stock;
 import dev.cairn.source.Sources;
 import dev.cairn.view.ViewQuery;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -41,26 +31,26 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.slf4j.LoggerFactory;
 
 /**
- * Rewrites queries, at the versions of the tables that it first sees. Whatever it cannot prove
- * equal and fresh, it leaves as it is.
+ * Rewrites one query to read stored tables. Whatever it cannot prove equal and fresh, it leaves as
+ * it is.
  */
 public final class Rewriter {
   private final Graph graph;
   private final Context context;
-  private final Preview preview;
+  private final SqlCandidates candidates;
   private final Shelves shelves;
+  private final TableSelector selector;
   private final List<FromView> views = new ArrayList<>();
-  private final Map<TableName, Choice> choices = new LinkedHashMap<>();
 
-  /** {@code session} is the one that the query was analyzed in. */
-  public Rewriter(Engine engine, Graph graph, SparkSession session) {
-    this.graph = graph;
-    this.preview = new Preview(engine, graph);
-    Sources sources = preview.sources();
+  /** {@code analyzer} is the session that the query was analyzed in. */
+  public Rewriter(SqlCandidates candidates, SparkSession analyzer) {
+    Sources sources = candidates.sources();
+    this.candidates = candidates;
+    this.graph = candidates.graph();
     this.context =
-        new Context(engine, sources, new Reader(engine, session), new Tables(engine, sources));
-    this.shelves =
-        new Shelves(engine, graph, target -> new Stock((Assessment) look(target), false, true));
+        new Context(sources, new Reader(sources.session(), analyzer), new Tables(sources));
+    this.shelves = candidates.materializations();
+    this.selector = new TableSelector(shelves);
   }
 
   /** Returns the last parts of the names of the tables that a plan reads whole, in lower case. */
@@ -68,9 +58,9 @@ public final class Rewriter {
     return tablesIn(plan).flatMap(Tables::names).collect(Collectors.toSet());
   }
 
-  /** Returns what became of each table that was considered for the last query. */
+  /** Returns what became of each table that was considered . */
   public List<Choice> choices() {
-    return List.copyOf(choices.values());
+    return selector.choices();
   }
 
   /** Takes an analyzed plan, and returns one with the same columns and rows. */
@@ -78,20 +68,15 @@ public final class Rewriter {
     if (!Plans.all(plan, node -> false).allMatch(LogicalPlan::deterministic)) {
       return plan;
     }
-    choices.clear();
-    views.clear();
+
     LogicalPlan inlined = Plans.withoutCtes(plan);
     findViews(inlined);
     LogicalPlan rewritten = replace(inlined);
-    return choices.values().stream().anyMatch(Choice::chosen) ? rewritten : plan;
+    return choices().stream().anyMatch(Choice::chosen) ? rewritten : plan;
   }
 
   private static Stream<LogicalPlan> tablesIn(LogicalPlan plan) {
     return Plans.all(plan, Tables::isLatest).filter(Tables::isLatest);
-  }
-
-  private Planned look(Node node) {
-    return preview.alone(node, Request.everything(context.engine().today()));
   }
 
   private void findViews(LogicalPlan plan) {
@@ -101,8 +86,7 @@ public final class Rewriter {
       attempt(
           name,
           () -> {
-            List<TableName> tables =
-                new ViewQuery(context.engine(), context.sources(), graph.views(), view).tables();
+            List<TableName> tables = new ViewQuery(context.sources(), graph.views(), view).tables();
             if (!tables.isEmpty()
                 && tables.stream()
                     .allMatch(
@@ -110,9 +94,8 @@ public final class Rewriter {
                 && !shelves.isGuarded(tables)) {
               ViewTarget target = graph.target(view, Optional.empty());
               views.add(
-                  new FromView(
-                      context, graph.views(), target, () -> (ViewAssessment) look(target)));
-              choices.put(name, Choice.not(name, "its SQL computes something else"));
+                  new FromView(context, graph.views(), target, () -> candidates.view(target)));
+              selector.reject(name, "its SQL computes something else");
             }
             return Optional.empty();
           });
@@ -153,14 +136,10 @@ public final class Rewriter {
               star ->
                   shelves.targets().forEach(target -> offers.addAll(offers(node, star, target))));
     }
-    offers.sort(
-        Comparator.comparingLong((Offer offer) -> offer.rest().size())
-            .thenComparingLong(Offer::rank));
-    for (Offer offer : offers) {
+    for (Offer offer : selector.rank(offers)) {
       Optional<LogicalPlan> plan = attempt(offer.table(), () -> Optional.of(offer.plan().get()));
       if (plan.isPresent()) {
-        offers.forEach(other -> reject(other.table(), offer.table() + " is fresher or smaller"));
-        choices.put(offer.table(), Choice.of(offer.table(), offer.how(), offer.rest()));
+        selector.choose(offer, offer.how());
         return plan;
       }
     }
@@ -174,12 +153,12 @@ public final class Rewriter {
       if (!context.tables().is(star.facts(), facts.source())) {
         continue;
       }
-      Consumer<String> why = reason -> reject(target.site().wide(), reason);
+      Consumer<String> why = reason -> selector.reject(target.site().wide(), reason);
       Optional<Grouped> query = Grouped.of(node, star);
       Optional<Binding> binding =
-          query.flatMap(
-              unused ->
-                  attempt(target.site().wide(), () -> Binding.of(context, star, design, facts)));
+          query.isEmpty()
+              ? Optional.empty()
+              : attempt(target.site().wide(), () -> Binding.of(context, star, design, facts));
       if (binding.isEmpty()) {
         why.accept(
             query.isEmpty()
@@ -188,8 +167,8 @@ public final class Rewriter {
       } else if (design.watches().stream().map(Watch::source).anyMatch(shelves::isGuarded)) {
         why.accept("a source has a row filter or a column mask");
       } else {
-        shelves
-            .stock(target, why)
+        selector
+            .consider(target.site().wide(), () -> shelves.stock(target))
             .ifPresent(
                 stock -> {
                   for (TableDesign table : design.tables()) {
@@ -216,21 +195,12 @@ public final class Rewriter {
   /** Rewriting only saves time, so nothing that goes wrong in it may fail the query. */
   private <T> Optional<T> attempt(TableName table, Supplier<Optional<T>> step) {
     try {
-      return step.get();
-    } catch (Unproved e) {
-      reject(table, e.getMessage());
+      return selector.consider(table, step).flatMap(found -> found);
     } catch (Exception | LinkageError e) {
-      context.engine().checkNotCancelled();
+      RequestContext.checkNotCancelled();
       LoggerFactory.getLogger(Rewriter.class).info("Cannot answer from {}", table, e);
-      reject(
-          table,
-          "it could not be compared. "
-              + Failures.explain(e).map(UserError::getMessage).orElseGet(e::toString));
+      selector.reject(table, "it could not be compared. " + Failures.message(e));
+      return Optional.empty();
     }
-    return Optional.empty();
-  }
-
-  private void reject(TableName table, String why) {
-    choices.merge(table, Choice.not(table, why), (old, next) -> old.chosen() ? old : next);
   }
 }

@@ -2,15 +2,15 @@ package dev.cairn.rewrite;
 
 import static dev.cairn.text.Sql.quote;
 
+import dev.cairn.catalog.Catalog;
+import dev.cairn.catalog.TableFormats;
 import dev.cairn.catalyst.Plans;
-import dev.cairn.catalyst.Trees;
-import dev.cairn.lake.Catalog;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Memo;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
+import dev.cairn.platform.Memo;
 import dev.cairn.source.Sources;
+import dev.cairn.table.TableScan;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -18,34 +18,26 @@ import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 /** Recognizes the project's tables in a plan. */
 public final class Tables {
-  private final Engine engine;
   private final Sources sources;
   private final Memo<TableName, Optional<Path>> folders = new Memo<>();
 
-  Tables(Engine engine, Sources sources) {
-    this.engine = engine;
+  Tables(Sources sources) {
     this.sources = sources;
   }
 
-  /** Returns the folder of the Delta table that a node reads, at any version. */
+  /** Returns the folder of the versioned table that a node reads, at any version. */
   public static Optional<Path> folder(LogicalPlan node) {
-    return index(node).map(index -> (Path) Trees.call(index, "path"));
+    return scan(node).map(TableScan::root);
   }
 
-  /** Returns whether a node is the whole of a Delta table at its latest version. */
+  /** Returns whether a node is the whole of a versioned table at its latest version. */
   static boolean isLatest(LogicalPlan node) {
-    return !node.isStreaming()
-        && index(node)
-            .filter(index -> Trees.call(index, "isTimeTravelQuery").equals(false))
-            .filter(
-                index -> Trees.list(Trees.call(index, "partitionFilters"), Object.class).isEmpty())
-            .isPresent();
+    return !node.isStreaming() && scan(node).filter(TableScan::wholeAndLatest).isPresent();
   }
 
   /** Returns the last part of the name that such a node may go by. */
@@ -57,11 +49,10 @@ public final class Tables {
         .map(name -> name.toLowerCase(Locale.ROOT));
   }
 
-  private static Optional<FileIndex> index(LogicalPlan node) {
+  private static Optional<TableScan> scan(LogicalPlan node) {
     return node instanceof LogicalRelation relation
             && relation.relation() instanceof HadoopFsRelation files
-        ? Optional.of(files.location())
-            .filter(index -> index.getClass().getSimpleName().equals("TahoeLogFileIndex"))
+        ? TableFormats.scanOf(files.location())
         : Optional.empty();
   }
 
@@ -77,12 +68,13 @@ public final class Tables {
             .get(
                 table,
                 () ->
-                    engine
+                    sources
+                        .warehouse()
                         .catalog()
                         .find(table)
                         .flatMap(Catalog.Entry::location)
-                        .map(engine.storage()::qualify))
-            .equals(folder(node).map(engine.storage()::qualify));
+                        .map(sources.warehouse().storage()::qualify))
+            .equals(folder(node).map(sources.warehouse().storage()::qualify));
   }
 
   /** Returns a source at the version that freshness was judged by, under a node's own columns. */
@@ -90,7 +82,8 @@ public final class Tables {
     List<Attribute> columns = Plans.output(node);
     LogicalPlan rows =
         Plans.of(
-            engine
+            sources
+                .session()
                 .spark()
                 .table(sources.of(source))
                 .where(condition)

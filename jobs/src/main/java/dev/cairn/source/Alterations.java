@@ -2,13 +2,15 @@ package dev.cairn.source;
 
 import static dev.cairn.text.Sql.quote;
 
-import dev.cairn.lake.Commit;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.TableLog;
-import dev.cairn.lake.TableMetadata;
+import dev.cairn.catalog.Note;
+import dev.cairn.plan.Ledger;
 import dev.cairn.plan.Seen;
 import dev.cairn.plan.Watch;
-import dev.cairn.text.Json;
+import dev.cairn.platform.Fallback;
+import dev.cairn.table.Commit;
+import dev.cairn.table.TableMetadata;
+import dev.cairn.table.Version;
+import dev.cairn.table.VersionedTable;
 import dev.cairn.text.SqlTokens;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
@@ -42,7 +44,6 @@ final class Alterations {
       Pattern.compile("(?!.*\\w\\s*\\()(?:`[^`]*`|[\\w\\s.+*()-])*+", Pattern.DOTALL);
 
   private final Sources sources;
-  private final Engine engine;
   private final Records records;
   private final Watch watch;
   private final Seen before;
@@ -52,7 +53,7 @@ final class Alterations {
 
   Alterations(Sources sources, Records records, Watch watch, Seen before) {
     this.sources = sources;
-    this.engine = sources.engine();
+
     this.records = records;
     this.watch = watch;
     this.before = before;
@@ -61,8 +62,7 @@ final class Alterations {
 
   /** Returns words that follow the source's name, if more than its rows has changed. */
   Optional<String> describe() {
-    return DeltaChanges.attempt(engine, () -> isDelta() ? ofTables() : ofFiles())
-        .flatMap(words -> words);
+    return Fallback.attemptOptional(() -> source.isVersioned() ? ofTables() : ofFiles());
   }
 
   /**
@@ -70,7 +70,7 @@ final class Alterations {
    * after}, if they can be compared. {@code changed} are the days that seem to have so far.
    */
   Optional<DaySet> differing(DaySet changed, Sources after) {
-    if (!isDelta()) {
+    if (!source.isVersioned()) {
       return after.equals(sources) ? widened() : Optional.empty();
     }
     Dataset<Row> rows = after.open(watch.source()).rows();
@@ -80,12 +80,8 @@ final class Alterations {
     }
     DayScan scan = new DayScan(sources, watch.facts());
     return new SeenTables(source, before)
-        .rows(engine)
+        .rows(sources.session())
         .map(old -> DaySet.of(scan.difference(old, rows, watch.terms()).counts().keySet()));
-  }
-
-  private boolean isDelta() {
-    return source.parts().stream().allMatch(StoredDelta.class::isInstance);
   }
 
   private Optional<String> ofTables() {
@@ -95,45 +91,37 @@ final class Alterations {
             .findFirst();
   }
 
-  private Optional<String> ofTable(StoredDelta table, long version) {
+  private Optional<String> ofTable(PinnedTable table, Version version) {
     Optional<String> retyped =
-        TableChange.of(engine, table, version).otherSchema().stream()
+        table.table().changeSince(version).otherSchema().stream()
             .flatMap(old -> retyped(old, table.metadata().schema()).stream())
             .filter(this::isRead)
             .findFirst()
             .map(Alterations::words);
-    return retyped.or(
-        () ->
-            Optional.of("reads a table whose definition has changed")
-                .filter(unused -> isRedefined(table.log(), version)));
+    return retyped.isEmpty() && isRedefined(table.table(), version)
+        ? Optional.of("reads a table whose definition has changed")
+        : retyped;
   }
 
-  private static boolean isRedefined(TableLog log, long since) {
-    return log.files()
-        .map(files -> !definition(files.metadata(since)).equals(definition(files.metadata())))
-        .orElseGet(
-            // By name, an earlier version shows no properties, but Cairn's commits have their
-            // ledgers.
-            () ->
-                log.commits(lastOwnCommit(log, since) - 1, log.latest()).stream()
-                        .flatMap(commit -> definition(commit).stream())
-                        .distinct()
-                        .count()
-                    > 1);
-  }
-
-  /** Returns the last version up to this one that has a ledger, or else this one. */
-  private static long lastOwnCommit(TableLog log, long version) {
-    // Upkeep such as OPTIMIZE leaves none. A commit of someone else's rows ends the search.
-    for (long at = version; log.holds(at); at--) {
-      if (definition(log.commit(at)).isPresent()) {
-        return at;
-      }
-      if (log.commit(at).changesRows()) {
-        break;
-      }
+  private static boolean isRedefined(VersionedTable table, Version since) {
+    Optional<TableMetadata> old = table.metadataAt(since);
+    if (old.isPresent()) {
+      return !definition(old.get()).equals(definition(table.metadata()));
     }
-    return version;
+    // The earlier version shows no properties, but Cairn's commits have their ledgers. Upkeep such
+    // as
+    // OPTIMIZE has none, and a commit of someone else's rows ends the search.
+    Optional<Commit> last =
+        table
+            .history()
+            .filter(commit -> !commit.version().isAfter(since))
+            .filter(commit -> commit.changesRows() || definition(commit).isPresent())
+            .findFirst();
+    return Stream.concat(last.stream(), table.commitsAfter(since).stream())
+            .flatMap(commit -> definition(commit).stream())
+            .distinct()
+            .count()
+        > 1;
   }
 
   private static String definition(TableMetadata table) {
@@ -141,14 +129,13 @@ final class Alterations {
   }
 
   private static Optional<List<String>> definition(Commit commit) {
-    return Json.objectIn(commit.userMetadata())
-        .filter(note -> note.has("cairn") && note.has("ledger"))
-        .map(note -> note.path("ledger"))
+    return Note.of(commit)
+        .map(Note::ledger)
         .map(
             ledger ->
                 Stream.concat(
-                        Stream.of(ledger.path("shape").asText()),
-                        ledger.path("columns").findValuesAsText("hash").stream().sorted())
+                        Stream.of(ledger.shape()),
+                        ledger.columns().values().stream().map(Ledger.Column::hash).sorted())
                     .toList());
   }
 

@@ -3,12 +3,14 @@ package dev.cairn.source;
 import static dev.cairn.text.Sql.literal;
 import static dev.cairn.text.Sql.quote;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Failures;
+import dev.cairn.platform.Failures;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Relations;
 import dev.cairn.resolve.Term;
 import dev.cairn.resolve.TimeSql;
+import dev.cairn.source.csv.CsvTypes;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
@@ -183,7 +185,9 @@ final class DayScan {
 
   private LocalDate dayOf(Row row) {
     if (!row.isNullAt(1)) {
-      throw UserError.refused(TimeSql.unreadable(facts.source(), facts.time(), row.getString(1)));
+      throw new UserError(
+          ErrorCode.UNREADABLE_VALUE,
+          TimeSql.unreadable(facts.source(), facts.time(), row.getString(1)));
     }
     return row.isNullAt(0) ? DayRange.MIN : row.getLocalDate(0);
   }

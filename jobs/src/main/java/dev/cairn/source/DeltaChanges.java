@@ -1,12 +1,15 @@
 package dev.cairn.source;
 
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.TableMetadata;
 import dev.cairn.plan.Inspector;
 import dev.cairn.plan.Marks;
 import dev.cairn.plan.Reason;
 import dev.cairn.plan.Seen;
 import dev.cairn.plan.Watch;
+import dev.cairn.platform.Fallback;
+import dev.cairn.platform.Session;
+import dev.cairn.table.DataFile;
+import dev.cairn.table.TableChange;
+import dev.cairn.table.TableMetadata;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
@@ -21,26 +24,24 @@ import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
-import org.slf4j.LoggerFactory;
 
-/** Finds the changed days of facts that come from Delta tables, directly or through SQL. */
+/** Finds the changed days of facts that come from versioned tables, directly or through SQL. */
 final class DeltaChanges {
 
-  private final Engine engine;
+  private final Session session;
   private final Watch watch;
   private final OpenSource source;
   private final DayScan scan;
   private final Optional<Partitions> partitions;
-  private final List<StoredDelta> tables;
+  private final List<PinnedTable> tables;
 
   DeltaChanges(Sources sources, Watch watch) {
-
-    this.engine = sources.engine();
+    this.session = sources.session();
     this.watch = watch;
     this.source = sources.open(watch.source());
     this.scan = new DayScan(sources, watch.facts());
     this.partitions = sources.partitions(watch.facts());
-    this.tables = source.parts().stream().map(StoredDelta.class::cast).toList();
+    this.tables = source.versionedParts();
   }
 
   Inspector.Observation first(String version) {
@@ -54,23 +55,22 @@ final class DeltaChanges {
     }
     List<TableChange> changes =
         seen.versions().entrySet().stream()
-            .map(table -> TableChange.of(engine, table.getKey(), table.getValue()))
+            .map(table -> table.getKey().table().changeSince(table.getValue()))
             .toList();
-    Optional<Boolean> reshaped =
-        attempt(() -> reshapes(changes)).filter(found -> found || comparable(changes));
-    if (reshaped.orElse(true)) {
-      return observed(
-          version,
-          census(),
-          reshaped.isPresent() ? Reason.SOURCE_CHANGED : Reason.UNVERIFIABLE,
-          DaySet.ALL);
+    Optional<Boolean> reshaped = Fallback.attempt(() -> reshapes(changes));
+    if (reshaped.orElse(false)) {
+      return observed(version, census(), Reason.SOURCE_CHANGED, DaySet.ALL);
+    }
+    if (reshaped.isEmpty() || !comparable(changes)) {
+      return observed(version, census(), Reason.UNVERIFIABLE, DaySet.ALL);
     }
     if (changes.stream().allMatch(TableChange::isEmpty)) {
       return new Inspector.Observation(version, before.days(), before.count(), 0, Marks.NONE);
     }
-    if (partitions.isPresent() && changes.get(0) instanceof LoggedChange logged) {
+    Optional<List<DataFile>> files = changes.get(0).files();
+    if (partitions.isPresent() && files.isPresent()) {
       return observed(
-          version, census(), Reason.SOURCE_CHANGED, partitions.get().daysOf(logged.files()));
+          version, census(), Reason.SOURCE_CHANGED, partitions.get().daysOf(files.get()));
     }
     return difference(changes, before.days())
         .map(found -> applied(before, version, found))
@@ -81,21 +81,21 @@ final class DeltaChanges {
     if (changes.stream().anyMatch(change -> change.reshapes(this::reads))) {
       return true;
     }
-    if (source.plain(StoredDelta.class).isPresent() && !Reshaping.readsEveryColumn(watch)) {
+    if (source.plain(PinnedTable.class).isPresent() && !Reshaping.readsEveryColumn(watch)) {
       return false;
     }
     Map<Stored, StructType> before = new HashMap<>();
     for (int i = 0; i < tables.size(); i++) {
-      StoredDelta table = tables.get(i);
+      PinnedTable table = tables.get(i);
       changes.get(i).otherSchema().ifPresent(schema -> before.put(table, schema));
     }
     String[] read = Reshaping.exprs(watch).map(Sql::enclose).toArray(String[]::new);
     return !Reshaping.keepsMeaning(
-        engine, before, viewOf -> source.rowsFrom(viewOf).selectExpr(read));
+        session, before, viewOf -> source.rowsFrom(viewOf).selectExpr(read));
   }
 
   private boolean comparable(List<TableChange> changes) {
-    return attempt(() -> changes.stream().allMatch(TableChange::comparable)).orElse(false);
+    return Fallback.attempt(() -> changes.stream().allMatch(TableChange::comparable)).orElse(false);
   }
 
   private Census census() {
@@ -129,7 +129,7 @@ final class DeltaChanges {
   }
 
   private boolean reads(TableMetadata.Column column) {
-    return source.plain(StoredDelta.class).isEmpty() || Reshaping.reads(watch, column.name());
+    return source.plain(PinnedTable.class).isEmpty() || Reshaping.reads(watch, column.name());
   }
 
   /**
@@ -151,20 +151,20 @@ final class DeltaChanges {
 
   /** Tries the cheapest way first. */
   private Optional<Census> step(List<TableChange> changes, int moving, DaySet known) {
-    StoredDelta table = tables.get(moving);
+    PinnedTable table = tables.get(moving);
     TableChange change = changes.get(moving);
-    String marker = engine.view(table.rows());
-    boolean plain = source.plain(StoredDelta.class).isPresent();
+    String marker = session.view(table.rows());
+    boolean plain = source.plain(PinnedTable.class).isPresent();
     // Spark Connect shows no plan.
     Optional<Linearity> linear =
-        plain || engine.remote()
+        plain || !session.capabilities().sparkInternals()
             ? Optional.empty()
             : Optional.of(new Linearity(marker))
                 .filter(
                     linearity ->
                         linearity.holds(
                             source.rowsFrom(
-                                part -> part.equals(table) ? marker : engine.view(part.rows()))));
+                                part -> part.equals(table) ? marker : session.view(part.rows()))));
     List<Supplier<TableChange.Sides>> ways = new ArrayList<>();
     if (plain || linear.isPresent()) {
       ways.addAll(change.shortcuts(plain ? scan.dayToFilter() : Optional.empty(), known));
@@ -175,13 +175,13 @@ final class DeltaChanges {
         rows ->
             source.rowsFrom(
                 part ->
-                    engine.view(
+                    session.view(
                         part.equals(table)
                             ? rows
                             : other(tables.indexOf(part), changes, moving, alone)));
     for (Supplier<TableChange.Sides> way : ways) {
       Optional<Census> found =
-          attempt(
+          Fallback.attempt(
               () -> {
                 TableChange.Sides sides = way.get();
                 return scan.difference(
@@ -195,27 +195,12 @@ final class DeltaChanges {
   }
 
   private Dataset<Row> other(int index, List<TableChange> changes, int moving, boolean irrelevant) {
-    StoredDelta table = tables.get(index);
+    PinnedTable table = tables.get(index);
     if (irrelevant) {
       return table.rows().where("FALSE");
     }
     return index < moving || changes.get(index).isEmpty()
         ? table.rows()
         : changes.get(index).before();
-  }
-
-  private <T> Optional<T> attempt(Supplier<T> way) {
-    return attempt(engine, way);
-  }
-
-  /** A failure here only costs time: the caller falls back to something that assumes less. */
-  static <T> Optional<T> attempt(Engine engine, Supplier<T> way) {
-    try {
-      return Optional.of(way.get());
-    } catch (Exception | LinkageError e) {
-      engine.checkNotCancelled();
-      LoggerFactory.getLogger(DeltaChanges.class).info("Cannot compare two versions this way", e);
-      return Optional.empty();
-    }
   }
 }

@@ -2,13 +2,13 @@ package dev.cairn.source;
 
 import static dev.cairn.text.Sql.literal;
 
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Memo;
+import dev.cairn.catalog.Scratch;
 import dev.cairn.plan.Inspector;
 import dev.cairn.plan.Marks;
 import dev.cairn.plan.Reason;
 import dev.cairn.plan.Seen;
 import dev.cairn.plan.Watch;
+import dev.cairn.platform.Memo;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Join;
 import dev.cairn.resolve.RowsSql;
@@ -26,7 +26,6 @@ import org.apache.spark.sql.Row;
 /** Finds the days of facts whose joined values differ from what they were. */
 final class DimensionChanges {
   private final Sources sources;
-  private final Engine engine;
   private final Records records;
   private final Memo<String, String> versions = new Memo<>();
   private final Memo<String, Snapshot> snapshots = new Memo<>();
@@ -35,7 +34,6 @@ final class DimensionChanges {
 
   DimensionChanges(Sources sources, Records records) {
     this.sources = sources;
-    this.engine = sources.engine();
     this.records = records;
   }
 
@@ -141,7 +139,7 @@ final class DimensionChanges {
   }
 
   private String byContent(Watch watch, Join join) {
-    sources.open(join.target()).hold(records.writable());
+    sources.open(join.target()).hold(records.writable() ? Scratch::keep : Scratch::cache);
     return name(watch, Snapshot.of(sources, join, watch.terms()).fingerprint());
   }
 
@@ -150,7 +148,7 @@ final class DimensionChanges {
     return Hashes.of(
         Watch.targetOf(watch.join().orElseThrow()),
         terms,
-        engine.settings().zone().getId(),
+        sources.session().zone().getId(),
         version + LetterCase.of(sources, watch, ""));
   }
 
@@ -180,20 +178,22 @@ final class DimensionChanges {
                 String.join(", ", columns),
                 factDays.equals(DaySet.ALL) ? rows.fromAll() : rows.from(factDays),
                 String.join(" AND ", bounds),
-                engine.view(difference.keys()),
+                sources.session().view(difference.keys()),
                 on);
     if (join.validity().isPresent()) {
       touched =
           "SELECT f.*, bit_xor(d.print) AS print FROM (SELECT DISTINCT * FROM (%s)) f JOIN %s d ON %s AND %s GROUP BY ALL HAVING bit_xor(d.print) != 0"
               .formatted(
                   touched,
-                  engine.view(difference.signed()),
+                  sources.session().view(difference.signed()),
                   on,
                   RowsSql.validAt("f.moment", "d." + Snapshot.START, "d." + Snapshot.END));
     }
     String days =
         "SELECT DISTINCT coalesce(day, %s) FROM (%s)".formatted(literal(DayRange.MIN), touched);
     return DaySet.of(
-        engine.spark().sql(days).collectAsList().stream().map(row -> row.getLocalDate(0)).toList());
+        sources.session().sql(days).collectAsList().stream()
+            .map(row -> row.getLocalDate(0))
+            .toList());
   }
 }

@@ -2,16 +2,15 @@ package dev.cairn.source;
 
 import dev.cairn.model.Retention;
 import dev.cairn.plan.Seen;
+import dev.cairn.platform.Fallback;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Term;
 import dev.cairn.resolve.TimeSql;
-import dev.cairn.text.SqlTokens;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.time.LocalDate;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * Finds the days that lost rows to a retention which counts from another time, as deliveries do
@@ -25,19 +24,10 @@ final class ExpiredRows {
     Retention retention = facts.source().retention().orElseThrow();
     return retention
         .time()
-        .filter(time -> !isTimeOf(facts, time))
+        .filter(time -> !TimeSql.isDayOf(facts.time(), time))
         .flatMap(
-            time ->
-                DeltaChanges.attempt(
-                    sources.engine(), () -> compare(sources, facts, time, before, days)))
-        .flatMap(found -> found)
+            time -> Fallback.attemptOptional(() -> compare(sources, facts, time, before, days)))
         .orElse(DaySet.NONE);
-  }
-
-  private static boolean isTimeOf(Facts facts, String time) {
-    return Stream.of(time, "CAST(" + time + " AS DATE)")
-        .map(SqlTokens::canonical)
-        .anyMatch(SqlTokens.canonical(facts.time())::equals);
   }
 
   private static Optional<DaySet> compare(
@@ -46,10 +36,10 @@ final class ExpiredRows {
     String expired =
         TimeSql.within(
             TimeSql.term(facts.source(), Term.time(time, Grain.DAY), sources),
-            facts.source().retention().orElseThrow().expired(sources.engine().today()));
+            facts.source().retention().orElseThrow().expired(sources.warehouse().today()));
     DayScan scan = new DayScan(sources, facts);
     return new SeenTables(source, before)
-        .rows(sources.engine())
+        .rows(sources.session())
         .map(old -> scan.census(old.where(expired), days))
         .map(
             had -> {

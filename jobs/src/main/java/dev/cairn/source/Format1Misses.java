@@ -1,17 +1,16 @@
 package dev.cairn.source;
 
-import dev.cairn.lake.Commit;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.FileChanges;
-import dev.cairn.lake.FileLog;
-import dev.cairn.lake.Globs;
-import dev.cairn.lake.TableLog;
-import dev.cairn.lake.TableMetadata;
 import dev.cairn.model.Origin;
 import dev.cairn.plan.Seen;
 import dev.cairn.plan.Watch;
+import dev.cairn.platform.Fallback;
+import dev.cairn.platform.storage.Globs;
+import dev.cairn.source.file.StoredFiles;
+import dev.cairn.table.Commit;
+import dev.cairn.table.TableMetadata;
+import dev.cairn.table.Version;
+import dev.cairn.table.VersionedTable;
 import dev.cairn.text.SqlTokens;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -23,8 +22,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Looks in what is left of a Delta table's history for a change that the release which wrote format
- * 1 could miss. It goes by the log and the words of the SQL, so it errs towards finding one.
+ * Looks in what is left of a table's history for a change that the release which wrote format 1
+ * could miss. It goes by the history and the words of the SQL, so it errs towards finding one.
  */
 final class Format1Misses {
   private static final Pattern NESTING =
@@ -34,17 +33,15 @@ final class Format1Misses {
   private static final Pattern BY_PLACE =
       Pattern.compile(
           "\\b(union|except|intersect|minus|distinct|pivot|all)\\b|\\( (\\S+ \\. )?\\*|\\) (as )?\\w+ \\(");
-
-  private final Engine engine;
   private final Watch watch;
-  private final TableLog log;
-  private final long last;
+  private final VersionedTable table;
+  private final Version last;
   private final String sql;
 
-  private Format1Misses(Engine engine, Watch watch, TableLog log, long last, String sql) {
-    this.engine = engine;
+  private Format1Misses(Watch watch, VersionedTable table, Version last, String sql) {
+
     this.watch = watch;
-    this.log = log;
+    this.table = table;
     this.last = last;
     this.sql = SqlTokens.canonical(sql).replace("count ( * )", "1");
   }
@@ -65,17 +62,15 @@ final class Format1Misses {
           && files.stamps().keySet().stream().anyMatch(Globs::looksLikeOne)) {
         return Optional.of("files that were read twice in " + name);
       }
-      if (part instanceof StoredDelta table) {
-        TableLog log = table.log();
-        long last =
+      if (part instanceof PinnedTable pinned) {
+        VersionedTable table = pinned.table();
+        Version last =
             SeenTables.marksIn(seen).stream()
-                .flatMap(mark -> log.find(mark).stream())
+                .flatMap(id -> table.find(id).stream())
                 .findFirst()
-                .orElseGet(log::latest);
+                .orElseGet(table::version);
         Optional<String> found =
-            DeltaChanges.attempt(
-                    sources.engine(),
-                    new Format1Misses(sources.engine(), watch, log, last, sql)::find)
+            Fallback.attempt(new Format1Misses(watch, table, last, sql)::find)
                 .orElse(Optional.of("a change to"));
         if (found.isPresent()) {
           return Optional.of(found.get() + " " + name);
@@ -87,39 +82,36 @@ final class Format1Misses {
 
   /** Returns the start of a phrase that the table's name ends, such as "a RESTORE of". */
   private Optional<String> find() {
-    if (watch.join().isEmpty()) {
-      Optional<Commit> irregular =
-          log.files().flatMap(files -> FileChanges.firstIrregular(files, last));
-      if (irregular.isPresent()) {
-        return Optional.of(
-            irregular.get().operation().equals("RESTORE")
-                ? "a RESTORE of"
-                : "an unusual commit to");
-      }
+    Optional<String> inHistory =
+        watch.join().isEmpty() ? table.missedByFormat1(last) : Optional.empty();
+    if (inHistory.isPresent()) {
+      return inHistory;
     }
     if (readsNested() && mayHaveReplacedRows()) {
       return Optional.of("a change inside a nested value of");
     }
-    if (log.metadata().hasIdlePhysicalNames() && watch.join().isEmpty()) {
-      return Optional.of("a write to");
-    }
-    return Optional.of("a change to the columns of").filter(unused -> reshaped());
+    return reshaped() ? Optional.of("a change to the columns of") : Optional.empty();
   }
 
-  private List<Commit> commits() {
-    return log.commits(log.oldestFrom(1) - 1, last);
+  /** Returns the commits up to the one that was seen, without the table's first. */
+  private Stream<Commit> commits() {
+    return table
+        .history()
+        .filter(commit -> !commit.version().isAfter(last) && commit.parent().isAfter(Version.NONE));
   }
 
   private boolean mayHaveReplacedRows() {
-    return log.files()
-        .map(files -> FileChanges.removesRows(files, last))
-        .orElseGet(() -> commits().stream().anyMatch(Commit::changesRows));
+    return commits()
+        .anyMatch(
+            commit ->
+                commit.changesRows()
+                    && table.files().map(files -> files.removesFiles(commit)).orElse(true));
   }
 
   /** A field or an element of a nested column is a value of its own. */
   private boolean readsNested() {
     Set<String> nested =
-        log.metadata().columns().stream()
+        table.metadata().columns().stream()
             .filter(column -> column.type().startsWith("{"))
             .map(Format1Misses::nameOf)
             .collect(Collectors.toSet());
@@ -130,16 +122,11 @@ final class Format1Misses {
   }
 
   private boolean reshaped() {
-    if (!(log instanceof FileLog files)) {
+    if (table.files().isEmpty()) {
       return takesColumnsByPlace()
-          && commits().stream().anyMatch(commit -> commit.operation().contains("COLUMN"));
+          && commits().anyMatch(commit -> commit.kind() == Commit.Kind.ALTER_COLUMNS);
     }
-    List<TableMetadata> schemas = new ArrayList<>();
-    files
-        .actions(log.oldestFrom(0) - 1, last)
-        .forEach(commit -> commit.metadata().ifPresent(schemas::add));
-    DeltaChanges.attempt(engine, () -> files.metadata(log.oldestFrom(0)))
-        .ifPresent(earliest -> schemas.add(0, earliest));
+    List<TableMetadata> schemas = table.files().get().metadataUpTo(last);
     return IntStream.range(1, schemas.size())
         .anyMatch(i -> matters(schemas.get(i - 1), schemas.get(i)));
   }
@@ -147,12 +134,12 @@ final class Format1Misses {
   private boolean matters(TableMetadata before, TableMetadata after) {
     // A retyped column of facts was noticed, unless only its collation or its padding changed.
     boolean retyped =
-        (watch.join().isPresent() || before.columns().equals(after.columns()))
-            && after.exactColumns().stream()
+        (watch.join().isPresent() || withoutTextRules(before).equals(withoutTextRules(after)))
+            && after.columns().stream()
                 .filter(
                     column ->
                         namesOf(before).contains(nameOf(column))
-                            && !before.exactColumns().contains(column))
+                            && !before.columns().contains(column))
                 .anyMatch(column -> SqlTokens.names(sql).contains(nameOf(column)));
     if (retyped || watch.join().isPresent() || namesOf(before).equals(namesOf(after))) {
       return retyped;
@@ -175,5 +162,11 @@ final class Format1Misses {
 
   private static String nameOf(TableMetadata.Column column) {
     return column.name().toLowerCase(Locale.ROOT);
+  }
+
+  private static List<List<String>> withoutTextRules(TableMetadata table) {
+    return table.columns().stream()
+        .map(column -> List.of(column.name(), column.physical(), column.type()))
+        .toList();
   }
 }

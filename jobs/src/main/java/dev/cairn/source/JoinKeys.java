@@ -47,7 +47,7 @@ public final class JoinKeys {
       sources.apply(join.target()).requireUnique(new Join(join.target(), keys, join.validity()));
     } catch (UserError e) {
       throw new UserError(
-          e.kind(),
+          e.code(),
           "%s\nThe key of source '%s' is converted, since it is joined to a key of another type. Give both an expr of one type."
               .formatted(e.getMessage(), join.target().name()),
           e);

@@ -1,9 +1,9 @@
 package dev.cairn.source;
 
-import dev.cairn.lake.Lazy;
-import dev.cairn.lake.TableMetadata;
 import dev.cairn.model.Origin;
 import dev.cairn.plan.Watch;
+import dev.cairn.platform.Lazy;
+import dev.cairn.table.TableMetadata;
 import dev.cairn.text.CasedNames;
 import dev.cairn.text.Hashes;
 import dev.cairn.text.SqlTokens;
@@ -54,9 +54,9 @@ final class LetterCase {
         .collect(Collectors.toSet());
   }
 
-  /** Only Delta's types are known without Spark. */
+  /** Only a versioned table's types are known without Spark. */
   private static Stream<String> mapsIn(Stored part) {
-    return part instanceof StoredDelta table
+    return part instanceof PinnedTable table
         ? table.metadata().columns().stream()
             .filter(column -> column.type().contains(MAP_TYPE))
             .map(TableMetadata.Column::name)

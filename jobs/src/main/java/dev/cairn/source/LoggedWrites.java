@@ -1,23 +1,21 @@
 package dev.cairn.source;
 
-import dev.cairn.lake.Actions;
-import dev.cairn.lake.Commit;
-import dev.cairn.lake.DataFile;
-import dev.cairn.lake.FileChanges;
-import dev.cairn.lake.FileLog;
-import dev.cairn.lake.TableLog;
 import dev.cairn.plan.Seen;
 import dev.cairn.plan.Watch;
+import dev.cairn.platform.Fallback;
+import dev.cairn.table.Commit;
+import dev.cairn.table.DataFile;
+import dev.cairn.table.TableFiles;
+import dev.cairn.table.Version;
+import dev.cairn.table.VersionedTable;
 import dev.cairn.time.DaySet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 
 /**
- * Finds the days for which Delta's log shows rows being added or updated. It goes commit by commit,
- * since rows that came and went leave no difference between the first version and the last.
+ * Finds the days for which a table's history shows rows being added or updated. It goes commit by
+ * commit, since rows that came and went leave no difference between the first version and the last.
  */
 final class LoggedWrites {
   private final Sources sources;
@@ -36,78 +34,66 @@ final class LoggedWrites {
   Optional<DaySet> among(DaySet days) {
     return sources
         .open(watch.source())
-        .plain(StoredDelta.class)
-        .map(StoredDelta::log)
+        .plain(PinnedTable.class)
+        .map(PinnedTable::table)
         .flatMap(
-            log ->
-                log.find(SeenTables.marksIn(before).get(0))
-                    .flatMap(from -> since(log, from, days)));
+            table ->
+                table
+                    .find(SeenTables.marksIn(before).get(0))
+                    .flatMap(from -> since(table, from, days)));
   }
 
-  private Optional<DaySet> since(TableLog log, long from, DaySet days) {
-    if (log.commits(from, log.latest()).stream().noneMatch(LoggedWrites::mayAdd)) {
-      return Optional.of(DaySet.NONE);
-    }
-    return log.files()
-        .flatMap(files -> DeltaChanges.attempt(sources.engine(), () -> inFiles(files, from, days)));
-  }
-
-  private static boolean mayAdd(Commit commit) {
-    return commit.changesRows() && !commit.operation().equals("DELETE");
-  }
-
-  private DaySet inFiles(FileLog log, long from, DaySet days) {
-    List<Actions> commits =
-        log.actions(from, log.latest()).stream()
-            .filter(commit -> mayAdd(commit.commit()) && !commit.added().isEmpty())
+  private Optional<DaySet> since(VersionedTable table, Version from, DaySet days) {
+    List<Commit> writes =
+        table.commitsAfter(from).stream()
+            .filter(commit -> commit.changesRows() && commit.kind() != Commit.Kind.DELETE)
             .toList();
-    List<Actions> rewrites = commits.stream().filter(commit -> removes(log, commit)).toList();
-    DaySet rewritten = daysIn(log, rewrites, days);
+    return writes.isEmpty()
+        ? Optional.of(DaySet.NONE)
+        : table.files().flatMap(files -> Fallback.attempt(() -> inFiles(files, writes, days)));
+  }
+
+  private DaySet inFiles(TableFiles files, List<Commit> writes, DaySet days) {
+    List<Commit> rewrites =
+        writes.stream()
+            .filter(commit -> files.removesFiles(commit) && !files.addedBy(commit).isEmpty())
+            .toList();
+    DaySet rewritten = daysIn(files, rewrites, days);
     DaySet found =
-        daysIn(log, commits.stream().filter(commit -> !rewrites.contains(commit)).toList(), days)
+        daysIn(files, writes.stream().filter(commit -> !files.removesFiles(commit)).toList(), days)
             .plus(rewritten.minus(before.days()));
-    for (Actions commit : rewrites) {
+    for (Commit commit : rewrites) {
       DaySet open = rewritten.minus(found);
       if (!open.isEmpty()) {
-        found = found.plus(changed(log, commit.commit().version()).intersect(open));
+        found = found.plus(changed(files, commit).intersect(open));
       }
     }
     return found;
   }
 
-  private static boolean removes(FileLog log, Actions commit) {
-    return log.lines(commit.commit().version()).stream()
-        .anyMatch(line -> line.hasNonNull("remove"));
-  }
-
   /** Returns those of some days that have rows in the files which these commits added. */
-  private DaySet daysIn(FileLog log, List<Actions> commits, DaySet days) {
-    List<DataFile> files = commits.stream().flatMap(commit -> commit.added().stream()).toList();
-    if (files.isEmpty()) {
+  private DaySet daysIn(TableFiles files, List<Commit> commits, DaySet days) {
+    List<DataFile> added =
+        commits.stream().flatMap(commit -> files.addedBy(commit).stream()).toList();
+    if (added.isEmpty()) {
       return DaySet.NONE;
     }
     return sources
         .partitions(watch.facts())
-        .map(partitions -> partitions.daysOf(files).intersect(days))
-        .orElseGet(() -> scan.census(read(log, files), days).days());
+        .map(partitions -> partitions.daysOf(added).intersect(days))
+        .orElseGet(() -> scan.census(files.read(added), days).days());
   }
 
   /** A day that a commit left with fewer rows may just have been expiring. */
-  private DaySet changed(FileLog log, long version) {
-    FileChanges files = FileChanges.between(log, version - 1, version).orElseThrow();
+  private DaySet changed(TableFiles files, Commit commit) {
+    TableFiles.Difference difference = files.differenceOf(commit).orElseThrow();
     Census change =
-        scan.difference(read(log, files.removed()), read(log, files.added()), watch.terms());
+        scan.difference(
+            files.read(difference.removed()), files.read(difference.added()), watch.terms());
     return DaySet.of(
         change.counts().entrySet().stream()
             .filter(day -> day.getValue() >= 0)
             .map(Map.Entry::getKey)
             .toList());
-  }
-
-  private Dataset<Row> read(FileLog log, List<DataFile> files) {
-    if (!DataFileRows.canRead(log)) {
-      throw new IllegalStateException("The files' columns are mapped by id");
-    }
-    return DataFileRows.read(sources.engine(), log, files);
   }
 }

@@ -2,13 +2,17 @@ package dev.cairn.source;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Failures;
-import dev.cairn.lake.Lazy;
+import dev.cairn.catalog.Scratch;
+import dev.cairn.catalog.Warehouse;
 import dev.cairn.model.Source;
+import dev.cairn.platform.Failures;
+import dev.cairn.platform.Lazy;
+import dev.cairn.source.sql.ParsedSql;
+import dev.cairn.source.sql.Repeatability;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
@@ -21,7 +25,7 @@ final class OpenSource {
   /** Starts the end of a version that is no part's. */
   static final String REMARK = ";";
 
-  private final Engine engine;
+  private final Warehouse warehouse;
   private final Source source;
   private final List<Stored> parts;
   private final Optional<Query> query;
@@ -33,16 +37,18 @@ final class OpenSource {
   /** SQL, and the part behind each table that it names. */
   record Query(ParsedSql sql, Map<ParsedSql.Mention, Stored> parts) {}
 
-  OpenSource(Engine engine, Source source, Stored stored) {
-    this(engine, source, List.of(stored), Optional.empty());
+  OpenSource(Warehouse warehouse, Source source, Stored stored) {
+    this(warehouse, source, List.of(stored), Optional.empty());
   }
 
-  OpenSource(Engine engine, Source source, Query query) {
-    this(engine, source, query.parts().values().stream().distinct().toList(), Optional.of(query));
+  OpenSource(Warehouse warehouse, Source source, Query query) {
+    this(
+        warehouse, source, query.parts().values().stream().distinct().toList(), Optional.of(query));
   }
 
-  private OpenSource(Engine engine, Source source, List<Stored> parts, Optional<Query> query) {
-    this.engine = engine;
+  private OpenSource(
+      Warehouse warehouse, Source source, List<Stored> parts, Optional<Query> query) {
+    this.warehouse = warehouse;
     this.source = source;
     this.parts = parts;
     this.query = query;
@@ -50,6 +56,19 @@ final class OpenSource {
 
   List<Stored> parts() {
     return parts;
+  }
+
+  /** Returns the parts that are versioned tables. */
+  List<PinnedTable> versionedParts() {
+    return parts.stream()
+        .filter(PinnedTable.class::isInstance)
+        .map(PinnedTable.class::cast)
+        .toList();
+  }
+
+  /** Returns whether every part is one, so that the histories alone tell what has changed. */
+  boolean isVersioned() {
+    return versionedParts().size() == parts.size();
   }
 
   /** Returns the one part, if the source is just that and of this kind. */
@@ -75,7 +94,9 @@ final class OpenSource {
   /** Returns whether the same {@link #version} always means the same rows. */
   boolean inspectable() {
     return version().isPresent()
-        && query.map(known -> new Repeatability(engine, known.sql(), rows).holds()).orElse(true);
+        && query
+            .map(known -> new Repeatability(warehouse.session(), known.sql(), rows).holds())
+            .orElse(true);
   }
 
   long bytes() {
@@ -85,11 +106,11 @@ final class OpenSource {
   /**
    * Holds on to rows that have no version, so that all reads in this run see the same ones.
    *
-   * @param writes whether the command may write a table for that
+   * @param keep gives the rows a place to stay
    */
-  synchronized void hold(boolean writes) {
+  synchronized void hold(BiFunction<Scratch, Dataset<Row>, Dataset<Row>> keep) {
     if (held.isEmpty()) {
-      Dataset<Row> kept = writes ? engine.scratch().keep(rows()) : engine.scratch().cache(rows());
+      Dataset<Row> kept = keep.apply(warehouse.scratch(), rows());
       held = Optional.of(kept);
       view.ifComputed().ifPresent(kept::createOrReplaceTempView);
     }
@@ -108,10 +129,10 @@ final class OpenSource {
     return query
         .map(
             known ->
-                engine
-                    .spark()
+                warehouse
+                    .session()
                     .sql(known.sql().replaceTables(mention -> replacement(known, mention, viewOf))))
-        .orElseGet(() -> engine.spark().table(viewOf.apply(parts.get(0))));
+        .orElseGet(() -> warehouse.session().spark().table(viewOf.apply(parts.get(0))));
   }
 
   /** Runs Spark work on this source. A failure names it. */
@@ -123,17 +144,20 @@ final class OpenSource {
   private String replacement(
       Query known, ParsedSql.Mention mention, Function<Stored, String> viewOf) {
     Stored part = requireNonNull(known.parts().get(mention));
-    return mention.timeTravel() && part instanceof StoredDelta delta
-        ? delta.log().sql()
+    return mention.timeTravel() && part instanceof PinnedTable pinned
+        ? pinned.table().sql()
         : viewOf.apply(part);
   }
 
   private Dataset<Row> read() {
     return reading(
-        () -> query.isEmpty() ? parts.get(0).rows() : rowsFrom(part -> engine.view(part.rows())));
+        () ->
+            query.isEmpty()
+                ? parts.get(0).rows()
+                : rowsFrom(part -> warehouse.session().view(part.rows())));
   }
 
   private String createView() {
-    return engine.view(rows());
+    return warehouse.session().view(rows());
   }
 }

@@ -3,7 +3,7 @@ package dev.cairn.source;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.cairn.lake.BigQuery;
+import dev.cairn.bigquery.BigQuery;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Relations;
 import dev.cairn.text.Hashes;

@@ -1,11 +1,11 @@
 package dev.cairn.source;
 
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Checksummed;
-import dev.cairn.lake.DamagedFile;
-import dev.cairn.lake.StatePath;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.Seen;
+import dev.cairn.platform.storage.Checksummed;
+import dev.cairn.platform.storage.DamagedFile;
+import dev.cairn.platform.storage.StatePath;
 import java.time.DateTimeException;
 import java.util.Collection;
 import java.util.Optional;
@@ -23,10 +23,18 @@ public final class Records {
   private final boolean writable;
   private final Set<String> consulted = ConcurrentHashMap.newKeySet();
 
-  /** Only the holder of the lock may ask for a {@code writable} one. */
-  public Records(StatePath folder, boolean writable) {
+  private Records(StatePath folder, boolean writable) {
     this.folder = folder;
     this.writable = writable;
+  }
+
+  public static Records readOnly(StatePath folder) {
+    return new Records(folder, /* writable= */ false);
+  }
+
+  /** Stores what is seen of the sources. Only the holder of the lock may ask for this. */
+  public static Records writable(StatePath folder) {
+    return new Records(folder, /* writable= */ true);
   }
 
   boolean writable() {

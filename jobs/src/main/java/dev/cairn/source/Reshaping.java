@@ -3,14 +3,17 @@ package dev.cairn.source;
 import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.catalyst.Plans;
-import dev.cairn.lake.Engine;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Source;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.Marks;
 import dev.cairn.plan.Reason;
 import dev.cairn.plan.Watch;
+import dev.cairn.platform.Fallback;
+import dev.cairn.platform.Session;
 import dev.cairn.resolve.Term;
+import dev.cairn.table.TableChange;
+import dev.cairn.table.Version;
 import dev.cairn.text.Hashes;
 import dev.cairn.text.SqlTokens;
 import dev.cairn.time.DaySet;
@@ -53,11 +56,9 @@ public final class Reshaping {
     Map<Stored, StructType> before = new HashMap<>();
     List<String> names = new ArrayList<>();
     for (Source source : tables) {
-      Optional<StoredDelta> table = sources.open(source).plain(StoredDelta.class);
+      Optional<PinnedTable> table = sources.open(source).plain(PinnedTable.class);
       table
-          .flatMap(
-              delta ->
-                  versionIn(ledger, delta).flatMap(from -> schemaAt(sources.engine(), delta, from)))
+          .flatMap(pinned -> versionIn(ledger, pinned).flatMap(from -> schemaAt(pinned, from)))
           .ifPresent(
               schema -> {
                 before.put(table.get(), schema);
@@ -66,7 +67,7 @@ public final class Reshaping {
     }
     boolean same =
         keepsMeaning(
-            sources.engine(),
+            sources.session(),
             before,
             viewOf -> query.apply(source -> viewOf.apply(sources.open(source).parts().get(0))));
     return same ? Marks.NONE : Marks.of(Reason.SOURCE_CHANGED, names.get(0), DaySet.ALL);
@@ -76,18 +77,17 @@ public final class Reshaping {
    * No two tables have the same mark, so it does not matter which input holds it. The latest are
    * tried first, since each older version takes more of the history to look up.
    */
-  private static Optional<Long> versionIn(Ledger ledger, StoredDelta table) {
+  private static Optional<Version> versionIn(Ledger ledger, PinnedTable table) {
     return ledger.inputs().values().stream()
         .flatMap(seen -> SeenTables.marksIn(seen).stream())
         .sorted(Comparator.comparingInt(String::length).thenComparing(mark -> mark).reversed())
-        .flatMap(mark -> table.log().find(mark).stream())
+        .flatMap(mark -> table.table().find(mark).stream())
         .findFirst();
   }
 
-  /** Where the log no longer has the columns, every day is doubted for that reason. */
-  private static Optional<StructType> schemaAt(Engine engine, StoredDelta table, long version) {
-    return DeltaChanges.attempt(engine, () -> TableChange.of(engine, table, version).otherSchema())
-        .flatMap(schema -> schema);
+  /** Where the history no longer has the columns, every day is doubted for that reason. */
+  private static Optional<StructType> schemaAt(PinnedTable table, Version version) {
+    return Fallback.attemptOptional(() -> table.table().changeSince(version).otherSchema());
   }
 
   /** Returns whether a watch may read a column of its source. */
@@ -111,10 +111,10 @@ public final class Reshaping {
    * their present ones. It returns false where there is no plan to look at.
    */
   static boolean keepsMeaning(
-      Engine engine,
+      Session session,
       Map<Stored, StructType> before,
       Function<Function<Stored, String>, Dataset<Row>> query) {
-    if (before.isEmpty() || engine.remote()) {
+    if (before.isEmpty() || !session.capabilities().sparkInternals()) {
       return before.isEmpty();
     }
     Map<Stored, TableChange.Sides> outlines = new HashMap<>();
@@ -124,21 +124,20 @@ public final class Reshaping {
                 table,
                 unused -> {
                   StructType now = table.rows().schema();
-                  return outline(engine, before.getOrDefault(table, now), now);
+                  return outline(session, before.getOrDefault(table, now), now);
                 });
-    return DeltaChanges.attempt(
-            engine,
+    return Fallback.attempt(
             () ->
                 Plans.computeTheSame(
-                    query.apply(table -> engine.view(outline.apply(table).before())),
-                    query.apply(table -> engine.view(outline.apply(table).after()))))
+                    query.apply(table -> session.view(outline.apply(table).before())),
+                    query.apply(table -> session.view(outline.apply(table).after()))))
         .orElse(false);
   }
 
   /**
    * Returns one relation without files under two sets of columns, which share those that stayed.
    */
-  private static TableChange.Sides outline(Engine engine, StructType before, StructType now) {
+  private static TableChange.Sides outline(Session session, StructType before, StructType now) {
     StructType all = new StructType();
     Map<String, String> places = new HashMap<>();
     for (StructType schema : List.of(now, before)) {
@@ -149,7 +148,7 @@ public final class Reshaping {
         }
       }
     }
-    Dataset<Row> rows = Plans.unknownRows(engine.spark(), all);
+    Dataset<Row> rows = Plans.unknownRows(session.spark(), all);
     Function<StructType, Dataset<Row>> select =
         schema ->
             rows.selectExpr(

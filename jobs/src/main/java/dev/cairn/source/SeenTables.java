@@ -2,8 +2,9 @@ package dev.cairn.source;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cairn.lake.Engine;
 import dev.cairn.plan.Seen;
+import dev.cairn.platform.Session;
+import dev.cairn.table.Version;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,17 +13,17 @@ import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
-/** The Delta tables of some facts, at the versions that a ledger saw. */
+/** The versioned tables of some facts, at the versions that a ledger saw. */
 final class SeenTables {
   private final OpenSource source;
-  private final Map<StoredDelta, Long> versions = new LinkedHashMap<>();
+  private final Map<PinnedTable, Version> versions = new LinkedHashMap<>();
 
   SeenTables(OpenSource source, Seen seen) {
     this.source = source;
     List<String> marks = marksIn(seen);
     for (int i = 0; i < marks.size() && marks.size() == source.parts().size(); i++) {
-      if (source.parts().get(i) instanceof StoredDelta table) {
-        table.log().find(marks.get(i)).ifPresent(version -> versions.put(table, version));
+      if (source.parts().get(i) instanceof PinnedTable table) {
+        table.table().find(marks.get(i)).ifPresent(version -> versions.put(table, version));
       }
     }
   }
@@ -31,8 +32,8 @@ final class SeenTables {
     return List.of(seen.version().split(OpenSource.REMARK, -1)[0].split(",", -1));
   }
 
-  /** Returns the version of each table whose log still has it, in the source's order. */
-  Map<StoredDelta, Long> versions() {
+  /** Returns the version of each table whose history still has it, in the source's order. */
+  Map<PinnedTable, Version> versions() {
     return versions;
   }
 
@@ -42,14 +43,14 @@ final class SeenTables {
   }
 
   /** Returns the rows that the source had, unless some version is out of reach. */
-  Optional<Dataset<Row>> rows(Engine engine) {
+  Optional<Dataset<Row>> rows(Session session) {
     if (!complete()) {
       return Optional.empty();
     }
     Map<Stored, String> views = new HashMap<>();
     versions.forEach(
         (table, version) ->
-            views.put(table, engine.view(TableChange.of(engine, table, version).before())));
+            views.put(table, session.view(table.table().changeSince(version).before())));
     return Optional.of(source.rowsFrom(part -> requireNonNull(views.get(part))));
   }
 }

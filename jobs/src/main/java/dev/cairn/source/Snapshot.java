@@ -2,6 +2,7 @@ package dev.cairn.source;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.Retention;
 import dev.cairn.model.Source;
@@ -161,7 +162,7 @@ final class Snapshot {
             .where(
                 "differs OR (now > 0) != (before > 0) OR "
                     + (join.validity().isPresent() ? "FALSE" : "now > 1"));
-    sources.engine().scratch().cache(keys);
+    sources.warehouse().scratch().cache(keys);
     List<String> whole =
         keysOf(join).stream()
             .filter(
@@ -221,7 +222,7 @@ final class Snapshot {
     if (retention.isEmpty() || !List.of(rows.columns()).contains(DAY)) {
       return String.valueOf(retention.isPresent());
     }
-    return TimeSql.within(DAY, retention.get().expired(sources.engine().today()));
+    return TimeSql.within(DAY, retention.get().expired(sources.warehouse().today()));
   }
 
   private Dataset<Row> byKey(Dataset<Row> signed) {
@@ -247,7 +248,8 @@ final class Snapshot {
             : Optional.ofNullable(found.getString(duplicate));
     if (key.isPresent()) {
       String columns = join.keys().stream().map(part -> part.right().expr()).collect(joining(", "));
-      throw UserError.refused(
+      throw new UserError(
+          ErrorCode.DUPLICATE_KEY,
           ("%s: Source '%s' has more than one row%s for the key %s = %s. Joining it would count facts twice. Remove the"
                   + " duplicate, or define the source by a query that picks one row.")
               .formatted(

@@ -1,11 +1,12 @@
 package dev.cairn.source;
 
-import dev.cairn.lake.Memo;
 import dev.cairn.plan.Inspector;
 import dev.cairn.plan.Marks;
 import dev.cairn.plan.Reason;
 import dev.cairn.plan.Seen;
 import dev.cairn.plan.Watch;
+import dev.cairn.platform.Fallback;
+import dev.cairn.platform.Memo;
 import dev.cairn.text.Hashes;
 import dev.cairn.time.DaySet;
 import java.util.List;
@@ -92,7 +93,8 @@ public final class SourceInspector implements Inspector {
     if (watch.join().isPresent()) {
       return records.hasRows(before.version());
     }
-    return onlyDelta(sources.open(watch.source())) || records.survey(before.version()).isPresent();
+    return sources.open(watch.source()).isVersioned()
+        || records.survey(before.version()).isPresent();
   }
 
   @Override
@@ -157,16 +159,14 @@ public final class SourceInspector implements Inspector {
 
   /** Does the same for the rows that other sources give in the place of the present ones. */
   public Optional<DaySet> differing(Watch watch, Seen before, Supplier<Sources> after) {
-    return DeltaChanges.attempt(
-            sources.engine(),
-            () -> {
-              Marks changed = observe(watch, Optional.of(before), DaySet.NONE).changed();
-              return changed.only(Reason.UNVERIFIABLE::equals).isEmpty()
-                  ? new Alterations(sources, records, watch, before)
-                      .differing(changed.days(), after.get())
-                  : Optional.<DaySet>empty();
-            })
-        .flatMap(days -> days);
+    return Fallback.attemptOptional(
+        () -> {
+          Marks changed = observe(watch, Optional.of(before), DaySet.NONE).changed();
+          return changed.only(Reason.UNVERIFIABLE::equals).isEmpty()
+              ? new Alterations(sources, records, watch, before)
+                  .differing(changed.days(), after.get())
+              : Optional.empty();
+        });
   }
 
   private Optional<String> version(Watch watch) {
@@ -174,11 +174,11 @@ public final class SourceInspector implements Inspector {
       return dimensions.version(watch);
     }
     OpenSource source = sources.open(watch.source());
-    String zone = sources.engine().settings().zone().getId();
+    String zone = sources.session().zone().getId();
     return source
         .version()
         .map(version -> version + metrics.basis().map(OpenSource.REMARK::concat).orElse(""))
-        .map(version -> onlyDelta(source) ? version : Hashes.of(watch.key(), zone, version))
+        .map(version -> source.isVersioned() ? version : Hashes.of(watch.key(), zone, version))
         .map(
             version -> version + cases.get(watch, () -> LetterCase.of(sources, watch, view.get())));
   }
@@ -189,7 +189,7 @@ public final class SourceInspector implements Inspector {
       return opaque(watch, before, doubted);
     }
     String version = version(watch).orElseThrow();
-    if (onlyDelta(source)) {
+    if (source.isVersioned()) {
       DeltaChanges changes = new DeltaChanges(sources, watch);
       return before
           .map(seen -> changes.since(seen, version))
@@ -237,9 +237,5 @@ public final class SourceInspector implements Inspector {
         withoutTime,
         0,
         Marks.of(Reason.UNVERIFIABLE, watch.source().name(), doubted));
-  }
-
-  private static boolean onlyDelta(OpenSource source) {
-    return source.parts().stream().allMatch(StoredDelta.class::isInstance);
   }
 }

@@ -1,11 +1,11 @@
 package dev.cairn.source;
 
-import dev.cairn.lake.Failures;
-import dev.cairn.lake.Memo;
 import dev.cairn.model.Source;
 import dev.cairn.plan.CustomPeriods;
 import dev.cairn.plan.PeriodColumn;
 import dev.cairn.plan.PeriodValues;
+import dev.cairn.platform.Failures;
+import dev.cairn.platform.Memo;
 import dev.cairn.resolve.CustomGrain;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.text.Hashes;
@@ -80,7 +80,7 @@ public final class SpinePeriods implements CustomPeriods {
   }
 
   private Optional<String> name(Source spine, String hash) {
-    String zone = sources.engine().settings().zone().getId();
+    String zone = sources.session().zone().getId();
     return sources.version(spine).map(version -> Hashes.of("periods", hash, zone, version));
   }
 
@@ -105,7 +105,7 @@ public final class SpinePeriods implements CustomPeriods {
   private List<Row> collect(Source spine, String sql) {
     return Failures.during(
         "%s: The periods of source '%s' cannot be read".formatted(spine.position(), spine.name()),
-        () -> sources.engine().spark().sql(sql).collectAsList());
+        () -> sources.session().sql(sql).collectAsList());
   }
 
   private Listed read(CustomGrain grain) {

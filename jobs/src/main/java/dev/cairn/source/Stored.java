@@ -6,7 +6,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** A table or a set of files that a source reads, pinned when it is opened. */
-interface Stored {
+public interface Stored {
   /** Returns text that changes whenever the rows may have; nothing if that cannot be known. */
   Optional<String> version();
 

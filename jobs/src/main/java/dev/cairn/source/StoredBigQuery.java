@@ -1,11 +1,12 @@
 package dev.cairn.source;
 
+import dev.cairn.bigquery.BigQuery;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.BigQuery;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Lazy;
 import dev.cairn.model.BigQueryName;
 import dev.cairn.model.Source;
+import dev.cairn.platform.Lazy;
+import dev.cairn.platform.Session;
 import dev.cairn.resolve.Facts;
 import dev.cairn.text.Hashes;
 import java.util.List;
@@ -39,21 +40,24 @@ final class StoredBigQuery implements Stored {
     this.table = table;
   }
 
-  static Stored open(Engine engine, Source source, BigQueryName given) {
+  static Stored open(Session session, Source source, BigQueryName given) {
     try {
-      BigQuery bigQuery = BigQuery.of(engine);
+      BigQuery bigQuery = BigQuery.of(session);
       BigQueryName name = bigQuery.qualify(given);
       BigQuery.Table table =
           bigQuery
               .find(name)
               .orElseThrow(
-                  () -> UserError.refused("There is no table %s in BigQuery.".formatted(name)));
+                  () ->
+                      new UserError(
+                          ErrorCode.SOURCE_NOT_FOUND,
+                          "There is no table %s in BigQuery.".formatted(name)));
       return table.kind() == BigQuery.Kind.TABLE
           ? new StoredBigQuery(bigQuery, name, table)
           : new Stored.Opaque(() -> bigQuery.read(name, Optional.empty()));
     } catch (UserError e) {
       throw new UserError(
-          e.kind(),
+          e.code(),
           "%s: Source '%s' cannot be read. %s"
               .formatted(source.position(), source.name(), e.getMessage()),
           e);

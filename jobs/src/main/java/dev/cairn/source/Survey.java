@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cairn.plan.Watch;
 import dev.cairn.resolve.Facts;
+import dev.cairn.source.csv.CsvTypes;
+import dev.cairn.source.file.StoredFiles;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import java.math.BigInteger;

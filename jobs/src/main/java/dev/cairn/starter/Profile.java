@@ -3,7 +3,7 @@ package dev.cairn.starter;
 import static dev.cairn.text.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
-import dev.cairn.source.CsvTypes;
+import dev.cairn.source.csv.CsvTypes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

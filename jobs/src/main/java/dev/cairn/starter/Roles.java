@@ -3,6 +3,7 @@ package dev.cairn.starter;
 import static dev.cairn.text.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.starter.Profile.Column;
 import java.util.ArrayList;
@@ -82,7 +83,8 @@ record Roles(
                     .thenComparing(column -> -column.values()))
             .toList();
     if (chosen.isPresent() && columns.stream().noneMatch(isChosen)) {
-      throw UserError.invalid(
+      throw new UserError(
+          ErrorCode.INVALID_ARGUMENT,
           "--time names '%s', but the columns that hold times are: %s."
               .formatted(
                   chosen.get(),

@@ -1,11 +1,11 @@
 package dev.cairn.starter;
 
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Failures;
+import dev.cairn.catalog.Warehouse;
 import dev.cairn.model.Measure;
 import dev.cairn.model.Metric;
 import dev.cairn.model.Project;
 import dev.cairn.model.Source;
+import dev.cairn.platform.Failures;
 import dev.cairn.source.Sources;
 import java.util.List;
 import java.util.Optional;
@@ -25,8 +25,9 @@ public record Starter(String name, String text, List<String> metrics, List<Strin
    *
    * @param time the column that says when a row happened, if the user chose one
    */
-  public static Starter of(Engine engine, Source source, Optional<String> time, Project project) {
-    Dataset<Row> rows = engine.spark().table(new Sources(engine).of(source));
+  public static Starter of(
+      Warehouse warehouse, Source source, Optional<String> time, Project project) {
+    Dataset<Row> rows = warehouse.session().spark().table(new Sources(warehouse).of(source));
     Roles roles =
         Failures.during(
             "Source '%s' cannot be read".formatted(source.name()),
@@ -38,7 +39,7 @@ public record Starter(String name, String text, List<String> metrics, List<Strin
                     .flatMap(model -> model.measures().stream())
                     .map(Measure::name))
             .toList();
-    Draft draft = new Draft(source.name(), source.origin(), roles, taken, engine.today());
+    Draft draft = new Draft(source.name(), source.origin(), roles, taken, warehouse.today());
     return new Starter(
         source.name(), draft.text(), List.copyOf(draft.metrics()), List.copyOf(draft.notes()));
   }

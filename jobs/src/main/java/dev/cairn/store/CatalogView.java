@@ -2,13 +2,13 @@ package dev.cairn.store;
 
 import static dev.cairn.text.Sql.literal;
 
+import dev.cairn.catalog.Catalog;
+import dev.cairn.catalog.Warehouse;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Catalog;
-import dev.cairn.lake.Checksummed;
-import dev.cairn.lake.DamageReport;
-import dev.cairn.lake.DamagedFile;
-import dev.cairn.lake.Engine;
 import dev.cairn.model.TableName;
+import dev.cairn.platform.storage.Checksummed;
+import dev.cairn.platform.storage.DamagedFile;
 import dev.cairn.text.Sql;
 import java.util.Map;
 import java.util.Optional;
@@ -24,15 +24,15 @@ public final class CatalogView {
   private static final String FILE = "_view.json";
   private static final String HASH_KEY = "cairn.config-hash";
 
-  private final Engine engine;
+  private final Warehouse warehouse;
   private final TableName name;
   private final Owner owner;
 
   /** What the file holds. */
   record Written(Map<String, String> properties, String sql) {}
 
-  public CatalogView(Engine engine, Site site) {
-    this.engine = engine;
+  CatalogView(Warehouse warehouse, Site site) {
+    this.warehouse = warehouse;
     this.name = site.wide();
     this.owner = site.owner();
   }
@@ -50,7 +50,7 @@ public final class CatalogView {
   public Optional<String> refusal() {
     Optional<Owner> found = Owner.of(name, properties());
     if (found.isEmpty()) {
-      return engine
+      return warehouse
           .catalog()
           .find(name)
           .map(
@@ -68,12 +68,12 @@ public final class CatalogView {
     requireOwn();
     Map<String, String> properties = new TreeMap<>(owner.properties());
     properties.put(HASH_KEY, hash);
-    engine.catalog().createSchema(name);
+    warehouse.catalog().createSchema(name);
     if (inFolder()) {
-      engine.storage().replace(file(), Checksummed.write(new Written(properties, sql)));
+      warehouse.storage().replace(file(), Checksummed.write(new Written(properties, sql)));
     } else {
-      engine
-          .spark()
+      warehouse
+          .session()
           .sql(
               "CREATE OR REPLACE VIEW %s COMMENT %s TBLPROPERTIES %s AS %s"
                   .formatted(name.sql(), literal(comment), Sql.properties(properties), sql));
@@ -87,9 +87,9 @@ public final class CatalogView {
     }
     requireOwn();
     if (inFolder()) {
-      engine.storage().delete(file().getParent());
+      warehouse.storage().delete(file().getParent());
     } else {
-      engine.spark().sql("DROP VIEW IF EXISTS " + name.sql());
+      warehouse.session().sql("DROP VIEW IF EXISTS " + name.sql());
     }
     return true;
   }
@@ -97,18 +97,22 @@ public final class CatalogView {
   private void requireOwn() {
     Optional<String> refusal = refusal();
     if (refusal.isPresent()) {
-      throw UserError.refused(refusal.get());
+      throw new UserError(ErrorCode.NOT_OWNER, refusal.get());
     }
   }
 
   private Map<String, String> properties() {
-    if (engine.catalog().find(name).filter(entry -> entry.kind() == Catalog.Kind.OTHER).isEmpty()) {
+    if (warehouse
+        .catalog()
+        .find(name)
+        .filter(entry -> entry.kind() == Catalog.Kind.OTHER)
+        .isEmpty()) {
       return Map.of();
     }
     if (inFolder()) {
-      return engine.storage().read(file()).map(this::propertiesIn).orElse(Map.of());
+      return warehouse.storage().read(file()).map(this::propertiesIn).orElse(Map.of());
     }
-    return engine.spark().sql("SHOW TBLPROPERTIES " + name.sql()).collectAsList().stream()
+    return warehouse.session().sql("SHOW TBLPROPERTIES " + name.sql()).collectAsList().stream()
         .collect(Collectors.toMap(row -> row.getString(0), row -> row.getString(1)));
   }
 
@@ -117,23 +121,23 @@ public final class CatalogView {
     try {
       return Checksummed.read(file(), text, Written.class).properties();
     } catch (DamagedFile e) {
-      DamageReport.of(engine).add(e);
+      warehouse.damage().add(e);
       return owner.properties();
     }
   }
 
   private boolean inFolder() {
-    return !engine.catalog().sql(name).equals(name.sql());
+    return warehouse.catalog().isFolder();
   }
 
   private Path file() {
     Path folder =
-        engine
+        warehouse
             .catalog()
             .find(name)
             .flatMap(Catalog.Entry::location)
             .orElseGet(
-                () -> new Path(engine.catalog().schemaFolder(name).orElseThrow(), name.table()));
+                () -> new Path(warehouse.catalog().schemaFolder(name).orElseThrow(), name.table()));
     return new Path(folder, FILE);
   }
 }

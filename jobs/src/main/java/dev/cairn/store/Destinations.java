@@ -1,8 +1,7 @@
 package dev.cairn.store;
 
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.StatePath;
 import dev.cairn.model.TableName;
+import dev.cairn.platform.storage.StatePath;
 import dev.cairn.text.Hashes;
 import java.util.List;
 import java.util.Locale;
@@ -13,12 +12,13 @@ import java.util.Optional;
  * definition is gone.
  */
 public final class Destinations {
-  private final Engine engine;
+  private final Store store;
   private final TableName usual;
 
-  public Destinations(Engine engine, String materialization) {
-    this.engine = engine;
-    this.usual = new TableName(List.of(materialization)).orIn(engine.settings().schema());
+  Destinations(Store store, String materialization) {
+    this.store = store;
+    this.usual =
+        new TableName(List.of(materialization)).orIn(store.warehouse().settings().schema());
   }
 
   /** Returns the wide table's name if the definition gives none. */
@@ -41,7 +41,8 @@ public final class Destinations {
   }
 
   private StatePath file() {
-    return StateRoot.of(engine, usual)
+    return store
+        .stateRoot(usual)
         .child("_destinations")
         .child(Hashes.of(usual.table().toLowerCase(Locale.ROOT)));
   }

@@ -2,13 +2,13 @@ package dev.cairn.store;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.FileLog;
-import dev.cairn.lake.OwnTable;
-import dev.cairn.lake.TableLog;
+import dev.cairn.catalog.OwnTable;
+import dev.cairn.catalog.Warehouse;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Reason;
 import dev.cairn.plan.Request;
+import dev.cairn.table.TableEditor;
+import dev.cairn.table.VersionedTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -20,14 +20,15 @@ import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 
-/** The Delta table of runs, {@code cairn_runs} in Cairn's schema. Rows are only ever added. */
+/** The table of runs, {@code cairn_runs} in Cairn's schema. Rows are only ever added. */
 public final class History {
 
   private static final String COLUMNS =
       "run STRING, materialization STRING, who STRING, environment STRING, started TIMESTAMP, seconds DOUBLE,"
           + " start_day DATE, end_day DATE, reasons STRING, days BIGINT, rows BIGINT, bytes_read BIGINT, outcome STRING, message STRING, rows_read BIGINT";
 
-  private final Engine engine;
+  private final Store store;
+  private final Warehouse warehouse;
   private final OwnTable table;
 
   /** What one run did to one materialization. A detached run has a row when it starts, too. */
@@ -50,31 +51,33 @@ public final class History {
     }
   }
 
-  public History(Engine engine) {
-    this.engine = engine;
+  History(Store store) {
+    this.store = store;
+    this.warehouse = store.warehouse();
     this.table =
         new OwnTable(
-            engine, new TableName(List.of("cairn_runs")).orIn(engine.settings().schema()), "runs");
+            warehouse,
+            new TableName(List.of("cairn_runs")).orIn(warehouse.settings().schema()),
+            "runs");
   }
 
   public void add(List<Entry> entries) {
-    new Preflight(engine, table.name()).checkUnlocked();
+    new Preflight(store, table.name()).checkUnlocked();
     repair();
     Dataset<Row> rows =
-        engine
+        warehouse
+            .session()
             .spark()
             .createDataFrame(entries.stream().map(this::row).toList(), StructType.fromDDL(COLUMNS))
             .coalesce(1);
-    Optional<TableLog> log = table.open();
+    Optional<VersionedTable> found = table.open();
     // A commit can land and throw, which looks like a rival's creation of the table.
-    if (log.isEmpty() && (table.create("", "SELECT * FROM " + engine.view(rows)) || has(entries))) {
+    if (found.isEmpty()
+        && (table.create("", "SELECT * FROM " + warehouse.session().view(rows)) || has(entries))) {
       return;
     }
-    log.flatMap(TableLog::files).ifPresent(FileLog::dropStrayChecksums);
     try {
-      log.or(table::open)
-          .orElseThrow()
-          .write(rows.write().mode("append").option("mergeSchema", true));
+      found.or(table::open).orElseThrow().edit().append(rows);
     } catch (Exception e) {
       if (!has(entries)) {
         throw e;
@@ -98,9 +101,13 @@ public final class History {
   public Dataset<Row> runs() {
     return HistoryRepair.of(table)
         .map(left -> left.rows(StructType.fromDDL(COLUMNS)))
-        .or(() -> table.open().map(log -> log.read(engine.spark().read())))
+        .or(() -> table.open().map(VersionedTable::rows))
         .orElseGet(
-            () -> engine.spark().createDataFrame(List.<Row>of(), StructType.fromDDL(COLUMNS)))
+            () ->
+                warehouse
+                    .session()
+                    .spark()
+                    .createDataFrame(List.<Row>of(), StructType.fromDDL(COLUMNS)))
         .selectExpr(
             "*",
             "row_number() OVER (PARTITION BY run, materialization ORDER BY outcome = 'running') AS rank")
@@ -126,8 +133,9 @@ public final class History {
   public void compact() {
     if (exists()) {
       repair();
-      engine.spark().sql("OPTIMIZE " + table.sql());
-      engine.spark().sql("VACUUM " + table.sql());
+      TableEditor editor = table.open().orElseThrow().edit();
+      editor.compact(List.of());
+      editor.vacuum();
     }
   }
 
@@ -140,7 +148,7 @@ public final class History {
         entry.run().id(),
         entry.materialization(),
         RunId.who(),
-        engine.settings().environment(),
+        warehouse.settings().environment(),
         entry.started().truncatedTo(ChronoUnit.MILLIS),
         entry.took().toMillis() / 1000.0,
         entry.request().start().orElse(null),
@@ -150,7 +158,7 @@ public final class History {
         entry.rows(),
         entry.bytes(),
         entry.outcome(),
-        engine.settings().secrets().redact(entry.message()),
+        warehouse.settings().secrets().redact(entry.message()),
         entry.rowsRead() == 0 && entry.days() > 0 ? null : entry.rowsRead());
   }
 }

@@ -1,15 +1,15 @@
 package dev.cairn.store;
 
+import dev.cairn.catalog.OwnTable;
+import dev.cairn.catalog.Warehouse;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.DamageReport;
-import dev.cairn.lake.DamagedFile;
-import dev.cairn.lake.DamagedLog;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.FileLog;
-import dev.cairn.lake.Globs;
-import dev.cairn.lake.Listed;
-import dev.cairn.lake.OwnTable;
-import dev.cairn.lake.TableLog;
+import dev.cairn.platform.storage.DamageReport;
+import dev.cairn.platform.storage.DamagedFile;
+import dev.cairn.platform.storage.Globs;
+import dev.cairn.platform.storage.Listed;
+import dev.cairn.table.DamagedLog;
+import dev.cairn.table.TableFiles;
+import dev.cairn.table.VersionedTable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -22,52 +22,59 @@ import org.apache.spark.sql.types.StructType;
  * What is left of a history with a damaged file. Its rows are only ever added, so every data file
  * that can be read counts, whatever the log says.
  */
-record HistoryRepair(OwnTable table, FileLog log, boolean logIsWhole) {
+record HistoryRepair(OwnTable table, TableFiles files, boolean logIsWhole) {
 
   /** Returns nothing if the history is sound, and otherwise reports the damage. */
   static Optional<HistoryRepair> of(OwnTable table) {
-    return table.open().flatMap(TableLog::files).flatMap(log -> inspect(table, log));
+    return table.open().flatMap(VersionedTable::files).flatMap(files -> inspect(table, files));
   }
 
-  private static Optional<HistoryRepair> inspect(OwnTable table, FileLog log) {
-    DamageReport report = DamageReport.of(table.engine());
+  private static Optional<HistoryRepair> inspect(OwnTable table, TableFiles files) {
+    DamageReport report = table.warehouse().damage();
     try {
       Collection<DamagedFile> damage =
-          Inventory.NONE.at(log).damage(table.engine().storage(), log.table()).values();
+          Inventory.NONE.at(files).damage(table.warehouse().storage(), files).values();
       damage.forEach(report::add);
-      return damage.isEmpty() ? Optional.empty() : Optional.of(new HistoryRepair(table, log, true));
+      return damage.isEmpty()
+          ? Optional.empty()
+          : Optional.of(new HistoryRepair(table, files, /* logIsWhole= */ true));
     } catch (UserError e) {
       report.add(DamagedLog.behind(e).orElseThrow(() -> e));
-      return Optional.of(new HistoryRepair(table, log, false));
+      return Optional.of(new HistoryRepair(table, files, /* logIsWhole= */ false));
     }
   }
 
   Dataset<Row> rows(StructType columns) {
-    Engine engine = table.engine();
-    List<Path> files =
-        engine.storage().list(log.table()).stream()
+    Warehouse warehouse = table.warehouse();
+    List<Path> left =
+        warehouse.storage().list(files.root()).stream()
             .filter(file -> file.name().matches("[^._].*\\.parquet"))
             .map(Listed::path)
             .toList();
-    return engine
+    return warehouse
+        .session()
         .spark()
         .read()
         .schema(columns)
         .option("ignoreCorruptFiles", true)
-        .parquet(Globs.exactly(files.stream()))
+        .parquet(Globs.exactly(left.stream()))
         .distinct();
   }
 
   /** Writes the table again with those rows. */
   void run(StructType columns) {
-    Engine engine = table.engine();
+    Warehouse warehouse = table.warehouse();
     Dataset<Row> left =
-        engine.spark().createDataFrame(rows(columns).collectAsList(), columns).coalesce(1);
+        warehouse
+            .session()
+            .spark()
+            .createDataFrame(rows(columns).collectAsList(), columns)
+            .coalesce(1);
     if (logIsWhole) {
-      log.write(left.write().mode("overwrite").option("mergeSchema", true));
+      table.open().orElseThrow().edit().replaceRows(left);
     } else {
-      engine.catalog().drop(table.name());
-      table.create("", "SELECT * FROM " + engine.view(left));
+      warehouse.catalog().drop(table.name());
+      table.create("", "SELECT * FROM " + warehouse.session().view(left));
     }
   }
 }

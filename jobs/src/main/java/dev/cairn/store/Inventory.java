@@ -1,11 +1,11 @@
 package dev.cairn.store;
 
-import dev.cairn.lake.DamagedFile;
-import dev.cairn.lake.DataFile;
-import dev.cairn.lake.FileLog;
-import dev.cairn.lake.FileStamp;
-import dev.cairn.lake.Listed;
-import dev.cairn.lake.Storage;
+import dev.cairn.platform.storage.DamagedFile;
+import dev.cairn.platform.storage.FileStamp;
+import dev.cairn.platform.storage.Listed;
+import dev.cairn.platform.storage.Storage;
+import dev.cairn.table.DataFile;
+import dev.cairn.table.TableFiles;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -15,28 +15,33 @@ import org.apache.hadoop.fs.Path;
  * The data files of one of Cairn's tables, as they were written. It spares a run with nothing to do
  * the replay of the log.
  *
- * @param log the {@link FileLog#listingHash} of the log that has just these files
+ * @param log the {@link TableFiles#historyHash} of the history that has just these files
  * @param files by their paths in the log
  */
 record Inventory(String log, Map<String, FileStamp> files) {
   static final Inventory NONE = new Inventory("", Map.of());
 
   /** Returns the inventory that a log has now, and refuses a log that is damaged. */
-  Inventory at(FileLog now) {
-    if (log.equals(now.listingHash())) {
+  Inventory at(TableFiles now) {
+    if (log.equals(now.historyHash())) {
       return this;
     }
     now.requireWhole();
     Map<String, FileStamp> live = new TreeMap<>();
-    for (DataFile file : now.files(now.latest())) {
+    for (DataFile file : now.list()) {
       live.put(file.path(), files.getOrDefault(file.path(), FileStamp.ofSize(file.size())));
     }
-    return new Inventory(now.listingHash(), live);
+    return new Inventory(now.historyHash(), live);
   }
 
   /** Returns what is wrong with each file that is not as it was written. */
-  Map<String, DamagedFile> damage(Storage storage, Path table) {
-    Map<Path, Listed> found = storage.filesIn(table);
+  Map<String, DamagedFile> damage(Storage storage, TableFiles table) {
+    return damage(storage, table.root(), table.historyFolder());
+  }
+
+  /** Does the same for a table that cannot be opened. */
+  Map<String, DamagedFile> damage(Storage storage, Path table, Path history) {
+    Map<Path, Listed> found = storage.filesIn(table, history);
     Map<String, DamagedFile> damage = new TreeMap<>();
     files.forEach(
         (name, stamp) -> {
@@ -49,8 +54,9 @@ record Inventory(String log, Map<String, FileStamp> files) {
   }
 
   /** Returns the same with a full stamp for each file that is sound. It reads the new ones. */
-  Inventory stamped(Storage storage, Path table) {
-    Map<Path, Listed> found = storage.filesIn(table);
+  Inventory stamped(Storage storage, TableFiles listed) {
+    Path table = listed.root();
+    Map<Path, Listed> found = storage.filesIn(table, listed.historyFolder());
     Map<String, FileStamp> stamps = new TreeMap<>(files);
     stamps.replaceAll(
         (name, stamp) ->

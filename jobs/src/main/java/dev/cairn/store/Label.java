@@ -3,8 +3,8 @@ package dev.cairn.store;
 import static dev.cairn.text.Sql.literal;
 import static java.util.stream.Collectors.joining;
 
-import dev.cairn.lake.TableMetadata;
 import dev.cairn.plan.Ledger;
+import dev.cairn.table.TableMetadata;
 import dev.cairn.text.Sql;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,9 @@
 package dev.cairn.store;
 
+import dev.cairn.config.Settings;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Threads;
+import dev.cairn.platform.RequestContext;
+import dev.cairn.platform.Threads;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -13,7 +14,7 @@ public final class Lease implements AutoCloseable {
   private static final long COMMITS_PER_EPOCH = 1_000_000;
   private static final int RENEWALS_PER_LEASE = 4;
 
-  private final Engine engine;
+  private final Settings settings;
   private final Lock lock;
   private final long number;
   private final Lock.Claim claim;
@@ -25,8 +26,8 @@ public final class Lease implements AutoCloseable {
 
   private volatile boolean mustFence;
 
-  Lease(Engine engine, Lock lock, long number, Lock.Claim claim, boolean takenOver) {
-    this.engine = engine;
+  Lease(Settings settings, Lock lock, long number, Lock.Claim claim, boolean takenOver) {
+    this.settings = settings;
     this.lock = lock;
     this.number = number;
     this.claim = claim;
@@ -37,15 +38,15 @@ public final class Lease implements AutoCloseable {
 
   /** Throws if this run may no longer commit. */
   public void check() {
-    engine.checkNotCancelled();
+    RequestContext.checkNotCancelled();
     if (closed() || !lock.isNewest(number)) {
       throw lock.lost();
     }
   }
 
   /**
-   * Returns a transaction version above those of all earlier holders. Delta drops a write with a
-   * lower one.
+   * Returns a fencing token above those of all earlier holders. A table drops a write with a lower
+   * one.
    */
   long nextTransaction() {
     return claim.epoch() * COMMITS_PER_EPOCH + commits.incrementAndGet();
@@ -68,7 +69,7 @@ public final class Lease implements AutoCloseable {
   }
 
   private void keepRenewing() {
-    long every = engine.settings().lockLease().toMillis() / RENEWALS_PER_LEASE;
+    long every = settings.lockLease().toMillis() / RENEWALS_PER_LEASE;
     try {
       while (!ended.await(every, TimeUnit.MILLISECONDS)) {
         renew();
@@ -80,7 +81,7 @@ public final class Lease implements AutoCloseable {
 
   private synchronized void renew() {
     if (!closed()) {
-      update(System.currentTimeMillis() + engine.settings().lockLease().toMillis(), false);
+      update(System.currentTimeMillis() + settings.lockLease().toMillis(), false);
     }
   }
 

@@ -1,10 +1,12 @@
 package dev.cairn.store;
 
+import dev.cairn.config.Settings;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Checksummed;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.LogStores;
-import dev.cairn.lake.StatePath;
+import dev.cairn.platform.RequestContext;
+import dev.cairn.platform.storage.Checksummed;
+import dev.cairn.platform.storage.StatePath;
+import dev.cairn.platform.storage.Storage;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -24,7 +26,7 @@ public final class Lock {
   private static final Duration MAX_POLL = Duration.ofSeconds(5);
   private static final int FILES_KEPT = 3;
 
-  private final Engine engine;
+  private final Settings settings;
   private final String materialization;
   private final StatePath folder;
   private final String suffix;
@@ -64,11 +66,12 @@ public final class Lock {
     }
   }
 
-  Lock(Engine engine, String materialization, StatePath folder, Runnable preflight) {
+  Lock(Settings settings, String materialization, StatePath folder, Runnable preflight) {
     this.preflight = preflight;
-    // Delta's DynamoDB LogStore would take 7.json for a commit, and ask for the one before it.
-    this.suffix = folder.file().filter(LogStores::onS3).isPresent() ? ".lock" : ".json";
-    this.engine = engine;
+    // A store that orders commits through DynamoDB would take 7.json for a commit, and ask for the
+    // one before it.
+    this.suffix = folder.file().filter(Storage::onS3).isPresent() ? ".lock" : ".json";
+    this.settings = settings;
     this.materialization = materialization;
     this.folder = folder;
   }
@@ -86,7 +89,7 @@ public final class Lock {
     preflight.run();
     Instant start = Instant.now();
     for (int tries = 0; ; tries++) {
-      engine.checkNotCancelled();
+      RequestContext.checkNotCancelled();
       long number = newest();
       Optional<Claim> last = read(number);
       if (last.filter(Claim::live).isEmpty()) {
@@ -95,13 +98,11 @@ public final class Lock {
           return lease.get();
         }
         tries = -1;
-      } else if (Duration.between(start, Instant.now()).compareTo(engine.settings().lockWait())
-          >= 0) {
+      } else if (Duration.between(start, Instant.now()).compareTo(settings.lockWait()) >= 0) {
         throw new UserError(
-            UserError.Kind.LOCKED,
+            ErrorCode.LOCK_HELD,
             "'%s' is locked by %s. Run again when that has ended, or raise cairn.lock.wait."
-                .formatted(materialization, last.get().describe()),
-            null);
+                .formatted(materialization, last.get().describe()));
       } else {
         if (tries == 0) {
           waiting.accept(
@@ -114,14 +115,14 @@ public final class Lock {
   }
 
   /**
-   * A LogStore may grant a name outside the file system, to a run that dies before it writes the
+   * Such a store may grant a name outside the file system, to a run that dies before it writes the
    * file. Such a number lapses like any lease, and is passed over.
    */
   private Optional<Lease> claimAfter(long newest, Optional<Claim> last, RunId run) {
     Optional<Lease> lease = claim(newest + 1, last, run, false);
-    Instant lapsed = Instant.now().plus(engine.settings().lockLease());
+    Instant lapsed = Instant.now().plus(settings.lockLease());
     for (long number = newest + 2; lease.isEmpty() && newest() == newest; ) {
-      engine.checkNotCancelled();
+      RequestContext.checkNotCancelled();
       if (Instant.now().isBefore(lapsed)) {
         LockSupport.parkNanos(POLL.toNanos());
       } else {
@@ -140,7 +141,7 @@ public final class Lock {
             run.id(),
             epoch,
             now,
-            now + engine.settings().lockLease().toMillis(),
+            now + settings.lockLease().toMillis(),
             false,
             ProcessId.of(ProcessHandle.current()));
     // A slow rival can create a number that was deleted as old, so the newest file decides.
@@ -149,7 +150,7 @@ public final class Lock {
     }
     numbers().filter(old -> old <= number - FILES_KEPT).forEach(old -> file(old).delete());
     return Optional.of(
-        new Lease(engine, this, number, claim, skipped || last.filter(Claim::clean).isEmpty()));
+        new Lease(settings, this, number, claim, skipped || last.filter(Claim::clean).isEmpty()));
   }
 
   /** A store can take a file and lose its answer. */
@@ -180,10 +181,9 @@ public final class Lock {
   UserError lost() {
     String taker = read(newest()).map(claim -> " to " + claim.describe()).orElse("");
     return new UserError(
-        UserError.Kind.LOCKED,
+        ErrorCode.LOCK_LOST,
         "This run lost the lock on '%s'%s, and commits nothing more. If it was only slow, raise cairn.lock.lease."
-            .formatted(materialization, taker),
-        null);
+            .formatted(materialization, taker));
   }
 
   /** A damaged claim holds nothing. Whoever made it is fenced off, as if its lease had lapsed. */

@@ -1,7 +1,8 @@
 package dev.cairn.store;
 
+import dev.cairn.catalog.OwnTable;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.OwnTable;
 import dev.cairn.model.TableName;
 import java.util.Map;
 import java.util.Optional;
@@ -15,7 +16,8 @@ public record Owner(String materialization, String environment) {
   static Optional<Owner> of(TableName table, Map<String, String> properties) {
     String format = properties.get(OwnTable.FORMAT_KEY);
     if (format != null && !format.equals(String.valueOf(OwnTable.FORMAT))) {
-      throw UserError.refused(
+      throw new UserError(
+          ErrorCode.NEWER_FORMAT,
           "%s has format version %s, and this Cairn knows only %d. Upgrade Cairn."
               .formatted(table, format, OwnTable.FORMAT));
     }
@@ -26,7 +28,8 @@ public record Owner(String materialization, String environment) {
 
   /** Returns the refusal to change a table of another environment. */
   UserError refusal(TableName table, String other) {
-    return UserError.refused(
+    return new UserError(
+        ErrorCode.NOT_OWNER,
         ("%s belongs to the environment '%s', and this run is '%s', so it is left alone. Use a schema of your"
                 + " own with --set cairn.schema=NAME or, if this really is %2$s, --set cairn.environment=%2$s.")
             .formatted(table, other, environment));

@@ -2,9 +2,9 @@ package dev.cairn.store;
 
 import static dev.cairn.text.Sql.quote;
 
-import dev.cairn.lake.TableMetadata;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.PartitionColumn;
+import dev.cairn.table.TableMetadata;
 import java.util.List;
 import java.util.Set;
 import org.apache.spark.sql.Dataset;
@@ -13,7 +13,7 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * The column that names a table's folders. Delta keeps a partition column only as text in a path,
+ * The column that names a table's folders. A table keeps a partition column only as text in a path,
  * where empty text turns into NULL and a timestamp moves with the time zone. So only days, integers
  * and booleans name their folders themselves. Any other value stays in the data files, and a key
  * that is derived from it names the folder.
@@ -57,7 +57,7 @@ public final class PartitionKey {
         : text;
   }
 
-  /** Returns the columns for Delta to partition these rows by, once they have their key. */
+  /** Returns the columns to partition these rows by, once they have their key. */
   static List<String> columns(StructType schema, Ledger ledger) {
     return ledger.layout().partitionBy().stream()
         .map(name -> needsKey(name, schema, ledger) ? name + SUFFIX : name)

@@ -1,26 +1,27 @@
 package dev.cairn.store;
 
+import dev.cairn.catalog.Catalog;
+import dev.cairn.catalog.Warehouse;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Catalog;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Failures;
-import dev.cairn.lake.Host;
-import dev.cairn.lake.LogStores;
-import dev.cairn.lake.NamedLog;
-import dev.cairn.lake.StatePath;
 import dev.cairn.model.TableName;
+import dev.cairn.platform.Failures;
+import dev.cairn.platform.storage.StatePath;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import org.apache.hadoop.fs.Path;
 
 /** Tries what a writer will need, so that a refusal comes before the work and not after it. */
 final class Preflight {
-  private final Engine engine;
+  private final Store store;
+  private final Warehouse warehouse;
   private final TableName wide;
 
-  Preflight(Engine engine, TableName wide) {
-    this.engine = engine;
+  Preflight(Store store, TableName wide) {
+    this.store = store;
+    this.warehouse = store.warehouse();
     this.wide = wide;
   }
 
@@ -31,8 +32,8 @@ final class Preflight {
   void check(StatePath state, List<StoredTable> tables) {
     List<Path> folders = new ArrayList<>(state.file().stream().toList());
     tables.stream()
-        .flatMap(table -> table.log().files().stream())
-        .forEach(log -> folders.addAll(List.of(log.table(), log.folder())));
+        .flatMap(table -> table.table().files().stream())
+        .forEach(files -> folders.addAll(List.of(files.root(), files.historyFolder())));
     folders.forEach(this::requireExclusion);
     folders.forEach(this::requireWritable);
     checkUnlocked();
@@ -40,17 +41,16 @@ final class Preflight {
 
   /** Checks the table alone, for one that runs append to without a lock. */
   void checkUnlocked() {
-    engine
+    warehouse
         .catalog()
         .find(wide)
         .ifPresentOrElse(
-            this::requireExclusion,
-            () -> engine.once(List.of("create in", wide.namespace()), this::tryCreating));
+            this::requireExclusion, () -> store.checkCreatable(wide, this::tryCreating));
   }
 
   private void tryCreating() {
-    Catalog catalog = engine.catalog();
-    if (catalog.sql(wide).equals(wide.sql()) || engine.remote()) {
+    Catalog catalog = warehouse.catalog();
+    if (!catalog.isFolder() || !warehouse.session().capabilities().sparkInternals()) {
       createAndDrop(wide.sibling(scratchName()));
     } else {
       Path folder = catalog.schemaFolder(wide).orElseThrow();
@@ -61,12 +61,14 @@ final class Preflight {
 
   /** Only a catalog knows its grants, and where it will put a table. */
   private void createAndDrop(TableName scratch) {
-    Catalog catalog = engine.catalog();
+    Catalog catalog = warehouse.catalog();
     refusing(
         "This run may not create %s".formatted(wide),
         () -> {
           catalog.createSchema(scratch);
-          engine.spark().sql(catalog.create(scratch) + " (id INT) USING delta");
+          warehouse
+              .session()
+              .sql(catalog.create(scratch) + " (id INT) USING " + warehouse.format().name());
         });
     try {
       catalog.find(scratch).ifPresent(this::requireExclusion);
@@ -77,32 +79,34 @@ final class Preflight {
 
   /** Unity Catalog and Databricks order the commits to a table that is written by name. */
   private void requireExclusion(Catalog.Entry table) {
-    boolean named = table.log().filter(NamedLog.class::isInstance).isPresent();
+    boolean named = table.table().filter(found -> found.files().isEmpty()).isPresent();
     table
         .location()
-        .filter(folder -> !(named && (Catalog.isManaged(folder) || Host.databricks())))
+        .filter(
+            folder ->
+                !(named
+                    && (Catalog.isManaged(folder)
+                        || warehouse.session().capabilities().managedCommits())))
         .ifPresent(this::requireExclusion);
   }
 
   private void requireExclusion(Path folder) {
-    if (!engine.settings().singleWriter()
-        && LogStores.onS3(folder)
-        && !LogStores.excludesRivals(folder, engine.storage().hadoop())) {
-      throw UserError.refused(
-          ("%s is on S3, where Delta's usual LogStore lets two jobs overwrite each other's commits, so nothing was changed."
-                  + " Start every writer with spark.delta.logStore.%s.impl=io.delta.storage.S3DynamoDBLogStore or, if only one"
-                  + " job at a time writes these tables, set cairn.single-writer=true.")
-              .formatted(folder, folder.toUri().getScheme()));
+    Optional<String> refusal =
+        warehouse.settings().singleWriter()
+            ? Optional.empty()
+            : warehouse.format().whyNotExclusive(folder);
+    if (refusal.isPresent()) {
+      throw new UserError(ErrorCode.UNSAFE_STORAGE, refusal.get());
     }
   }
 
-  /** Delta and Spark pass over a file whose name starts with a dot. */
+  /** Tables and Spark pass over a file whose name starts with a dot. */
   private void requireWritable(Path folder) {
     Path scratch = new Path(folder, "." + scratchName());
     refusing(
         "This run may not write in " + folder,
         () ->
-            engine
+            warehouse
                 .storage()
                 .on(
                     scratch,
@@ -116,8 +120,8 @@ final class Preflight {
     try {
       attempt.run();
     } catch (Exception e) {
-      String why = Failures.explain(e).map(UserError::getMessage).orElseGet(e::toString);
-      throw new UserError(UserError.Kind.REFUSED, what + ", so nothing was changed: " + why, e);
+      String why = Failures.message(e);
+      throw new UserError(ErrorCode.WRITE_FAILED, what + ", so nothing was changed: " + why, e);
     }
   }
 

@@ -2,7 +2,7 @@ package dev.cairn.store;
 
 import static dev.cairn.text.Sql.quote;
 
-import dev.cairn.lake.DeclaredText;
+import dev.cairn.platform.DeclaredText;
 import java.util.Arrays;
 import java.util.Optional;
 import org.apache.spark.sql.Column;

@@ -1,5 +1,6 @@
 package dev.cairn.store;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -16,7 +17,9 @@ public record RunId(String id) {
 
   public RunId {
     if (!id.matches("[\\w-]+")) {
-      throw UserError.invalid("'%s' is not a run id. cairn history lists them.".formatted(id));
+      throw new UserError(
+          ErrorCode.INVALID_ARGUMENT,
+          "'%s' is not a run id. cairn history lists them.".formatted(id));
     }
   }
 

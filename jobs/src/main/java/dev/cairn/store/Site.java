@@ -1,20 +1,18 @@
 package dev.cairn.store;
 
+import dev.cairn.catalog.Catalog;
+import dev.cairn.catalog.Warehouse;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Catalog;
-import dev.cairn.lake.DamageReport;
-import dev.cairn.lake.DamagedFile;
-import dev.cairn.lake.DamagedLog;
-import dev.cairn.lake.DataFile;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.FileLog;
-import dev.cairn.lake.Lazy;
-import dev.cairn.lake.Parallel;
-import dev.cairn.lake.StatePath;
-import dev.cairn.lake.TableLog;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.TableNames;
+import dev.cairn.platform.Lazy;
+import dev.cairn.platform.Parallel;
+import dev.cairn.platform.storage.DamagedFile;
+import dev.cairn.platform.storage.StatePath;
+import dev.cairn.table.DamagedLog;
+import dev.cairn.table.VersionedTable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -29,17 +27,19 @@ public final class Site {
   private static final String LEDGERS = "ledgers";
   private static final String JSON = ".json";
 
-  private final Engine engine;
+  private final Store store;
+  private final Warehouse warehouse;
   private final Owner owner;
   private final TableName wide;
   private final Lazy<StatePath> folder;
 
-  public Site(Engine engine, String materialization, TableName wide) {
-    this.engine = engine;
-    this.owner = new Owner(materialization, engine.settings().environment());
+  Site(Store store, String materialization, TableName wide) {
+    this.store = store;
+    this.warehouse = store.warehouse();
+    this.owner = new Owner(materialization, warehouse.settings().environment());
     this.wide = wide;
     this.folder =
-        new Lazy<>(() -> StateRoot.of(engine, wide).child(wide.table().toLowerCase(Locale.ROOT)));
+        new Lazy<>(() -> store.stateRoot(wide).child(wide.table().toLowerCase(Locale.ROOT)));
   }
 
   public Owner owner() {
@@ -48,6 +48,15 @@ public final class Site {
 
   public TableName wide() {
     return wide;
+  }
+
+  /** Returns the view in the catalog that has the wide table's name. */
+  public CatalogView catalogView() {
+    return new CatalogView(warehouse, this);
+  }
+
+  Warehouse warehouse() {
+    return warehouse;
   }
 
   /** Returns the folder of surveys and snapshots. */
@@ -62,10 +71,10 @@ public final class Site {
 
   public Lock lock() {
     return new Lock(
-        engine,
+        warehouse.settings(),
         owner.materialization(),
         folder.get().child("lock"),
-        () -> new Preflight(engine, wide).check(folder.get(), tables()));
+        () -> new Preflight(store, wide).check(folder.get(), tables()));
   }
 
   /**
@@ -73,7 +82,7 @@ public final class Site {
    * log is beyond reading counts as none, and {@link #ledgerOfLostTable} tells what it held.
    */
   public Optional<StoredTable> open(TableName name) {
-    Optional<Catalog.Entry> entry = engine.catalog().find(name);
+    Optional<Catalog.Entry> entry = warehouse.catalog().find(name);
     Optional<StoredTable> table = entry.flatMap(found -> asTable(name, found));
     if (entry.isEmpty()
         || table.filter(this::isWreck).isPresent()
@@ -83,12 +92,14 @@ public final class Site {
     Optional<Owner> found = table.flatMap(StoredTable::owner);
 
     if (found.isEmpty()) {
-      throw UserError.refused(
+      throw new UserError(
+          ErrorCode.NOT_OWNER,
           "%s exists and Cairn did not create it, so it is left alone. Give '%s' another destination_table, or remove that table yourself."
               .formatted(name, owner.materialization()));
     }
     if (!isMine(found.get())) {
-      throw UserError.refused(
+      throw new UserError(
+          ErrorCode.NOT_OWNER,
           "%s belongs to the materialization '%s', so it is left alone. Give '%s' another destination_table, or run drop-materialization --name %2$s."
               .formatted(name, found.get().materialization(), owner.materialization()));
     }
@@ -97,23 +108,23 @@ public final class Site {
 
   /** Returns the last ledger of a table that {@link #open} does not find, if it was ever built. */
   public Optional<Ledger> ledgerOfLostTable(TableName name) {
-    Optional<Ledger> ledger =
-        copyFile(name).read(StoredTable.Copy.class).map(StoredTable.Copy::ledger);
-    if (ledger.isPresent() && engine.catalog().find(name).isEmpty()) {
-      DamageReport.of(engine)
-          .add(new DamagedFile(name, "is missing " + engine.catalog().describe(name)));
+    Optional<Ledger> ledger = copyOf(name).map(StoredTable.Copy::ledger);
+    if (ledger.isPresent() && warehouse.catalog().find(name).isEmpty()) {
+      warehouse
+          .damage()
+          .add(new DamagedFile(name, "is missing " + warehouse.catalog().describe(name)));
     }
     return ledger;
   }
 
   /** Returns the copy of the wide table's ledger, whoever owns that table. It reads no log. */
   public Optional<Ledger> copyOfLedger() {
-    return copyFile(wide).read(StoredTable.Copy.class).map(StoredTable.Copy::ledger);
+    return copyOf(wide).map(StoredTable.Copy::ledger);
   }
 
   /** Returns who the wide table does belong to, if it is one of Cairn's. */
   public Optional<Owner> actualOwner() {
-    return engine
+    return warehouse
         .catalog()
         .find(wide)
         .flatMap(entry -> asTable(wide, entry))
@@ -127,12 +138,12 @@ public final class Site {
 
   /** Returns the same without some, which it does not open. */
   public List<StoredTable> tablesBut(List<TableName> known) {
-    return engine.catalog().siblings(wide).stream()
+    return warehouse.catalog().siblings(wide).stream()
         .filter(name -> TableNames.mayBelongTo(wide, name))
         .filter(
             name -> known.stream().noneMatch(other -> other.table().equalsIgnoreCase(name.table())))
         .flatMap(
-            name -> engine.catalog().find(name).flatMap(entry -> asTable(name, entry)).stream())
+            name -> warehouse.catalog().find(name).flatMap(entry -> asTable(name, entry)).stream())
         .filter(table -> !isWreck(table) && table.owner().filter(this::isMine).isPresent())
         .filter(
             table ->
@@ -167,7 +178,7 @@ public final class Site {
 
   /** {@code seen} is the table as the plan saw it. */
   public TableWriter writer(TableName name, Optional<StoredTable> seen, Lease lease) {
-    return new TableWriter(engine, this, name, seen, lease);
+    return new TableWriter(this, name, seen, lease);
   }
 
   /**
@@ -183,7 +194,7 @@ public final class Site {
       lease.fenced();
     } else {
       tables().stream()
-          .filter(table -> table.log().files().isEmpty())
+          .filter(table -> table.table().files().isEmpty())
           .forEach(table -> writer(table.name(), Optional.of(table), lease).tryWriting());
     }
   }
@@ -193,14 +204,14 @@ public final class Site {
     // A copy without its table would say that the table was lost.
     copyFile(name).delete();
     suspicion(name).delete();
-    engine.catalog().drop(name);
+    warehouse.catalog().drop(name);
   }
 
   /** Removes what is left of a table that {@link #open} does not find. */
   public void discard(TableName name, Lease lease) {
     lease.check();
     if (wreckAt(name)) {
-      engine.catalog().drop(name);
+      warehouse.catalog().drop(name);
     }
     copyFile(name).delete();
   }
@@ -217,35 +228,12 @@ public final class Site {
         .map(file -> wide.sibling(file.substring(0, file.length() - JSON.length())))
         .filter(
             name -> known.stream().noneMatch(other -> other.table().equalsIgnoreCase(name.table())))
-        .filter(name -> engine.catalog().find(name).isEmpty() || wreckAt(name))
+        .filter(name -> warehouse.catalog().find(name).isEmpty() || wreckAt(name))
         .toList();
   }
 
-  /**
-   * Writes a table again from its sound files, less the rows for which {@code lost} holds. Delta
-   * has no other way to let go of a file that it cannot read.
-   */
-  public StoredTable salvage(StoredTable table, Ledger ledger, String lost, Lease lease) {
-    TableWriter writer = writer(table.name(), Optional.of(table), lease);
-    if (!table.damagedFiles().isEmpty()) {
-      writer.keepOnly(table.files().where("NOT coalesce(" + lost + ", FALSE)"), ledger);
-      // Whoever compares with an earlier version must not read them either.
-      table
-          .log()
-          .files()
-          .ifPresent(
-              log ->
-                  table
-                      .damagedFiles()
-                      .forEach(
-                          file -> engine.storage().delete(DataFile.locate(file, log.table()))));
-    }
-    writer.record(ledger);
-    return writer.table().orElseThrow();
-  }
-
   private boolean wreckAt(TableName name) {
-    return engine
+    return warehouse
         .catalog()
         .find(name)
         .filter(
@@ -256,19 +244,21 @@ public final class Site {
 
   /** A folder without a log is still this table's while it has a file that was written for it. */
   private boolean lostItsLog(TableName name, Catalog.Entry entry) {
-    if (entry.log().isPresent() || entry.location().isEmpty()) {
+    if (entry.table().isPresent() || entry.location().isEmpty()) {
       return false;
     }
     Path table = entry.location().get();
+    Path history = warehouse.format().historyFolder(table);
     boolean own =
-        copyFile(name)
-            .read(StoredTable.Copy.class)
+        copyOf(name)
             .map(StoredTable.Copy::inventory)
             .filter(
-                written -> written.damage(engine.storage(), table).size() < written.files().size())
+                written ->
+                    written.damage(warehouse.storage(), table, history).size()
+                        < written.files().size())
             .isPresent();
     if (own) {
-      DamageReport.of(engine).add(new DamagedFile(new Path(table, FileLog.FOLDER), "is missing"));
+      warehouse.damage().add(new DamagedFile(history, "is missing"));
     }
     return own;
   }
@@ -278,10 +268,12 @@ public final class Site {
    * the log is refused.
    */
   private boolean isWreck(StoredTable table) {
-    Optional<DamagedLog> damage =
-        table.damagedLog().filter(unused -> table.hasCopy() && mayBeMine(table));
-    damage.ifPresent(DamageReport.of(engine)::add);
-    return damage.isPresent();
+    Optional<DamagedLog> damage = table.damagedLog();
+    if (damage.isEmpty() || !table.hasCopy() || !mayBeMine(table)) {
+      return false;
+    }
+    warehouse.damage().add(damage.get());
+    return true;
   }
 
   private boolean mayBeMine(StoredTable table) {
@@ -301,13 +293,13 @@ public final class Site {
   }
 
   private Optional<StoredTable> asTable(TableName name, Catalog.Entry entry) {
-    return entry.log().map(log -> at(name, log));
+    return entry.table().map(table -> at(name, table));
   }
 
-  StoredTable at(TableName name, TableLog log) {
-    StoredTable table = new StoredTable(engine, name, log, copyFile(name), suspicion(name));
-    if (log.files().isEmpty()) {
-      Suspects.of(engine).add(table);
+  StoredTable at(TableName name, VersionedTable versioned) {
+    StoredTable table = new StoredTable(store, name, versioned, copyFile(name), suspicion(name));
+    if (versioned.files().isEmpty()) {
+      store.suspects().add(table);
     }
     return table;
   }
@@ -318,5 +310,9 @@ public final class Site {
 
   private StatePath copyFile(TableName name) {
     return folder.get().child(LEDGERS).child(name.table().toLowerCase(Locale.ROOT) + JSON);
+  }
+
+  private Optional<StoredTable.Copy> copyOf(TableName name) {
+    return copyFile(name).read(StoredTable.Copy.class);
   }
 }

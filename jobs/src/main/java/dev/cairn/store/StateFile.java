@@ -1,13 +1,12 @@
 package dev.cairn.store;
 
-import dev.cairn.lake.DamageReport;
-import dev.cairn.lake.DamagedFile;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Failures;
-import dev.cairn.lake.FileStamp;
-import dev.cairn.lake.Globs;
-import dev.cairn.lake.Listed;
-import dev.cairn.lake.StatePath;
+import dev.cairn.catalog.Warehouse;
+import dev.cairn.platform.Failures;
+import dev.cairn.platform.storage.DamagedFile;
+import dev.cairn.platform.storage.FileStamp;
+import dev.cairn.platform.storage.Globs;
+import dev.cairn.platform.storage.Listed;
+import dev.cairn.platform.storage.StatePath;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +22,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
 /** State in files. */
-record StateFile(Engine engine, Path path) implements StatePath {
+record StateFile(Warehouse warehouse, Path path) implements StatePath {
   /** Written after the rows, so it shows that they are whole. */
   private static final String SCHEMA = "_schema.json";
 
@@ -34,27 +33,27 @@ record StateFile(Engine engine, Path path) implements StatePath {
 
   @Override
   public StatePath child(String name) {
-    return new StateFile(engine, new Path(path, name));
+    return new StateFile(warehouse, new Path(path, name));
   }
 
   @Override
   public List<String> list() {
-    return engine.storage().list(path).stream().map(Listed::name).toList();
+    return warehouse.storage().list(path).stream().map(Listed::name).toList();
   }
 
   @Override
   public Optional<String> read() {
-    return engine.storage().read(path);
+    return warehouse.storage().read(path);
   }
 
   @Override
   public void replace(String text) {
-    engine.storage().replace(path, text);
+    warehouse.storage().replace(path, text);
   }
 
   @Override
   public boolean create(String text) {
-    return engine.storage().create(path, text);
+    return warehouse.storage().create(path, text);
   }
 
   @Override
@@ -77,18 +76,18 @@ record StateFile(Engine engine, Path path) implements StatePath {
         });
     child(SCHEMA).replace(rows.schema().json());
     Map<String, FileStamp> stamps = new TreeMap<>();
-    files().forEach((name, file) -> stamps.put(name, FileStamp.of(engine.storage(), file)));
+    files().forEach((name, file) -> stamps.put(name, FileStamp.of(warehouse.storage(), file)));
     child(MANIFEST).replace(new Manifest(stamps));
   }
 
   @Override
   public void report(DamagedFile damage) {
-    DamageReport.of(engine).add(damage);
+    warehouse.damage().add(damage);
   }
 
   @Override
   public void delete() {
-    engine.storage().delete(path);
+    warehouse.storage().delete(path);
   }
 
   @Override
@@ -113,7 +112,7 @@ record StateFile(Engine engine, Path path) implements StatePath {
               (name, stamp) ->
                   rigour
                       .apply(stamp)
-                      .problem(engine.storage(), Optional.ofNullable(files.get(name)))
+                      .problem(warehouse.storage(), Optional.ofNullable(files.get(name)))
                       .ifPresent(problem -> damage.add(new DamagedFile(child(name), problem))));
     } else if (!files.containsKey(SCHEMA) || files.size() == 1) {
       damage.add(new DamagedFile(this, files.isEmpty() ? "is missing" : "has lost files"));
@@ -123,7 +122,7 @@ record StateFile(Engine engine, Path path) implements StatePath {
   }
 
   private Map<String, Listed> files() {
-    return engine.storage().list(path).stream()
+    return warehouse.storage().list(path).stream()
         .filter(file -> file.name().equals(SCHEMA) || file.name().endsWith(".parquet"))
         .collect(Collectors.toMap(Listed::name, file -> file));
   }
@@ -140,6 +139,11 @@ record StateFile(Engine engine, Path path) implements StatePath {
   }
 
   private Dataset<Row> parquet(StructType schema) {
-    return engine.spark().read().schema(schema).parquet(Globs.exactly(Stream.of(path)));
+    return warehouse
+        .session()
+        .spark()
+        .read()
+        .schema(schema)
+        .parquet(Globs.exactly(Stream.of(path)));
   }
 }

@@ -3,12 +3,12 @@ package dev.cairn.store;
 import static dev.cairn.text.Sql.literal;
 import static java.util.stream.Collectors.joining;
 
-import dev.cairn.lake.DamageReport;
-import dev.cairn.lake.DamagedFile;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.OwnTable;
-import dev.cairn.lake.StatePath;
+import dev.cairn.catalog.OwnTable;
+import dev.cairn.catalog.Warehouse;
 import dev.cairn.model.TableName;
+import dev.cairn.platform.storage.DamagedFile;
+import dev.cairn.platform.storage.StatePath;
+import dev.cairn.table.VersionedTable;
 import dev.cairn.text.Hashes;
 import java.util.List;
 import java.util.Optional;
@@ -24,13 +24,13 @@ final class StateTable {
   /** The text of a path whose rows are in a table. */
   private static final String HAS_ROWS = "rows";
 
-  private final Engine engine;
+  private final Warehouse warehouse;
   private final OwnTable table;
   private volatile boolean exists;
 
-  StateTable(Engine engine, TableName sibling) {
-    this.engine = engine;
-    this.table = new OwnTable(engine, sibling.sibling("cairn_state"), "state");
+  StateTable(Warehouse warehouse, TableName sibling) {
+    this.warehouse = warehouse;
+    this.table = new OwnTable(warehouse, sibling.sibling("cairn_state"), "state");
   }
 
   OwnTable table() {
@@ -48,8 +48,10 @@ final class StateTable {
 
   private List<Row> select(String columns, String condition) {
     return exists()
-        ? engine.runRegardless(
-            "SELECT %s FROM %s WHERE %s".formatted(columns, table.sql(), condition))
+        ? warehouse
+            .session()
+            .runUncancellable(
+                "SELECT %s FROM %s WHERE %s".formatted(columns, table.sql(), condition))
         : List.of();
   }
 
@@ -57,7 +59,7 @@ final class StateTable {
     if (!exists()) {
       table.create("PARTITIONED BY (id)", "SELECT '' AS id, '' AS path, '' AS text LIMIT 0");
     }
-    engine.runRegardless(statement);
+    warehouse.session().runUncancellable(statement);
   }
 
   private static String id(String path) {
@@ -65,7 +67,8 @@ final class StateTable {
   }
 
   private OwnTable rowsOf(String path) {
-    return new OwnTable(engine, table.name().sibling("cairn_state_" + Hashes.of(path)), "snapshot");
+    return new OwnTable(
+        warehouse, table.name().sibling("cairn_state_" + Hashes.of(path)), "snapshot");
   }
 
   private final class Entry implements StatePath {
@@ -99,7 +102,7 @@ final class StateTable {
           "INSERT INTO %s REPLACE WHERE id = %s %s".formatted(table.sql(), id(path), row(text)));
     }
 
-    /** Of two merges that read the same partition, Delta rejects the later. */
+    /** Of two merges that read the same partition, the table rejects the later. */
     @Override
     public boolean create(String text) {
       try {
@@ -121,7 +124,7 @@ final class StateTable {
 
     @Override
     public Optional<Dataset<Row>> rows() {
-      return rowsOf(path).open().map(log -> log.read(engine.spark().read()));
+      return rowsOf(path).open().map(VersionedTable::rows);
     }
 
     /** The row comes first, so that a crash leaves no table that nothing points to. */
@@ -129,9 +132,9 @@ final class StateTable {
     public void write(Dataset<Row> rows) {
       replace(HAS_ROWS);
       if (hasRows()) {
-        engine.catalog().drop(rowsOf(path).name());
+        warehouse.catalog().drop(rowsOf(path).name());
       }
-      rowsOf(path).create("", "SELECT * FROM " + engine.view(rows));
+      rowsOf(path).create("", "SELECT * FROM " + warehouse.session().view(rows));
     }
 
     @Override
@@ -142,13 +145,15 @@ final class StateTable {
           .filter(row -> row.getBoolean(1))
           .map(row -> rowsOf(row.getString(0)))
           .filter(OwnTable::exists)
-          .forEach(rows -> engine.catalog().drop(rows.name()));
+          .forEach(rows -> warehouse.catalog().drop(rows.name()));
       if (!found.isEmpty()) {
-        engine.runRegardless(
-            "DELETE FROM %s WHERE id IN (%s)"
-                .formatted(
-                    table.sql(),
-                    found.stream().map(row -> id(row.getString(0))).collect(joining(", "))));
+        warehouse
+            .session()
+            .runUncancellable(
+                "DELETE FROM %s WHERE id IN (%s)"
+                    .formatted(
+                        table.sql(),
+                        found.stream().map(row -> id(row.getString(0))).collect(joining(", "))));
       }
     }
 
@@ -159,7 +164,7 @@ final class StateTable {
 
     @Override
     public void report(DamagedFile damage) {
-      DamageReport.of(engine).add(damage);
+      warehouse.damage().add(damage);
     }
 
     @Override

@@ -1,25 +1,24 @@
 package dev.cairn.store;
 
 import static dev.cairn.text.Sql.quote;
+import static java.util.Objects.requireNonNull;
 
+import dev.cairn.catalog.Note;
+import dev.cairn.catalog.OwnTable;
+import dev.cairn.catalog.Warehouse;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Commit;
-import dev.cairn.lake.DamageReport;
-import dev.cairn.lake.DamagedFile;
-import dev.cairn.lake.DamagedLog;
-import dev.cairn.lake.DataFile;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.FileLog;
-import dev.cairn.lake.Globs;
-import dev.cairn.lake.Lazy;
-import dev.cairn.lake.OwnTable;
-import dev.cairn.lake.StatePath;
-import dev.cairn.lake.TableLog;
-import dev.cairn.lake.TableMetadata;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Layout;
 import dev.cairn.plan.Ledger;
-import dev.cairn.source.DataFileRows;
+import dev.cairn.platform.Lazy;
+import dev.cairn.platform.storage.DamagedFile;
+import dev.cairn.platform.storage.StatePath;
+import dev.cairn.table.Commit;
+import dev.cairn.table.DamagedLog;
+import dev.cairn.table.TableFiles;
+import dev.cairn.table.TableMetadata;
+import dev.cairn.table.Version;
+import dev.cairn.table.VersionedTable;
 import dev.cairn.time.DaySet;
 import java.util.List;
 import java.util.Map;
@@ -34,12 +33,11 @@ import org.apache.spark.sql.Row;
 
 /** One of Cairn's tables as it was when it was opened. Reading it needs no Spark. */
 public final class StoredTable {
-  /** Above this Spark lists files in a job, and Delta's skipping of files starts to pay. */
-  private static final int FEW_FILES = 32;
 
-  private final Engine engine;
+  private final Warehouse warehouse;
+  private final Suspects suspects;
   private final TableName name;
-  private final TableLog log;
+  private final VersionedTable table;
   private final StatePath copyFile;
   private final StatePath suspicion;
   private final Lazy<Optional<Copy>> copy;
@@ -58,17 +56,16 @@ public final class StoredTable {
   }
 
   /** A ledger, which accounts for every commit up to {@code base} and for Cairn's own after it. */
-  private record Known(Ledger ledger, long base) {}
-
-  private record Reading(Optional<Unreadable> damage) {}
+  private record Known(Ledger ledger, Version base) {}
 
   /** {@code suspicion} holds the name of a file that a command has failed to read. */
   StoredTable(
-      Engine engine, TableName name, TableLog log, StatePath copyFile, StatePath suspicion) {
+      Store store, TableName name, VersionedTable table, StatePath copyFile, StatePath suspicion) {
     this.suspicion = suspicion;
-    this.engine = engine;
+    this.warehouse = store.warehouse();
+    this.suspects = store.suspects();
     this.name = name;
-    this.log = log;
+    this.table = table;
     this.copyFile = copyFile;
     this.copy = new Lazy<>(() -> copyFile.read(Copy.class));
   }
@@ -77,12 +74,12 @@ public final class StoredTable {
     return name;
   }
 
-  public TableLog log() {
-    return log;
+  public VersionedTable table() {
+    return table;
   }
 
   public TableMetadata metadata() {
-    return log.metadata();
+    return table.metadata();
   }
 
   public Optional<Owner> owner() {
@@ -90,42 +87,22 @@ public final class StoredTable {
   }
 
   public Dataset<Row> rows() {
-    return log.read(engine.spark().read().option("versionAsOf", log.latest()));
+    return table.rows();
   }
 
   /**
-   * Returns the same rows for one query, less those of {@link #damagedFiles}. Where the files are
-   * plain Parquet they are read as such, which spares Spark the jobs that load Delta's state.
+   * Returns the same rows for one query, less those of {@link #damagedFiles}, in the way that costs
+   * the fewest Spark jobs.
    */
   public Dataset<Row> files() {
-    return log.files()
-        .map(this::files)
-        .orElseGet(
-            () -> unreadable.get().map(lost -> rows().where(lost.sound())).orElseGet(this::rows));
-  }
-
-  private Dataset<Row> files(FileLog listed) {
-    List<DataFile> files = listed.files(log.latest());
-    if (!damagedFiles().isEmpty()) {
-      return DataFileRows.read(
-          engine,
-          listed,
-          files.stream().filter(file -> !damagedFiles().contains(file.path())).toList());
+    if (table.files().isEmpty()) {
+      return unreadable.get().map(lost -> rows().where(lost.sound())).orElseGet(this::rows);
     }
-    boolean plain =
-        !files.isEmpty()
-            && files.size() <= FEW_FILES
-            && metadata().partitionColumns().isEmpty()
-            && metadata().properties().keySet().stream()
-                .noneMatch(key -> key.matches("(?i)delta\\.(columnMapping|enableTypeWidening).*"))
-            && files.stream().allMatch(file -> file.deletions().isEmpty());
-    return plain
-        ? engine
-            .spark()
-            .read()
-            .schema(metadata().schema())
-            .parquet(Globs.exactly(files.stream().map(file -> file.in(listed.table()))))
-        : rows();
+    TableFiles files = table.files().get();
+    return damagedFiles().isEmpty()
+        ? files.readDirectly().orElseGet(this::rows)
+        : files.read(
+            files.list().stream().filter(file -> !damagedFiles().contains(file.path())).toList());
   }
 
   /**
@@ -137,16 +114,39 @@ public final class StoredTable {
     return damaged.get();
   }
 
-  /** Returns the days that the damaged files of a table that is reached by name may span. */
-  public DaySet unreadableDays(Optional<String> time) {
-    return unreadable.get().map(lost -> lost.days(time)).orElse(DaySet.NONE);
+  /**
+   * Returns the days on which the damaged files may have had rows, by a column of times. Without
+   * one, that is all days.
+   */
+  public DaySet damagedDays(Optional<String> time) {
+    if (damagedFiles().isEmpty()) {
+      return DaySet.NONE;
+    }
+    return table
+        .files()
+        .map(
+            files ->
+                time.flatMap(this::timeColumn)
+                    .map(column -> files.daysIn(damagedFiles(), column))
+                    .orElse(DaySet.ALL))
+        .orElseGet(() -> unreadable.get().orElseThrow().days(time));
+  }
+
+  /** Returns a column, if the table has it and it holds dates or times. */
+  public Optional<TableMetadata.Column> timeColumn(String name) {
+    return metadata().columns().stream()
+        .filter(
+            column ->
+                column.name().equalsIgnoreCase(name)
+                    && column.type().matches("\"(date|timestamp|timestamp_ntz)\""))
+        .findFirst();
   }
 
   /**
    * Has later commands look for damage, if a file that could not be read is one of this table's.
    */
   void suspect(String file) {
-    if (mayHave(file) && Unreadable.isIn(engine, rows())) {
+    if (mayHave(file) && Unreadable.isIn(rows())) {
       suspicion.report(unreadableFile(file));
       suspicion.replace(file);
     }
@@ -164,7 +164,7 @@ public final class StoredTable {
   }
 
   private boolean isSuspected() {
-    return log.files().isEmpty() && suspicion.read().isPresent();
+    return table.files().isEmpty() && suspicion.read().isPresent();
   }
 
   private Optional<Unreadable> findUnreadable() {
@@ -172,13 +172,7 @@ public final class StoredTable {
       return Optional.empty();
     }
     DaySet held = ledger().map(Ledger::held).orElse(DaySet.ALL);
-    // A run opens a table several times.
-    return engine
-        .remember(
-            Reading.class,
-            List.of(name, log.mark(log.latest())),
-            () -> new Reading(Unreadable.of(engine, rows(), held)))
-        .damage();
+    return suspects.damageIn(this, () -> Unreadable.of(rows(), held));
   }
 
   private DamagedFile unreadableFile(String file) {
@@ -199,21 +193,16 @@ public final class StoredTable {
   public Optional<Ledger> ledgerOfLostCommits() {
     Optional<Copy> ahead =
         copy.get()
-            .filter(found -> log.files().isPresent() && found.tableId().equals(metadata().id()))
+            .filter(found -> table.files().isPresent() && found.tableId().equals(metadata().id()))
             // A rival may have written the copy since this log was listed.
-            .filter(found -> isAhead(found, log) && isAhead(found, log.reopen()));
+            .filter(found -> table.isBefore(found.mark()) && table.reopen().isBefore(found.mark()));
     ahead.ifPresent(
         found ->
             copyFile.report(
                 new DamagedFile(
-                    log.files().orElseThrow().folder(),
-                    "has lost the commits after version " + log.latest())));
+                    table.files().orElseThrow().historyFolder(),
+                    "has lost the commits after version " + table.version())));
     return ahead.map(Copy::ledger);
-  }
-
-  private static boolean isAhead(Copy copy, TableLog log) {
-    String version = copy.mark().split("-", -1)[0];
-    return version.matches("\\d{1,18}") && Long.parseLong(version) > log.latest();
   }
 
   /**
@@ -228,21 +217,21 @@ public final class StoredTable {
   }
 
   public long bytes() {
-    return log.bytes();
+    return table.bytes();
   }
 
   public boolean isEmpty() {
-    return log.fileCount() == 0;
+    return table.fileCount() == 0;
   }
 
   /** Returns the values of its one partition column, as text. */
   public Set<String> partitions() {
     Stream<String> values =
-        log.files()
+        table
+            .files()
             .map(
                 listed ->
-                    listed.files(log.latest()).stream()
-                        .flatMap(file -> file.partition().values().stream()))
+                    listed.list().stream().flatMap(file -> file.partition().values().stream()))
             .orElseGet(
                 () ->
                     metadata().partitionColumns().stream()
@@ -255,11 +244,6 @@ public final class StoredTable {
                                     .stream())
                         .map(row -> row.getString(0)));
     return values.collect(Collectors.toSet());
-  }
-
-  /** Returns the condition for the rows that one of Cairn's commits replaced. */
-  public static Optional<String> replacedBy(Commit commit) {
-    return Note.of(commit).map(Note::replaced);
   }
 
   /**
@@ -297,14 +281,12 @@ public final class StoredTable {
    * Returns the last version before someone else changed rows or columns, if the ledger does not
    * account for that.
    */
-  public Optional<Long> beforeOutsideWrite() {
+  public Optional<Version> beforeOutsideWrite() {
     return known.get().stream()
-        .flatMap(found -> log.commits(log.oldestFrom(found.base() + 1) - 1, log.latest()).stream())
+        .flatMap(found -> table.commitsAfter(found.base()).stream())
         .filter(
-            commit ->
-                !Note.isIn(commit)
-                    && (commit.changesRows() || log.changesColumns(commit.version())))
-        .map(commit -> commit.version() - 1)
+            commit -> !Note.isIn(commit) && (commit.changesRows() || table.changesColumns(commit)))
+        .map(Commit::parent)
         .findFirst();
   }
 
@@ -312,8 +294,7 @@ public final class StoredTable {
   public boolean hasCopyOf(Ledger ledger) {
     return copy.get()
             .filter(
-                found ->
-                    found.mark().equals(log.mark(log.latest())) && found.ledger().equals(ledger))
+                found -> found.mark().equals(table.versionId()) && found.ledger().equals(ledger))
             .isPresent()
         && !suspected.get();
   }
@@ -324,31 +305,33 @@ public final class StoredTable {
 
   void writeCopy(Ledger ledger) {
     Inventory files =
-        log.files()
-            .map(listed -> inventory.get().stamped(engine.storage(), listed.table()))
+        table
+            .files()
+            .map(listed -> inventory.get().stamped(warehouse.storage(), listed))
             .orElse(Inventory.NONE);
-    copyFile.replace(
-        new Copy(OwnTable.FORMAT, metadata().id(), log.mark(log.latest()), ledger, files));
-    if (suspected.get() && !Unreadable.isIn(engine, rows())) {
+    copyFile.replace(new Copy(OwnTable.FORMAT, metadata().id(), table.versionId(), ledger, files));
+    if (suspected.get() && !Unreadable.isIn(rows())) {
       suspicion.delete();
     }
   }
 
   private Inventory takeInventory() {
-    return log.files()
+    return table
+        .files()
         .map(listed -> copy.get().map(Copy::inventory).orElse(Inventory.NONE).at(listed))
         .orElse(Inventory.NONE);
   }
 
   private Set<String> findDamage() {
     Map<String, DamagedFile> damage =
-        log.files()
-            .map(listed -> inventory.get().damage(engine.storage(), listed.table()))
+        table
+            .files()
+            .map(listed -> inventory.get().damage(warehouse.storage(), listed))
             .or(
                 () ->
                     unreadable.get().map(lost -> Map.of(lost.file(), unreadableFile(lost.file()))))
             .orElse(Map.of());
-    damage.values().forEach(DamageReport.of(engine)::add);
+    damage.values().forEach(warehouse.damage()::add);
     return damage.keySet();
   }
 
@@ -356,20 +339,19 @@ public final class StoredTable {
     Optional<Known> copied =
         copy.get()
             .flatMap(
-                found -> log.find(found.mark()).map(version -> new Known(found.ledger(), version)));
-    for (long version = log.latest();
-        version > copied.map(Known::base).orElse(-1L) && log.holds(version);
-        version--) {
-      Optional<Known> noted =
-          Note.of(log.commit(version))
-              .flatMap(
-                  note ->
-                      Optional.ofNullable(note.ledger())
-                          .map(ledger -> new Known(ledger, note.base())));
-      if (noted.isPresent()) {
-        return noted;
-      }
+                found ->
+                    table.find(found.mark()).map(version -> new Known(found.ledger(), version)));
+    Version copiedAt = copied.map(Known::base).orElse(Version.NONE);
+    if (!table.version().isAfter(copiedAt)) {
+      return copied;
     }
-    return copied;
+    return table
+        .history()
+        .takeWhile(commit -> commit.version().isAfter(copiedAt))
+        .flatMap(commit -> Note.of(commit).stream())
+        .filter(note -> note.ledger() != null)
+        .findFirst()
+        .map(note -> new Known(requireNonNull(note.ledger()), note.base()))
+        .or(() -> copied);
   }
 }

@@ -1,22 +1,31 @@
 package dev.cairn.store;
 
-import dev.cairn.lake.Engine;
 import dev.cairn.model.TableName;
+import dev.cairn.platform.Memo;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /**
- * The tables that one command has opened by name. Only a read that fails shows that a file of
- * theirs is damaged, so the command that meets it leaves word for the later ones.
+ * The tables that have been opened by name. Only a read that fails shows that a file of theirs is
+ * damaged, so the command that meets it leaves word for the later ones.
  */
 public final class Suspects {
   private final Map<TableName, StoredTable> opened = new ConcurrentHashMap<>();
 
-  private Suspects() {}
+  private final Set<String> blamed = ConcurrentHashMap.newKeySet();
 
-  public static Suspects of(Engine engine) {
-    return engine.remember(Suspects.class, "", Suspects::new);
+  private final Memo<List<Object>, Optional<Unreadable>> searched = new Memo<>();
+
+  Suspects() {}
+
+  /** Returns the damage in a version of a table, for which {@code search} is called once. */
+  Optional<Unreadable> damageIn(StoredTable table, Supplier<Optional<Unreadable>> search) {
+    return searched.get(List.of(table.name(), table.table().versionId()), search);
   }
 
   void add(StoredTable table) {
@@ -26,6 +35,7 @@ public final class Suspects {
   /** Marks and reports the table that has the file which a failure blames, if there is one. */
   public void blame(Throwable failure) {
     Unreadable.fileIn(failure)
+        .filter(blamed::add)
         .ifPresent(file -> opened.values().forEach(table -> blame(table, file)));
   }
 

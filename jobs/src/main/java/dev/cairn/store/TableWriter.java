@@ -4,50 +4,54 @@ import static dev.cairn.text.Sql.literal;
 import static dev.cairn.text.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.catalog.Warehouse;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Checksummed;
-import dev.cairn.lake.DeclaredText;
-import dev.cairn.lake.DeltaTypes;
-import dev.cairn.lake.Engine;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Layout;
 import dev.cairn.plan.Ledger;
+import dev.cairn.platform.DeclaredText;
+import dev.cairn.platform.Session;
+import dev.cairn.table.CommitTag;
+import dev.cairn.table.DataFile;
+import dev.cairn.table.TableEditor;
+import dev.cairn.table.Version;
+import dev.cairn.table.VersionedTable;
 import dev.cairn.text.Sql;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes one table. Every change of rows is one commit that carries the ledger, is fenced by the
- * lock's transaction version, and is read back.
+ * Writes one of Cairn's tables. Every change of rows is one commit that carries the ledger, is
+ * fenced by the lock, and is read back.
  */
 public final class TableWriter {
   static final String WIDE_KEY = "cairn.wide-table";
-  private static final String APP = "cairn";
-  private static final int MOST_CLUSTERED = 4;
 
-  private final Engine engine;
+  private final Warehouse warehouse;
   private final Site site;
   private final TableName name;
   private final Lease lease;
-  private final Commits commits;
+  private final Committer committer;
 
-  TableWriter(Engine engine, Site site, TableName name, Optional<StoredTable> seen, Lease lease) {
-    this.engine = engine;
+  TableWriter(Site site, TableName name, Optional<StoredTable> seen, Lease lease) {
+    this.warehouse = site.warehouse();
     this.site = site;
     this.name = name;
     this.lease = lease;
-    this.commits = new Commits(engine, site, name, seen, lease);
+    this.committer = new Committer(site, name, seen, lease);
   }
 
   /** Returns the table as of this writer's last commit. */
   public Optional<StoredTable> table() {
-    return commits.table();
+    return committer.table();
   }
 
   /**
@@ -64,63 +68,49 @@ public final class TableWriter {
     Optional<Layout> old = table().get().ledger().map(Ledger::layout);
     if (!layout.partitionBy().isEmpty()
         && old.filter(known -> !known.liquid().isEmpty()).isPresent()) {
-      throw UserError.refused(
-          "%s uses liquid clustering, and Delta cannot partition such a table. Remove partition_by, or build it under another name."
-              .formatted(name));
+      throw new UserError(
+          ErrorCode.UNSUPPORTED,
+          "%s uses liquid clustering, and %s cannot partition such a table. Remove partition_by, or build it under another name."
+              .formatted(name, warehouse.format().title()));
     }
-    // An overwrite of the schema ends liquid clustering, so the ledger claims it only once it is
-    // back.
+    // Replacing the schema ends liquid clustering, so the ledger claims it only once it is back.
     Ledger ledger =
         layout.liquid().isEmpty()
             ? label.ledger()
             : label.ledger().withShape(label.ledger().shape(), Layout.PLAIN);
     write(
-        rows.write()
-            .mode("overwrite")
-            .option("overwriteSchema", true)
-            .partitionBy(
-                PartitionKey.columns(rows.schema(), label.ledger()).toArray(String[]::new)),
         ledger,
-        null);
+        Optional.empty(),
+        editor -> editor.replaceTable(rows, PartitionKey.columns(rows.schema(), label.ledger())));
     if (!layout.liquid().isEmpty()) {
-      clustering(layout, rows).ifPresent(clause -> alter("ALTER TABLE " + sql() + clause));
+      clustering(layout, rows)
+          .ifPresent(clause -> maintain(unused -> session().sql("ALTER TABLE " + sql() + clause)));
       record(label.ledger());
     }
   }
 
-  /**
-   * Replaces the rows for which {@code condition} holds. Columns that the rows add are added to the
-   * table.
-   */
-  public void replace(Dataset<Row> given, String condition, Label label) {
+  /** Replaces some rows. Columns that the new ones add are added to the table. */
+  public void replace(Dataset<Row> given, RowFilter replaced, Label label) {
     Dataset<Row> rows = DeclaredText.verified(given);
     if (table().isEmpty()) {
       overwrite(rows, label);
     } else if (fits(rows)) {
+      Dataset<Row> admitted = admit(rows, label);
       write(
-          admit(rows, label)
-              .write()
-              .mode("overwrite")
-              .option("replaceWhere", condition)
-              .option("mergeSchema", true),
           label.ledger(),
-          condition);
+          Optional.of(replaced),
+          editor -> editor.replaceWhere(admitted, replaced.sql()));
     } else {
-      overwrite(
-          Retyping.stack(
-              table().get().rows().where("NOT coalesce(" + condition + ", FALSE)"), rows),
-          label);
+      overwrite(Retyping.stack(table().get().rows().where(replaced.complement()), rows), label);
     }
   }
 
   public void append(Dataset<Row> rows, Label label) {
     if (table().isPresent() && fits(rows)) {
-      write(
-          admit(rows, label).write().mode("append").option("mergeSchema", true),
-          label.ledger(),
-          null);
+      Dataset<Row> admitted = admit(rows, label);
+      write(label.ledger(), Optional.empty(), editor -> editor.append(admitted));
     } else {
-      replace(rows, "FALSE", label);
+      replace(rows, RowFilter.NONE, label);
     }
   }
 
@@ -138,53 +128,76 @@ public final class TableWriter {
         .orElse(true);
   }
 
+  /** Returns whether a MERGE, or any other statement, can carry the ledger. */
+  public boolean canMerge() {
+    return session().capabilities().statementMetadata();
+  }
+
   /**
    * Brings the properties, the comment and the ledger's copy up to date. It commits only if the
    * first two differ.
    */
   public void settle(Label label) {
-    table()
-        .ifPresent(
-            found ->
-                label
-                    .updates(sql(), found.metadata())
-                    .forEach(statement -> relabel(statement, label)));
+    for (String statement :
+        table().map(found -> label.updates(sql(), found.metadata())).orElse(List.of())) {
+      committer.alter(
+          () -> session().sql(statement),
+          now -> !label.updates(sql(), now.metadata()).contains(statement));
+    }
     record(label.ledger());
   }
 
   /** Copies the ledger beside the table, unless someone else has written to the table meanwhile. */
   public void record(Ledger ledger) {
-    if (commits.accountForAll() && !table().orElseThrow().hasCopyOf(ledger)) {
+    if (committer.accountsForAll() && !table().orElseThrow().hasCopyOf(ledger)) {
       lease.check();
       table().get().writeCopy(ledger);
     }
   }
 
-  /**
-   * Runs a statement that changes no row and no column, such as OPTIMIZE, given SQL for the table.
-   */
-  public void maintain(UnaryOperator<String> statement) {
+  /** Makes a change that keeps every row and column, such as compacting the files. */
+  public void maintain(Consumer<TableEditor> change) {
     lease.check();
-    engine.spark().sql(statement.apply(sql()));
-    commits.advance();
-  }
-
-  /** Replaces all rows by some of the table's own, and reads none of its files to do so. */
-  void keepOnly(Dataset<Row> rows, Ledger ledger) {
-    write(rows.write().mode("overwrite").option("partitionOverwriteMode", "static"), ledger, null);
+    change.accept(versioned().edit());
+    committer.advance();
   }
 
   /**
-   * A commit that the earlier holder had under way can land first, and Delta then rejects this one.
-   * That holder starts no other, so trying again comes to an end.
+   * Writes the table again from its sound files, less the {@code lost} rows, and records its
+   * ledger. A table has no other way to let go of a file that it cannot read.
+   */
+  public void salvage(Ledger ledger, RowFilter lost) {
+    StoredTable damaged = table().orElseThrow();
+    if (!damaged.damagedFiles().isEmpty()) {
+      write(
+          ledger,
+          Optional.empty(),
+          editor -> editor.replaceRows(damaged.files().where(lost.complement())));
+      // Whoever compares with an earlier version must not read them either.
+      damaged
+          .table()
+          .files()
+          .ifPresent(
+              files ->
+                  damaged
+                      .damagedFiles()
+                      .forEach(
+                          file -> warehouse.storage().delete(DataFile.locate(file, files.root()))));
+    }
+    record(ledger);
+  }
+
+  /**
+   * Makes the table drop every later commit of the lock's earlier holder. One that is under way can
+   * land first and defeat this one. That holder starts no other, so trying again comes to an end.
    */
   void fence() {
-    long before = table().orElseThrow().log().latest();
+    Version before = committer.version();
     try {
-      write(appendNothing(), null, null);
+      write(null, Optional.empty(), editor -> editor.append(noRows()));
     } catch (RuntimeException e) {
       lease.check();
-      if (table().orElseThrow().log().latest() == before) {
+      if (committer.version().equals(before)) {
         throw e;
       }
       fence();
@@ -192,52 +205,40 @@ public final class TableWriter {
   }
 
   /**
-   * Delta commits nothing for this. Should another Spark do so, the note says whose commit it is.
+   * Tests the right to write, by appending nothing. Should that be committed, its metadata says
+   * whose commit it is.
    */
   void tryWriting() {
+    CommitTag tag = new CommitTag(committer.metadata(null, Optional.empty()), OptionalLong.empty());
     Preflight.refusing(
-        "This run may not write " + name,
-        () ->
-            table()
-                .orElseThrow()
-                .log()
-                .write(
-                    appendNothing()
-                        .option("userMetadata", Checksummed.write(commits.note(null, null)))));
+        "This run may not write " + name, () -> versioned().edit(tag).append(noRows()));
   }
 
-  /**
-   * Makes the table ready for some rows, and returns them as they are to be written. Delta gives a
-   * new table the feature that times without a zone need, but an existing one only on request.
-   */
+  /** Makes the table ready for some rows, and returns them as they are to be written. */
   Dataset<Row> admit(Dataset<Row> rows, Label label) {
-    if (DeltaTypes.hasLocalTimes(rows.schema())
-        && table()
-            .filter(found -> !DeltaTypes.hasLocalTimes(found.metadata().schema()))
-            .isPresent()) {
-      alter(
-          "ALTER TABLE "
-              + sql()
-              + " SET TBLPROPERTIES ('delta.feature.timestampNtz' = 'supported')");
+    if (table().isPresent() && versioned().edit().allowTypes(rows.schema())) {
+      committer.advance();
     }
     return PartitionKey.add(rows, label.ledger());
   }
 
-  private DataFrameWriter<Row> appendNothing() {
-    return engine
-        .spark()
-        .createDataFrame(List.<Row>of(), table().orElseThrow().metadata().schema())
-        .write()
-        .mode("append");
+  /** Runs the MERGE that {@code statement} gives for a view of the rows. */
+  void merge(Dataset<Row> rows, Ledger ledger, UnaryOperator<String> statement) {
+    write(ledger, Optional.empty(), editor -> editor.merge(rows, statement));
   }
 
-  private void alter(String statement) {
-    maintain(unused -> statement);
+  String sql() {
+    return warehouse.catalog().sql(name);
   }
 
-  private void relabel(String statement, Label label) {
-    commits.attempt(
-        () -> alter(statement), log -> !label.updates(sql(), log.metadata()).contains(statement));
+  Session session() {
+    return warehouse.session();
+  }
+
+  static String each(List<String> names, String template, String separator) {
+    return names.stream()
+        .map(column -> template.formatted(quote(column)))
+        .collect(joining(separator));
   }
 
   private void create(Dataset<Row> rows, Label label) {
@@ -250,88 +251,49 @@ public final class TableWriter {
                 : " PARTITIONED BY " + columns(PartitionKey.columns(rows.schema(), label.ledger())))
             + clustering(layout, rows).orElse("")
             + (label.comment().isEmpty() ? "" : " COMMENT " + literal(label.comment()));
-    engine.catalog().createSchema(name);
+    warehouse.catalog().createSchema(name);
     UnaryOperator<String> create =
         view ->
-            "%s USING delta%s TBLPROPERTIES %s AS SELECT * FROM %s"
+            "%s USING %s%s TBLPROPERTIES %s AS SELECT * FROM %s"
                 .formatted(
-                    engine.catalog().create(name), clauses, Sql.properties(properties), view);
+                    warehouse.catalog().create(name),
+                    warehouse.format().name(),
+                    clauses,
+                    Sql.properties(properties),
+                    view);
     if (canMerge()) {
-      statement(rows, label.ledger(), create);
+      committer.commit(
+          committer.metadata(label.ledger(), Optional.empty()),
+          tag -> warehouse.format().create(rows, create, tag));
     } else {
       lease.check();
-      engine.spark().sql(create.apply(engine.view(rows.limit(0))));
-      commits.startOver();
+      session().sql(create.apply(session().view(rows.limit(0))));
+      committer.startOver();
       append(rows, label);
     }
   }
 
-  /** Delta takes only a few columns, of some types. The rows are sorted by the others too. */
-  private static Optional<String> clustering(Layout layout, Dataset<Row> rows) {
-    List<String> taken =
-        layout.liquid().stream()
-            .filter(column -> DeltaTypes.hasBounds(rows.schema().apply(column).dataType()))
-            .limit(MOST_CLUSTERED)
-            .toList();
+  /** The rows are sorted by the columns that this leaves out, too. */
+  private Optional<String> clustering(Layout layout, Dataset<Row> rows) {
+    List<String> taken = warehouse.format().clusterable(layout.liquid(), rows.schema());
     return taken.isEmpty() ? Optional.empty() : Optional.of(" CLUSTER BY " + columns(taken));
   }
 
   private void write(
-      DataFrameWriter<Row> writer, @Nullable Ledger ledger, @Nullable String replaced) {
-    commits.commit(
-        commits.note(ledger, replaced),
-        (note, transaction) ->
-            table()
-                .orElseThrow()
-                .log()
-                .write(
-                    writer
-                        .option("userMetadata", note)
-                        .option("txnAppId", APP)
-                        .option("txnVersion", transaction)));
+      @Nullable Ledger ledger, Optional<RowFilter> replaced, Consumer<TableEditor> write) {
+    committer.commit(
+        committer.metadata(ledger, replaced), tag -> write.accept(versioned().edit(tag)));
   }
 
-  /** Returns whether a MERGE, or any other statement, can carry the ledger. */
-  public boolean canMerge() {
-    return engine.notesStatements();
+  private Dataset<Row> noRows() {
+    return session().spark().createDataFrame(List.<Row>of(), versioned().metadata().schema());
   }
 
-  void statement(Dataset<Row> rows, Ledger ledger, UnaryOperator<String> overView) {
-    commits.commit(
-        commits.note(ledger, null),
-        (note, transaction) ->
-            Statements.run(
-                engine,
-                rows,
-                overView,
-                Map.of(
-                    Statements.DELTA + "commitInfo.userMetadata",
-                    note,
-                    Statements.DELTA + "write.txnAppId",
-                    APP,
-                    Statements.DELTA + "write.txnVersion",
-                    transaction.toString(),
-                    // Delta cannot resolve a MERGE over padded reads, and stored values are padded
-                    // already. A new table needs the setting to keep its CHAR types.
-                    "spark.sql.readSideCharPadding",
-                    String.valueOf(table().isEmpty()))));
+  private VersionedTable versioned() {
+    return table().orElseThrow().table();
   }
 
-  String sql() {
-    return engine.catalog().sql(name);
-  }
-
-  Engine engine() {
-    return engine;
-  }
-
-  static String columns(List<String> names) {
+  private static String columns(List<String> names) {
     return "(" + each(names, "%s", ", ") + ")";
-  }
-
-  static String each(List<String> names, String template, String separator) {
-    return names.stream()
-        .map(column -> template.formatted(quote(column)))
-        .collect(joining(separator));
   }
 }

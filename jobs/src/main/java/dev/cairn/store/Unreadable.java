@@ -3,8 +3,8 @@ package dev.cairn.store;
 import static dev.cairn.text.Sql.literal;
 import static dev.cairn.text.Sql.quote;
 
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Failures;
+import dev.cairn.platform.Failures;
+import dev.cairn.platform.RequestContext;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
@@ -22,7 +22,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /**
- * The rows that Spark cannot read of a table whose files are out of reach. Delta skips a file by
+ * The rows that Spark cannot read of a table whose files are out of reach. A table skips a file by
  * the times in it, so the days that a damaged file does not span can be found by reading them.
  *
  * @param file one of the damaged files
@@ -46,19 +46,19 @@ record Unreadable(String file, Map<String, DaySet> days) {
   }
 
   /** Reads all the rows, and returns whether that meets a damaged file. */
-  static boolean isIn(Engine engine, Dataset<Row> rows) {
-    return damageIn(engine, rows).isPresent();
+  static boolean isIn(Dataset<Row> rows) {
+    return damageIn(rows).isPresent();
   }
 
   /** Reads all the rows. {@code held} is where to look for the ends of the damage. */
-  static Optional<Unreadable> of(Engine engine, Dataset<Row> rows, DaySet held) {
-    return damageIn(engine, rows)
+  static Optional<Unreadable> of(Dataset<Row> rows, DaySet held) {
+    return damageIn(rows)
         .map(
             file -> {
               Map<String, DaySet> days = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
               Arrays.stream(rows.schema().fields())
                   .filter(field -> field.dataType().typeName().matches("date|timestamp(_ntz)?"))
-                  .forEach(field -> days.put(field.name(), span(engine, rows, field.name(), held)));
+                  .forEach(field -> days.put(field.name(), span(rows, field.name(), held)));
               return new Unreadable(file, days);
             });
   }
@@ -67,28 +67,29 @@ record Unreadable(String file, Map<String, DaySet> days) {
     return time.map(days::get).orElse(DaySet.ALL);
   }
 
-  /** Returns a condition under which Delta reads no damaged file. */
+  /** Returns a condition under which Spark reads no damaged file. */
   String sound() {
     StringJoiner any = new StringJoiner(" OR ").setEmptyValue("FALSE");
     days.forEach((column, lost) -> any.add(within(column, lost.complement())));
     return any.toString();
   }
 
-  private static DaySet span(Engine engine, Dataset<Row> rows, String column, DaySet held) {
-    Predicate<DaySet> sound = days -> damageIn(engine, rows.where(within(column, days))).isEmpty();
+  private static DaySet span(Dataset<Row> rows, String column, DaySet held) {
+    Predicate<DaySet> sound = days -> damageIn(rows.where(within(column, days))).isEmpty();
     DaySet dated = held.minus(DaySet.UNTIMED);
     if (dated.isEmpty()) {
       return DaySet.ALL;
     }
     DayRange all = dated.hull().ranges().get(0);
     DaySet found =
-        Stream.of(soundEnd(all, true, sound), soundEnd(all, false, sound))
+        Stream.of(soundEnd(all, End.START, sound), soundEnd(all, End.FINISH, sound))
             .reduce(DaySet.NONE, DaySet::plus);
     return found.plus(sound.test(DaySet.UNTIMED) ? DaySet.UNTIMED : DaySet.NONE).complement();
   }
 
-  /** Returns the sound days at the start or at the end of a range, by halving what is in doubt. */
-  private static DaySet soundEnd(DayRange range, boolean start, Predicate<DaySet> sound) {
+  /** Returns the sound days at one end of a range, by halving what is in doubt. */
+  private static DaySet soundEnd(DayRange range, End end, Predicate<DaySet> sound) {
+    boolean start = end == End.START;
     DaySet found = DaySet.NONE;
     long first = range.first().toEpochDay();
     long last = range.last().toEpochDay();
@@ -109,7 +110,12 @@ record Unreadable(String file, Map<String, DaySet> days) {
     return found;
   }
 
-  /** Compares the bare column, since Delta skips no file by a cast of it. */
+  private enum End {
+    START,
+    FINISH
+  }
+
+  /** Compares the bare column, since a table skips no file by a cast of it. */
   private static String within(String column, DaySet days) {
     String name = quote(column);
     StringJoiner any = new StringJoiner(" OR ").setEmptyValue("FALSE");
@@ -128,13 +134,13 @@ record Unreadable(String file, Map<String, DaySet> days) {
     return any.toString();
   }
 
-  private static Optional<String> damageIn(Engine engine, Dataset<Row> rows) {
+  private static Optional<String> damageIn(Dataset<Row> rows) {
     try {
       rows.selectExpr("max(length(to_json(struct(*))))").collectAsList();
       return Optional.empty();
     } catch (Exception e) {
       // Scala throws checked exceptions without declaring them.
-      engine.checkNotCancelled();
+      RequestContext.checkNotCancelled();
       if (fileIn(e).isEmpty()) {
         throw e;
       }

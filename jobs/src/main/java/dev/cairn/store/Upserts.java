@@ -43,10 +43,10 @@ public final class Upserts {
                     TableWriter.each(compared, "s.%s", ", "))
             : "";
     if (!writer.canMerge()) {
-      writer.replace(merged(writer, rows, keys, differs), "TRUE", label);
+      writer.replace(merged(writer, rows, keys, differs), RowFilter.ALL, label);
       return;
     }
-    writer.statement(
+    writer.merge(
         rows,
         label.ledger(),
         view ->
@@ -66,15 +66,15 @@ public final class Upserts {
     if (!writer.canMerge()) {
       String kept =
           "SELECT * FROM %s t LEFT ANTI JOIN %s s ON %s"
-              .formatted(stored(writer), writer.engine().view(rows), matching(List.of(key)));
-      writer.replace(writer.engine().spark().sql(kept).unionByName(rows, true), "TRUE", label);
+              .formatted(stored(writer), writer.session().view(rows), matching(List.of(key)));
+      writer.replace(writer.session().sql(kept).unionByName(rows, true), RowFilter.ALL, label);
       return;
     }
     List<String> all = List.of(rows.columns());
     Dataset<Row> both =
         rows.withColumn(REMOVES, functions.lit(false))
             .unionByName(rows.selectExpr(quote(key), "TRUE AS " + REMOVES).distinct(), true);
-    writer.statement(
+    writer.merge(
         both,
         label.ledger(),
         view ->
@@ -99,7 +99,7 @@ public final class Upserts {
                 .formatted(
                     Sql.anyNotNull(others.stream().map(column -> "t." + quote(column)).toList()),
                     TableWriter.each(changed, "t.%s = NULL", ", "));
-    writer.statement(
+    writer.merge(
         rows,
         label.ledger(),
         view ->
@@ -130,20 +130,19 @@ public final class Upserts {
     }
     old.forEach(column -> columns.add("t." + quote(column)));
     return writer
-        .engine()
-        .spark()
+        .session()
         .sql(
             "SELECT %2$s FROM (SELECT *, TRUE AS %1$s FROM %3$s) t FULL JOIN (SELECT *, TRUE AS %1$s FROM %4$s) s ON %5$s"
                 .formatted(
                     PRESENT,
                     String.join(", ", columns),
                     stored(writer),
-                    writer.engine().view(rows),
+                    writer.session().view(rows),
                     matching(keys)));
   }
 
   private static String stored(TableWriter writer) {
-    return writer.engine().view(writer.table().orElseThrow().rows());
+    return writer.session().view(writer.table().orElseThrow().rows());
   }
 
   private static List<String> columnsOf(TableWriter writer) {

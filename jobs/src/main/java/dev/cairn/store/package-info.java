@@ -1,4 +1,4 @@
-/** Cairn's Delta tables, their ledgers and the lock. It is the only place that commits. */
+/** Cairn's own tables, their ledgers and the lock. It is the only place that commits. */
 @NullMarked
 package dev.cairn.store;
 

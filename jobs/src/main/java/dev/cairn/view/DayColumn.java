@@ -61,7 +61,7 @@ record DayColumn(String name, DayForm form, boolean certain) {
 
   /** Returns the values that a column takes from a constant or from the tables. */
   private static Optional<Dataset<Row>> origins(ViewQuery query, LogicalPlan plan, String column) {
-    SparkSession spark = query.engine().spark();
+    SparkSession spark = query.session().spark();
     Expression value = Plans.resolve(spark, plan, quote(column));
     return constant(plan, value)
         .map(fixed -> select(spark, Plans.of(spark.sql("SELECT 1")), fixed))

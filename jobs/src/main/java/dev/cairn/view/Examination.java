@@ -1,13 +1,13 @@
 package dev.cairn.view;
 
 import dev.cairn.catalyst.Plans;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.DeltaTypes;
-import dev.cairn.lake.Lazy;
 import dev.cairn.model.Partitioning;
 import dev.cairn.model.View;
 import dev.cairn.plan.Dependence;
 import dev.cairn.plan.PartitionColumn;
+import dev.cairn.platform.Lazy;
 import dev.cairn.text.Spelling;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -45,7 +45,7 @@ public final class Examination {
     this.schema = sample.schema();
     requireStorable();
     this.plan =
-        query.engine().remote()
+        !query.session().capabilities().sparkInternals()
             ? Optional.empty()
             : Optional.of(Plans.withoutCtes(Plans.of(sample)));
     requireWholeDays();
@@ -153,7 +153,7 @@ public final class Examination {
             "A table cannot have the column '%s'%s. Give it another name with AS."
                 .formatted(field.name(), seen.contains(field.name()) ? " twice" : ""));
       }
-      Optional<String> obstacle = DeltaTypes.obstacle(field.dataType());
+      Optional<String> obstacle = query.warehouse().format().whyNotStorable(field.dataType());
       if (obstacle.isPresent()) {
         throw invalid("The column '%s' %s".formatted(field.name(), obstacle.get()));
       }
@@ -196,6 +196,6 @@ public final class Examination {
   }
 
   private UserError invalid(String message) {
-    return UserError.invalid(view.position() + ": " + message);
+    return new UserError(ErrorCode.INVALID_DEFINITION, view.position() + ": " + message);
   }
 }

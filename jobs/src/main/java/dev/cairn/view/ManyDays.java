@@ -66,7 +66,7 @@ final class ManyDays {
 
   ManyDays(ViewQuery query, Timing timing, DaySet days) {
     this.query = query;
-    this.spark = query.engine().spark();
+    this.spark = query.session().spark();
     this.timing = timing;
     this.days = days;
   }
@@ -122,7 +122,7 @@ final class ManyDays {
   }
 
   private Expression value(Literal literal, Expression day) {
-    ZoneId zone = query.engine().settings().zone();
+    ZoneId zone = query.session().zone();
     Expression iso = Exprs.cast(day, DataTypes.StringType, zone);
     Expression compact = new StringReplace(iso, text("-"), text(""));
     if (literal.dataType().equals(DataTypes.StringType)) {

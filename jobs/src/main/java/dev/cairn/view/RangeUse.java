@@ -38,7 +38,7 @@ final class RangeUse {
 
   private RangeUse(ViewQuery query, LogicalPlan plan) {
     this.query = query;
-    this.zone = query.engine().settings().zone();
+    this.zone = query.session().zone();
     this.nodes = Plans.all(plan, query::isTable).toList();
   }
 

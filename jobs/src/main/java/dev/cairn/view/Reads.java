@@ -107,8 +107,8 @@ final class Reads {
     if (read.role() != Dependence.Role.TIMED || !query.expires(read.name())) {
       return read;
     }
-    Expression day = Plans.resolve(query.engine().spark(), table, read.time());
-    return Ages.of(day, query.engine().settings().zone()).map(read::aged).orElse(read);
+    Expression day = Plans.resolve(query.session().spark(), table, read.time());
+    return Ages.of(day, query.session().zone()).map(read::aged).orElse(read);
   }
 
   private Dependence.Read read(LogicalPlan table) {

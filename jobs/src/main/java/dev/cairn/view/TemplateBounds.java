@@ -47,7 +47,7 @@ final class TemplateBounds {
 
   private TemplateBounds(ViewQuery query, LogicalPlan plan) {
     this.query = query;
-    this.zone = query.engine().settings().zone();
+    this.zone = query.session().zone();
     this.nodes = Plans.all(plan, query::isTable).toList();
   }
 
@@ -228,7 +228,7 @@ final class TemplateBounds {
     return nodes.stream()
         .filter(node -> query.isTable(node) && Exprs.ofOneRow(value) && Exprs.reads(value, node))
         .map(table -> Plans.project(List.of(Exprs.alias(value, "value")), table))
-        .map(values -> Plans.rows(query.engine().spark(), values).where("value IS NOT NULL"))
+        .map(values -> Plans.rows(query.session().spark(), values).where("value IS NOT NULL"))
         .flatMap(values -> values.takeAsList(1).stream())
         .map(row -> row.getString(0))
         .findFirst();

@@ -93,7 +93,7 @@ final class Timing {
     try {
       return Optional.of(sql)
           .filter(text -> !DayTemplate.isSample(text))
-          .filter(text -> Exprs.same(Plans.resolve(query.engine().spark(), table, text), value));
+          .filter(text -> Exprs.same(Plans.resolve(query.session().spark(), table, text), value));
     } catch (Exception e) {
       // Scala throws checked exceptions without declaring them.
       return Optional.empty();
@@ -115,7 +115,7 @@ final class Timing {
 
   private void limit(LogicalPlan rows, List<Expression> conditions) {
     for (Expression condition : conditions) {
-      Optional<Limit> found = Limit.of(condition, query.engine().settings().zone());
+      Optional<Limit> found = Limit.of(condition, query.session().zone());
       if (found.isEmpty()) {
         continue;
       }
@@ -131,10 +131,10 @@ final class Timing {
   }
 
   private void followKey(DayColumn key) {
-    Expression value = Plans.resolve(query.engine().spark(), plan, quote(key.name()));
+    Expression value = Plans.resolve(query.session().spark(), plan, quote(key.name()));
     // A window may be partitioned by the day of a timestamp, and not by the timestamp.
     boolean cast = key.form() == DayForm.TIMESTAMP;
-    Expression day = cast ? Plans.resolve(query.engine().spark(), plan, key.day()) : value;
+    Expression day = cast ? Plans.resolve(query.session().spark(), plan, key.day()) : value;
     Trace trace = new Trace(query::isTable, plan, day);
     var days = days(trace, cast ? DayForm.DATE : key.form());
     DayTemplate sql = query.view().sql();

@@ -2,10 +2,9 @@ package dev.cairn.view;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cairn.catalog.Warehouse;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Failures;
-import dev.cairn.lake.Lazy;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Retention;
 import dev.cairn.model.Source;
@@ -14,10 +13,14 @@ import dev.cairn.model.View;
 import dev.cairn.plan.Dependence;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.Marks;
-import dev.cairn.source.ParsedSql;
-import dev.cairn.source.Repeatability;
+import dev.cairn.platform.Failures;
+import dev.cairn.platform.Lazy;
+import dev.cairn.platform.RequestContext;
+import dev.cairn.platform.Session;
 import dev.cairn.source.Reshaping;
 import dev.cairn.source.Sources;
+import dev.cairn.source.sql.ParsedSql;
+import dev.cairn.source.sql.Repeatability;
 import dev.cairn.text.CasedNames;
 import dev.cairn.text.Hashes;
 import dev.cairn.text.Sql;
@@ -39,14 +42,12 @@ import org.apache.spark.sql.types.StructType;
 
 /** A view's SQL over the tables as one run sees them. */
 public final class ViewQuery {
-  private final Engine engine;
   private final Sources sources;
   private final Views views;
   private final View view;
   private final Map<String, TableName> aliases = new ConcurrentHashMap<>();
 
-  public ViewQuery(Engine engine, Sources sources, Views views, View view) {
-    this.engine = engine;
+  public ViewQuery(Sources sources, Views views, View view) {
     this.sources = sources;
     this.views = views;
     this.view = view;
@@ -91,7 +92,7 @@ public final class ViewQuery {
                                     + table
                                     + views.retention(table).flatMap(Retention::time).orElse(""))
                         .collect(Collectors.joining()),
-                engine.settings().zone().getId(),
+                sources.session().zone().getId(),
                 List.of(
                         view.kind(),
                         view.incrementalKey(),
@@ -129,12 +130,14 @@ public final class ViewQuery {
         tables().stream().map(this::source).toList(),
         ledger,
         viewOf ->
-            run(parsed().replaceTables(table -> viewOf.apply(source(table)), engine.catalog()::sql))
+            run(parsed()
+                    .replaceTables(
+                        table -> viewOf.apply(source(table)), sources.warehouse().catalog()::sql))
                 .selectExpr(compared));
   }
 
   Repeatability repeatability() {
-    return new Repeatability(engine, parsed(), new Lazy<>(this::sample));
+    return new Repeatability(sources.session(), parsed(), new Lazy<>(this::sample));
   }
 
   String sql(LocalDate first, LocalDate last) {
@@ -142,7 +145,7 @@ public final class ViewQuery {
   }
 
   Dataset<Row> run(String sql) {
-    return reading(() -> engine.spark().sql(sql));
+    return reading(() -> sources.session().sql(sql));
   }
 
   /** Runs Spark work on this view. A failure names it. */
@@ -153,14 +156,18 @@ public final class ViewQuery {
           work);
     } catch (UserError e) {
       // Whether SQL fits depends on the tables of the day, so it is a failed run and no bad file.
-      throw e.getCause() == null || e.kind() != UserError.Kind.INVALID
+      throw e.getCause() == null || e.code().kind() != ErrorCode.Kind.INVALID
           ? e
-          : new UserError(UserError.Kind.REFUSED, e.getMessage(), e);
+          : new UserError(ErrorCode.VIEW_FAILED, e.getMessage(), e);
     }
   }
 
-  public Engine engine() {
-    return engine;
+  public Session session() {
+    return sources.session();
+  }
+
+  Warehouse warehouse() {
+    return sources.warehouse();
   }
 
   ParsedSql parsed() {
@@ -172,7 +179,7 @@ public final class ViewQuery {
   }
 
   StructType schemaOf(TableName table) {
-    return engine.spark().table(sources.of(source(table))).schema();
+    return sources.session().spark().table(sources.of(source(table))).schema();
   }
 
   boolean inspectable(TableName table) {
@@ -197,7 +204,7 @@ public final class ViewQuery {
               aliases.put(alias, table);
               return alias;
             },
-            engine.catalog()::sql);
+            sources.warehouse().catalog()::sql);
   }
 
   /** Returns one of its tables as a source. */
@@ -219,7 +226,7 @@ public final class ViewQuery {
       return time;
     } catch (UserError e) {
       // The mistake is named by whatever reads that data source.
-      engine.checkNotCancelled();
+      RequestContext.checkNotCancelled();
       return Optional.empty();
     }
   }

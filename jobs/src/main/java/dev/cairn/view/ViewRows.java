@@ -6,12 +6,12 @@ import static java.util.stream.Collectors.joining;
 import dev.cairn.catalyst.Plans;
 import dev.cairn.plan.Dependence;
 import dev.cairn.plan.ViewDesign;
+import dev.cairn.platform.Fallback;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.text.DayTemplate;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -20,7 +20,6 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.functions;
-import org.slf4j.LoggerFactory;
 
 /** Computes the rows of some days of a view. */
 public final class ViewRows {
@@ -40,12 +39,6 @@ public final class ViewRows {
     this.examination = examination;
   }
 
-  /** Returns the condition for the rows of some days. An open start takes rows without a day. */
-  public static String within(String day, DaySet days) {
-    String within = TimeSql.within(day, days);
-    return days.hasUntimed() ? "(" + within + " OR " + day + " IS NULL)" : within;
-  }
-
   /**
    * Returns the same rows as {@link #plain}, and reads as little as the plan allows.
    *
@@ -53,19 +46,19 @@ public final class ViewRows {
    */
   public Dataset<Row> fast(DaySet days, UnaryOperator<Dataset<Row>> keep) {
     DayTemplate sql = design.view().sql();
-    if (query.engine().remote()
+    if (!query.session().capabilities().sparkInternals()
         || (design.dependence().reads(Dependence.Role.TIMED).isEmpty() && !sql.daily())) {
       return plain(days);
     }
     if (sql.daily() && days.size() > FEW_DAYS) {
       ManyDays many = new ManyDays(query, examination.get().timing(), days);
-      return attempt(many::rows)
+      return Fallback.attemptOptional(many::rows)
           .map(rows -> many.skipsEmptyDays() ? withEmptyDays(keep.apply(rows), days) : rows)
           .orElseGet(() -> plain(days));
     }
     return sql.dated() || days.isEmpty()
         ? plain(days)
-        : attempt(() -> Optional.of(ofDays(narrowed(days), days))).orElseGet(() -> plain(days));
+        : Fallback.attempt(() -> ofDays(narrowed(days), days)).orElseGet(() -> plain(days));
   }
 
   /** Runs the SQL as it is written: once, for each day, or for each range. */
@@ -102,14 +95,16 @@ public final class ViewRows {
 
   private Dataset<Row> ofDays(Dataset<Row> rows, DaySet days) {
     String day = design.dependence().day();
-    return (day.isEmpty() || days.equals(DaySet.ALL) ? rows : rows.where(within(day, days)))
+    return (day.isEmpty() || days.equals(DaySet.ALL)
+            ? rows
+            : rows.where(TimeSql.withinOrUntimed(day, days)))
         .withColumn(DAY, functions.expr("DATE '1970-01-01'"));
   }
 
   /** Spark moves no filter below a full join or into the right side of EXCEPT, so this does. */
   private Dataset<Row> narrowed(DaySet days) {
     Timing timing = examination.get().timing();
-    SparkSession spark = query.engine().spark();
+    SparkSession spark = query.session().spark();
     LogicalPlan plan =
         Plans.replace(
             timing.plan(),
@@ -118,7 +113,9 @@ public final class ViewRows {
                     .of(node)
                     .map(
                         timed ->
-                            Plans.of(Plans.rows(spark, node).where(within(timed.day(), days)))));
+                            Plans.of(
+                                Plans.rows(spark, node)
+                                    .where(TimeSql.withinOrUntimed(timed.day(), days)))));
     return Plans.rows(spark, plan);
   }
 
@@ -127,17 +124,5 @@ public final class ViewRows {
         DaySet.of(
             rows.select(DAY).collectAsList().stream().map(row -> row.getLocalDate(0)).toList());
     return found.equals(days) ? rows : rows.union(plain(days.minus(found)));
-  }
-
-  /** Changing a plan only saves time, so a Spark that does not accept it runs the SQL as it is. */
-  private Optional<Dataset<Row>> attempt(Supplier<Optional<Dataset<Row>>> changed) {
-    try {
-      return changed.get();
-    } catch (Exception | LinkageError e) {
-      query.engine().checkNotCancelled();
-      LoggerFactory.getLogger(ViewRows.class)
-          .info("Cannot change the plan of {}", design.table(), e);
-      return Optional.empty();
-    }
   }
 }

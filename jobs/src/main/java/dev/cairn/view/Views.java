@@ -1,8 +1,7 @@
 package dev.cairn.view;
 
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.Failures;
-import dev.cairn.lake.Memo;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Position;
 import dev.cairn.model.Project;
@@ -11,7 +10,9 @@ import dev.cairn.model.SemanticModel;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.model.View;
-import dev.cairn.source.ParsedSql;
+import dev.cairn.platform.Failures;
+import dev.cairn.platform.Memo;
+import dev.cairn.source.sql.ParsedSql;
 import dev.cairn.text.Sql;
 import dev.cairn.text.SqlTokens;
 import java.util.ArrayList;
@@ -70,7 +71,8 @@ public final class Views {
                             && view.name().namespace().isEmpty()))
             .toList();
     if (found.size() > 1) {
-      throw UserError.invalid(
+      throw new UserError(
+          ErrorCode.INVALID_DEFINITION,
           "%s: The view %s is already defined at %s. Rename or remove one."
               .formatted(found.get(1).position(), name, found.get(0).position()));
     }
@@ -144,7 +146,8 @@ public final class Views {
     String expanded =
         sql.replace(name -> find(name, amongViews).map(view -> reference(view, path)));
     if (expanded.length() > MAX_LENGTH && !path.isEmpty()) {
-      throw UserError.invalid(
+      throw new UserError(
+          ErrorCode.INVALID_DEFINITION,
           "%s: The SQL is longer than %d MB with the views in it written out. Store some of them."
               .formatted(path.get(0).position(), MAX_LENGTH >> 20));
     }
@@ -168,7 +171,8 @@ public final class Views {
 
   /** {@code names} starts and ends with the same one, and each reads the next. */
   public static UserError cycle(Position position, List<String> names) {
-    return UserError.invalid(
+    return new UserError(
+        ErrorCode.INVALID_DEFINITION,
         "%s: These read each other in a circle, so none can be built: %s."
             .formatted(position, String.join(" reads ", names)));
   }

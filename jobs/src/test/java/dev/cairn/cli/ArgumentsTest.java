@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cairn.Lakehouse;
 import dev.cairn.Shop;
+import dev.cairn.time.Times;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
@@ -76,9 +77,9 @@ class ArgumentsTest {
   @Test
   void aTimestampWithAnOffsetFallsOnTheProjectsDay() {
     ZoneId zone = ZoneId.of("Pacific/Auckland");
-    assertThat(TimeOptions.parse("", "2025-01-01T20:00:00Z", zone).toLocalDate())
+    assertThat(Times.parse("", "2025-01-01T20:00:00Z", zone).toLocalDate())
         .hasToString("2025-01-02");
-    assertThat(TimeOptions.parse("", "2025-01-01 20:00:00", zone).toLocalDate())
+    assertThat(Times.parse("", "2025-01-01 20:00:00", zone).toLocalDate())
         .hasToString("2025-01-01");
   }
 

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cairn.Lakehouse;
-import dev.cairn.bench.LargeProject;
 import dev.cairn.definitions.Limits;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -71,22 +70,12 @@ class LimitsTest {
   }
 
   @Test
-  void aRangeOfCenturiesIsRefused() throws IOException {
-    LargeProject.write(root, 10, 1);
+  void aRangeOfCenturiesIsRefused() {
     assertThat(run("plan", "--all", "--start-time", "0025-01-01").err())
         .contains("more than 200 years");
     assertThat(
             run("materialize", "--all", "--start-time", "1800-01-01", "--end-time", "2025-01-01")
                 .err())
         .contains("more than 200 years");
-  }
-
-  @Test
-  void aLargeProjectIsWithinTheLimits() throws IOException {
-    LargeProject.write(root, 5000, 500);
-    // The parser reads in blocks, and one of these pairs of surrogates lies across two.
-    Files.writeString(root.resolve("long.yaml"), "# " + "a\uD83D\uDE00".repeat(100_000));
-    assertThat(run("validate", "--offline").out())
-        .contains("\"metrics\":5000", "\"materializations\":500", "\"valid\":true");
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
 import dev.cairn.config.Settings;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.text.Json;
 import dev.cairn.time.DaySet;
@@ -100,7 +101,9 @@ class LineageTest {
   void aFileGetsAFailureWithoutItsSecrets(@TempDir Path root) throws IOException {
     Path file = root.resolve("events.json");
     try (Lineage lineage = lineage("type = file, namespace = shop, location = \"" + file + "\"")) {
-      lineage.failed(() -> JOB, UserError.refused("No answer from jdbc:x?password=hunter2"));
+      lineage.failed(
+          () -> JOB,
+          new UserError(ErrorCode.SPARK_FAILED, "No answer from jdbc:x?password=hunter2"));
     }
     JsonNode event = Json.read(Files.readString(file), JsonNode.class);
     assertThat(event.path("eventType").asText()).isEqualTo("FAIL");

@@ -2,13 +2,15 @@ package dev.cairn.platform;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cairn.Lakehouse;
+import dev.cairn.catalog.Warehouse;
 import dev.cairn.config.Settings;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.LocalLogStore;
 import dev.cairn.model.TableName;
 import dev.cairn.store.Lease;
 import dev.cairn.store.RunId;
 import dev.cairn.store.Site;
+import dev.cairn.store.Store;
+import dev.cairn.table.delta.LocalLogStore;
 import io.delta.storage.HadoopFileSystemLogStore;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -53,9 +55,10 @@ class ExternalLockTest {
     StandInStore.install();
     GRANTED.addAll(List.of("1.lock", "2.lock"));
     Settings settings = Settings.load(Optional.empty(), Map.of("cairn.lock.lease", "1s"));
-    try (Engine engine = new Engine(settings, Optional.of(StandInStore.ROOT + root))) {
-      engine.storage().hadoop().set("delta.logStore.s3a.impl", Granting.class.getName());
-      Site site = new Site(engine, "sales", TableName.parse("cairn.sales").orElseThrow());
+    Store store = Lakehouse.store(settings, Optional.of(StandInStore.ROOT + root));
+    try (Warehouse warehouse = store.warehouse()) {
+      warehouse.storage().hadoop().set("delta.logStore.s3a.impl", Granting.class.getName());
+      Site site = store.site("sales", TableName.parse("cairn.sales").orElseThrow());
       try (Lease lease = site.lock().acquire(RunId.next(), line -> {})) {
         lease.check();
         assertThat(root.resolve("cairn/_cairn/sales/lock/3.lock")).exists();

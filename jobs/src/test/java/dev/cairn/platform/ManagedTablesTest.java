@@ -5,12 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.Lakehouse;
 import dev.cairn.Shop;
+import dev.cairn.catalog.Warehouse;
 import dev.cairn.config.Settings;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Parallel;
-import dev.cairn.lake.StatePath;
 import dev.cairn.model.TableName;
-import dev.cairn.store.StateRoot;
+import dev.cairn.platform.storage.StatePath;
+import dev.cairn.store.Store;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -107,9 +106,9 @@ class ManagedTablesTest {
 
   @Test
   void oneOfTwoRivalsGetsALockInTheStateTable() {
-    try (Engine engine = new Engine(Settings.load(Optional.empty(), Map.of()), Optional.empty())) {
-      StatePath lock =
-          StateRoot.of(engine, new TableName(List.of("managed", "sales"))).child("lock");
+    Store store = Lakehouse.store(Settings.load(Optional.empty(), Map.of()), Optional.empty());
+    try (Warehouse warehouse = store.warehouse()) {
+      StatePath lock = store.stateRoot(new TableName(List.of("managed", "sales"))).child("lock");
       for (String number : List.of("1", "2")) {
         List<Boolean> won = Parallel.map(List.of("a's ${x}", "b"), lock.child(number)::create);
 

@@ -7,8 +7,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.cloud.spark.bigquery.repackaged.io.grpc.TlsServerCredentials;
 import com.google.cloud.spark.bigquery.repackaged.io.grpc.netty.NettyServerBuilder;
 import dev.cairn.Lakehouse;
-import dev.cairn.lake.Engine;
 import dev.cairn.model.Mirror;
+import dev.cairn.store.Store;
 import dev.cairn.time.Grain;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -137,7 +137,7 @@ final class BigQueryScenario {
         .contains("PARTITION BY `metric_time`", "partition_expiration_days = 20001");
     assertThat(tables.find(SALES).orElseThrow().at("/labels/cairn_config_hash").asText())
         .isEqualTo(
-            Tables.open(Tables.engine(lake, settings), "sales")
+            Tables.open(Tables.store(lake, settings), "sales")
                 .metadata()
                 .properties()
                 .get("cairn.config-hash"));
@@ -259,9 +259,9 @@ final class BigQueryScenario {
     String events = "test.cairn.events";
     String row = "[2025-01-01T23:30:00.000001Z, 4321, 2025-03-30T02:30, 1.25, NaN, true]";
     settings.put("cairn.bigquery.stagingDataset", "test.hidden");
-    Engine engine = Tables.engine(lake, settings);
+    Store store = Tables.store(lake, settings);
     Mirror to = Tables.to(Mirror.Location.BIGQUERY, Optional.empty());
-    Mirrors mirrors = new Mirrors(engine, "events", Tables.name("events"));
+    Mirrors mirrors = new Mirrors(store, "events", Tables.name("events"));
     BiConsumer<String, Publication.Strategy> sync =
         (column, strategy) ->
             mirrors
@@ -269,7 +269,7 @@ final class BigQueryScenario {
                     List.of(
                         new Publication.Table(
                             to,
-                            Tables.open(engine, "events"),
+                            Tables.open(store, "events"),
                             Optional.of("at"),
                             List.of(),
                             Optional.of(new Publication.Partitioning.By(column, Grain.HOUR)),
@@ -332,7 +332,7 @@ final class BigQueryScenario {
     Map<String, String> production = new HashMap<>(settings);
     production.put("cairn.environment", "prod");
     assertThat(
-            new Mirrors(Tables.engine(lake, production), "events", Tables.name("events"))
+            new Mirrors(Tables.store(lake, production), "events", Tables.name("events"))
                 .sync(view, () -> {})
                 .failures())
         .singleElement()

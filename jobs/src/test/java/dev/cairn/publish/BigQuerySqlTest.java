@@ -4,11 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.cairn.Lakehouse;
+import dev.cairn.bigquery.BigQuery;
 import dev.cairn.config.Settings;
-import dev.cairn.lake.BigQuery;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.TableMetadata;
 import dev.cairn.model.BigQueryName;
+import dev.cairn.store.Store;
+import dev.cairn.table.TableMetadata;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import dev.cairn.time.Span;
@@ -35,7 +36,7 @@ class BigQuerySqlTest {
           column("share", "double"));
 
   private static TableMetadata.Column column(String name, String type) {
-    return new TableMetadata.Column(name, name, type.startsWith("{") ? type : '"' + type + '"');
+    return new TableMetadata.Column(name, name, type.startsWith("{") ? type : '"' + type + '"', "");
   }
 
   private static BigQueryLayout layout(
@@ -157,12 +158,12 @@ class BigQuerySqlTest {
 
   @Test
   void withoutTheConnectorCairnSaysWhatToAdd() {
-    Engine engine = new Engine(Settings.load(Optional.empty(), Map.of()), Optional.empty());
+    Store store = Lakehouse.store(Settings.load(Optional.empty(), Map.of()), Optional.empty());
     assumeTrue(
         getClass().getResource("/com/google/cloud/spark/bigquery/SparkBigQueryConfig.class")
             == null,
         "Only a JVM that is shut in may load the connector");
-    assertThatThrownBy(() -> BigQuery.of(engine))
+    assertThatThrownBy(() -> BigQuery.of(store.warehouse().session()))
         .hasMessageContainingAll("spark-3.5-bigquery", "CAIRN_CLASSPATH");
   }
 }

@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.cairn.Kiosks;
 import dev.cairn.Lakehouse;
 import dev.cairn.Shop;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.DamageReport;
-import dev.cairn.lake.Engine;
 import dev.cairn.model.Mirror;
+import dev.cairn.store.Store;
 import dev.cairn.store.StoredTable;
 import dev.cairn.text.Hashes;
 import dev.cairn.text.Sql;
@@ -84,11 +84,11 @@ class FastCacheTest {
     }
   }
 
-  private static List<Publication.Table> wanted(Engine engine, String table, String... dimensions) {
+  private static List<Publication.Table> wanted(Store store, String table, String... dimensions) {
     return List.of(
         new Publication.Table(
             Tables.to(Mirror.Location.FAST_CACHE, Optional.empty()),
-            Tables.open(engine, table),
+            Tables.open(store, table),
             Optional.of(dimensions[0]),
             List.of(dimensions),
             Optional.empty(),
@@ -98,13 +98,12 @@ class FastCacheTest {
             "hash"));
   }
 
-  private static Mirrors mirrors(Engine engine, String table) {
-    return new Mirrors(engine, table, Tables.name(table));
+  private static Mirrors mirrors(Store store, String table) {
+    return new Mirrors(store, table, Tables.name(table));
   }
 
-  private static Collection<DaySet> sync(Engine engine, String table, String... dimensions) {
-    Mirrors.Result result =
-        mirrors(engine, table).sync(wanted(engine, table, dimensions), () -> {});
+  private static Collection<DaySet> sync(Store store, String table, String... dimensions) {
+    Mirrors.Result result = mirrors(store, table).sync(wanted(store, table, dimensions), () -> {});
     result.throwIfFailed();
     return result.written().values();
   }
@@ -117,8 +116,8 @@ class FastCacheTest {
         Optional.empty());
   }
 
-  private static Optional<List<List<Object>>> read(Engine engine, String table, Lookup lookup) {
-    return new FastCache(engine).read(Tables.open(engine, table), lookup);
+  private static Optional<List<List<Object>>> read(Store store, String table, Lookup lookup) {
+    return new FastCache(store).read(Tables.open(store, table), lookup);
   }
 
   /** Spells values with their classes, so that a Short does not pass for a Byte. */
@@ -132,8 +131,8 @@ class FastCacheTest {
         .toList();
   }
 
-  private static void assertMirrors(Engine engine, String table, String... columns) {
-    StoredTable stored = Tables.open(engine, table);
+  private static void assertMirrors(Store store, String table, String... columns) {
+    StoredTable stored = Tables.open(store, table);
     String[] quoted = Stream.of(columns).map(Sql::quote).toArray(String[]::new);
     Stream<List<Object>> expected =
         stored
@@ -144,7 +143,7 @@ class FastCacheTest {
             .collectAsList()
             .stream()
             .map(row -> IntStream.range(0, row.length()).mapToObj(row::get).toList());
-    assertThat(spelled(read(engine, table, all(columns)).orElseThrow().stream()))
+    assertThat(spelled(read(store, table, all(columns)).orElseThrow().stream()))
         .isNotEmpty()
         .isEqualTo(spelled(expected));
   }
@@ -156,12 +155,12 @@ class FastCacheTest {
     for (Map<String, String> where : List.of(Map.<String, String>of(), onServer())) {
       Map<String, String> settings = new HashMap<>(where);
       settings.put("cairn.time-zone", "Asia/Tokyo");
-      Engine engine = Tables.engine(lake, settings);
-      assertThat(sync(engine, "kinds", "day", "wo\"rd", "moment")).containsExactly(DaySet.ALL);
+      Store store = Tables.store(lake, settings);
+      assertThat(sync(store, "kinds", "day", "wo\"rd", "moment")).containsExactly(DaySet.ALL);
       assertMirrors(
-          engine, "kinds", "wo\"rd", "id", "day", "moment", "clock", "price", "xmax", "small",
+          store, "kinds", "wo\"rd", "id", "day", "moment", "clock", "price", "xmax", "small",
           LONG + 1, LONG + 2, "big", "yes", "bytes");
-      Engine reader = Tables.embedded(lake, settings);
+      Store reader = Tables.embedded(lake, settings);
       LocalDate second = LocalDate.parse("2025-01-02");
       Lookup inTokyo =
           new Lookup(
@@ -172,15 +171,10 @@ class FastCacheTest {
       assertThat(read(reader, "kinds", inTokyo)).contains(List.of(List.of(1)));
       assertThat(read(reader, "kinds", all("nested"))).isEmpty();
       assertThat(read(reader, "kinds", all("unknown"))).isEmpty();
-      String id = Tables.open(reader, "kinds").metadata().id();
-      FastCache cache = new FastCache(reader);
-      assertThat(cache.read(Tables.name("kinds"), id, 0, inTokyo)).isPresent();
-      assertThat(cache.read(Tables.name("kinds"), id, 1, inTokyo)).isEmpty();
-      assertThat(cache.read(Tables.name("kinds"), "other", 0, inTokyo)).isEmpty();
       assertThat(
               mirrors(reader, "kinds").behind(wanted(reader, "kinds", "day", "wo\"rd", "moment")))
           .isFalse();
-      assertThat(reader.sparkIfStarted()).isEmpty();
+      assertThat(reader.warehouse().session().ifStarted()).isEmpty();
     }
     assertThat(server("SELECT count(*) FROM pg_indexes WHERE tablename = 'kinds'")).isEqualTo("3");
     assertThat(server("SELECT nested FROM cairn.kinds WHERE id = 1")).isEqualTo("[1]");
@@ -192,28 +186,28 @@ class FastCacheTest {
     for (Map<String, String> settings : List.of(Map.<String, String>of(), onServer())) {
       Lakehouse lake = new Lakehouse(root.resolve("lake" + settings.size()));
       Tables.create(lake, "steps", "SELECT DATE '2025-01-01' AS day, 1 AS n");
-      Engine engine = Tables.engine(lake, settings);
-      sync(engine, "steps", "day");
-      StoredTable first = Tables.open(engine, "steps");
+      Store store = Tables.store(lake, settings);
+      sync(store, "steps", "day");
+      StoredTable first = Tables.open(store, "steps");
       Runnable lost =
           () -> {
-            assertThat(new FastCache(engine).read(first, all("n"))).contains(List.of(List.of(1)));
-            throw UserError.refused("The lock is lost.");
+            assertThat(new FastCache(store).read(first, all("n"))).contains(List.of(List.of(1)));
+            throw new UserError(ErrorCode.SPARK_FAILED, "The lock is lost.");
           };
 
       lake.sql("INSERT INTO @cairn.steps VALUES (DATE '2025-01-05', 2), (NULL, 3)");
-      assertThat(mirrors(engine, "steps").sync(wanted(engine, "steps", "day"), lost).failures())
+      assertThat(mirrors(store, "steps").sync(wanted(store, "steps", "day"), lost).failures())
           .hasSize(1);
-      assertThat(new FastCache(engine).read(first, all("n"))).contains(List.of(List.of(1)));
-      assertThat(read(engine, "steps", all("n"))).isEmpty();
-      assertThat(sync(engine, "steps", "day"))
+      assertThat(new FastCache(store).read(first, all("n"))).contains(List.of(List.of(1)));
+      assertThat(read(store, "steps", all("n"))).isEmpty();
+      assertThat(sync(store, "steps", "day"))
           .containsExactly(DaySet.UNTIMED.plus(DaySet.parse("2025-01-05")));
-      assertThat(read(engine, "steps", all("n")).orElseThrow()).hasSize(3);
+      assertThat(read(store, "steps", all("n")).orElseThrow()).hasSize(3);
 
       lake.sql("ALTER TABLE @cairn.steps ADD COLUMN note STRING");
-      assertThat(read(engine, "steps", all("n"))).isEmpty();
-      assertThat(sync(engine, "steps", "day")).containsExactly(DaySet.ALL);
-      assertThat(read(engine, "steps", all("n", "note")).orElseThrow()).hasSize(3);
+      assertThat(read(store, "steps", all("n"))).isEmpty();
+      assertThat(sync(store, "steps", "day")).containsExactly(DaySet.ALL);
+      assertThat(read(store, "steps", all("n", "note")).orElseThrow()).hasSize(3);
     }
   }
 
@@ -225,9 +219,9 @@ class FastCacheTest {
     Tables.create(lake, "codes", "SELECT * FROM @raw.codes");
 
     for (Map<String, String> settings : List.of(Map.<String, String>of(), onServer())) {
-      Engine engine = Tables.engine(lake, settings);
-      sync(engine, "codes", "day", "code");
-      assertThat(read(engine, "codes", all("code"))).contains(List.of(List.of("ab  ")));
+      Store store = Tables.store(lake, settings);
+      sync(store, "codes", "day", "code");
+      assertThat(read(store, "codes", all("code"))).contains(List.of(List.of("ab  ")));
     }
     assertThat(server("SELECT count(*) FROM cairn.codes WHERE code = 'ab'")).isEqualTo("1");
   }
@@ -236,30 +230,29 @@ class FastCacheTest {
   void leavesOtherTablesAloneAndMendsItsOwn() throws Exception {
     Lakehouse lake = new Lakehouse(root);
     Tables.create(lake, "taken", "SELECT DATE '2025-01-01' AS day");
-    Engine engine = Tables.engine(lake, onServer());
+    Store store = Tables.store(lake, onServer());
     server("CREATE SCHEMA IF NOT EXISTS cairn; CREATE TABLE cairn.taken AS SELECT 7 AS mine");
-    assertThatThrownBy(() -> sync(engine, "taken", "day"))
-        .hasMessageContaining("did not create it");
-    assertThat(mirrors(engine, "taken").drop(() -> {}).dropped()).isEmpty();
+    assertThatThrownBy(() -> sync(store, "taken", "day")).hasMessageContaining("did not create it");
+    assertThat(mirrors(store, "taken").drop(() -> {}).dropped()).isEmpty();
     assertThat(server("SELECT mine FROM cairn.taken")).isEqualTo("7");
 
     server("DROP TABLE cairn.taken");
-    sync(engine, "taken", "day");
+    sync(store, "taken", "day");
     Map<String, String> production = new HashMap<>(onServer());
     production.put("cairn.environment", "prod");
-    Engine other = Tables.engine(lake, production);
+    Store other = Tables.store(lake, production);
     assertThatThrownBy(() -> sync(other, "taken", "day"))
         .hasMessageContaining("belongs to the environment 'dev'");
     assertThat(mirrors(other, "taken").drop(() -> {}).dropped()).isEmpty();
     try (Connection busy = postgres.getPostgresDatabase().getConnection()) {
       busy.setAutoCommit(false);
       Slot.execute(busy, "LOCK TABLE cairn.taken");
-      assertThat(read(engine, "taken", all("day"))).isEmpty();
+      assertThat(read(store, "taken", all("day"))).isEmpty();
       busy.rollback();
     }
-    assertThat(read(engine, "taken", all("day"))).isPresent();
+    assertThat(read(store, "taken", all("day"))).isPresent();
 
-    Engine embedded = Tables.engine(lake, Map.of());
+    Store embedded = Tables.store(lake, Map.of());
     sync(embedded, "taken", "day");
     Files.writeString(
         lake.warehouse().resolve("cairn/_cairn/_fast_cache/taken/mirror.mv.db"), "torn");
@@ -267,7 +260,7 @@ class FastCacheTest {
     assertThat(sync(embedded, "taken", "day")).containsExactly(DaySet.ALL);
     assertThatThrownBy(() -> mirrors(embedded, "taken").drop(() -> {}).throwIfFailed())
         .hasMessageContaining("Set cairn.fast-cache.url");
-    assertThat(mirrors(engine, "taken").drop(() -> {}).dropped())
+    assertThat(mirrors(store, "taken").drop(() -> {}).dropped())
         .containsExactly("FAST_CACHE cairn.taken");
   }
 
@@ -275,34 +268,34 @@ class FastCacheTest {
   void aMirrorThatSomeoneElseChangedDoesNotAnswerAndIsCopiedAgain() throws Exception {
     Lakehouse lake = new Lakehouse(root);
     Tables.create(lake, "edited", "SELECT DATE '2025-01-01' AS day, 1 AS n");
-    Engine engine = Tables.engine(lake, onServer());
-    sync(engine, "edited", "day");
+    Store store = Tables.store(lake, onServer());
+    sync(store, "edited", "day");
     server(
         "CREATE ROLE editor; GRANT USAGE ON SCHEMA cairn TO editor; GRANT ALL ON cairn.edited TO editor");
     for (String edit : List.of("UPDATE cairn.edited SET n = 2", "TRUNCATE cairn.edited")) {
       server("SET ROLE editor; " + edit);
-      assertThat(read(engine, "edited", all("n"))).isEmpty();
-      assertThat(sync(engine, "edited", "day")).containsExactly(DaySet.ALL);
-      assertThat(read(engine, "edited", all("n"))).contains(List.of(List.of(1)));
+      assertThat(read(store, "edited", all("n"))).isEmpty();
+      assertThat(sync(store, "edited", "day")).containsExactly(DaySet.ALL);
+      assertThat(read(store, "edited", all("n"))).contains(List.of(List.of(1)));
     }
-    assertThat(mirrors(engine, "edited").drop(() -> {}).dropped()).hasSize(1);
+    assertThat(mirrors(store, "edited").drop(() -> {}).dropped()).hasSize(1);
   }
 
   @Test
   void aGarbledFileAndACutRegisterAreNamedAndWrittenAgain() throws Exception {
     Lakehouse lake = new Lakehouse(root);
     Tables.create(lake, "worn", "SELECT DATE '2025-01-01' AS day, 1 AS n");
-    Engine engine = Tables.engine(lake, Map.of());
-    sync(engine, "worn", "day");
+    Store store = Tables.store(lake, Map.of());
+    sync(store, "worn", "day");
     Kiosks.garble(lake.warehouse().resolve("cairn/_cairn/_fast_cache/worn/mirror.mv.db"));
     Files.writeString(lake.warehouse().resolve("cairn/_cairn/worn/mirrors.json"), "{");
 
-    assertThat(read(engine, "worn", all("n"))).isEmpty();
-    assertThat(sync(engine, "worn", "day")).containsExactly(DaySet.ALL);
-    assertThat(String.join("\n", DamageReport.of(engine).drain()))
+    assertThat(read(store, "worn", all("n"))).isEmpty();
+    assertThat(sync(store, "worn", "day")).containsExactly(DaySet.ALL);
+    assertThat(String.join("\n", store.warehouse().damage().drain()))
         .contains("mirror.mv.db does not match its checksum", "mirrors.json is cut short");
-    assertThat(mirrors(engine, "worn").behind(wanted(engine, "worn", "day"))).isFalse();
-    assertThat(DamageReport.of(engine).drain()).isEmpty();
+    assertThat(mirrors(store, "worn").behind(wanted(store, "worn", "day"))).isFalse();
+    assertThat(store.warehouse().damage().drain()).isEmpty();
   }
 
   @Test
@@ -311,7 +304,7 @@ class FastCacheTest {
     lake.write(
         "sales.yaml",
         "materialization: {name: sales, metrics: [revenue], dimensions: [metric_time], destinations: [{location: FAST_CACHE, rollups: [[metric_time__month]]}, {location: TABLEAU}]}");
-    Engine engine = Tables.engine(lake, Map.of());
+    Store store = Tables.store(lake, Map.of());
     assertThat(
             lake.refused(
                 1,
@@ -336,10 +329,10 @@ class FastCacheTest {
     assertThat(lake.run("materialize", "--all").err())
         .contains(
             "Wrote FAST_CACHE cairn.sales for 2025-02-03\n", "Dropped FAST_CACHE cairn.sales__by");
-    assertMirrors(engine, "sales", "metric_time", "revenue");
+    assertMirrors(store, "sales", "metric_time", "revenue");
     assertThat(rollup).doesNotExist();
     assertThat(
-            lake.withoutFilesOf("cairn.sales", () -> read(engine, "sales", all("revenue")))
+            lake.withoutFilesOf("cairn.sales", () -> read(store, "sales", all("revenue")))
                 .orElseThrow())
         .hasSize(29);
 

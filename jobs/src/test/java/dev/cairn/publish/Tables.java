@@ -2,11 +2,10 @@ package dev.cairn.publish;
 
 import dev.cairn.Lakehouse;
 import dev.cairn.config.Settings;
-import dev.cairn.lake.Engine;
 import dev.cairn.model.Mirror;
 import dev.cairn.model.Position;
 import dev.cairn.model.TableName;
-import dev.cairn.store.Site;
+import dev.cairn.store.Store;
 import dev.cairn.store.StoredTable;
 import java.util.List;
 import java.util.Map;
@@ -16,16 +15,16 @@ import java.util.Optional;
 final class Tables {
   private Tables() {}
 
-  static Engine engine(Lakehouse lake, Map<String, String> settings) {
-    return new Engine(
+  static Store store(Lakehouse lake, Map<String, String> settings) {
+    return Lakehouse.store(
         Settings.load(Optional.empty(), settings), Optional.of(lake.warehouse().toString()));
   }
 
-  /** Returns an engine as the launcher makes it, which reads files without asking Spark. */
-  static Engine embedded(Lakehouse lake, Map<String, String> settings) {
+  /** Returns a store as the launcher makes it, which reads files without asking Spark. */
+  static Store embedded(Lakehouse lake, Map<String, String> settings) {
     System.setProperty("cairn.embedded", "true");
     try {
-      return engine(lake, settings);
+      return store(lake, settings);
     } finally {
       System.clearProperty("cairn.embedded");
     }
@@ -41,8 +40,8 @@ final class Tables {
             .formatted(table, select));
   }
 
-  static StoredTable open(Engine engine, String table) {
-    return new Site(engine, table, name(table)).open(name(table)).orElseThrow();
+  static StoredTable open(Store store, String table) {
+    return store.site(table, name(table)).open(name(table)).orElseThrow();
   }
 
   static Mirror to(Mirror.Location location, Optional<String> table) {

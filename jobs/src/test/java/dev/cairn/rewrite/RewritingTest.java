@@ -6,23 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.Lakehouse;
 import dev.cairn.Shop;
+import dev.cairn.api.ProjectSnapshot;
 import dev.cairn.catalyst.Plans;
-import dev.cairn.cli.DefinitionFiles;
-import dev.cairn.config.Settings;
-import dev.cairn.definitions.Definitions;
-import dev.cairn.graph.Graph;
-import dev.cairn.lake.Engine;
-import dev.cairn.model.Project;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -151,10 +143,8 @@ class RewritingTest {
     Random random = new Random(Long.getLong("seed", 5));
     int rewritten = 0;
     int queries = Integer.getInteger("queries", 200);
-    try (Engine engine =
-        new Engine(
-            Settings.load(Optional.empty(), Map.of()), Optional.of(lake.warehouse().toString()))) {
-      SparkSession spark = engine.spark();
+    try (ProjectSnapshot snapshot = lake.library().snapshot()) {
+      SparkSession spark = snapshot.sources().session().spark();
       // The originals run on copies in memory, which spares each a look at Delta's log.
       for (String table : List.of("orders", "customers")) {
         Dataset<Row> rows = lake.sql("SELECT * FROM @shop." + table);
@@ -168,13 +158,11 @@ class RewritingTest {
             .load(lake.warehouse().resolve("shop/" + table).toString())
             .createOrReplaceTempView("delta_" + table);
       }
-      Project project =
-          Definitions.read(
-              DefinitionFiles.load(lake.definitions().toString(), Configuration::new), "");
-      Rewriter rewriter = new Rewriter(engine, new Graph(engine, project), spark);
+
       for (int i = 0; i < queries; i++) {
         String sql = generate(random);
         LogicalPlan original = Plans.of(spark.sql(sql.replace("shop.", "delta_")));
+        Rewriter rewriter = new Rewriter(snapshot.sqlCandidates(), spark);
         LogicalPlan plan = rewriter.rewrite(original);
         assertThat(rewriter.choices().toString()).as(sql).doesNotContain("could not be compared");
         if (!plan.equals(original)) {

@@ -2,12 +2,14 @@ package dev.cairn.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cairn.Lakehouse;
+import dev.cairn.catalog.Warehouse;
 import dev.cairn.config.Settings;
-import dev.cairn.lake.Engine;
 import dev.cairn.plan.Seen;
 import dev.cairn.plan.Watch;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Term;
+import dev.cairn.store.Store;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.util.List;
@@ -17,12 +19,13 @@ import org.junit.jupiter.api.Test;
 
 class Format1MissesTest extends Watched {
   private Optional<String> missed(String expr, String view) {
-    try (Engine engine =
-        new Engine(
-            Settings.load(Optional.empty(), settings), Optional.of(lake.warehouse().toString()))) {
+    Store store =
+        Lakehouse.store(
+            Settings.load(Optional.empty(), settings), Optional.of(lake.warehouse().toString()));
+    try (Warehouse warehouse = store.warehouse()) {
       Facts facts = new Facts(source(table("raw.events")), "day", Grain.DAY);
       return Format1Misses.of(
-          new Sources(engine),
+          new Sources(warehouse),
           new Watch(facts, Optional.empty(), List.of(Term.of(expr)), false),
           new Seen("", DaySet.NONE, DaySet.NONE, DaySet.NONE, 0),
           view);

@@ -2,16 +2,17 @@ package dev.cairn.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cairn.Lakehouse;
+import dev.cairn.catalog.Warehouse;
 import dev.cairn.config.Settings;
 import dev.cairn.definitions.DefinitionFile;
 import dev.cairn.definitions.Definitions;
-import dev.cairn.lake.Engine;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Design;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.Seen;
 import dev.cairn.resolve.Resolver;
-import dev.cairn.store.StateRoot;
+import dev.cairn.store.Store;
 import dev.cairn.time.DaySet;
 import java.nio.file.Path;
 import java.time.LocalDate;
@@ -55,10 +56,11 @@ class IdleLooksTest {
   void aLookCountsOnlyForTheVersionThatItFound(@TempDir Path root) {
     LocalDate today = LocalDate.of(2025, 3, 20);
     DaySet earlier = DaySet.before(today.minusDays(15));
-    try (Engine engine =
-        new Engine(Settings.load(Optional.empty(), Map.of()), Optional.of(root.toString()))) {
+    Store store =
+        Lakehouse.store(Settings.load(Optional.empty(), Map.of()), Optional.of(root.toString()));
+    try (Warehouse warehouse = store.warehouse()) {
       IdleLooks looks =
-          new IdleLooks(design, new Records(StateRoot.of(engine, TABLE).child("inputs"), false));
+          new IdleLooks(design, Records.readOnly(store.stateRoot(TABLE).child("inputs")));
       looks.note(at("7", earlier), today);
 
       assertThat(looks.addTo(at("7", earlier))).isEqualTo(at("7", DaySet.before(today)));

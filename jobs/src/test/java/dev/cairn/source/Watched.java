@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cairn.Lakehouse;
+import dev.cairn.catalog.Warehouse;
 import dev.cairn.config.Settings;
-import dev.cairn.lake.Engine;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Position;
 import dev.cairn.model.Source;
@@ -15,7 +15,7 @@ import dev.cairn.plan.Seen;
 import dev.cairn.plan.Watch;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Term;
-import dev.cairn.store.StateRoot;
+import dev.cairn.store.Store;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.nio.file.Path;
@@ -65,10 +65,11 @@ abstract class Watched {
 
   /** Returns the days of January that were written to since the last look, or "unknown". */
   String written() {
-    try (Engine engine =
-        new Engine(
-            Settings.load(Optional.empty(), settings), Optional.of(lake.warehouse().toString()))) {
-      return new LoggedWrites(new Sources(engine), watch, seen.orElseThrow())
+    Store store =
+        Lakehouse.store(
+            Settings.load(Optional.empty(), settings), Optional.of(lake.warehouse().toString()));
+    try (Warehouse warehouse = store.warehouse()) {
+      return new LoggedWrites(new Sources(warehouse), watch, seen.orElseThrow())
           .among(DaySet.parse("2025-01-01..2025-01-31"))
           .map(days -> days.format().replace("2025-", ""))
           .orElse("unknown");
@@ -77,14 +78,14 @@ abstract class Watched {
 
   /** Returns what changed since the last call, as in {@code 01-02 source_changed}. */
   String changes() {
-    try (Engine engine =
-        new Engine(
-            Settings.load(Optional.empty(), settings), Optional.of(lake.warehouse().toString()))) {
+    Store store =
+        Lakehouse.store(
+            Settings.load(Optional.empty(), settings), Optional.of(lake.warehouse().toString()));
+    try (Warehouse warehouse = store.warehouse()) {
       Records records =
-          new Records(
-              StateRoot.of(engine, new TableName(List.of("cairn", "t"))).child("records"), true);
+          Records.writable(store.stateRoot(new TableName(List.of("cairn", "t"))).child("records"));
       Inspector.Observation now =
-          new SourceInspector(new Sources(engine), records, () -> true)
+          new SourceInspector(new Sources(warehouse), records, () -> true)
               .observe(watch, seen, DaySet.ALL);
       seen =
           Optional.of(new Seen(now.version(), now.days(), DaySet.NONE, DaySet.NONE, now.count()));

@@ -3,11 +3,11 @@ package dev.cairn.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cairn.Lakehouse;
 import dev.cairn.config.Settings;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.lake.DamageReport;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.StatePath;
+import dev.cairn.platform.storage.StatePath;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
@@ -22,18 +22,18 @@ class LockTest {
   private static final ProcessId SELF = ProcessId.of(ProcessHandle.current());
 
   @TempDir Path root;
-  private Engine engine;
+  private Store store;
   private StatePath folder;
   private Lock lock;
 
   @BeforeEach
   void open() {
-    engine =
-        new Engine(
+    store =
+        Lakehouse.store(
             Settings.load(Optional.empty(), Map.of("cairn.lock.wait", "0s")),
             Optional.of(root.toString()));
-    folder = new StateFile(engine, new org.apache.hadoop.fs.Path(root.toUri()));
-    lock = new Lock(engine, "takings", folder, () -> {});
+    folder = new StateFile(store.warehouse(), new org.apache.hadoop.fs.Path(root.toUri()));
+    lock = new Lock(store.warehouse().settings(), "takings", folder, () -> {});
   }
 
   private void heldBy(ProcessId process) {
@@ -85,13 +85,15 @@ class LockTest {
     try (Lease lease = acquire()) {
       assertThat(lease.mustFence()).isTrue();
     }
-    assertThat(DamageReport.of(engine).drain().get(0)).contains("1.json is cut short");
+    assertThat(store.warehouse().damage().drain().get(0)).contains("1.json is cut short");
   }
 
   @Test
   void theLockIsReleasedOnAFullDisk() {
     acquire().close();
-    new Lock(engine, "takings", full(folder), () -> {}).acquire(RunId.next(), line -> {}).close();
+    new Lock(store.warehouse().settings(), "takings", full(folder), () -> {})
+        .acquire(RunId.next(), line -> {})
+        .close();
     assertThat(lock.holder()).isEmpty();
   }
 
@@ -103,7 +105,7 @@ class LockTest {
             new Class<?>[] {StatePath.class},
             (proxy, method, arguments) -> {
               if (method.getName().equals("replace")) {
-                throw UserError.refused("No space left on device");
+                throw new UserError(ErrorCode.SPARK_FAILED, "No space left on device");
               }
               Object result = method.invoke(place, arguments);
               return result instanceof StatePath child ? full(child) : result;

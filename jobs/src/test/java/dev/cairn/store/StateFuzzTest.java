@@ -2,10 +2,12 @@ package dev.cairn.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cairn.lake.Checksummed;
-import dev.cairn.lake.DamagedFile;
+import dev.cairn.catalog.Note;
 import dev.cairn.plan.Dependence;
 import dev.cairn.plan.Ledger;
+import dev.cairn.platform.storage.Checksummed;
+import dev.cairn.platform.storage.DamagedFile;
+import dev.cairn.table.Version;
 import dev.cairn.text.Json;
 import dev.cairn.time.DaySet;
 import java.io.IOException;
@@ -55,7 +57,7 @@ class StateFuzzTest {
     Ledger ledger = Checksummed.read("copy", copy, StoredTable.Copy.class).ledger();
     return Stream.of(
         new Sample(StoredTable.Copy.class, copy),
-        new Sample(Note.class, Json.write(new Note(1, "id", 3, ledger, "TRUE"))),
+        new Sample(Note.class, Json.write(new Note(1, "id", new Version(3), ledger, "TRUE", null))),
         new Sample(Dependence.class, released("dependence.json")),
         new Sample(hidden("publish.Register$Content"), released("mirrors.json")),
         new Sample(

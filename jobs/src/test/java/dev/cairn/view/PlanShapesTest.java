@@ -7,11 +7,11 @@ import dev.cairn.Shop;
 import dev.cairn.config.Settings;
 import dev.cairn.definitions.DefinitionFile;
 import dev.cairn.definitions.Definitions;
-import dev.cairn.lake.Engine;
 import dev.cairn.model.Project;
 import dev.cairn.plan.Dependence;
 import dev.cairn.plan.ViewDesign;
 import dev.cairn.source.Sources;
+import dev.cairn.store.Store;
 import dev.cairn.time.DaySet;
 import java.io.IOException;
 import java.time.LocalDate;
@@ -32,22 +32,22 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PlanShapesTest {
   private static final DaySet DAYS = DaySet.parse("2025-01-18..2025-01-21,2025-02-01..2025-02-02");
 
-  private static Engine engine;
+  private static Store store;
   private static Sources sources;
 
   @BeforeAll
   static void open(@TempDir java.nio.file.Path root) throws IOException {
     Lakehouse lake = Shop.open(root);
-    engine =
-        new Engine(
+    store =
+        Lakehouse.store(
             Settings.load(Optional.empty(), Map.of()), Optional.of(lake.warehouse().toString()));
 
-    sources = new Sources(engine);
+    sources = new Sources(store.warehouse());
   }
 
   @AfterAll
   static void close() {
-    engine.close();
+    store.warehouse().close();
   }
 
   @ParameterizedTest
@@ -159,8 +159,7 @@ class PlanShapesTest {
   private static ViewQuery query(String sql) {
     String header = "-- @cairn.materialization: {strategy: delete+insert, incremental_key: d}\n";
     Project project = Definitions.read(List.of(new DefinitionFile("v.sql", header + sql)), "");
-    return new ViewQuery(
-        engine, sources, new Views(project, List.of("cairn")), project.views().get(0));
+    return new ViewQuery(sources, new Views(project, List.of("cairn")), project.views().get(0));
   }
 
   private static List<String> text(Dataset<Row> rows) {

@@ -8,9 +8,9 @@ import dev.cairn.Lakehouse;
 import dev.cairn.config.Settings;
 import dev.cairn.definitions.DefinitionFile;
 import dev.cairn.definitions.Definitions;
-import dev.cairn.lake.Engine;
 import dev.cairn.model.Project;
 import dev.cairn.source.Sources;
+import dev.cairn.store.Store;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A condition on a template takes in all of its days, or is refused. */
 class TemplateBoundsTest {
   private static Lakehouse lake;
-  private static Engine engine;
+  private static Store store;
   private static Sources sources;
 
   @BeforeAll
@@ -37,15 +37,15 @@ class TemplateBoundsTest {
         SELECT ts, CAST(ts AS TIMESTAMP_NTZ) AS local, date(ts) AS day, string(ts) AS ts_text, string(date(ts)) AS day_text
         FROM VALUES TIMESTAMP '2025-05-01 00:00:00', TIMESTAMP '2025-05-01 23:59:59.5', TIMESTAMP '2025-05-02 18:00:00' AS t(ts)
         """);
-    engine =
-        new Engine(
+    store =
+        Lakehouse.store(
             Settings.load(Optional.empty(), Map.of()), Optional.of(lake.warehouse().toString()));
-    sources = new Sources(engine);
+    sources = new Sources(store.warehouse());
   }
 
   @AfterAll
   static void close() {
-    engine.close();
+    store.warehouse().close();
   }
 
   @ParameterizedTest
@@ -157,7 +157,6 @@ class TemplateBoundsTest {
 
   private static ViewQuery query(String condition) {
     Project project = Definitions.read(List.of(new DefinitionFile("v.sql", sql(condition))), "");
-    return new ViewQuery(
-        engine, sources, new Views(project, List.of("cairn")), project.views().get(0));
+    return new ViewQuery(sources, new Views(project, List.of("cairn")), project.views().get(0));
   }
 }

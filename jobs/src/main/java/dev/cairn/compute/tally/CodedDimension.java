@@ -1,6 +1,6 @@
 package dev.cairn.compute.tally;
 
-import dev.cairn.lake.Engine;
+import dev.cairn.platform.Session;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -45,7 +45,7 @@ public record CodedDimension(String function, String view) {
   }
 
   /** Takes rows of a BIGINT key and a struct of values. Returns nothing if they do not suit. */
-  public static Optional<CodedDimension> of(Dataset<Row> rows, Engine engine, Frames frames) {
+  public static Optional<CodedDimension> of(Dataset<Row> rows, Frames frames) {
     StructType valueTypes = (StructType) rows.schema().fields()[1].dataType();
     if (!frames.tuned()
         || Arrays.stream(valueTypes.fields())
@@ -58,7 +58,7 @@ public record CodedDimension(String function, String view) {
     List<Part> parts =
         internal.mapPartitions(part -> List.of(collect(part, fields, limit)).iterator()).collect();
     Keys values = new Keys();
-    return index(parts, values).map(index -> register(index, values, valueTypes, engine));
+    return index(parts, values).map(index -> register(index, values, valueTypes, frames.session()));
   }
 
   private static Part collect(Iterator<InternalRow> rows, int fields, int limit) {
@@ -101,8 +101,8 @@ public record CodedDimension(String function, String view) {
   }
 
   private static CodedDimension register(
-      KeyIndex index, Keys values, StructType valueTypes, Engine engine) {
-    SparkSession spark = engine.spark();
+      KeyIndex index, Keys values, StructType valueTypes, Session session) {
+    SparkSession spark = session.spark();
     var external = CatalystTypeConverters.createToScalaConverter(valueTypes);
     List<Row> rows =
         IntStream.range(0, values.size())
@@ -112,7 +112,7 @@ public record CodedDimension(String function, String view) {
     StructType schema =
         new StructType().add(CODE, DataTypes.IntegerType, false).add("value", valueTypes);
     String view =
-        engine.view(
+        session.view(
             functions.broadcast(spark.createDataFrame(rows, schema).selectExpr(CODE, "value.*")));
     String function = view + "_code";
     spark

@@ -1,7 +1,8 @@
 package dev.cairn.compute.tally;
 
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Scratch;
+import dev.cairn.catalog.Scratch;
+import dev.cairn.catalog.Warehouse;
+import dev.cairn.platform.Session;
 import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -20,21 +21,32 @@ import org.apache.spark.storage.StorageLevel;
 
 /** Intermediate results of one batch, each computed once and kept until the batch is closed. */
 public final class Frames implements AutoCloseable {
-  private final Engine engine;
+  private final Session session;
   private final Scratch scratch;
   private final List<Runnable> releases = new CopyOnWriteArrayList<>();
 
   /** Rows that are computed already, and how many there are of each level. */
   public record Kept(Dataset<Row> rows, Map<Integer, Long> counts) {}
 
-  public Frames(Engine engine) {
-    this.engine = engine;
-    this.scratch = new Scratch(engine);
+  public Frames(Warehouse warehouse) {
+    this.session = warehouse.session();
+    this.scratch = new Scratch(warehouse);
+  }
+
+  /** Returns the place for other rows that last as long. */
+  public Scratch scratch() {
+    return scratch;
+  }
+
+  Session session() {
+    return session;
   }
 
   /** Returns whether Spark's internal rows are within reach, and the user wants them used. */
   boolean tuned() {
-    return engine.settings().tuned() && !engine.remote() && factory(engine.spark()).isPresent();
+    return session.settings().tuned()
+        && session.capabilities().sparkInternals()
+        && factory(session.spark()).isPresent();
   }
 
   /** Computes rows whose first column is {@link Level#LEVEL}. */
@@ -66,7 +78,7 @@ public final class Frames implements AutoCloseable {
     rows.mapPartitions(Frames::countLevels)
         .collect()
         .forEach(part -> part.forEach((level, count) -> counts.merge(level, count, Long::sum)));
-    SparkSession spark = engine.spark();
+    SparkSession spark = session.spark();
     try {
       return new Kept(
           ((Dataset<?>) factory(spark).orElseThrow().invoke(spark, rows.rdd(), schema, false))
@@ -82,7 +94,7 @@ public final class Frames implements AutoCloseable {
    * thread's jobs.
    */
   JavaRDD<InternalRow> internal(Dataset<Row> rows) {
-    SparkSession spark = engine.spark();
+    SparkSession spark = session.spark();
     SparkSession.setActiveSession(spark);
     for (var settings = spark.conf().getAll().iterator(); settings.hasNext(); ) {
       var setting = settings.next();

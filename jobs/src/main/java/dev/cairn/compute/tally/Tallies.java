@@ -1,7 +1,6 @@
 package dev.cairn.compute.tally;
 
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Failures;
+import dev.cairn.platform.Failures;
 import org.slf4j.LoggerFactory;
 
 /** Runs a tally on the tuned kernel as far as it can take it, and on DataFrames for the rest. */
@@ -9,7 +8,7 @@ public final class Tallies {
   private Tallies() {}
 
   /** Returns the outcome, computed. */
-  public static Frames.Kept run(Tally tally, Engine engine, Frames frames) {
+  public static Frames.Kept run(Tally tally, Frames frames) {
     Tally tuned = tally.only(result -> frames.tuned() && TunedTally.supports(tally, result));
     Tally rest = tally.only(result -> !frames.tuned() || !TunedTally.supports(tally, result));
     if (tuned.isEmpty()) {
@@ -17,7 +16,7 @@ public final class Tallies {
     }
     Frames.Kept fast;
     try {
-      fast = TunedTally.run(tuned, engine, frames);
+      fast = TunedTally.run(tuned, frames);
     } catch (Exception e) {
       if (Failures.causes(e).noneMatch(Reducer.TooLarge.class::isInstance)) {
         throw e;

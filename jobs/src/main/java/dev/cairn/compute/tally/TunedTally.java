@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.cairn.aggregate.StateKind;
 import dev.cairn.config.Settings;
-import dev.cairn.lake.Engine;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
@@ -53,12 +52,12 @@ final class TunedTally {
             .isPresent();
   }
 
-  static Frames.Kept run(Tally tally, Engine engine, Frames frames) {
-    return new TunedTally(tally).run(engine, frames);
+  static Frames.Kept run(Tally tally, Frames frames) {
+    return new TunedTally(tally).run(frames);
   }
 
-  private Frames.Kept run(Engine engine, Frames frames) {
-    SparkContext context = engine.spark().sparkContext();
+  private Frames.Kept run(Frames frames) {
+    SparkContext context = frames.session().spark().sparkContext();
     String key =
         Arrays.stream(tally.groupTypes().fields())
             .map(TunedTally::normalized)
@@ -77,7 +76,7 @@ final class TunedTally {
             inputs,
             tally.weighted(),
             lanes(),
-            budget(context, engine.settings()));
+            budget(context, frames.session().settings()));
 
     JavaRDD<InternalRow> rows =
         frames.internal(tally.rows().selectExpr(columns.toArray(String[]::new)));

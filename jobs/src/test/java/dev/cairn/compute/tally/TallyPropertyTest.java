@@ -7,10 +7,11 @@ import dev.cairn.Lakehouse;
 import dev.cairn.aggregate.CountDistinct;
 import dev.cairn.aggregate.Percentile;
 import dev.cairn.aggregate.StateKind;
+import dev.cairn.catalog.Warehouse;
 import dev.cairn.config.Settings;
-import dev.cairn.lake.Engine;
-import dev.cairn.lake.Values;
+import dev.cairn.platform.Values;
 import dev.cairn.resolve.TimeSql;
+import dev.cairn.store.Store;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.time.LocalDate;
@@ -83,12 +84,13 @@ class TallyPropertyTest {
     Lakehouse.spark();
     Random random = new Random(seed);
     String[] option = setting.split("=", 2);
-    try (Engine engine =
-            new Engine(
-                Settings.load(Optional.empty(), Map.of("cairn.compute." + option[0], option[1])),
-                Optional.empty());
-        Frames frames = new Frames(engine)) {
-      SparkSession spark = engine.spark();
+    Store store =
+        Lakehouse.store(
+            Settings.load(Optional.empty(), Map.of("cairn.compute." + option[0], option[1])),
+            Optional.empty());
+    try (Warehouse warehouse = store.warehouse();
+        Frames frames = new Frames(warehouse)) {
+      SparkSession spark = warehouse.session().spark();
       List<String> groups =
           IntStream.range(0, seed % 4)
               .mapToObj(i -> column(OTHERS.get((seed + 3 * i) % OTHERS.size()), i) + " AS k" + i)
@@ -102,7 +104,7 @@ class TallyPropertyTest {
           spark.sql(
               Stream.concat(Stream.of("SELECT " + columns), groups.stream()).collect(joining(", "))
                   + " FROM range(0, 3000, 1, 3)");
-      String view = engine.view(rows);
+      String view = warehouse.session().view(rows);
 
       double fraction = List.of(0.0, 0.5, 0.99, 1.0, random.nextDouble()).get(seed % 5);
       DataType x = rows.schema().apply("x").dataType();
@@ -180,7 +182,6 @@ class TallyPropertyTest {
                       select -> spark.sql("SELECT " + select + " FROM " + view),
                       bytes,
                       DaySet.ALL),
-                  engine,
                   frames)
               .rows();
 

@@ -1,0 +1,80 @@
+package dev.cairn.api;
+
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.UserError;
+import dev.cairn.graph.Graph;
+import dev.cairn.model.Materialization;
+import dev.cairn.model.TableName;
+import dev.cairn.refresh.Dropper;
+import dev.cairn.refresh.Progress;
+import dev.cairn.refresh.Publisher;
+import dev.cairn.store.Destinations;
+import dev.cairn.store.RunId;
+import dev.cairn.store.Site;
+import dev.cairn.text.Spelling;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Drops the tables and mirrors of some nodes, also once their definitions are gone. */
+final class Drop {
+  private Drop() {}
+
+  /** Returns what was dropped, by the name that was asked for. */
+  static Map<String, List<String>> run(Graph graph, Selection selection, Progress progress) {
+    Map<String, Site> sites = new LinkedHashMap<>();
+    selection.names(graph).forEach(name -> sites.put(name, site(graph, name, selection)));
+    if (selection.output().isEmpty()) {
+      Dropper.requireUnread(graph, sites.values());
+    }
+    Map<String, List<String>> dropped = new LinkedHashMap<>();
+    sites.forEach((name, site) -> dropped.put(name, drop(graph, name, site, progress)));
+    return dropped;
+  }
+
+  private static List<String> drop(Graph graph, String name, Site site, Progress progress) {
+    List<String> dropped = new ArrayList<>();
+    Dropper.drop(site, RunId.next(), progress).forEach(table -> dropped.add(table.toString()));
+    dropped.addAll(new Publisher(graph.store(), RunId.next(), progress).drop(site));
+    if (dropped.isEmpty()
+        && graph.names().stream().noneMatch(site.owner().materialization()::equalsIgnoreCase)) {
+      throw new UserError(
+          ErrorCode.UNKNOWN_NAME,
+          "There is no materialization '%s' and no table %s.%s"
+              .formatted(name, site.wide(), Spelling.hint(name, graph.names())));
+    }
+    Destinations destinations = graph.store().destinations(name);
+    if (destinations.recall().filter(site.wide()::equals).isPresent()) {
+      destinations.forget();
+    }
+    return dropped;
+  }
+
+  /** It resolves no metric, so a materialization whose metrics are gone can still be dropped. */
+  private static Site site(Graph graph, String name, Selection selection) {
+    List<String> schema = graph.warehouse().settings().schema();
+    Optional<TableName> output = selection.output().map(table -> table.orIn(schema));
+    Optional<Materialization> written =
+        graph.project().materializations().stream()
+            .filter(one -> one.name().equalsIgnoreCase(name))
+            .findFirst();
+    if (written.isPresent()) {
+      return graph.store().site(name, output.orElse(written.get().table(schema)));
+    }
+    // A view whose file is gone goes by the whole name of its table.
+    Optional<TableName> view =
+        graph
+            .view(name)
+            .map(graph.views()::nameOf)
+            .or(() -> TableName.parse(name).filter(table -> table.parts().size() > 1));
+    Destinations destinations = graph.store().destinations(name);
+    return view.map(table -> graph.store().site(table.toString(), output.orElse(table)))
+        .orElseGet(
+            () ->
+                graph
+                    .store()
+                    .site(name, output.or(destinations::recall).orElse(destinations.usual())));
+  }
+}

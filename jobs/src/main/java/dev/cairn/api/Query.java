@@ -1,0 +1,101 @@
+package dev.cairn.api;
+
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.UserError;
+import dev.cairn.model.Mention;
+import dev.cairn.model.MetricQuery;
+import dev.cairn.resolve.Question;
+import dev.cairn.resolve.Resolver;
+import dev.cairn.resolve.TimeRange;
+import dev.cairn.text.Jinja;
+import dev.cairn.time.Times;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Metrics by dimensions, as the options of {@code cairn query} give them. Each method returns a
+ * changed copy. Names may be separated by commas.
+ */
+public record Query(
+    List<String> metrics,
+    List<String> groupBy,
+    List<String> where,
+    Optional<String> start,
+    Optional<String> end,
+    List<String> orderBy,
+    Optional<Integer> limit) {
+  public Query {
+    metrics = List.copyOf(metrics);
+    groupBy = List.copyOf(groupBy);
+    where = List.copyOf(where);
+    orderBy = List.copyOf(orderBy);
+    if (limit.filter(rows -> rows < 0).isPresent()) {
+      throw new UserError(
+          ErrorCode.INVALID_QUERY,
+          "The limit must be a number of rows, not '%s'.".formatted(limit.get()));
+    }
+  }
+
+  public static Query of(String... metrics) {
+    return new Query(
+        List.of(metrics),
+        List.of(),
+        List.of(),
+        Optional.empty(),
+        Optional.empty(),
+        List.of(),
+        Optional.empty());
+  }
+
+  public Query groupBy(String... names) {
+    return new Query(metrics, plus(groupBy, names), where, start, end, orderBy, limit);
+  }
+
+  /** Adds a filter. All of them have to hold. */
+  public Query where(String filter) {
+    return new Query(metrics, groupBy, plus(where, filter), start, end, orderBy, limit);
+  }
+
+  /** Sets the first day or moment, in ISO 8601, inclusive. */
+  public Query from(String time) {
+    return new Query(metrics, groupBy, where, Optional.of(time), end, orderBy, limit);
+  }
+
+  /** Sets the last day or moment, in ISO 8601, inclusive. */
+  public Query to(String time) {
+    return new Query(metrics, groupBy, where, start, Optional.of(time), orderBy, limit);
+  }
+
+  /** A name with a leading {@code -} sorts descending. */
+  public Query orderBy(String... names) {
+    return new Query(metrics, groupBy, where, start, end, plus(orderBy, names), limit);
+  }
+
+  public Query limit(int rows) {
+    return new Query(metrics, groupBy, where, start, end, orderBy, Optional.of(rows));
+  }
+
+  Question resolve(Resolver resolver, ZoneId zone) {
+    Optional<Jinja> jinja =
+        where.stream().flatMap(filter -> Jinja.inFilter(filter).stream()).findFirst();
+    if (jinja.isPresent()) {
+      throw new UserError(ErrorCode.INVALID_QUERY, jinja.get().refusal("A filter"));
+    }
+    return resolver.question(
+        new MetricQuery(
+            Mention.ofNames(metrics),
+            Mention.ofNames(groupBy),
+            Mention.of(where),
+            Mention.ofNames(orderBy),
+            limit),
+        new TimeRange(
+            start.map(time -> Times.parse("The start time", time, zone)),
+            end.map(time -> Times.parseEnd("The end time", time, zone))));
+  }
+
+  private static List<String> plus(List<String> first, String... more) {
+    return Stream.concat(first.stream(), Stream.of(more)).toList();
+  }
+}

@@ -1,0 +1,120 @@
+package dev.cairn.api;
+
+import dev.cairn.answer.Answer;
+import dev.cairn.answer.Cached;
+import dev.cairn.answer.Choice;
+import dev.cairn.platform.Lazy;
+import dev.cairn.platform.Session;
+import dev.cairn.platform.Values;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The answer to a query. Nothing is read until one of its methods is called, which has to be before
+ * its snapshot is closed. Safe for threads.
+ */
+public final class QueryResult {
+  /** How a query is answered. {@code sql} defines the answer in terms of the sources. */
+  record Ways(
+      Supplier<Optional<Cached>> fastCache,
+      Supplier<Answer> routed,
+      Supplier<Answer> fromSources,
+      Supplier<String> sql) {}
+
+  private final ProjectSnapshot snapshot;
+  private final Ways ways;
+  private final Lazy<Optional<Cached>> cached;
+  private final Lazy<Answer> answer;
+  private final Lazy<List<List<@Nullable Object>>> rows = new Lazy<>(this::collect);
+
+  QueryResult(ProjectSnapshot snapshot, Ways ways) {
+    this.snapshot = snapshot;
+    this.ways = ways;
+    this.cached = new Lazy<>(ways.fastCache());
+    this.answer = new Lazy<>(ways.routed());
+  }
+
+  /** Returns the same query as {@code --no-cache} answers it. */
+  public QueryResult withoutCache() {
+    return new QueryResult(
+        snapshot, new Ways(Optional::empty, ways.fromSources(), ways.fromSources(), ways.sql()));
+  }
+
+  public List<String> columns() {
+    return snapshot.call(
+        () ->
+            cached
+                .get()
+                .map(Cached::columns)
+                .orElseGet(() -> List.of(answer.get().rows().columns())));
+  }
+
+  /**
+   * Collects the rows, once. Values are numbers, booleans, text, null, and lists and maps of these.
+   * Times are ISO 8601 text in the project's time zone.
+   */
+  public List<List<@Nullable Object>> rows() {
+    return snapshot.call(rows);
+  }
+
+  /** Returns the rows in a private session of Cairn's, not yet computed. */
+  public Dataset<Row> dataFrame() {
+    return snapshot.call(answer).rows();
+  }
+
+  /** Returns the tables that the rows come from. A source that is no table goes by its own name. */
+  public List<String> tablesRead() {
+    return snapshot.call(
+        () ->
+            cached
+                .get()
+                .map(found -> List.of(found.table().toString()))
+                .orElseGet(() -> answer.get().read()));
+  }
+
+  /** Returns whether each stored table that was considered is used, and why. */
+  public List<Choice> choices() {
+    return snapshot.call(answer).choices();
+  }
+
+  /** Returns the SQL that defines the answer, with secrets masked. */
+  public String sql() {
+    return redacted(ways.sql());
+  }
+
+  /** Returns Spark's physical plan, with secrets masked. */
+  public String plan() {
+    return redacted(
+        () ->
+            session()
+                .sql("EXPLAIN SELECT * FROM " + session().view(answer.get().rows()))
+                .first()
+                .getString(0));
+  }
+
+  private List<List<@Nullable Object>> collect() {
+    return cached
+        .get()
+        .map(Cached::rows)
+        .orElseGet(
+            () -> {
+              // Asking for the session makes the job one of the calling request's.
+              var unused = session().spark();
+              return answer.get().rows().collectAsList().stream()
+                  .map(row -> Values.of(row, session().zone()))
+                  .toList();
+            });
+  }
+
+  private String redacted(Supplier<String> text) {
+    return session().settings().secrets().redact(snapshot.call(text));
+  }
+
+  private Session session() {
+    return snapshot.store().warehouse().session();
+  }
+}

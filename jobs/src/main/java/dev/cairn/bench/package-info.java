@@ -1,5 +1,0 @@
-/** The stock Spark that the benchmark's generator and baseline run on. */
-@NullMarked
-package dev.cairn.bench;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,182 @@
+package dev.cairn.catalog;
+
+import static dev.cairn.text.Sql.quote;
+
+import dev.cairn.model.TableName;
+import dev.cairn.table.TableFormat;
+import dev.cairn.table.VersionedTable;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.UnsupportedFileSystemException;
+import org.apache.hadoop.security.AccessControlException;
+import org.apache.spark.sql.Row;
+
+/** The cluster's own catalog, such as Hive or Glue. */
+final class SparkCatalog implements Catalog {
+  private static final Set<String> FILE_FORMATS = Set.of("parquet", "orc", "json", "csv");
+
+  private final Warehouse warehouse;
+
+  SparkCatalog(Warehouse warehouse) {
+    this.warehouse = warehouse;
+  }
+
+  public boolean isFolder() {
+    return false;
+  }
+
+  @Override
+  public Optional<Entry> find(TableName name) {
+    if (!schemaExists(name) || !warehouse.session().spark().catalog().tableExists(name.sql())) {
+      return Optional.empty();
+    }
+    Map<String, String> details = details("DESCRIBE TABLE EXTENDED " + name.sql());
+    String provider = details.getOrDefault("Provider", "").toLowerCase(Locale.ROOT);
+    Optional<Path> location = locationIn(details);
+    // Unity Catalog gives no history of a materialized view, and no earlier version of a guarded
+    // table.
+    boolean versioned =
+        details.getOrDefault("Type", "MANAGED").matches("MANAGED|EXTERNAL") && !isGuarded(details);
+    Optional<TableFormat> format = warehouse.format(provider);
+    if (format.isEmpty() || !versioned) {
+      boolean listable =
+          FILE_FORMATS.contains(provider)
+              && warehouse.session().capabilities().tableFiles()
+              && location.filter(Catalog::isManaged).isEmpty();
+      return Optional.of(new Entry(listable ? Kind.FILES : Kind.OTHER, location, Optional.empty()));
+    }
+    VersionedTable table =
+        location
+            .flatMap(folder -> byPath(folder, () -> format.get().openFolder(folder, name)))
+            .orElseGet(() -> format.get().openThroughSpark(name));
+    return Optional.of(new Entry(Kind.VERSIONED, location, Optional.of(table)));
+  }
+
+  private static Optional<Path> locationIn(Map<String, String> details) {
+    return Optional.ofNullable(details.get("Location"))
+        .filter(text -> !text.isBlank())
+        .map(Path::new);
+  }
+
+  /** Any failure but a refusal may pass, and is no reason to treat a folder differently. */
+  private <T> Optional<T> byPath(Path folder, Supplier<Optional<T>> access) {
+    try {
+      return !warehouse.session().capabilities().tableFiles() || Catalog.isManaged(folder)
+          ? Optional.empty()
+          : access.get();
+    } catch (UncheckedIOException e) {
+      if (e.getCause() instanceof AccessControlException
+          || e.getCause() instanceof AccessDeniedException
+          || e.getCause() instanceof UnsupportedFileSystemException) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public boolean hasPolicies() {
+    return true;
+  }
+
+  @Override
+  public boolean isGuarded(TableName name) {
+    return !name.table().contains("/")
+        && find(name).isPresent()
+        && isGuarded(details("DESCRIBE TABLE EXTENDED " + name.sql()));
+  }
+
+  /** Unity Catalog lists both in the description of a table. */
+  private static boolean isGuarded(Map<String, String> details) {
+    return details.keySet().stream()
+        .anyMatch(key -> key.matches("(?i)(# *)?(row filters?|column masks?)"));
+  }
+
+  @Override
+  public String sql(TableName name) {
+    return name.sql();
+  }
+
+  @Override
+  public List<TableName> siblings(TableName name) {
+    if (!schemaExists(name)) {
+      return List.of();
+    }
+    return warehouse
+        .session()
+        .sql("SHOW TABLES IN " + schema(name))
+        .where("NOT isTemporary")
+        .collectAsList()
+        .stream()
+        .map(row -> name.sibling(row.getString(1)))
+        .toList();
+  }
+
+  @Override
+  public Optional<Path> schemaFolder(TableName name) {
+    if (schemaExists(name)) {
+      return locationIn(details("DESCRIBE SCHEMA " + schema(name)))
+          .filter(folder -> !Catalog.isManaged(folder));
+    }
+    List<String> namespace = name.namespace();
+    String catalog =
+        namespace.size() > 1
+            ? namespace.get(0)
+            : warehouse.session().spark().catalog().currentCatalog();
+    // Only a Hive metastore is known to put a new schema in Spark's warehouse.
+    if (!catalog.matches("(?i)spark_catalog|hive_metastore")) {
+      return Optional.empty();
+    }
+    String folder = namespace.get(namespace.size() - 1).toLowerCase(Locale.ROOT) + ".db";
+    return Optional.of(
+        warehouse
+            .storage()
+            .qualify(
+                new Path(
+                    warehouse.session().spark().conf().get("spark.sql.warehouse.dir"), folder)));
+  }
+
+  @Override
+  public void createSchema(TableName name) {
+    if (!schemaExists(name)) {
+      warehouse.session().sql("CREATE SCHEMA IF NOT EXISTS " + schema(name));
+    }
+  }
+
+  @Override
+  public void drop(TableName name) {
+    warehouse.session().runUncancellable("DROP TABLE IF EXISTS " + name.sql());
+  }
+
+  @Override
+  public String describe(TableName name) {
+    return "in Spark's catalog";
+  }
+
+  private boolean schemaExists(TableName name) {
+    return warehouse.session().spark().catalog().databaseExists(schema(name));
+  }
+
+  private String schema(TableName name) {
+    return name.namespace().isEmpty()
+        ? quote(warehouse.session().spark().catalog().currentDatabase())
+        : new TableName(name.namespace()).sql();
+  }
+
+  /** Later rows win, so a column named Location does not hide the table's location. */
+  private Map<String, String> details(String describe) {
+    Map<String, String> details = new HashMap<>();
+    for (Row row : warehouse.session().sql(describe).collectAsList()) {
+      details.put(row.getString(0), row.isNullAt(1) ? "" : row.getString(1));
+    }
+    return details;
+  }
+}

@@ -1,0 +1,307 @@
+package dev.cairn.check;
+
+import static dev.cairn.text.Sql.literal;
+import static dev.cairn.text.Sql.quote;
+import static java.util.stream.Collectors.joining;
+
+import dev.cairn.catalog.Scratch;
+import dev.cairn.compute.tally.Groups;
+import dev.cairn.error.UserError;
+import dev.cairn.freshness.Assessment;
+import dev.cairn.freshness.Current;
+import dev.cairn.freshness.MaterializationAssessment;
+import dev.cairn.freshness.Preview;
+import dev.cairn.freshness.Status;
+import dev.cairn.freshness.ViewAssessment;
+import dev.cairn.graph.Graph;
+import dev.cairn.graph.Node;
+import dev.cairn.model.TableName;
+import dev.cairn.plan.Ledger;
+import dev.cairn.plan.Marks;
+import dev.cairn.plan.Request;
+import dev.cairn.plan.TableDesign;
+import dev.cairn.plan.TablePlan;
+import dev.cairn.platform.Failures;
+import dev.cairn.platform.Lazy;
+import dev.cairn.platform.RequestContext;
+import dev.cairn.platform.Values;
+import dev.cairn.resolve.Relations;
+import dev.cairn.source.Sources;
+import dev.cairn.store.RowFilter;
+import dev.cairn.text.Sql;
+import dev.cairn.time.DaySet;
+import dev.cairn.view.Examination;
+import dev.cairn.view.ViewQuery;
+import dev.cairn.view.ViewRows;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+
+/**
+ * Recomputes stored rows by the plain path, and compares. A table upstream that is behind is read
+ * as an answer reads it, with the rows that are due.
+ */
+public final class Verifier {
+  static final int EXAMPLES = 5;
+
+  /** Sums of floating-point numbers depend on the order of the rows. */
+  private static final double TOLERANCE = 1e-9;
+
+  private final Graph graph;
+  private final Preview alone;
+  private final Preview chained;
+  private final Current current;
+
+  /**
+   * One table's verdict.
+   *
+   * @param skipped held days that cannot be compared: their source has expired, their dimensions
+   *     are kept, or they wait for rows upstream that are too early to store
+   * @param differing how many rows differ
+   * @param days the days of those rows
+   */
+  public record Verdict(
+      TableName table,
+      DaySet compared,
+      DaySet skipped,
+      long differing,
+      DaySet days,
+      List<String> examples) {
+    static Verdict outdated(TableName table, DaySet held) {
+      return new Verdict(
+          table,
+          DaySet.NONE,
+          DaySet.NONE,
+          0,
+          held,
+          List.of("It was built from another definition."));
+    }
+
+    public boolean equal() {
+      return examples.isEmpty();
+    }
+  }
+
+  /** The verdict on each table of a node, or why there is none. */
+  public record Result(Node node, List<Verdict> verdicts, Optional<UserError> failure) {
+    /** Returns whether every table was compared, and none differs. */
+    public boolean equal() {
+      return failure.isEmpty() && verdicts.stream().allMatch(Verdict::equal);
+    }
+  }
+
+  public Verifier(Graph graph, Sources sources) {
+    this.graph = graph;
+    this.alone = new Preview(graph, sources);
+    this.chained = new Preview(graph, sources);
+    this.current = new Current(graph, sources);
+  }
+
+  /** Returns a result for each node. It throws only for a cycle, or for what looks like a bug. */
+  public List<Result> verify(List<Node> nodes, Request request) {
+    // This finds a cycle before anything is read.
+    graph.withUpstream(nodes);
+    List<Result> results = new ArrayList<>();
+    for (Node node : nodes) {
+      try {
+        results.add(new Result(node, verify(node, request), Optional.empty()));
+      } catch (Exception e) {
+        RequestContext.checkNotCancelled();
+        Optional<UserError> known = Failures.explain(e);
+        if (known.isEmpty()) {
+          throw e;
+        }
+        results.add(
+            new Result(
+                node,
+                List.of(),
+                Optional.of(
+                    new UserError(
+                        known.get().code(),
+                        "%s was not verified: %s".formatted(node.name(), known.get().getMessage()),
+                        e))));
+      }
+    }
+    return results;
+  }
+
+  private List<Verdict> verify(Node node, Request request) {
+    if (!node.stored()) {
+      return List.of();
+    }
+    Assessment planned = alone.alone(node, request);
+    boolean behind = graph.withUpstream(graph.upstream(node)).stream().anyMatch(this::isBehind);
+    DaySet waiting =
+        graph.upstream(node).isEmpty()
+            ? DaySet.NONE
+            : Status.of(graph, chained, current, node).waiting();
+    if (planned instanceof ViewAssessment view) {
+      ViewRows rows = behind ? dueRows(view) : view.rows();
+      return List.of(ViewVerifier.verify(view, rows, waiting, graph.warehouse()));
+    }
+    MaterializationAssessment assessment = (MaterializationAssessment) planned;
+    Relations sources = behind ? current : alone.sources();
+    return assessment.plan().tables().stream()
+        .map(table -> verify(assessment, table, sources, waiting))
+        .toList();
+  }
+
+  private boolean isBehind(Node node) {
+    return node.tables().stream().anyMatch(table -> !chained.changed(node, table).isEmpty());
+  }
+
+  private ViewRows dueRows(ViewAssessment view) {
+    Sources sources =
+        view.query().tables().stream()
+            .map(view.query()::source)
+            .filter(current::isBehind)
+            .findFirst()
+            .map(current::sourcesOf)
+            .orElseGet(alone::sources);
+    ViewQuery query = new ViewQuery(sources, graph.views(), view.node().view());
+    return new ViewRows(query, view.plan().design(), new Lazy<>(() -> new Examination(query)));
+  }
+
+  private Verdict verify(
+      MaterializationAssessment assessment, TablePlan plan, Relations sources, DaySet waiting) {
+    TableDesign table = plan.table();
+    Ledger ledger = plan.ledger();
+    if (plan.migration()
+        .filter(
+            migration ->
+                !migration.after().columns().keySet().equals(ledger.columns().keySet())
+                    || !migration.step().columns().isEmpty())
+        .isPresent()) {
+      return Verdict.outdated(table.name(), ledger.held());
+    }
+    DaySet expired = assessment.plan().expired();
+    DaySet beyond =
+        DaySet.union(
+            table.columns().stream()
+                .flatMap(column -> column.inputs().stream())
+                .map(input -> input.reach().affects(expired)));
+    Marks kept = assessment.node().design().keeping(ledger.stale());
+    DaySet asked =
+        table.time().isPresent()
+            ? ledger.held().intersect(table.widen(assessment.plan().request().range()))
+            : ledger.held();
+    DaySet skipped = asked.intersect(table.widen(beyond.plus(kept.days()).plus(waiting)));
+    DaySet days = table.time().isEmpty() && !skipped.isEmpty() ? DaySet.NONE : asked.minus(skipped);
+    if (days.isEmpty()) {
+      return new Verdict(table.name(), days, asked, 0, days, List.of());
+    }
+
+    // Rows on days that the ledger does not hold are a difference too.
+    DaySet shown =
+        days.plus(ledger.held().complement().intersect(assessment.plan().request().range()));
+    Dataset<Row> stored = assessment.table(table.name()).orElseThrow().rows();
+    stored =
+        stored.where(
+            table
+                .time()
+                .map(time -> RowFilter.onDays(time.name(), time.grain(), shown).sql())
+                .orElse("TRUE"));
+    Dataset<Row> rebuilt = graph.warehouse().session().sql(table.query().sql(days, sources));
+    try (Scratch scratch = new Scratch(graph.warehouse())) {
+      Dataset<Row> differing = scratch.cache(differences(table, stored, rebuilt));
+      String day =
+          table.time().map(time -> "date(" + quote(time.name()) + ")").orElse("date(NULL)");
+      Row summary = differing.selectExpr("count(*)", "collect_set(" + day + ")").first();
+      List<String> examples = summary.getLong(0) == 0 ? List.of() : examples(table, differing);
+      return new Verdict(
+          table.name(),
+          days,
+          skipped,
+          summary.getLong(0),
+          DaySet.of(summary.<LocalDate>getList(1)),
+          examples);
+    }
+  }
+
+  private List<String> examples(TableDesign table, Dataset<Row> differing) {
+    List<String> dimensions = table.query().dimensions().stream().map(Sql::quote).toList();
+    return differing
+        .orderBy(
+            Stream.concat(dimensions.stream(), Stream.of("__difference"))
+                .map(functions::col)
+                .toArray(Column[]::new))
+        .selectExpr("struct(" + String.join(", ", dimensions) + ")", "__difference")
+        .takeAsList(EXAMPLES)
+        .stream()
+        .map(
+            row ->
+                Values.describe(row.getStruct(0), graph.warehouse().session().zone())
+                    + ": "
+                    + row.getString(1))
+        .toList();
+  }
+
+  /** Returns the dimensions of each row that differs, and how. */
+  private static Dataset<Row> differences(
+      TableDesign table, Dataset<Row> stored, Dataset<Row> rebuilt) {
+    List<String> dimensions = table.query().dimensions().stream().map(Sql::quote).toList();
+    String metrics =
+        table.columns().stream()
+            .map(column -> quote(column.name()))
+            .collect(joining(", ", "struct(", ")"));
+    Function<String, String[]> side =
+        name ->
+            Stream.concat(dimensions.stream(), Stream.of(metrics + " AS " + name))
+                .toArray(String[]::new);
+    Dataset<Row> paired =
+        Groups.aggregate(
+            Groups.stack(
+                List.of(
+                    stored.selectExpr(side.apply("__stored")),
+                    rebuilt.selectExpr(side.apply("__rebuilt")))),
+            dimensions,
+            List.of(
+                "count(__stored) AS __copies",
+                "first(__stored, TRUE) AS __stored",
+                "first(__rebuilt, TRUE) AS __rebuilt"));
+    String values =
+        table.columns().stream()
+            .map(
+                column ->
+                    difference(
+                        column.name(),
+                        "__stored." + quote(column.name()),
+                        "__rebuilt." + quote(column.name()),
+                        isFloating(rebuilt.schema().apply(column.name()).dataType())))
+            .collect(joining(", "));
+    String difference =
+        "CASE WHEN __copies = 0 THEN 'the row is missing' WHEN __copies > 1 THEN 'the row is stored more than once'"
+            + " WHEN __rebuilt IS NULL THEN 'the row should not be there' ELSE concat_ws('; ', %s) END AS __difference"
+                .formatted(values.isEmpty() ? "NULL" : values);
+    return paired
+        .selectExpr(
+            Stream.concat(dimensions.stream(), Stream.of(difference)).toArray(String[]::new))
+        .where("__difference != ''");
+  }
+
+  static boolean isFloating(DataType type) {
+    return type.equals(DataTypes.DoubleType) || type.equals(DataTypes.FloatType);
+  }
+
+  /** Returns SQL for words on how two values of a column differ, which is NULL if they do not. */
+  static String difference(String metric, String stored, String rebuilt, boolean floating) {
+    // Spark ranks NaN above Infinity, so the bound rules out both.
+    String close =
+        floating
+            ? (" OR (greatest(abs(%1$s), abs(%2$s)) < double('Infinity')"
+                    + " AND abs(%1$s - %2$s) <= %3$s * greatest(abs(%2$s), 1e-3))")
+                .formatted(stored, rebuilt, TOLERANCE)
+            : "";
+    return "IF(%1$s <=> %2$s%3$s, NULL, concat(%4$s, ' is ', coalesce(string(%1$s), 'NULL'), ', a rebuild gives ', coalesce(string(%2$s), 'NULL')))"
+        .formatted(stored, rebuilt, close, literal(metric));
+  }
+}

@@ -1,0 +1,121 @@
+package dev.cairn.freshness;
+
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.Refusal;
+import dev.cairn.graph.Graph;
+import dev.cairn.graph.Node;
+import dev.cairn.graph.Target;
+import dev.cairn.graph.ViewTarget;
+import dev.cairn.model.TableName;
+import dev.cairn.plan.Calendar;
+import dev.cairn.plan.Inspector;
+import dev.cairn.plan.Work;
+import dev.cairn.platform.storage.StatePath;
+import dev.cairn.source.Records;
+import dev.cairn.source.Sources;
+import dev.cairn.store.StoredTable;
+import dev.cairn.text.Amounts;
+import dev.cairn.time.DaySet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/**
+ * A node's tables and inputs, looked at once, and what a run would do about them. Safe for threads.
+ */
+public sealed interface Assessment
+    permits MaterializationAssessment, ViewAssessment, UnstoredViewAssessment {
+  /** Assesses a node by what is stored now, and keeps no record of what it sees. */
+  static Assessment of(Graph graph, Sources sources, Node node, Demand demand) {
+    return of(graph, sources, node, demand, Records::readOnly, UnaryOperator.identity());
+  }
+
+  /**
+   * Opens a node's tables. Its inputs are looked at when the plan is first needed.
+   *
+   * @param records opens the folder of what has been seen of the sources
+   * @param foresee adds the changes that are still to come from upstream
+   */
+  static Assessment of(
+      Graph graph,
+      Sources sources,
+      Node node,
+      Demand demand,
+      Function<StatePath, Records> records,
+      UnaryOperator<Inspector> foresee) {
+    if (node instanceof Target target) {
+      return new MaterializationAssessment(
+          graph, sources, target, demand.widened(), records.apply(node.site().records()), foresee);
+    }
+    ViewTarget view = (ViewTarget) node;
+    return view.stored()
+        ? new ViewAssessment(
+            graph.views(), sources, view, demand, records.apply(node.site().records()), foresee)
+        : new UnstoredViewAssessment(sources, graph.views(), view);
+  }
+
+  Node node();
+
+  /** Returns the node's tables that exist, those for staging included. */
+  List<StoredTable> tables();
+
+  List<Work> work();
+
+  /** Returns whether a run would leave everything as it is. */
+  boolean idle();
+
+  /** Returns whether versions alone show that, which runs no Spark job. */
+  boolean provesIdle();
+
+  /** Returns why the plan must not be carried out, if it must not. */
+  List<Refusal> refusals(long maxScan);
+
+  /**
+   * Returns those of them that the planner itself has found, which stand even if there is no work.
+   */
+  List<Refusal> planRefusals();
+
+  /** Returns what has to be done about lost and damaged files before the tables can be written. */
+  List<Damage.Repair> repairs();
+
+  /** Estimates what the run reads. */
+  long bytes();
+
+  /** Estimates the same in rows. */
+  long rowsRead();
+
+  /** Returns the days that the run writes, for each table that it has work in. */
+  Map<TableName, DaySet> written();
+
+  /** Returns the days of one table on which rows may differ after the run. */
+  DaySet changed(TableName table);
+
+  /** Returns the same for an answer, which also takes the days that no run stores. */
+  default DaySet changedForAnswer(TableName table) {
+    return changed(table);
+  }
+
+  /** Returns whether the definition has changed, so that the tables may get other columns. */
+  boolean redefined();
+
+  /** Returns whether its inputs have rows that an answer reads and no run would store now. */
+  boolean hasUnstoredDays();
+
+  /** Returns the state of each table's days, given a request without a range. */
+  Map<TableName, Calendar> calendars();
+
+  /** Returns the refusal of work that no start bounds, if it is too large. */
+  static Optional<Refusal> tooLarge(String name, long unbounded, long maxScan) {
+    if (unbounded <= maxScan) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Refusal(
+            ErrorCode.SCAN_TOO_LARGE,
+            ("'%s' would read about %s that no --start-time asked for, and cairn.max-scan is %s, so nothing was changed. Give a"
+                    + " range, add --drop-outdated if a definition changed, or go ahead with --allow-large.")
+                .formatted(name, Amounts.bytes(unbounded), Amounts.bytes(maxScan))));
+  }
+}

@@ -1,0 +1,327 @@
+package dev.cairn.freshness;
+
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.Refusal;
+import dev.cairn.graph.Graph;
+import dev.cairn.graph.Target;
+import dev.cairn.model.TableName;
+import dev.cairn.plan.Calendar;
+import dev.cairn.plan.CustomPeriods;
+import dev.cairn.plan.Design;
+import dev.cairn.plan.Inspector;
+import dev.cairn.plan.Ledger;
+import dev.cairn.plan.LostDays;
+import dev.cairn.plan.Plan;
+import dev.cairn.plan.Planner;
+import dev.cairn.plan.Request;
+import dev.cairn.plan.TableNames;
+import dev.cairn.plan.TablePlan;
+import dev.cairn.plan.Watch;
+import dev.cairn.plan.Work;
+import dev.cairn.platform.Lazy;
+import dev.cairn.platform.Memo;
+import dev.cairn.resolve.Facts;
+import dev.cairn.source.IdleLooks;
+import dev.cairn.source.JoinKeys;
+import dev.cairn.source.Records;
+import dev.cairn.source.SourceInspector;
+import dev.cairn.source.Sources;
+import dev.cairn.source.SpinePeriods;
+import dev.cairn.store.StoredTable;
+import dev.cairn.time.DaySet;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** One materialization's tables and sources, looked at once, and the plan that follows. */
+public final class MaterializationAssessment implements Assessment {
+  private final Graph graph;
+  private final Target target;
+  private final Sources sources;
+  private final Holdings holdings;
+  private final Records records;
+  private final SourceInspector inspector;
+  private final SpinePeriods periods;
+  private final IdleLooks looks;
+  private final Lazy<Plan> plan;
+  private final Lazy<Plan> undamaged;
+  private final Lazy<Boolean> unchanged = new Lazy<>(this::hasSameVersions);
+  private final Memo<TableName, Ledger> upgraded = new Memo<>();
+  private final Memo<Facts, NavigableMap<LocalDate, Long>> bytes = new Memo<>();
+
+  MaterializationAssessment(
+      Graph graph,
+      Sources sources,
+      Target target,
+      Request request,
+      Records records,
+      UnaryOperator<Inspector> foresee) {
+    this.graph = graph;
+    this.target = target;
+    this.sources = sources;
+    this.holdings = new Holdings(graph.warehouse(), target);
+    this.records = records;
+    this.inspector = new SourceInspector(sources, records, new OwnSql(sources, target, holdings));
+    this.periods = new SpinePeriods(sources, records);
+    this.looks = new IdleLooks(target.design(), this.records);
+    this.plan = new Lazy<>(() -> makePlan(request, foresee.apply(inspector)));
+    this.undamaged =
+        new Lazy<>(
+            () ->
+                holdings.damaged()
+                    ? Planner.plan(
+                        target.design(),
+                        request,
+                        name -> holdings.recorded(name).map(looks::addTo),
+                        foresee.apply(inspector),
+                        periods)
+                    : plan());
+  }
+
+  /** The inspector sees that keys are unique in their own type, but not what they are joined to. */
+  private Plan makePlan(Request request, Inspector foreseeing) {
+    Design design = target.design();
+    Plan made =
+        Planner.plan(
+            design,
+            request,
+            new LostDays(holdings::recorded, this::upgradedLedger),
+            foreseeing,
+            periods);
+    if (!unchanged.get()) {
+      JoinKeys keys = new JoinKeys(source -> sources);
+      for (Watch watch : design.watches()) {
+        watch.join().ifPresent(join -> keys.requireUniqueAsCompared(watch.facts(), join));
+      }
+    }
+    return made;
+  }
+
+  private Optional<Ledger> upgradedLedger(TableName name) {
+    return holdings
+        .ledger(name)
+        .map(looks::addTo)
+        .map(
+            ledger ->
+                upgraded.get(
+                    name,
+                    () ->
+                        Upgrade.ofMetrics(
+                            sources, target.design(), inspector, holdings, name, ledger)));
+  }
+
+  public Target node() {
+    return target;
+  }
+
+  public List<StoredTable> tables() {
+    return holdings.all();
+  }
+
+  public List<Refusal> planRefusals() {
+    return plan().refusals();
+  }
+
+  public List<Damage.Repair> repairs() {
+    return holdings.repairs();
+  }
+
+  public DaySet changed(TableName table) {
+    return DaySet.union(
+        plan().tables().stream()
+            .filter(one -> one.table().name().sameAs(table))
+            .map(TablePlan::changed));
+  }
+
+  public boolean redefined() {
+    return plan().tables().stream().anyMatch(table -> table.migration().isPresent());
+  }
+
+  public boolean hasUnstoredDays() {
+    return plan().sourceDays().overlaps(DaySet.from(plan().request().today().plusDays(1)));
+  }
+
+  /** Returns the ledger of what a table holds, before the changes of the sources are marked. */
+  public Optional<Ledger> ledger(TableName table) {
+    return holdings.ledger(table);
+  }
+
+  @Override
+  public List<Work> work() {
+    return Work.of(plan());
+  }
+
+  @Override
+  public long bytes() {
+    return bytes(plan().reads());
+  }
+
+  @Override
+  public long rowsRead() {
+    return plan().reads().entrySet().stream()
+        .mapToLong(read -> sources.rows(read.getKey().source(), bytes(Map.ofEntries(read))))
+        .sum();
+  }
+
+  @Override
+  public Map<TableName, DaySet> written() {
+    DaySet held = plan().wide().after().held();
+    Map<TableName, DaySet> written = new LinkedHashMap<>();
+    plan().tables().stream()
+        .filter(table -> !table.idle())
+        .forEach(
+            table ->
+                written.put(
+                    table.table().name(),
+                    table
+                        .computed()
+                        .intersect(held.equals(DaySet.ALL) ? plan().sourceDays() : held)));
+    return written;
+  }
+
+  @Override
+  public Map<TableName, Calendar> calendars() {
+    Map<TableName, Calendar> calendars = new LinkedHashMap<>();
+    plan()
+        .tables()
+        .forEach(table -> calendars.put(table.table().name(), Calendar.of(plan(), table)));
+    return calendars;
+  }
+
+  public Plan plan() {
+    return plan.get();
+  }
+
+  /** Returns the plan that there would be if no file were lost or damaged. */
+  public Plan undamagedPlan() {
+    return undamaged.get();
+  }
+
+  public CustomPeriods periods() {
+    return periods;
+  }
+
+  public Records records() {
+    return records;
+  }
+
+  public Optional<StoredTable> table(TableName name) {
+    return holdings.table(name);
+  }
+
+  public boolean exists(TableName table) {
+    return holdings.table(table).isPresent();
+  }
+
+  public boolean provesIdle() {
+    return holdings.copied() && unchanged.get() && !holdings.damaged() && idle();
+  }
+
+  private boolean hasSameVersions() {
+    Design design = target.design();
+    return design.tables().stream().allMatch(table -> exists(table.name()))
+        && holdings.untouched()
+        && design.tables().stream()
+            .flatMap(table -> design.customGrains(table).stream())
+            .allMatch(periods::isRecorded)
+        && design.tables().stream()
+            .flatMap(table -> design.periodColumns(table).stream())
+            .allMatch(periods::isRecorded)
+        && holdings.all().stream()
+            .flatMap(table -> table.ledger().stream())
+            .allMatch(
+                ledger ->
+                    design.watches().stream()
+                        .allMatch(
+                            watch ->
+                                design
+                                    .seen(ledger, watch)
+                                    .filter(seen -> inspector.unchanged(watch, seen))
+                                    .isPresent()));
+  }
+
+  @Override
+  public boolean idle() {
+    return plan().idle()
+        && obsolete().isEmpty()
+        && plan().tables().stream()
+            .allMatch(
+                table ->
+                    holdings
+                        .table(table.table().name())
+                        .map(stored -> stored.hasLabel(target.label(table.table(), table.ledger())))
+                        .orElse(true));
+  }
+
+  /** Returns the tables to drop: rollups that were removed, and staging that nothing uses. */
+  public List<TableName> obsolete() {
+    Stream<TableName> staging =
+        plan().tables().stream()
+            .filter(table -> table.migration().isEmpty())
+            .map(table -> TableNames.staging(table.table().name()));
+    Stream<TableName> states =
+        target.design().states().isEmpty()
+            ? Stream.of(target.design().statesTable())
+            : Stream.empty();
+    return Stream.concat(
+            holdings.leftOver().stream().map(StoredTable::name),
+            Stream.concat(staging, states).filter(this::exists))
+        .toList();
+  }
+
+  @Override
+  public List<Refusal> refusals(long maxScan) {
+    List<Refusal> refusals = new ArrayList<>(plan().refusals());
+    for (StoredTable table : holdings.leftOver()) {
+      DaySet frozen =
+          table.ledger().map(Ledger::held).orElse(DaySet.ALL).intersect(plan().expired());
+      if (!frozen.isEmpty()
+          && !TableNames.isStaging(table.name())
+          && !plan().request().allowLoss()) {
+        refusals.add(
+            new Refusal(
+                ErrorCode.WOULD_LOSE_HISTORY,
+                "Removing the rollup %s would erase frozen days (%s), so nothing was changed. Put it back, or accept the loss with --allow-loss."
+                    .formatted(table.name(), frozen)));
+      }
+    }
+    if (holdings.recorded(target.site().wide()).isEmpty() && !plan().request().allowLoss()) {
+      Predecessors.of(graph, target)
+          .forEach(old -> refusals.add(new Refusal(ErrorCode.WOULD_LOSE_HISTORY, old)));
+    }
+    Assessment.tooLarge(target.name(), bytes(plan().unboundedReads()), maxScan)
+        .ifPresent(refusals::add);
+    return refusals;
+  }
+
+  /** Estimates what reading these days takes. */
+  public long bytes(Map<Facts, DaySet> reads) {
+    return bytesByDay(reads).values().stream().mapToLong(size -> size).sum();
+  }
+
+  public NavigableMap<LocalDate, Long> bytesByDay(Map<Facts, DaySet> reads) {
+    NavigableMap<LocalDate, Long> total = new TreeMap<>();
+    reads.forEach(
+        (facts, days) ->
+            days.ranges()
+                .forEach(
+                    range ->
+                        bytesOf(facts)
+                            .subMap(range.first(), true, range.last(), true)
+                            .forEach((day, size) -> total.merge(day, size, Long::sum))));
+    return total;
+  }
+
+  public NavigableMap<LocalDate, Long> bytesOf(Facts facts) {
+    DaySet withRows = plan().factDays().getOrDefault(facts.hash(), DaySet.NONE);
+    return bytes.get(
+        facts, () -> withRows.isEmpty() ? new TreeMap<>() : sources.bytes(facts, withRows));
+  }
+}

@@ -1,0 +1,86 @@
+package dev.cairn.freshness;
+
+import dev.cairn.error.UserError;
+import dev.cairn.graph.Graph;
+import dev.cairn.graph.Node;
+import dev.cairn.model.TableName;
+import dev.cairn.plan.Calendar;
+import dev.cairn.plan.Marks;
+import dev.cairn.plan.Reason;
+import dev.cairn.plan.ViewDesign;
+import dev.cairn.platform.RequestContext;
+import dev.cairn.source.Sources;
+import dev.cairn.time.DaySet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The state of a node's days. A day is fresh only if an answer would be the same, and an answer
+ * also reads the rows upstream that are too early to store.
+ *
+ * @param waiting the days that are stale for no other reason, which no run can mend yet
+ */
+public record Status(Assessment planned, Map<TableName, Calendar> calendars, DaySet waiting) {
+  public static List<Status> of(Graph graph, Sources sources, List<Node> nodes) {
+    Preview preview = new Preview(graph, sources);
+    Current current = new Current(graph, sources);
+    return nodes.stream().map(node -> of(graph, preview, current, node)).toList();
+  }
+
+  public static Status of(Graph graph, Preview preview, Current current, Node node) {
+    Assessment planned = preview.state(node);
+    Optional<Node> early =
+        graph.withUpstream(graph.upstream(node)).stream()
+            .filter(input -> preview.state(input).hasUnstoredDays())
+            .findFirst();
+    if (early.isEmpty() || appends(planned)) {
+      return new Status(planned, planned.calendars(), DaySet.NONE);
+    }
+    Map<TableName, Calendar> answered = answered(current, node);
+    Map<TableName, Calendar> calendars = new LinkedHashMap<>();
+    DaySet waiting = DaySet.NONE;
+    for (Map.Entry<TableName, Calendar> table : planned.calendars().entrySet()) {
+      Calendar own = table.getValue();
+      DaySet days =
+          Optional.ofNullable(answered.get(table.getKey()))
+              .map(other -> own.fresh().intersect(other.stale().days()))
+              .orElse(own.fresh());
+      Marks stale = own.stale().plus(Marks.of(Reason.SOURCE_CHANGED, early.get().name(), days));
+      calendars.put(
+          table.getKey(),
+          new Calendar(own.fresh().minus(days), stale, own.frozen(), own.missing()));
+      waiting = waiting.plus(days);
+    }
+    return new Status(planned, calendars, waiting);
+  }
+
+  /** An answer leaves the days that were appended as they are. */
+  private static boolean appends(Assessment planned) {
+    return planned instanceof ViewAssessment view
+        && view.plan().design().mode() == ViewDesign.Mode.APPEND;
+  }
+
+  /** Returns no calendar where an answer is refused, since no day is then known to equal it. */
+  private static Map<TableName, Calendar> answered(Current current, Node node) {
+    try {
+      return current.calendars(node);
+    } catch (UserError e) {
+      RequestContext.checkNotCancelled();
+      return Map.of();
+    }
+  }
+
+  /** Returns a sentence about the days that wait, if any do. */
+  public Optional<String> note() {
+    if (planned instanceof ViewAssessment view && view.arrearsNote().isPresent()) {
+      return view.arrearsNote();
+    }
+    return Optional.of(waiting)
+        .filter(days -> !days.isEmpty())
+        .map(
+            "Waiting for rows upstream that are too early to store, or that a view lacks: %s. Answers need them, and a run will include them once they are stored."
+                ::formatted);
+  }
+}

@@ -1,0 +1,119 @@
+package dev.cairn.freshness;
+
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.Refusal;
+import dev.cairn.graph.ViewTarget;
+import dev.cairn.model.TableName;
+import dev.cairn.model.View;
+import dev.cairn.plan.Calendar;
+import dev.cairn.plan.Work;
+import dev.cairn.source.Sources;
+import dev.cairn.store.CatalogView;
+import dev.cairn.store.StoredTable;
+import dev.cairn.text.Hashes;
+import dev.cairn.time.DaySet;
+import dev.cairn.view.ViewQuery;
+import dev.cairn.view.Views;
+import java.util.List;
+import java.util.Map;
+
+/** A view that has no table. There is no work in it, but for putting it in the catalog. */
+public final class UnstoredViewAssessment implements Assessment {
+  private final ViewTarget target;
+  private final ViewQuery query;
+  private final Views views;
+  private final CatalogView entry;
+  private final boolean idle;
+
+  UnstoredViewAssessment(Sources sources, Views views, ViewTarget target) {
+    this.target = target;
+    this.views = views;
+    this.query = new ViewQuery(sources, views, target.view());
+    this.entry = target.site().catalogView();
+    this.idle = target.view().kind() == View.Kind.UNSTORED || entry.isAt(hash());
+  }
+
+  @Override
+  public ViewTarget node() {
+    return target;
+  }
+
+  public List<StoredTable> tables() {
+    return List.of();
+  }
+
+  public boolean provesIdle() {
+    return idle;
+  }
+
+  public List<Refusal> planRefusals() {
+    return List.of();
+  }
+
+  public List<Damage.Repair> repairs() {
+    return List.of();
+  }
+
+  public DaySet changed(TableName table) {
+    return DaySet.NONE;
+  }
+
+  public boolean redefined() {
+    return false;
+  }
+
+  public boolean hasUnstoredDays() {
+    return false;
+  }
+
+  @Override
+  public List<Work> work() {
+    return List.of();
+  }
+
+  @Override
+  public boolean idle() {
+    return idle;
+  }
+
+  @Override
+  public List<Refusal> refusals(long maxScan) {
+    return idle
+        ? List.of()
+        : entry.refusal().stream().map(why -> new Refusal(ErrorCode.NOT_OWNER, why)).toList();
+  }
+
+  @Override
+  public long bytes() {
+    return 0;
+  }
+
+  @Override
+  public long rowsRead() {
+    return 0;
+  }
+
+  @Override
+  public Map<TableName, DaySet> written() {
+    return Map.of();
+  }
+
+  @Override
+  public Map<TableName, Calendar> calendars() {
+    return Map.of();
+  }
+
+  /** Returns the SQL with the views in it written out, so that it needs none of them. */
+  public String sql() {
+    return views.expand(target.view(), target.view().sql().sample());
+  }
+
+  public String hash() {
+    return Hashes.of(query.hash(), target.comment());
+  }
+
+  /** Refuses SQL that does not fit its tables. */
+  public void requireValid() {
+    query.sample();
+  }
+}

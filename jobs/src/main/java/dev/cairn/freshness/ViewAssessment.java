@@ -1,0 +1,426 @@
+package dev.cairn.freshness;
+
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.Refusal;
+import dev.cairn.error.UserError;
+import dev.cairn.graph.ViewTarget;
+import dev.cairn.model.Source;
+import dev.cairn.model.TableName;
+import dev.cairn.plan.Calendar;
+import dev.cairn.plan.Dependence;
+import dev.cairn.plan.Inspector;
+import dev.cairn.plan.Ledger;
+import dev.cairn.plan.PartitionColumn;
+import dev.cairn.plan.Reason;
+import dev.cairn.plan.Request;
+import dev.cairn.plan.StoredView;
+import dev.cairn.plan.TableNames;
+import dev.cairn.plan.ViewDesign;
+import dev.cairn.plan.ViewPlan;
+import dev.cairn.plan.ViewPlanner;
+import dev.cairn.plan.Work;
+import dev.cairn.platform.Lazy;
+import dev.cairn.platform.RequestContext;
+import dev.cairn.resolve.Input;
+import dev.cairn.source.Records;
+import dev.cairn.source.SourceInspector;
+import dev.cairn.source.Sources;
+import dev.cairn.store.PartitionKey;
+import dev.cairn.store.Site;
+import dev.cairn.store.StoredTable;
+import dev.cairn.time.DayRange;
+import dev.cairn.time.DaySet;
+import dev.cairn.view.Examination;
+import dev.cairn.view.ViewQuery;
+import dev.cairn.view.ViewRows;
+import dev.cairn.view.Views;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One stored view's table and inputs, looked at once, and the plan that follows. */
+public final class ViewAssessment implements Assessment {
+  private final Sources sources;
+  private final Views views;
+  private final ViewTarget target;
+  private final Demand demand;
+  private final ViewQuery query;
+  private final Lazy<Examination> examination;
+  private final Damage damage;
+  private final Optional<Ledger> ledger;
+  private final Records records;
+  private final SourceInspector inspector;
+  private final UnaryOperator<Inspector> foresee;
+  private final Lazy<Optional<Dependence>> remembered = new Lazy<>(this::recall);
+  private final Lazy<Planning> planning = new Lazy<>(this::makePlan);
+  private final Lazy<ViewPlan> shown = new Lazy<>(() -> ViewSpan.shown(this));
+  private final Optional<StoredTable> table;
+  private final Optional<StoredTable> staging;
+
+  /** A plan, and what damage it has counted on. */
+  private record Planning(ViewPlan plan, Optional<ViewDamage> damage) {}
+
+  ViewAssessment(
+      Views views,
+      Sources sources,
+      ViewTarget target,
+      Demand demand,
+      Records records,
+      UnaryOperator<Inspector> foresee) {
+    this.sources = sources;
+    this.views = views;
+    this.target = target;
+    this.demand = demand;
+    this.foresee = foresee;
+    this.query = new ViewQuery(sources, views, target.view());
+    this.examination = new Lazy<>(() -> new Examination(query));
+    Site site = target.site();
+    this.table = site.catalogView().exists() ? Optional.empty() : site.open(site.wide());
+    this.staging = site.open(TableNames.viewStaging(site.wide()));
+    this.damage = Damage.of(site, site.wide(), table);
+    this.ledger =
+        table.map(found -> found.ledger().or(found::formerLedger).orElseGet(found::labelledLedger));
+    this.records = records;
+    this.inspector = SourceInspector.ofView(sources, records, this::sql);
+  }
+
+  @Override
+  public ViewTarget node() {
+    return target;
+  }
+
+  public ViewPlan plan() {
+    return planning.get().plan();
+  }
+
+  public Optional<StoredTable> table() {
+    return table;
+  }
+
+  public List<StoredTable> tables() {
+    return Stream.concat(table.stream(), staging.stream()).toList();
+  }
+
+  public List<Refusal> planRefusals() {
+    return plan().refusals();
+  }
+
+  public List<Damage.Repair> repairs() {
+    return planning.get().damage().map(ViewDamage::repair).stream().toList();
+  }
+
+  public DaySet changed(TableName name) {
+    return plan().changed();
+  }
+
+  public DaySet changedForAnswer(TableName name) {
+    return plan().forAnswer().changed();
+  }
+
+  public boolean redefined() {
+    return !plan().work().only(Reason.DEFINITION_CHANGED::equals).isEmpty();
+  }
+
+  public boolean hasUnstoredDays() {
+    return !plan().early().plus(plan().arrears().days()).isEmpty();
+  }
+
+  /** Returns whether what the plan knows of the SQL is stored beside the table. */
+  public boolean isDependenceStored() {
+    return remembered.get().equals(Optional.of(plan().design().dependence()));
+  }
+
+  public Records records() {
+    return records;
+  }
+
+  /** Says which days no run will bring up to date, if there are any. */
+  public Optional<String> arrearsNote() {
+    return plan().arrears().days().isEmpty() ? Optional.empty() : shown.get().arrearsNote();
+  }
+
+  public ViewQuery query() {
+    return query;
+  }
+
+  public ViewRows rows() {
+    return new ViewRows(query, plan().design(), examination);
+  }
+
+  @Override
+  public List<Work> work() {
+    return plan().work().isEmpty() ? List.of() : shown.get().lines();
+  }
+
+  @Override
+  public boolean idle() {
+    return plan().idle()
+        && staging.isEmpty()
+        && table
+            .filter(found -> found.hasLabel(target.label(withPartition(plan().ledger()))))
+            .isPresent();
+  }
+
+  public boolean provesIdle() {
+    return table
+            .filter(StoredTable::hasCopy)
+            .filter(found -> found.beforeOutsideWrite().isEmpty())
+            .isPresent()
+        && !damage.exists()
+        && remembered
+            .get()
+            .filter(Dependence::repeatable)
+            .map(this::design)
+            .filter(this::unchanged)
+            .isPresent()
+        && idle();
+  }
+
+  /** Returns a ledger with the entry that the table has for its partition column. */
+  Ledger withPartition(Ledger other) {
+    Map<String, Ledger.Column> columns = new TreeMap<>(other.columns());
+    ledger.map(Ledger::columns).orElse(new TreeMap<>()).entrySet().stream()
+        .filter(column -> PartitionColumn.isAdded(column.getValue()))
+        .forEach(column -> columns.put(column.getKey(), column.getValue()));
+    return other.withColumns(columns);
+  }
+
+  @Override
+  public List<Refusal> refusals(long maxScan) {
+    List<Refusal> refusals = new ArrayList<>(plan().refusals());
+    planning.get().damage().flatMap(ViewDamage::refusal).ifPresent(refusals::add);
+    if (plan().design().mode() == ViewDesign.Mode.APPEND
+        && table.filter(found -> found.ledger().isEmpty() && !found.isEmpty()).isPresent()) {
+      refusals.add(
+          new Refusal(
+              ErrorCode.DAMAGED_FILE,
+              "The record of which days %s holds is gone, so appending could repeat rows. Restore its _cairn folder or cairn_state, or build it under another name."
+                  .formatted(target.site().wide())));
+    }
+    Request request = plan().request();
+    DaySet asked =
+        request.start().isPresent() && plan().design().byDay() ? request.range() : DaySet.NONE;
+    Assessment.tooLarge(target.name(), bytes(plan().remaining().minus(asked)), maxScan)
+        .ifPresent(refusals::add);
+    return refusals;
+  }
+
+  @Override
+  public long bytes() {
+    return bytes(plan().remaining());
+  }
+
+  @Override
+  public long rowsRead() {
+    return reads(plan().remaining()).entrySet().stream()
+        .mapToLong(read -> sources.rows(read.getKey(), read.getValue()))
+        .sum();
+  }
+
+  /** Estimates what computing some days reads. */
+  public long bytes(DaySet days) {
+    return reads(days).values().stream().mapToLong(size -> size).sum();
+  }
+
+  /** Estimates the bytes that computing some days reads of each table. */
+  private Map<Source, Long> reads(DaySet days) {
+    Map<Source, Long> reads = new HashMap<>();
+    for (Dependence.Read read :
+        days.isEmpty() ? List.<Dependence.Read>of() : plan().design().dependence().reads()) {
+      if (read.role() != Dependence.Role.TIMED) {
+        reads.put(query.source(read.name()), sources.bytes(query.source(read.name())));
+      }
+    }
+    timed()
+        .forEach(
+            input ->
+                bytesByDay(input, days)
+                    .forEach(
+                        day -> reads.merge(input.facts().source(), day.getValue(), Long::sum)));
+    return reads;
+  }
+
+  /** Estimates the same for the timed tables, by their days. */
+  public NavigableMap<LocalDate, Long> bytesByDay(DaySet days) {
+    return timed()
+        .flatMap(input -> bytesByDay(input, days))
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum, TreeMap::new));
+  }
+
+  private Stream<Map.Entry<LocalDate, Long>> bytesByDay(Input input, DaySet days) {
+    DaySet read = input.reach().reads(days);
+    return read.isEmpty()
+        ? Stream.empty()
+        : sources.bytes(input.facts(), plan().sourceDays()).entrySet().stream()
+            .filter(day -> read.contains(day.getKey()));
+  }
+
+  private Stream<Input> timed() {
+    return plan().design().inputs().stream()
+        .filter(input -> !input.spine() && !plan().sourceDays().isEmpty());
+  }
+
+  @Override
+  public Map<TableName, DaySet> written() {
+    return plan().idle()
+        ? Map.of()
+        : Map.of(target.site().wide(), shown.get().shown(plan().days()));
+  }
+
+  @Override
+  public Map<TableName, Calendar> calendars() {
+    return Map.of(target.site().wide(), shown.get().calendar());
+  }
+
+  /** It only saves time, so one that is lost or damaged is made again. */
+  private Optional<Dependence> recall() {
+    return target
+        .site()
+        .dependence()
+        .read(Dependence.class)
+        .filter(found -> query.basis().equals(Optional.of(found.basis())))
+        .filter(
+            found ->
+                found.reads().stream().allMatch(read -> TableName.parse(read.table()).isPresent()));
+  }
+
+  private boolean unchanged(ViewDesign design) {
+    return ledger.filter(known -> !known.needsUpgrade()).isPresent()
+        && design.watches().stream()
+            .allMatch(
+                watch ->
+                    design
+                        .seen(ledger.get(), watch)
+                        .filter(seen -> inspector.unchanged(watch, seen))
+                        .isPresent());
+  }
+
+  private ViewDesign design(Dependence dependence) {
+    return ViewDesign.of(
+        target.view(),
+        target.site().wide(),
+        query.hash(),
+        sources.session().zone(),
+        dependence,
+        views::retention);
+  }
+
+  private Planning makePlan() {
+    Dependence dependence = remembered.get().orElseGet(() -> examination.get().dependence());
+    try {
+      return planWith(dependence);
+    } catch (UserError e) {
+      // The day is worked out on rows that the query's own conditions may keep out of it.
+      RequestContext.checkNotCancelled();
+      if (dependence.reads(Dependence.Role.TIMED).isEmpty()
+          || e.code() != ErrorCode.UNREADABLE_VALUE) {
+        throw e;
+      }
+      return planWith(
+          dependence.withoutDays(
+              "rows that its conditions may leave out have a value that cannot be read: "
+                  + e.getMessage()));
+    }
+  }
+
+  private Planning planWith(Dependence dependence) {
+    ViewDesign design = withFirstRow(design(dependence));
+    Optional<Ledger> stored =
+        ledger.map(known -> reshaped(upgraded(recovered(known, dependence), dependence), design));
+    DaySet edited =
+        table
+            .map(
+                found ->
+                    OutsideEdits.days(
+                        sources.warehouse(), target, found, comparableDay(found, design)))
+            .orElse(damage.exists() ? DaySet.ALL : DaySet.NONE);
+    Optional<Ledger> staged =
+        staging
+            .filter(found -> found.beforeOutsideWrite().isEmpty() && found.damagedFiles().isEmpty())
+            .flatMap(StoredTable::ledger)
+            .map(known -> reshaped(known, design));
+    BiFunction<Optional<Ledger>, DaySet, ViewPlan> planner =
+        (known, lost) ->
+            ViewPlanner.plan(
+                design,
+                demand.request(),
+                demand.outside().plus(lost),
+                new StoredView(known, edited, staged),
+                foresee.apply(inspector));
+    if (!damage.exists()) {
+      return new Planning(planner.apply(stored, DaySet.NONE), Optional.empty());
+    }
+    ViewDamage lost = new ViewDamage(damage, design, stored, edited, planner);
+    return new Planning(lost.plan(), Optional.of(lost));
+  }
+
+  private Ledger reshaped(Ledger known, ViewDesign design) {
+    return known.marking(
+        query
+            .reshapedSince(known, design.dependence())
+            .within(design.followed(sources.warehouse().today())));
+  }
+
+  /**
+   * Returns SQL for a row's day, if the table is replaced by day and has just the columns of its
+   * ledger.
+   */
+  private Optional<String> comparableDay(StoredTable stored, ViewDesign design) {
+    Set<String> present =
+        stored.metadata().columnNames().stream()
+            .filter(name -> !PartitionKey.isKey(stored.metadata(), name))
+            .collect(Collectors.toSet());
+    boolean comparable =
+        design.mode() == ViewDesign.Mode.DAYS
+            && present.equals(ledger.orElseThrow().columns().keySet());
+    return comparable ? Optional.of(design.dependence().day()) : Optional.empty();
+  }
+
+  /** Where a retention is new, the stored rows tell how far back the tables once went. */
+  private ViewDesign withFirstRow(ViewDesign design) {
+    if (damage.exists() || ledger.filter(design::hasNewAge).isEmpty()) {
+      return design;
+    }
+    return table
+        .filter(stored -> hasDayColumn(stored, design.dependence()))
+        .map(stored -> ViewSpan.of(stored.files(), design.dependence().day()))
+        .map(days -> design.withRowsFrom(days.isEmpty() ? DayRange.MAX : days.first()))
+        .orElse(design);
+  }
+
+  private static boolean hasDayColumn(StoredTable stored, Dependence dependence) {
+    return List.of(stored.metadata().schema().fieldNames()).contains(dependence.dayColumn());
+  }
+
+  private Ledger upgraded(Ledger known, Dependence dependence) {
+    if (!known.needsUpgrade() || table.isEmpty()) {
+      return known;
+    }
+    ViewDesign design = design(dependence);
+    return Upgrade.ofView(design, inspector, table.orElseThrow(), sql(), known)
+        .marking(Upgrade.ofRange(design, target.site().dependence().read(Dependence.class)));
+  }
+
+  private String sql() {
+    return views.expand(target.view(), target.view().sql().sample());
+  }
+
+  /** With no ledger left, the rows say which days there are to protect. */
+  private Ledger recovered(Ledger known, Dependence dependence) {
+    StoredTable stored = table.orElseThrow();
+    if (stored.ledger().isPresent() || !hasDayColumn(stored, dependence)) {
+      return known;
+    }
+    return known.holding(ViewSpan.of(stored.files(), dependence.day()));
+  }
+}

@@ -1,0 +1,107 @@
+package dev.cairn.platform;
+
+import dev.cairn.config.Settings;
+import dev.cairn.platform.storage.Storage;
+import java.util.Optional;
+import org.apache.spark.SparkContext;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * What lasts as long as the process: the settings, Spark and the file systems. Spark starts when
+ * something first needs it, and is never stopped. Safe for threads.
+ */
+public final class Platform {
+  private final Settings settings;
+  private final FormatSetup format;
+  private final Optional<String> warehouse;
+  private final boolean embedded;
+  private final Lazy<SparkSession> shared;
+  private final Lazy<Backend> backend;
+  private final Lazy<Capabilities> capabilities = new Lazy<>(this::probe);
+  private final Storage storage;
+
+  /**
+   * Starts nothing yet.
+   *
+   * @param warehouse the folder that serves as the catalog. Without one, that is {@code
+   *     ./warehouse} for an embedded Spark, and Spark's own catalog for any other
+   * @param host the session to work beside. Without one, Cairn finds or starts its own
+   */
+  public Platform(
+      Settings settings,
+      FormatSetup format,
+      Optional<String> warehouse,
+      Optional<SparkSession> host) {
+    this.settings = settings;
+    this.format = format;
+    this.embedded = host.isEmpty() && Sessions.embedded(settings);
+    this.warehouse = embedded ? warehouse.or(() -> Optional.of("warehouse")) : warehouse;
+    Sessions.Start start =
+        embedded
+            ? Sessions.Start.EMBEDDED
+            : warehouse.isPresent()
+                ? Sessions.Start.SUBMITTED
+                : Sessions.Start.SUBMITTED_WITH_CATALOG;
+    this.shared = new Lazy<>(() -> host.orElseGet(() -> Sessions.start(settings, format, start)));
+    this.backend =
+        new Lazy<>(
+            () ->
+                Sessions.remote(shared.get())
+                    ? new Connect(shared.get(), settings, format)
+                    : new Classic(shared.get(), settings, format));
+    this.storage =
+        embedded
+            ? Host.storage(settings.spark(), format)
+            : new Storage(
+                () -> backend.get().hadoop(), Storage.BarePaths.ASK_HADOOP, format::atomicWriter);
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public Storage storage() {
+    return storage;
+  }
+
+  /** Returns the folder that serves as the catalog, unless Spark's own does. */
+  public Optional<String> warehouseFolder() {
+    return warehouse;
+  }
+
+  /** Starts Spark only if that is not embedded. */
+  public Capabilities capabilities() {
+    return capabilities.get();
+  }
+
+  /** Returns the SparkContext, if Spark has started and has one. */
+  public Optional<SparkContext> contextIfStarted() {
+    return shared
+        .ifComputed()
+        .filter(session -> !Sessions.remote(session))
+        .map(SparkSession::sparkContext);
+  }
+
+  Backend backend() {
+    return backend.get();
+  }
+
+  SparkSession newSession() {
+    SparkSession session = Sessions.isolate(shared.get(), settings, format);
+    backend().prepare(session);
+    return session;
+  }
+
+  private Capabilities probe() {
+    boolean remote = !embedded && Sessions.remote(shared.get());
+    boolean thin = Host.thin();
+    return new Capabilities(
+        /* sparkInternals= */ !remote,
+        /* fileListing= */ !thin,
+        /* tableFiles= */ !settings.byName() && !thin && !(remote && warehouse.isEmpty()),
+        /* cache= */ !remote || Connect.caches(shared.get()),
+        /* statementMetadata= */ !remote
+            || Connect.accepts(shared.get(), format.commitMetadataSetting()),
+        /* managedCommits= */ Host.databricks());
+  }
+}

@@ -1,0 +1,126 @@
+package dev.cairn.platform;
+
+import dev.cairn.config.Settings;
+import dev.cairn.platform.storage.Storage;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF2;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+
+/**
+ * A Spark session of Cairn's own, with its temporary views: ANSI on, in the project's time zone,
+ * with java.time values. It starts at its first use. Safe for threads.
+ */
+public final class Session implements AutoCloseable {
+  /** Spark's setting that turns the extension off, as it is in all of Cairn's own sessions. */
+  public static final String REWRITE_KEY = "spark.cairn.rewrite";
+
+  /** What the name of each {@link #view} starts with. */
+  public static final String VIEW_PREFIX = "cairn_rows_";
+
+  private final Platform platform;
+  private final Lazy<SparkSession> spark;
+  private final AtomicInteger views = new AtomicInteger();
+  private final Memo<String, String> functions = new Memo<>();
+
+  public Session(Platform platform) {
+    this.platform = platform;
+    this.spark = new Lazy<>(platform::newSession);
+  }
+
+  public Settings settings() {
+    return platform.settings();
+  }
+
+  public ZoneId zone() {
+    return settings().zone();
+  }
+
+  public Capabilities capabilities() {
+    return platform.capabilities();
+  }
+
+  public Storage storage() {
+    return platform.storage();
+  }
+
+  /**
+   * Returns the session. The jobs that this thread starts from now on are cancelled with its
+   * request.
+   */
+  public SparkSession spark() {
+    RequestContext.checkNotCancelled();
+    return tagged(spark.get());
+  }
+
+  public Dataset<Row> sql(String statement) {
+    return spark().sql(statement);
+  }
+
+  /** Runs a statement even if the request is cancelled, as releasing a lock has to. */
+  public List<Row> runUncancellable(String statement) {
+    try {
+      return RequestContext.uncancellable(() -> sql(statement).collectAsList());
+    } finally {
+      spark.ifComputed().ifPresent(this::tagged);
+    }
+  }
+
+  /** Makes rows available to SQL until this is closed, and returns the name to select from. */
+  public String view(Dataset<Row> rows) {
+    String name = VIEW_PREFIX + views.incrementAndGet();
+    rows.createOrReplaceTempView(name);
+    return name;
+  }
+
+  /** Registers a function unless one of that name has been, and returns the name. */
+  public String register(String name, UDF2<?, ?, ?> function, DataType type) {
+    return functions.get(
+        name,
+        () -> {
+          spark().udf().register(name, function, type);
+          return name;
+        });
+  }
+
+  /** Returns another session, for a statement that needs settings of its own. */
+  public Session sibling() {
+    return new Session(platform);
+  }
+
+  /** Returns the session if it has started and has a SparkContext. */
+  public Optional<SparkSession> ifStarted() {
+    return spark.ifComputed().filter(session -> !Sessions.remote(session));
+  }
+
+  /** Returns how many tasks Spark runs at once. A cluster that scales may give more later. */
+  public int cores() {
+    return platform.backend().cores(spark());
+  }
+
+  /** Returns whether a function is Spark's own, given its name in lower case. */
+  public boolean isBuiltIn(String function) {
+    return capabilities().sparkInternals()
+        ? Classic.isBuiltIn(function)
+        : ((Connect) platform.backend()).isBuiltIn(function);
+  }
+
+  public void close() {
+    RequestContext.current().ifPresent(request -> request.forget(this));
+    spark.ifComputed().ifPresent(session -> platform.backend().release(session));
+  }
+
+  private SparkSession tagged(SparkSession session) {
+    Backend backend = platform.backend();
+    Optional<RequestContext> request = RequestContext.current();
+    backend.enter(session, request.map(RequestContext::tag));
+    request.ifPresent(own -> own.onCancel(this, () -> backend.cancel(session, own.tag())));
+    return session;
+  }
+}

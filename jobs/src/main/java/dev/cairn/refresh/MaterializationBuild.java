@@ -1,0 +1,170 @@
+package dev.cairn.refresh;
+
+import dev.cairn.compute.Computation;
+import dev.cairn.compute.Scans;
+import dev.cairn.compute.Sized;
+import dev.cairn.compute.Storability;
+import dev.cairn.freshness.MaterializationAssessment;
+import dev.cairn.model.TableName;
+import dev.cairn.plan.Design;
+import dev.cairn.plan.Plan;
+import dev.cairn.plan.StateWork;
+import dev.cairn.plan.Step;
+import dev.cairn.platform.Parallel;
+import dev.cairn.source.Sources;
+import dev.cairn.time.DayRange;
+import dev.cairn.time.DaySet;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Builds a materialization: first the batches of its migrations, then those of its days. */
+final class MaterializationBuild implements Build {
+  private enum Phase {
+    MIGRATION,
+    DAYS
+  }
+
+  private final MaterializationAssessment assessment;
+  private final Sources sources;
+  private final Plan plan;
+  private final NodeTables stored;
+  private final StatesUpdate states;
+  private final List<TableUpdate> tables;
+
+  MaterializationBuild(MaterializationAssessment assessment, Sources sources, NodeTables stored) {
+    this.assessment = assessment;
+    this.sources = sources;
+    this.plan = assessment.plan();
+    this.stored = stored;
+    if (assessment.redefined()
+        || plan.tables().stream().anyMatch(table -> !assessment.exists(table.table().name()))) {
+      Storability.require(sources, plan.design());
+    }
+    sources.checkTextOrder(
+        () -> sources.session().sql(plan.design().wide().query().sql(DaySet.ALL, sources)));
+    this.states = new StatesUpdate(assessment, stored);
+    this.tables =
+        plan.tables().stream()
+            .map(table -> new TableUpdate(assessment, table, sources, stored))
+            .toList();
+  }
+
+  public List<Batch> batches() {
+    List<Batch> batches = new ArrayList<>();
+    boolean migrates = assessment.redefined();
+    if (migrates) {
+      batches.addAll(
+          cut(Phase.MIGRATION, plan.stateWork(plan.states(), plan.migrationSteps(), DayRange.MAX)));
+    }
+    StateWork work = migrates ? new StateWork(DaySet.NONE, Map.of()) : plan.stateWork();
+    if (!work.isEmpty()
+        || plan.tables().stream()
+            .anyMatch(table -> !table.step().isEmpty() || !table.clear().isEmpty())) {
+      batches.addAll(cut(Phase.DAYS, work));
+    }
+    return batches;
+  }
+
+  public void finish() {
+    List<Runnable> tasks = new ArrayList<>(List.of(states::finish));
+    tables.forEach(table -> tasks.add(table::finish));
+    Parallel.run(tasks);
+    assessment.obsolete().forEach(stored::drop);
+    stored.dropUnused(assessment.records());
+  }
+
+  public Map<TableName, Long> rowsWritten() {
+    return tables.stream()
+        .collect(Collectors.toMap(table -> table.plan().table().name(), TableUpdate::rowsWritten));
+  }
+
+  private List<Step> stepsOf(Phase phase) {
+    return phase == Phase.MIGRATION ? plan.migrationSteps() : plan.daySteps();
+  }
+
+  private List<Batch> cut(Phase phase, StateWork work) {
+    List<Step> timed =
+        stepsOf(phase).stream().filter(step -> step.table().time().isPresent()).toList();
+    NavigableMap<LocalDate, Long> bytes = assessment.bytesByDay(plan.reads(work, timed));
+    DaySet days = DaySet.union(timed.stream().map(Step::days)).plus(work.days());
+    bytes.keySet().removeIf(day -> !days.contains(day));
+    days.intersect(plan.sourceDays()).days().forEach(day -> bytes.putIfAbsent(day, 0L));
+    List<Batch> batches = new ArrayList<>();
+    for (DayRange range : Build.cut(sources.session(), bytes)) {
+      Map<LocalDate, Long> own = bytes.subMap(range.first(), true, range.last(), true);
+      long size = own.values().stream().mapToLong(value -> value).sum();
+      batches.add(
+          new Batch(
+              DaySet.of(own.keySet()).hull(),
+              size,
+              1 + size + own.size(),
+              scans -> prepare(phase, range, scans)));
+    }
+    return batches;
+  }
+
+  private Prepared prepare(Phase phase, DayRange range, Scans scans) {
+    List<Step> steps = stepsOf(phase).stream().map(step -> step.part(range)).toList();
+    StateWork work = plan.stateWork(states.ledger(), steps, range.last());
+    Computation computation =
+        new Computation(
+            new Computation.Tools(sources, scans.frames(), scans, assessment::bytesOf),
+            plan.design(),
+            steps,
+            work,
+            states.ledger(),
+            states::rows);
+    return progress -> {
+      progress.accept("reading", 0.7);
+      Map<TableName, Sized> rows = computation.run(() -> progress.accept("merging", 0.85));
+      List<Runnable> commits = new ArrayList<>();
+      if (!work.isEmpty()) {
+        commits.add(() -> states.commit(work, computation.states()));
+      }
+      for (TableUpdate table : tables) {
+        checked(table, phase, range, steps, rows)
+            .ifPresent(pending -> commits.add(pending.commit()));
+      }
+      progress.accept("committing", 1.0);
+      Parallel.run(commits);
+    };
+  }
+
+  /** Returns one table's commit for a batch, once its rows have passed the checks. */
+  private Optional<TableUpdate.Pending> checked(
+      TableUpdate table,
+      Phase phase,
+      DayRange range,
+      List<Step> steps,
+      Map<TableName, Sized> rows) {
+    TableName name = table.plan().table().name();
+    Step part =
+        steps.stream()
+            .filter(step -> step.table().name().equals(name))
+            .findFirst()
+            .orElse(table.plan().step());
+    Optional<Sized> own = Optional.ofNullable(rows.get(name));
+    Optional<TableUpdate.Pending> pending =
+        phase == Phase.MIGRATION
+            ? table.migrate(part.days(), own, range)
+            : table.replaceDays(part, own, range);
+    Design design = plan.design();
+    if (name.equals(design.wide().name()) && !design.options().checks().isEmpty()) {
+      pending
+          .flatMap(TableUpdate.Pending::rows)
+          .ifPresent(
+              fresh ->
+                  Checks.require(
+                      design.options().checks(),
+                      design.wide().query().dimensions(),
+                      fresh.get(),
+                      design.zone()));
+    }
+    return pending;
+  }
+}

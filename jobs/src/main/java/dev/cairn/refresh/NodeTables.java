@@ -1,0 +1,59 @@
+package dev.cairn.refresh;
+
+import dev.cairn.freshness.Assessment;
+import dev.cairn.freshness.Damage;
+import dev.cairn.model.TableName;
+import dev.cairn.source.Records;
+import dev.cairn.store.Lease;
+import dev.cairn.store.Site;
+import dev.cairn.store.StoredTable;
+import dev.cairn.store.TableWriter;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** The tables of a node whose lock is held, with their damaged files taken out. */
+final class NodeTables {
+  private final Site site;
+  private final Lease lease;
+  private final Map<TableName, StoredTable> tables = new HashMap<>();
+
+  /** Makes the repairs that the plan has counted on. */
+  NodeTables(Assessment assessment, Lease lease) {
+    this.site = assessment.node().site();
+    this.lease = lease;
+    assessment.tables().forEach(table -> tables.put(table.name(), table));
+    assessment.repairs().forEach(this::repair);
+    site.lostTablesBut(tables.keySet()).forEach(name -> site.discard(name, lease));
+  }
+
+  /** Returns a table as it was before the build's first commit. */
+  Optional<StoredTable> table(TableName name) {
+    return Optional.ofNullable(tables.get(name));
+  }
+
+  TableWriter writer(TableName name) {
+    return site.writer(name, table(name), lease);
+  }
+
+  void drop(TableName name) {
+    site.drop(name, lease);
+  }
+
+  /** Deletes what has been kept of the sources, as far as no table's ledger refers to it. */
+  void dropUnused(Records records) {
+    lease.check();
+    records.retainFor(site.tables().stream().flatMap(table -> table.ledger().stream()).toList());
+  }
+
+  private void repair(Damage.Repair repair) {
+    TableName name = repair.damage().name();
+    if (table(name).isEmpty()) {
+      site.discard(name, lease);
+      return;
+    }
+    TableWriter writer = writer(name);
+    writer.salvage(repair.ledger().orElseThrow(), repair.lost());
+    tables.put(name, writer.table().orElseThrow());
+  }
+}

@@ -1,0 +1,199 @@
+package dev.cairn.refresh;
+
+import dev.cairn.compute.Lookups;
+import dev.cairn.compute.Scans;
+import dev.cairn.compute.tally.Frames;
+import dev.cairn.error.Refusal;
+import dev.cairn.error.UserError;
+import dev.cairn.freshness.Assessment;
+import dev.cairn.freshness.Demand;
+import dev.cairn.freshness.MaterializationAssessment;
+import dev.cairn.freshness.UnstoredViewAssessment;
+import dev.cairn.graph.Graph;
+import dev.cairn.graph.Node;
+import dev.cairn.graph.Target;
+import dev.cairn.source.IdleLooks;
+import dev.cairn.source.Records;
+import dev.cairn.source.Sources;
+import dev.cairn.store.Site;
+import dev.cairn.text.Amounts;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/**
+ * Takes some nodes, views or materializations, through the steps of a run: check without the lock,
+ * lock, plan, refuse, commit batch by batch, finish. One that fails does not stop the others. Each
+ * instance serves one call.
+ */
+final class Pipeline {
+  /** How many nodes go through their batches together, and can share scans. */
+  private static final int TOGETHER = 8;
+
+  private final Graph graph;
+  private final Pins pins;
+  private final Function<Node, Demand> demands;
+  private final long maxScan;
+  private final Progress progress;
+  private final Consumer<Assessment> announce;
+  private long done;
+  private long total;
+
+  /** {@code announce} sees each plan before it is carried out, and may refuse it. */
+  Pipeline(
+      Graph graph,
+      Pins pins,
+      Function<Node, Demand> demands,
+      long maxScan,
+      Progress progress,
+      Consumer<Assessment> announce) {
+    this.graph = graph;
+    this.pins = pins;
+    this.demands = demands;
+    this.maxScan = maxScan;
+    this.progress = progress;
+    this.announce = announce;
+  }
+
+  /** Returns an outcome for each node, in order. None of them may read another. */
+  List<Outcome> run(List<? extends Node> nodes) {
+    List<NodeRun> runs = nodes.stream().map(NodeRun::new).toList();
+    try {
+      Sources unlocked = new Sources(graph.warehouse());
+      // Locks are taken in one order, so that two runs cannot wait for each other.
+      runs.stream()
+          .sorted(Comparator.comparing(run -> run.node().site().wide().toString()))
+          .forEach(run -> run.attempt(() -> admit(run, unlocked)));
+      Sources sources = pins.sources();
+      try (WarmUp warmUp = new WarmUp()) {
+        locked(runs).forEach(run -> run.attempt(() -> plan(run, sources, warmUp)));
+        List<NodeRun> planned = locked(runs);
+        total = planned.stream().mapToLong(NodeRun::weight).sum();
+        Lookups lookups = new Lookups(sources);
+        for (int first = 0; first < planned.size(); first += TOGETHER) {
+          build(
+              planned.subList(first, Math.min(planned.size(), first + TOGETHER)), sources, lookups);
+        }
+      }
+    } finally {
+      runs.forEach(NodeRun::unlock);
+    }
+    return runs.stream().map(NodeRun::outcome).toList();
+  }
+
+  /** Settles what needs no lock, and takes the lock for the rest. */
+  private void admit(NodeRun run, Sources unlocked) {
+    Site site = run.node().site();
+    Assessment first = Assessment.of(graph, unlocked, run.node(), demands.apply(run.node()));
+    Optional<UserError> foreign = site.environmentRefusal(first.tables());
+    if (first.provesIdle() || (foreign.isPresent() && first.idle())) {
+      Refusal.throwIfAny(first.planRefusals());
+      if (foreign.isEmpty()) {
+        noteIdle(first);
+      }
+      run.assessed(first);
+    } else if (foreign.isPresent()) {
+      throw foreign.get();
+    } else if (first instanceof UnstoredViewAssessment view) {
+      // One statement replaces a view in the catalog, so it needs no lock.
+      announce.accept(view);
+      view.requireValid();
+      site.catalogView().write(view.sql(), view.node().comment(), view.hash());
+      run.assessed(view);
+    } else {
+      run.lock(pins.lock(site));
+    }
+  }
+
+  private void noteIdle(Assessment assessment) {
+    if (assessment instanceof MaterializationAssessment tables) {
+      tables
+          .ledger(tables.node().site().wide())
+          .ifPresent(
+              ledger ->
+                  new IdleLooks(tables.node().design(), tables.records())
+                      .note(ledger, graph.warehouse().today()));
+    }
+  }
+
+  private void plan(NodeRun run, Sources sources, WarmUp warmUp) {
+    Node node = run.node();
+    progress.phase(node.name() + ": looking for changes", 0, 0);
+    node.site().requireEnvironment();
+    node.site().takeCharge(run.lease());
+    Assessment assessment =
+        Assessment.of(
+            graph, sources, node, demands.apply(node), Records::writable, UnaryOperator.identity());
+    warmUp.beforePlanning(sources, assessment);
+    List<Refusal> refusals = assessment.refusals(maxScan);
+    run.assessed(assessment);
+    Refusal.throwIfAny(refusals);
+    warmUp.afterPlanning(sources, assessment);
+    announce.accept(assessment);
+    NodeTables tables = new NodeTables(assessment, run.lease());
+    if (node instanceof Target target
+        && target
+            .design()
+            .definition()
+            .destination()
+            .filter(
+                named ->
+                    named.orIn(graph.warehouse().settings().schema()).equals(node.site().wide()))
+            .isPresent()) {
+      graph.store().destinations(node.name()).remember(node.site().wide());
+    }
+    run.start(Build.of(assessment, sources, tables));
+  }
+
+  /**
+   * Each round takes one batch of every node, so that those which read the same days share a scan.
+   */
+  private void build(List<NodeRun> runs, Sources sources, Lookups lookups) {
+    while (!locked(runs).isEmpty()) {
+      try (Frames frames = new Frames(graph.warehouse())) {
+        Scans scans = new Scans(sources, lookups, frames);
+        Map<NodeRun, Build.Prepared> prepared = new LinkedHashMap<>();
+        locked(runs).stream()
+            .filter(NodeRun::hasBatch)
+            .forEach(
+                run -> run.attempt(() -> prepared.put(run, run.batch().prepare().apply(scans))));
+        prepared.forEach((run, batch) -> run.attempt(() -> commit(run, batch)));
+      }
+      locked(runs).stream().filter(run -> !run.hasBatch()).forEach(run -> run.attempt(run::finish));
+    }
+  }
+
+  private void commit(NodeRun run, Build.Prepared batch) {
+    String title = run.title();
+    long weight = run.batch().weight();
+    double[] share = {0};
+    batch.run(
+        (phase, end) -> {
+          progress.phase(
+              title + ", " + phase,
+              (done + share[0] * weight) / total,
+              (done + end * weight) / total);
+          share[0] = end;
+        });
+    run.committed();
+    done += weight;
+    progress.phase(title, (double) done / total, (double) done / total);
+    if (run.hasSeveralBatches()) {
+      Optional<Duration> left = done < total ? progress.timeLeft() : Optional.empty();
+      progress.line(
+          title
+              + " committed"
+              + left.map(time -> ", about " + Amounts.time(time) + " left").orElse(""));
+    }
+  }
+
+  private static List<NodeRun> locked(List<NodeRun> runs) {
+    return runs.stream().filter(NodeRun::isLocked).toList();
+  }
+}

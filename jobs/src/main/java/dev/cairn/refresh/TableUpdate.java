@@ -1,0 +1,318 @@
+package dev.cairn.refresh;
+
+import static dev.cairn.text.Sql.quote;
+
+import dev.cairn.compute.Computation;
+import dev.cairn.compute.EmptyRows;
+import dev.cairn.compute.Sized;
+import dev.cairn.compute.StateGroups;
+import dev.cairn.compute.tally.Groups;
+import dev.cairn.freshness.MaterializationAssessment;
+import dev.cairn.graph.Target;
+import dev.cairn.model.TableOptions;
+import dev.cairn.plan.Design;
+import dev.cairn.plan.Ledger;
+import dev.cairn.plan.Migration;
+import dev.cairn.plan.PeriodValues;
+import dev.cairn.plan.Request;
+import dev.cairn.plan.Step;
+import dev.cairn.plan.TableDesign;
+import dev.cairn.plan.TableNames;
+import dev.cairn.plan.TablePlan;
+import dev.cairn.platform.Lazy;
+import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.source.Sources;
+import dev.cairn.store.Arrangement;
+import dev.cairn.store.Label;
+import dev.cairn.store.Retyping;
+import dev.cairn.store.RowFilter;
+import dev.cairn.store.TableWriter;
+import dev.cairn.store.Upserts;
+import dev.cairn.text.Sql;
+import dev.cairn.time.DayRange;
+import dev.cairn.time.DaySet;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/** Carries out one table's plan, batch by batch. */
+final class TableUpdate {
+  private final Target target;
+  private final TablePlan plan;
+  private final TableDesign table;
+  private final TableWriter writer;
+  private final TableWriter staging;
+  private final NodeTables tables;
+  private final MaterializationAssessment assessment;
+  private final Sources sources;
+  private Ledger ledger;
+  private Optional<Ledger> staged;
+  private long rowsWritten;
+
+  /** A commit that is ready. {@code rows} are the rows that it gives the table, for the checks. */
+  record Pending(Optional<Supplier<Dataset<Row>>> rows, Runnable commit) {}
+
+  TableUpdate(
+      MaterializationAssessment assessment, TablePlan plan, Sources sources, NodeTables tables) {
+    this.assessment = assessment;
+    this.sources = sources;
+    this.target = assessment.node();
+    this.plan = plan;
+    this.table = plan.table();
+    this.tables = tables;
+    this.writer = tables.writer(table.name());
+    this.staging = tables.writer(TableNames.staging(table.name()));
+    this.ledger = plan.ledger();
+    this.staged = plan.migration().flatMap(Migration::staged);
+  }
+
+  TablePlan plan() {
+    return plan;
+  }
+
+  long rowsWritten() {
+    return rowsWritten;
+  }
+
+  /** Replaces the days of one batch. The last batch also removes what the plan clears. */
+  Optional<Pending> replaceDays(Step part, Optional<Sized> rows, DayRange batch) {
+    DaySet clear = isLast(batch) ? plan.clear().minus(plan.step().days()) : DaySet.NONE;
+    if (rows.isEmpty() && clear.isEmpty()) {
+      return Optional.empty();
+    }
+    Runnable commit =
+        () -> {
+          Ledger next = ledger.without(clear).built(part);
+          Dataset<Row> arranged =
+              rows.map(known -> Arrangement.of(table, known)).orElseGet(() -> stored().limit(0));
+          writer.replace(arranged, rowsOf(part.days().plus(clear)), target.label(table, next));
+          ledger = next;
+          rowsWritten += rows.map(Sized::count).orElse(0L);
+        };
+    return Optional.of(new Pending(rows.map(known -> known::rows), commit));
+  }
+
+  /** Stages one batch of the migration or, with the last, publishes all of it. */
+  Optional<Pending> migrate(DaySet days, Optional<Sized> rows, DayRange batch) {
+    if (plan.migration().isEmpty()) {
+      return Optional.empty();
+    }
+    Migration migration = plan.migration().get();
+    if (!isLast(batch)) {
+      return rows.map(known -> new Pending(Optional.empty(), () -> stage(migration, days, known)));
+    }
+    List<Dataset<Row>> parts = new ArrayList<>(rows.map(Sized::rows).stream().toList());
+    staged.ifPresent(
+        found ->
+            parts.add(
+                0,
+                staging
+                    .table()
+                    .orElseThrow()
+                    .rows()
+                    .where(within(migration.step().days().minus(days)))));
+    Optional<Dataset<Row>> computed = parts.stream().reduce(Retyping::stack);
+    Lazy<Dataset<Row>> complete = new Lazy<>(() -> complete(migration, computed));
+    return Optional.of(
+        new Pending(
+            computed.map(unused -> complete),
+            () -> publish(migration, computed, rows.map(Sized::count).orElse(0L), complete)));
+  }
+
+  /** Brings the properties and the ledger's copy up to date. */
+  void finish() {
+    if (writer.table().isEmpty() && leavesOutOldDays()) {
+      // What reads the table has to find it, although no day that was asked for belongs in it.
+      writer.overwrite(Arrangement.of(table, new Sized(noRows(), 0)), target.label(table, ledger));
+    }
+    writer.settle(target.label(table, ledger));
+  }
+
+  private boolean leavesOutOldDays() {
+    TableOptions options = target.design().options();
+    Request request = assessment.plan().request();
+    return (options.ttl().isPresent() || options.firstDay().isPresent())
+        && !request.equals(Request.expiry(request.today()));
+  }
+
+  private void stage(Migration migration, DaySet days, Sized rows) {
+    TableDesign design = table.staging(migration.step().columns());
+    Ledger next =
+        staged.orElseGet(() -> design.emptyLedger().withInputs(ledger.inputs())).built(days);
+    if (staged.isPresent()) {
+      staging.replace(Arrangement.of(design, rows), condition(days), target.label(design, next));
+    } else {
+      staging.overwrite(Arrangement.of(design, rows), target.label(design, next));
+    }
+    staged = Optional.of(next);
+    rowsWritten += rows.count();
+    staging.record(next);
+  }
+
+  private void publish(
+      Migration migration,
+      Optional<Dataset<Row>> computed,
+      long unstaged,
+      Supplier<Dataset<Row>> complete) {
+    Label label = target.label(table, migration.after());
+    if (computed.isPresent() && mergeable(migration, computed.get())) {
+      Upserts.setColumns(
+          writer,
+          withEmptyGroups(migration, computed.get()),
+          table.query().dimensions(),
+          List.copyOf(migration.kept().keySet()),
+          label);
+    } else {
+      writer.overwrite(
+          Arrangement.of(
+              table, new Sized(complete.get(), Math.max(rowsWritten + unstaged, stored().count()))),
+          label);
+    }
+    ledger = migration.after();
+    rowsWritten += unstaged;
+    finish();
+    staging.table().ifPresent(found -> tables.drop(found.name()));
+  }
+
+  /** MERGE cannot remove, rename or retype a column without raising the table's protocol. */
+  private boolean mergeable(Migration migration, Dataset<Row> computed) {
+    return writer.canMerge()
+        && !migration.whole()
+        && !table.query().dimensions().isEmpty()
+        && migration.kept().entrySet().stream()
+            .allMatch(column -> column.getKey().equals(column.getValue()))
+        && migration.after().columns().keySet().containsAll(ledger.columns().keySet())
+        && migration.after().layout().equals(ledger.layout())
+        && migration.after().held().equals(ledger.held())
+        && writer.fits(computed);
+  }
+
+  /** Returns the table's new content: the columns that stay, beside those that were computed. */
+  private Dataset<Row> complete(Migration migration, Optional<Dataset<Row>> computed) {
+    List<String> dimensions = table.query().dimensions();
+    if (migration.whole()) {
+      return computed.map(rows -> Computation.asStored(plan.step(), rows)).orElseGet(this::noRows);
+    }
+    Dataset<Row> old = kept(migration);
+    if (dropsColumns(migration)) {
+      old = old.where(hasValues(migration));
+      for (Dataset<Row> empty : emptyGroups(migration).stream().toList()) {
+        old = old.unionByName(empty, true);
+      }
+    }
+    if (migration.step().columns().isEmpty()) {
+      return Computation.asStored(plan.step(), old);
+    }
+    Dataset<Row> fresh = computed.orElseGet(() -> Computation.asStored(migration.step(), noRows()));
+    return Computation.asStored(
+        plan.step(),
+        Groups.align(
+            List.of(Retyping.widen(old, fresh.schema()), Retyping.widen(fresh, old.schema())),
+            dimensions));
+  }
+
+  /** Returns the stored rows with the columns that stay, under their new names. */
+  private Dataset<Row> kept(Migration migration) {
+    Stream<String> kept =
+        migration.kept().entrySet().stream()
+            .map(column -> quote(column.getValue()) + " AS " + quote(column.getKey()));
+    return stored()
+        .where(within(migration.after().held()))
+        .selectExpr(
+            Stream.concat(table.query().dimensions().stream().map(Sql::quote), kept)
+                .toArray(String[]::new));
+  }
+
+  /** Returns whether a column is removed or redefined, so that the rows that only it had go. */
+  private boolean dropsColumns(Migration migration) {
+    return !table.query().dimensions().isEmpty()
+        && !table.hasRowsWithoutFacts()
+        && !migration.kept().values().containsAll(ledger.columns().keySet());
+  }
+
+  private static String hasValues(Migration migration) {
+    return Sql.anyNotNull(migration.kept().keySet().stream().map(Sql::quote).toList());
+  }
+
+  /** Returns the dimensions of the groups that the columns that stay have without any value. */
+  private Optional<Dataset<Row>> emptyGroups(Migration migration) {
+    List<TableDesign.Column> staying =
+        table.columns().stream()
+            .filter(column -> migration.kept().containsKey(column.name()))
+            .toList();
+    if (!dropsColumns(migration) || table.countsGroupsOf(staying)) {
+      return Optional.empty();
+    }
+    Dataset<Row> keys =
+        kept(migration)
+            .where("NOT " + hasValues(migration))
+            .selectExpr(table.query().dimensions().stream().map(Sql::quote).toArray(String[]::new));
+    Design design = target.design();
+    StateGroups states =
+        new StateGroups(
+            sources,
+            design,
+            assessment.plan().states(),
+            () -> tables.table(design.statesTable()).orElseThrow().rows());
+    return Optional.of(
+            new EmptyRows(sources.session(), table.query(), keys, migration.after().held()))
+        .filter(empty -> !empty.isEmpty())
+        .map(empty -> empty.of(table, staying, states));
+  }
+
+  /** A MERGE removes the rows without values that it is not given. */
+  private Dataset<Row> withEmptyGroups(Migration migration, Dataset<Row> computed) {
+    return emptyGroups(migration)
+        .map(empty -> Groups.align(List.of(computed, empty), table.query().dimensions()))
+        .orElse(computed);
+  }
+
+  private Dataset<Row> noRows() {
+    String sql = table.query().sql(DaySet.between(LocalDate.EPOCH, LocalDate.EPOCH), sources);
+    return Computation.asStored(plan.step(), sources.session().sql(sql).limit(0));
+  }
+
+  private Dataset<Row> stored() {
+    return writer.table().orElseThrow().rows();
+  }
+
+  /** A table without time is replaced whole, but for the rows of its frozen periods. */
+  private RowFilter rowsOf(DaySet days) {
+    if (table.time().isPresent()) {
+      return condition(days);
+    }
+    if (plan.frozen().isEmpty()) {
+      return RowFilter.ALL;
+    }
+    PeriodValues values =
+        assessment.periods().finest(target.design().periodColumns(table)).orElseThrow();
+    String column = quote(values.column());
+    List<String> named = values.on(days).stream().map(Sql::literal).toList();
+    return RowFilter.where(
+        "IF(%s IS NULL, %s, %s)"
+            .formatted(
+                column,
+                values.hasNullOn(days),
+                named.isEmpty()
+                    ? "FALSE"
+                    : "string(%s) IN (%s)".formatted(column, String.join(", ", named))));
+  }
+
+  private String within(DaySet days) {
+    return table.time().isEmpty() ? String.valueOf(!days.isEmpty()) : condition(days).sql();
+  }
+
+  private RowFilter condition(DaySet days) {
+    ResolvedQuery.TimeColumn time = table.time().orElseThrow();
+    return RowFilter.onDays(time.name(), time.grain(), days);
+  }
+
+  private static boolean isLast(DayRange batch) {
+    return batch.last().equals(DayRange.MAX);
+  }
+}

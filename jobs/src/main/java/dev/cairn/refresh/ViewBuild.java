@@ -1,0 +1,261 @@
+package dev.cairn.refresh;
+
+import dev.cairn.catalog.Scratch;
+import dev.cairn.catalog.Warehouse;
+import dev.cairn.compute.Sized;
+import dev.cairn.freshness.ViewAssessment;
+import dev.cairn.graph.ViewTarget;
+import dev.cairn.model.TableName;
+import dev.cairn.plan.Layout;
+import dev.cairn.plan.Ledger;
+import dev.cairn.plan.Marks;
+import dev.cairn.plan.Reason;
+import dev.cairn.plan.TableNames;
+import dev.cairn.plan.ViewDesign;
+import dev.cairn.plan.ViewPlan;
+import dev.cairn.store.Arrangement;
+import dev.cairn.store.Label;
+import dev.cairn.store.Retyping;
+import dev.cairn.store.RowFilter;
+import dev.cairn.store.StoredTable;
+import dev.cairn.store.TableWriter;
+import dev.cairn.store.Upserts;
+import dev.cairn.store.ViewLayout;
+import dev.cairn.text.Sql;
+import dev.cairn.time.DayRange;
+import dev.cairn.time.DaySet;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * Builds a stored view. Each batch of days is one commit with its ledger, except in a rebuild:
+ * there the batches collect in a staging table, and the last one publishes them all.
+ */
+final class ViewBuild implements Build {
+  private final ViewAssessment assessment;
+  private final Warehouse warehouse;
+  private final NodeTables tables;
+  private final ViewTarget target;
+  private final ViewPlan plan;
+  private final ViewDesign design;
+  private final TableWriter writer;
+  private final TableWriter staging;
+  private final ViewGuards guards;
+  private final ViewLayout layout;
+  private Ledger ledger;
+  private Optional<Ledger> staged;
+  private long rowsWritten;
+
+  ViewBuild(ViewAssessment assessment, Warehouse warehouse, NodeTables tables) {
+    this.assessment = assessment;
+    this.warehouse = warehouse;
+    this.tables = tables;
+    this.target = assessment.node();
+    this.plan = assessment.plan();
+    this.design = plan.design();
+    this.writer = tables.writer(design.table());
+    this.staging = tables.writer(TableNames.viewStaging(design.table()));
+    this.guards = new ViewGuards(plan, writer.table());
+    this.layout = new ViewLayout(design, writer.table());
+    // Some days are due only because they cannot be computed apart from others. Marking them lets
+    // the next run finish them if this one is cut short.
+    this.ledger =
+        plan.ledger()
+            .marking(Marks.of(Reason.FORCED, "", plan.days().minus(plan.ledger().stale().days())));
+    this.staged = plan.staged();
+  }
+
+  public List<Batch> batches() {
+    List<DaySet> parts = cut();
+    if (parts.isEmpty()) {
+      return plan.idle()
+          ? List.of()
+          : List.of(new Batch(DaySet.NONE, 0, 1, scans -> progress -> rearrange()));
+    }
+    List<Batch> batches = new ArrayList<>();
+    for (DaySet days : parts) {
+      boolean first = batches.isEmpty();
+      boolean last = batches.size() == parts.size() - 1;
+      long bytes = assessment.bytes(days);
+      batches.add(
+          new Batch(
+              plan.shown(days),
+              bytes,
+              1 + bytes,
+              scans ->
+                  progress -> {
+                    progress.accept("computing", 1.0);
+                    if (first) {
+                      rearrange();
+                    }
+                    Sized fresh = compute(days, scans.frames().scratch());
+                    if (isRebuild() && !last) {
+                      stage(fresh, days);
+                    } else if (plan.rewrite() == ViewPlan.Rewrite.ALL && (first || isRebuild())) {
+                      replaceTable(fresh, days);
+                    } else {
+                      write(fresh, days, first && clearsWithDays() ? plan.clear() : DaySet.NONE);
+                    }
+                    rowsWritten += fresh.count();
+                  }));
+    }
+    return batches;
+  }
+
+  public void finish() {
+    writer.settle(label());
+    staging.table().ifPresent(table -> tables.drop(table.name()));
+    if (!assessment.isDependenceStored()) {
+      target.site().dependence().replace(design.dependence());
+    }
+    assessment.records().retainFor(List.of(ledger));
+  }
+
+  public Map<TableName, Long> rowsWritten() {
+    return Map.of(design.table(), rowsWritten);
+  }
+
+  /** Returns whether all rows of a table are replaced, which its readers have to see at once. */
+  private boolean isRebuild() {
+    return plan.rewrite() == ViewPlan.Rewrite.ALL && tables.table(design.table()).isPresent();
+  }
+
+  /** Returns whether the days to remove go in the first commit of new rows. */
+  private boolean clearsWithDays() {
+    return plan.rewrite() == ViewPlan.Rewrite.ALL
+        || (design.mode() == ViewDesign.Mode.DAYS && !plan.days().isEmpty());
+  }
+
+  /** Returns the days of each batch. */
+  private List<DaySet> cut() {
+    DaySet days = plan.remaining();
+    if (days.isEmpty()) {
+      return plan.rewrite() == ViewPlan.Rewrite.ALL ? List.of(days) : List.of();
+    }
+    boolean divisible =
+        isRebuild()
+            ? design.hasIndependentDays()
+            : design.byDay()
+                && design.mode() != ViewDesign.Mode.REPLACE
+                && !design.dependence().together();
+    if (!divisible) {
+      return List.of(days);
+    }
+    NavigableMap<LocalDate, Long> bytes = assessment.bytesByDay(days);
+    if (design.view().sql().daily()) {
+      days.days().forEach(day -> bytes.putIfAbsent(day, 0L));
+    }
+    return Build.cut(warehouse.session(), bytes).stream()
+        .map(range -> days.intersect(DaySet.between(range.first(), range.last())))
+        .filter(part -> !part.isEmpty())
+        .toList();
+  }
+
+  /** Makes the changes that compute no row: a new layout, and the removal of old days. */
+  private void rearrange() {
+    if (plan.rewrite() == ViewPlan.Rewrite.LAYOUT) {
+      Dataset<Row> rows = stored();
+      writer.overwrite(layout.anew(new Sized(rows, rows.count())), label());
+    }
+    if (!clearsWithDays() && !plan.clear().isEmpty()) {
+      DaySet gone =
+          design.mode().accumulates()
+              ? DaySet.between(DayRange.MIN, plan.clear().last())
+              : plan.clear();
+      ledger = ledger.without(plan.clear());
+      writer.replace(writer.table().orElseThrow().rows().limit(0), onDays(gone), label());
+    }
+  }
+
+  private Sized compute(DaySet days, Scratch scratch) {
+    return assessment
+        .query()
+        .reading(
+            () -> {
+              Dataset<Row> rows = scratch.keep(assessment.rows().fast(days, scratch::keep));
+              return guards.admit(new Sized(rows, rows.count()), days);
+            });
+  }
+
+  private void stage(Sized fresh, DaySet days) {
+    Ledger next =
+        staged
+            .orElseGet(() -> design.emptyLedger(Layout.PLAIN).withInputs(ledger.inputs()))
+            .built(days);
+    Dataset<Row> rows = Arrangement.sorted(fresh, design.dayColumn().stream().toList());
+    if (staged.isPresent()) {
+      staging.replace(rows, onDays(days), target.label(next));
+    } else {
+      staging.overwrite(rows, target.label(next));
+    }
+    staged = Optional.of(next);
+    staging.record(next);
+  }
+
+  /**
+   * Writes the table anew, from one batch and, in a rebuild, the staged days and the frozen ones.
+   */
+  private void replaceTable(Sized fresh, DaySet days) {
+    DaySet built = isRebuild() ? plan.days() : days;
+    Sized all = fresh;
+    if (!built.equals(days)) {
+      Dataset<Row> earlier =
+          staging.table().orElseThrow().rows().where(onDays(built.minus(days)).sql());
+      if (plan.staged().isPresent()) {
+        // The checks may have changed since an earlier run staged these rows.
+        guards.check(earlier);
+      }
+      all = stacked(earlier, all);
+    }
+    if (!plan.frozen().isEmpty()) {
+      all = stacked(stored().where(onDays(plan.frozen()).sql()), all);
+    }
+    Dataset<Row> rows = layout.anew(all);
+    ledger = ledger.without(plan.clear()).built(built);
+    target.site().catalogView().drop();
+    writer.overwrite(rows, label());
+  }
+
+  private static Sized stacked(Dataset<Row> stored, Sized fresh) {
+    String[] columns = Arrays.stream(fresh.rows().columns()).map(Sql::quote).toArray(String[]::new);
+    return new Sized(
+        Retyping.stack(stored, fresh.rows()).selectExpr(columns), fresh.count() + stored.count());
+  }
+
+  private void write(Sized fresh, DaySet days, DaySet clear) {
+    StoredTable table = writer.table().orElseThrow();
+    Dataset<Row> rows = Retyping.widen(layout.beside(fresh, table), table.metadata().schema());
+    if (!writer.fits(rows)) {
+      writer.overwrite(Retyping.stack(table.rows(), rows.limit(0)), label());
+    }
+    ledger = ledger.without(clear).built(days);
+    switch (design.mode()) {
+      case REPLACE, DAYS -> writer.replace(rows, onDays(days.plus(clear)), label());
+      case APPEND -> writer.append(rows, label());
+      case KEYS -> Upserts.replace(writer, rows, design.keys().get(0), label());
+      case MERGE ->
+          Upserts.merge(writer, rows, design.keys(), design.dependence().stamps(), label());
+    }
+  }
+
+  /** Returns the table's rows without the column that they were partitioned by. */
+  private Dataset<Row> stored() {
+    return layout.bare(writer.table().orElseThrow().rows());
+  }
+
+  private RowFilter onDays(DaySet days) {
+    return RowFilter.onDays(design.dependence().dayColumn(), design.dependence().day(), days);
+  }
+
+  private Label label() {
+    ledger = layout.recordedIn(ledger);
+    return target.label(ledger);
+  }
+}

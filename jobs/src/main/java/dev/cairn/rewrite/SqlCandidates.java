@@ -1,0 +1,57 @@
+package dev.cairn.rewrite;
+
+import dev.cairn.answer.Shelves;
+import dev.cairn.answer.Stock;
+import dev.cairn.freshness.Assessment;
+import dev.cairn.freshness.Demand;
+import dev.cairn.freshness.MaterializationAssessment;
+import dev.cairn.freshness.ViewAssessment;
+import dev.cairn.graph.Graph;
+import dev.cairn.graph.Node;
+import dev.cairn.graph.ViewTarget;
+import dev.cairn.plan.Request;
+import dev.cairn.platform.Memo;
+import dev.cairn.source.Sources;
+
+/**
+ * The stored tables that plain SQL may be answered from, each looked at once and only when needed.
+ * Plain SQL reads its tables as they are, so work that is due upstream does not count. Safe for
+ * threads.
+ */
+public final class SqlCandidates {
+  private final Graph graph;
+  private final Sources sources;
+  private final Shelves shelves;
+  private final Memo<String, Assessment> assessed = new Memo<>();
+
+  public SqlCandidates(Graph graph, Sources stored) {
+    this.graph = graph;
+    this.sources = graph.withOutlines(stored, node -> false);
+    this.shelves =
+        new Shelves(graph, target -> Stock.forSql((MaterializationAssessment) assess(target)));
+  }
+
+  Graph graph() {
+    return graph;
+  }
+
+  Sources sources() {
+    return sources;
+  }
+
+  Shelves materializations() {
+    return shelves;
+  }
+
+  ViewAssessment view(ViewTarget target) {
+    return (ViewAssessment) assess(target);
+  }
+
+  private Assessment assess(Node node) {
+    return assessed.get(
+        node.name(),
+        () ->
+            Assessment.of(
+                graph, sources, node, Demand.of(Request.everything(graph.warehouse().today()))));
+  }
+}

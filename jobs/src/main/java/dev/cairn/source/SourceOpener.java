@@ -1,0 +1,240 @@
+package dev.cairn.source;
+
+import dev.cairn.catalog.Catalog;
+import dev.cairn.catalog.Warehouse;
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.UserError;
+import dev.cairn.model.Origin;
+import dev.cairn.model.Source;
+import dev.cairn.model.TableName;
+import dev.cairn.platform.Failures;
+import dev.cairn.platform.Memo;
+import dev.cairn.platform.Session;
+import dev.cairn.platform.storage.Listed;
+import dev.cairn.source.file.FileReader;
+import dev.cairn.source.file.StoredFiles;
+import dev.cairn.source.jdbc.JdbcDrivers;
+import dev.cairn.source.sql.ParsedSql;
+import dev.cairn.table.TableFormat;
+import dev.cairn.text.Spelling;
+import java.net.URI;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/** Opens each kind of origin, and each table or set of files only once. */
+final class SourceOpener {
+
+  private final Warehouse warehouse;
+  private final Session session;
+  private final Memo<Object, Stored> pinned = new Memo<>();
+  private volatile boolean openedCsv;
+
+  SourceOpener(Warehouse warehouse) {
+    this.warehouse = warehouse;
+    this.session = warehouse.session();
+  }
+
+  Warehouse warehouse() {
+    return warehouse;
+  }
+
+  boolean hasOpenedCsv() {
+    return openedCsv;
+  }
+
+  /** {@code standIns} gives what to read in the place of some tables. */
+  OpenSource open(Source source, Function<TableName, Optional<Stored>> standIns) {
+    Function<TableName, Stored> tables =
+        name ->
+            isPath(name)
+                ? files(source, new Path(name.table()), formatOf(name), Map.of())
+                : standIns
+                    .apply(name)
+                    .orElseGet(() -> pinned.get(name, () -> lookUp(source, name)));
+    if (source.origin() instanceof Origin.Query query) {
+      ParsedSql sql =
+          Failures.during(
+              "%s: The SQL of source '%s' is not a query"
+                  .formatted(source.position(), source.name()),
+              () -> new ParsedSql(query.sql()));
+      Map<ParsedSql.Mention, Stored> parts = new LinkedHashMap<>();
+      sql.mentions().forEach(mention -> parts.put(mention, tables.apply(mention.name())));
+      return new OpenSource(warehouse, source, new OpenSource.Query(sql, parts));
+    }
+    return new OpenSource(
+        warehouse,
+        source,
+        source.origin() instanceof Origin.Table table
+            ? tables.apply(table.name())
+            : outsideCatalog(source));
+  }
+
+  private Stored outsideCatalog(Source source) {
+    Origin origin = source.origin();
+    if (origin instanceof Origin.File file) {
+      return files(
+          source,
+          new Path(new Path(file.base().isEmpty() ? "." : file.base()), new Path(file.path())),
+          file.format(),
+          file.options());
+    }
+    if (origin instanceof Origin.InBigQuery remote) {
+      return pinned.get(origin, () -> StoredBigQuery.open(session, source, remote.table()));
+    }
+    return new Stored.Opaque(
+        () ->
+            session
+                .spark()
+                .read()
+                .format("jdbc")
+                .options(
+                    JdbcDrivers.options(
+                        session.settings().secrets(), (Origin.Jdbc) origin, source.position()))
+                .load());
+  }
+
+  /** Returns whether a name is a format and a path, as in {@code parquet.`/data`}. */
+  private boolean isPath(TableName name) {
+    return name.parts().size() == 2
+        && name.table().contains("/")
+        && Origin.File.FORMATS.contains(formatOf(name));
+  }
+
+  private static String formatOf(TableName name) {
+    return name.parts().get(0).toLowerCase(Locale.ROOT);
+  }
+
+  private Stored lookUp(Source source, TableName name) {
+    Catalog catalog = warehouse.catalog();
+    Catalog.Entry entry =
+        catalog
+            .find(name)
+            .filter(found -> !catalog.isFolder() || found.table().isPresent())
+            .orElseThrow(() -> missing(source, name));
+    Supplier<Dataset<Row>> byName =
+        () -> {
+          session.spark().catalog().refreshTable(name.sql());
+          return session.spark().table(name.sql());
+        };
+    return switch (entry.kind()) {
+      case VERSIONED ->
+          pinned.get(
+              entry.location().<Object>map(folder -> folder).orElse(name.sql()),
+              () -> new PinnedTable(entry.table().orElseThrow()));
+      case FILES -> catalogFiles(byName.get());
+      case OTHER -> new Stored.Opaque(byName);
+    };
+  }
+
+  private Stored catalogFiles(Dataset<Row> rows) {
+    List<Listed> files =
+        Arrays.stream(rows.inputFiles())
+            .map(uri -> new Path(URI.create(uri)))
+            .map(
+                path -> session.storage().on(path, system -> Listed.of(system.getFileStatus(path))))
+            .toList();
+    return new StoredFiles(files, some -> rows, rows.schema().catalogString());
+  }
+
+  private Stored files(Source source, Path given, String format, Map<String, String> options) {
+    Path path = session.capabilities().fileListing() ? session.storage().qualify(given) : given;
+    Optional<TableFormat> versioned = warehouse.format(format);
+    if (versioned.isEmpty()) {
+      return plainFiles(source, path, format, options);
+    }
+    TableFormat table = versioned.get();
+    if (!options.isEmpty()) {
+      throw new UserError(
+          ErrorCode.INVALID_DEFINITION,
+          "%s: Source '%s' is a %s table, which takes no options. For an older version, use a sql_query with VERSION AS OF."
+              .formatted(source.position(), source.name(), table.title()));
+    }
+    return pinned.get(
+        path,
+        () ->
+            new PinnedTable(
+                session.capabilities().tableFiles()
+                    ? table
+                        .openFolder(path)
+                        .orElseThrow(() -> nothingAt(source, path, table.title() + " table"))
+                    : table.openThroughSpark(path)));
+  }
+
+  private Stored plainFiles(Source source, Path path, String format, Map<String, String> options) {
+    if (!session.capabilities().fileListing()) {
+      throw new UserError(
+          ErrorCode.UNSUPPORTED,
+          "%s: Source '%s' reads %s files, which the thin client of Spark Connect cannot list. Make them a table of the catalog, and name that."
+              .formatted(source.position(), source.name(), format));
+    }
+    if (path.toString().contains("**")) {
+      throw new UserError(
+          ErrorCode.INVALID_DEFINITION,
+          "%s: Source '%s' has ** in its path, which would match one level of folders only. Name the folder, which is read to any depth, with options: {pathGlobFilter: '*.%s'}."
+              .formatted(source.position(), source.name(), format));
+    }
+    if (format.equals("csv")) {
+      openedCsv = true;
+    }
+    return pinned.get(
+        List.of(path, format, options),
+        () -> {
+          Optional<TableFormat> table = warehouse.formatAt(path);
+          if (table.isPresent()) {
+            throw new UserError(
+                ErrorCode.INVALID_DEFINITION,
+                "%s: %s is a %s table, and its files include deleted rows. Give source '%s' the format %s."
+                    .formatted(
+                        source.position(),
+                        path,
+                        table.get().title(),
+                        source.name(),
+                        table.get().name()));
+          }
+          List<Listed> files = StoredFiles.list(session.storage(), path, options);
+          if (files.isEmpty()) {
+            throw nothingAt(source, path, format + " data");
+          }
+          return new StoredFiles(
+              files,
+              new FileReader(
+                  session,
+                  source,
+                  format,
+                  options,
+                  path,
+                  files.stream().map(Listed::path).toList()),
+              "");
+        });
+  }
+
+  private UserError missing(Source source, TableName name) {
+    List<String> known =
+        warehouse.catalog().siblings(name).stream().map(TableName::toString).toList();
+    return new UserError(
+        ErrorCode.SOURCE_NOT_FOUND,
+        "%s: Source '%s' reads %s, but there is no such table %s.%s"
+            .formatted(
+                source.position(),
+                source.name(),
+                name,
+                warehouse.catalog().describe(name),
+                Spelling.hint(name.toString(), known)));
+  }
+
+  private static UserError nothingAt(Source source, Path path, String what) {
+    return new UserError(
+        ErrorCode.SOURCE_NOT_FOUND,
+        "%s: Source '%s' has no %s at %s. Check the path; if it is being reloaded, wait."
+            .formatted(source.position(), source.name(), what, path));
+  }
+}

@@ -1,0 +1,22 @@
+package dev.cairn.source.sql;
+
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What a parser found in a query. Places run from {@code start} up to {@code end}, in code points.
+ *
+ * @param columns the columns that are named with two or more qualifiers
+ * @param calls the names of the functions, in lower case
+ * @param tableCalls the same for those that stand in the place of a table
+ * @param aliased the values that are given a name, unless the query can also take them by their
+ *     place
+ */
+record SqlParts(
+    List<ParsedSql.Mention> tables,
+    List<Named> columns,
+    Set<String> calls,
+    Set<String> tableCalls,
+    List<Named> aliased) {
+  record Named(List<String> name, int start, int end) {}
+}

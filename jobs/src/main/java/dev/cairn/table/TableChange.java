@@ -1,0 +1,54 @@
+package dev.cairn.table;
+
+import dev.cairn.time.DaySet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
+
+/** What happened to a table between an earlier version and the one that is pinned. */
+public interface TableChange {
+  /** Rows before and rows after, of which those that are in both may be left out. */
+  record Sides(Dataset<Row> before, Dataset<Row> after) {
+    public Sides where(String condition) {
+      return new Sides(before.where(condition), after.where(condition));
+    }
+  }
+
+  /** Returns the rows of the earlier version, with the columns that the table has now. */
+  Dataset<Row> before();
+
+  /** Returns whether the earlier version still has the rows that it had. */
+  default boolean comparable() {
+    return true;
+  }
+
+  boolean isEmpty();
+
+  /**
+   * Returns the files that came or went, if the history names them. It has to be {@link
+   * #comparable}.
+   */
+  Optional<List<DataFile>> files();
+
+  /**
+   * Returns whether a column that is {@code read} was dropped, renamed or retyped, which changes no
+   * file.
+   */
+  boolean reshapes(Predicate<TableMetadata.Column> read);
+
+  /** Returns the columns of the earlier version, unless they are the present ones. */
+  Optional<StructType> otherSchema();
+
+  /**
+   * Returns the ways to read less than both versions, cheapest first. Each can fail, since
+   * vacuuming removes the files that it needs.
+   *
+   * @param day SQL for the day of one of the table's rows, if a filter on it can skip files
+   * @param known the days that had rows
+   */
+  List<Supplier<Sides>> shortcuts(Optional<String> day, DaySet known);
+}

@@ -1,0 +1,39 @@
+package dev.cairn.table;
+
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * The changes that can be made to a table. Each write of rows is one commit, and adds any columns
+ * that the rows bring. {@link CommitResult} tells whether it landed.
+ */
+public interface TableEditor {
+  void append(Dataset<Row> rows);
+
+  /** Replaces the rows for which a condition holds. It has to hold for all the new ones. */
+  void replaceWhere(Dataset<Row> rows, String condition);
+
+  /** Replaces all rows, and reads none of the old files to do so. */
+  void replaceRows(Dataset<Row> rows);
+
+  /**
+   * Replaces the rows, the columns and the partitioning. The table keeps its id, grants and
+   * properties.
+   */
+  void replaceTable(Dataset<Row> rows, List<String> partitionBy);
+
+  /** Runs the MERGE that {@code statement} gives for a view of the rows. */
+  void merge(Dataset<Row> rows, UnaryOperator<String> statement);
+
+  /** Turns on what the table needs to store such columns. Returns whether that took a commit. */
+  boolean allowTypes(StructType columns);
+
+  /** Merges small files, ordered by some columns if any are given. No row changes. */
+  void compact(List<String> order);
+
+  /** Deletes the files that were replaced longer ago than the table's own retention. */
+  void vacuum();
+}

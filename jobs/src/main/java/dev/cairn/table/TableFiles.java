@@ -1,0 +1,65 @@
+package dev.cairn.table;
+
+import dev.cairn.time.DaySet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/** The data files of a table, as its history lists them. Only reading their rows needs Spark. */
+public interface TableFiles {
+  /**
+   * Taking the rows of {@code removed} from one version and adding those of {@code added} gives
+   * another.
+   */
+  record Difference(List<DataFile> removed, List<DataFile> added) {}
+
+  Path root();
+
+  /** Returns the folder that holds the history. */
+  Path historyFolder();
+
+  /** Returns a hash that changes whenever a file of the history does. It reads none of them. */
+  String historyHash();
+
+  /** Refuses a history that is cut short or garbled, with a {@link DamagedLog} as the cause. */
+  void requireWhole();
+
+  /** Returns the files of the pinned version. */
+  List<DataFile> list();
+
+  List<DataFile> addedBy(Commit commit);
+
+  boolean removesFiles(Commit commit);
+
+  /** Returns nothing if the commit wrote over a file, so that its old rows are unknown. */
+  Optional<Difference> differenceOf(Commit commit);
+
+  /**
+   * Returns the metadata that the table has had up to a version, oldest first, as far as the
+   * history goes.
+   */
+  List<TableMetadata> metadataUpTo(Version last);
+
+  /**
+   * Returns the days that a column of times may have in the files that a commit added or removed.
+   */
+  DaySet daysChangedBy(Commit commit, TableMetadata.Column time);
+
+  /** Returns the same for some files of the pinned version, given their {@link DataFile#path}. */
+  DaySet daysIn(Set<String> paths, TableMetadata.Column time);
+
+  /**
+   * Returns the rows of some files of any version, under the present columns. It throws if the
+   * table's files cannot be read one by one.
+   */
+  Dataset<Row> read(List<DataFile> files);
+
+  /**
+   * Returns all rows straight from a few plain files, which spares Spark the jobs that load the
+   * table's state. Returns nothing for any other table.
+   */
+  Optional<Dataset<Row>> readDirectly();
+}

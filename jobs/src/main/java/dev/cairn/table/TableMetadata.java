@@ -1,0 +1,32 @@
+package dev.cairn.table;
+
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+
+/** A table's schema, layout and properties at one version. */
+public record TableMetadata(
+    String id,
+    String comment,
+    String schemaJson,
+    List<Column> columns,
+    List<String> partitionColumns,
+    Map<String, String> properties) {
+  /**
+   * A top-level column. Reading it needs none of Spark's classes, unlike {@link #schema}.
+   *
+   * @param physical its name in the data files and their statistics
+   * @param type its type as Spark writes it in JSON, with the physical names of nested fields
+   * @param textRules how its text compares, by a collation or with padding. It is empty as a rule
+   */
+  public record Column(String name, String physical, String type, String textRules) {}
+
+  public List<String> columnNames() {
+    return columns.stream().map(Column::name).toList();
+  }
+
+  public StructType schema() {
+    return (StructType) DataType.fromJson(schemaJson);
+  }
+}

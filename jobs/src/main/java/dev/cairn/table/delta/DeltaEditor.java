@@ -1,0 +1,107 @@
+package dev.cairn.table.delta;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.cairn.platform.Session;
+import dev.cairn.table.CommitTag;
+import dev.cairn.table.TableEditor;
+import dev.cairn.text.Sql;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Writes to a Delta table. A fencing token is the version of a transaction that all of Cairn's
+ * writers share.
+ */
+final class DeltaEditor implements TableEditor {
+  static final String APPLICATION = "cairn";
+
+  private final Session session;
+  private final TableLog log;
+  private final String sql;
+  private final Optional<CommitTag> tag;
+
+  DeltaEditor(Session session, TableLog log, String sql, Optional<CommitTag> tag) {
+    this.session = session;
+    this.log = log;
+    this.sql = sql;
+    this.tag = tag;
+    log.files().ifPresent(FileLog::dropStrayChecksums);
+  }
+
+  public void append(Dataset<Row> rows) {
+    write(rows.write().mode("append").option("mergeSchema", true));
+  }
+
+  public void replaceWhere(Dataset<Row> rows, String condition) {
+    write(
+        rows.write()
+            .mode("overwrite")
+            .option("replaceWhere", condition)
+            .option("mergeSchema", true));
+  }
+
+  public void replaceRows(Dataset<Row> rows) {
+    write(
+        rows.write()
+            .mode("overwrite")
+            .option("partitionOverwriteMode", "static")
+            .option("mergeSchema", true));
+  }
+
+  public void replaceTable(Dataset<Row> rows, List<String> partitionBy) {
+    write(
+        rows.write()
+            .mode("overwrite")
+            .option("overwriteSchema", true)
+            .partitionBy(partitionBy.toArray(String[]::new)));
+  }
+
+  public void merge(Dataset<Row> rows, UnaryOperator<String> statement) {
+    // Delta cannot resolve a MERGE over padded reads, and stored values are padded already.
+    Statements.run(session, rows, statement, tag, Map.of(Statements.PADDING_KEY, "false"));
+  }
+
+  /**
+   * Delta gives a new table the feature that times without a zone need, but an existing one only on
+   * request.
+   */
+  public boolean allowTypes(StructType columns) {
+    if (!DeltaTypes.hasLocalTimes(columns) || DeltaTypes.hasLocalTimes(log.metadata().schema())) {
+      return false;
+    }
+    session.sql(
+        "ALTER TABLE " + sql + " SET TBLPROPERTIES ('delta.feature.timestampNtz' = 'supported')");
+    return true;
+  }
+
+  public void compact(List<String> order) {
+    session.sql(
+        "OPTIMIZE "
+            + sql
+            + (order.isEmpty()
+                ? ""
+                : order.stream().map(Sql::quote).collect(joining(", ", " ZORDER BY (", ")"))));
+  }
+
+  public void vacuum() {
+    session.sql("VACUUM " + sql);
+  }
+
+  private void write(DataFrameWriter<Row> writer) {
+    tag.ifPresent(
+        own -> {
+          writer.option("userMetadata", own.metadata());
+          own.fencingToken()
+              .ifPresent(
+                  token -> writer.option("txnAppId", APPLICATION).option("txnVersion", token));
+        });
+    log.write(writer);
+  }
+}

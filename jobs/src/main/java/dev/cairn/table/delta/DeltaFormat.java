@@ -1,0 +1,122 @@
+package dev.cairn.table.delta;
+
+import dev.cairn.catalyst.Trees;
+import dev.cairn.model.TableName;
+import dev.cairn.platform.Failures;
+import dev.cairn.platform.Memo;
+import dev.cairn.platform.Session;
+import dev.cairn.platform.storage.Storage;
+import dev.cairn.table.CommitTag;
+import dev.cairn.table.TableFormat;
+import dev.cairn.table.TableScan;
+import dev.cairn.table.VersionedTable;
+import java.util.ConcurrentModificationException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+
+/** Opens and creates Delta tables. */
+public final class DeltaFormat implements TableFormat {
+  private static final int MOST_CLUSTERED = 4;
+
+  private final Session session;
+  private final NamedLog.Descriptions descriptions =
+      new NamedLog.Descriptions(new Memo<>(), new Memo<>());
+
+  public DeltaFormat(Session session) {
+    this.session = session;
+  }
+
+  /** Returns the table behind the file index of a relation in Spark's plan, if that is Delta's. */
+  public static Optional<TableScan> scanOf(Object index) {
+    if (!index.getClass().getSimpleName().equals("TahoeLogFileIndex")) {
+      return Optional.empty();
+    }
+    boolean whole = Trees.list(Trees.call(index, "partitionFilters"), Object.class).isEmpty();
+    return Optional.of(
+        new TableScan(
+            (Path) Trees.call(index, "path"),
+            whole && Trees.call(index, "isTimeTravelQuery").equals(false)));
+  }
+
+  public String name() {
+    return "delta";
+  }
+
+  public String title() {
+    return "Delta";
+  }
+
+  public Path historyFolder(Path root) {
+    return new Path(root, FileLog.FOLDER);
+  }
+
+  public Optional<VersionedTable> openFolder(Path root) {
+    return FileLog.open(session.storage(), root)
+        .map(log -> new DeltaTable(session, log, log.sql()));
+  }
+
+  public Optional<VersionedTable> openFolder(Path root, TableName name) {
+    return FileLog.open(session.storage(), root)
+        .filter(log -> !log.needsCatalog())
+        .map(log -> new DeltaTable(session, log, name.sql()));
+  }
+
+  public VersionedTable openThroughSpark(Path root) {
+    return openThroughSpark(sql(root));
+  }
+
+  public VersionedTable openThroughSpark(TableName name) {
+    return openThroughSpark(name.sql());
+  }
+
+  private VersionedTable openThroughSpark(String sql) {
+    return new DeltaTable(session, new NamedLog(session, descriptions, sql), sql);
+  }
+
+  public void prepareFolder(Path root) {
+    new LogFolder(session.storage(), historyFolder(root)).dropStrayChecksums();
+  }
+
+  public void create(Dataset<Row> rows, UnaryOperator<String> statement, CommitTag tag) {
+    // A new table keeps its CHAR types only with this setting.
+    Statements.run(
+        session, rows, statement, Optional.of(tag), Map.of(Statements.PADDING_KEY, "true"));
+  }
+
+  public boolean isConflict(Exception failure) {
+    return Failures.causes(failure).anyMatch(ConcurrentModificationException.class::isInstance)
+        || Failures.hasErrorClass(
+            failure,
+            "DELTA_CONCURRENT_.*|DELTA_(PROTOCOL|METADATA)_CHANGED|.*_NON_EMPTY_LOCATION|.*_ALREADY_EXISTS.*|DELTA_PATH_EXISTS");
+  }
+
+  public Optional<String> whyNotStorable(DataType type) {
+    return DeltaTypes.obstacle(type);
+  }
+
+  /** Delta takes only a few columns, of the types that it keeps statistics of. */
+  public List<String> clusterable(List<String> columns, StructType schema) {
+    return columns.stream()
+        .filter(column -> DeltaTypes.hasBounds(schema.apply(column).dataType()))
+        .limit(MOST_CLUSTERED)
+        .toList();
+  }
+
+  public Optional<String> whyNotExclusive(Path folder) {
+    if (!Storage.onS3(folder) || LogStores.excludesRivals(folder, session.storage().hadoop())) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        ("%s is on S3, where Delta's usual LogStore lets two jobs overwrite each other's commits, so nothing was changed."
+                + " Start every writer with spark.delta.logStore.%s.impl=io.delta.storage.S3DynamoDBLogStore or, if only one"
+                + " job at a time writes these tables, set cairn.single-writer=true.")
+            .formatted(folder, folder.toUri().getScheme()));
+  }
+}

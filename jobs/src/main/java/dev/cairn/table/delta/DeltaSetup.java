@@ -1,0 +1,82 @@
+package dev.cairn.table.delta;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.cairn.platform.FormatSetup;
+import dev.cairn.platform.storage.Storage;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+
+/** Sets Spark and Hadoop up for Delta. */
+public final class DeltaSetup implements FormatSetup {
+  static final String PREFIX = "spark.databricks.delta.";
+  static final String METADATA_KEY = PREFIX + "commitInfo.userMetadata";
+  static final String APPLICATION_KEY = PREFIX + "write.txnAppId";
+  static final String TRANSACTION_KEY = PREFIX + "write.txnVersion";
+  private static final String EXTENSIONS = "spark.sql.extensions";
+  private static final String LOCAL_STORE_KEY = "spark.delta.logStore.file.impl";
+  private static final String STORE_KEY = "spark.delta.logStore.class";
+
+  public Map<String, String> requiredClasses() {
+    return Map.of("io.delta.storage.LogStore", "Delta Lake (delta-spark and delta-storage)");
+  }
+
+  public Map<String, String> applicationDefaults() {
+    return Map.of(
+        "spark.sql.catalog.spark_catalog",
+        "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+        LOCAL_STORE_KEY,
+        LocalLogStore.class.getName());
+  }
+
+  public Map<String, String> embeddedDefaults() {
+    return Map.of(PREFIX + "snapshotPartitions", "1");
+  }
+
+  public void completeApplication(Map<String, String> settings) {
+    String given = settings.getOrDefault(EXTENSIONS, System.getProperty(EXTENSIONS, ""));
+    settings.put(
+        EXTENSIONS,
+        Stream.concat(
+                Stream.of(given.split(",", -1)),
+                Stream.of("io.delta.sql.DeltaSparkSessionExtension"))
+            .map(String::strip)
+            .filter(name -> !name.isEmpty())
+            .distinct()
+            .collect(joining(",")));
+    // Delta refuses a LogStore for every scheme beside one for a single scheme.
+    if (settings.containsKey(STORE_KEY) || System.getProperty(STORE_KEY) != null) {
+      settings.remove(LOCAL_STORE_KEY, LocalLogStore.class.getName());
+    }
+  }
+
+  public Map<String, String> sessionSettings() {
+    return Map.of(
+        // Delta 3.3 fails on min and max of a date from its statistics, when dates are java.time.
+        PREFIX + "optimizeMetadataQuery.enabled", "false",
+        // A generated day column written in another zone would prune rows that match.
+        PREFIX + "generatedColumn.partitionFilterOptimization.enabled", "false");
+  }
+
+  /**
+   * With the host's transaction, Delta would skip the deleting half of every write but the first.
+   */
+  public List<String> withheldSettings() {
+    return List.of(APPLICATION_KEY, TRANSACTION_KEY);
+  }
+
+  public String commitMetadataSetting() {
+    return METADATA_KEY;
+  }
+
+  public void configureHadoop(Map<String, String> application, Configuration hadoop) {
+    LogStores.choose(application, hadoop);
+  }
+
+  public Storage.AtomicWriter atomicWriter(Path path, Configuration hadoop) {
+    return new LogStoreWriter(path, hadoop);
+  }
+}

@@ -1,0 +1,134 @@
+package dev.cairn.table.delta;
+
+import dev.cairn.table.DataFile;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * How two versions of a Delta table differ. Taking the rows of {@code removed} from the old version
+ * and adding those of {@code added} gives the new one.
+ *
+ * @param asDeclared whether each commit between them changed just the rows that it says it did,
+ *     which the change data feed takes on trust
+ */
+record FileChanges(List<DataFile> removed, List<DataFile> added, boolean asDeclared) {
+  /**
+   * Returns the difference of the two versions' files. Commits such as OPTIMIZE keep every row, so
+   * the differences on either side of them add up to the same rows, and are taken where they are
+   * less to read.
+   *
+   * <p>Returns nothing if a file was written over, so that its old rows are unknown.
+   */
+  public static Optional<FileChanges> between(FileLog log, long from, long to) {
+    List<Actions> commits = log.actions(from, to);
+    if (commits.stream().noneMatch(commit -> commit.commit().changesRows())) {
+      return Optional.of(new FileChanges(List.of(), List.of(), true));
+    }
+    List<DataFile> before = log.files(from);
+    if (overwrites(before, commits)) {
+      return Optional.empty();
+    }
+    LiveFiles live = new LiveFiles(before);
+    Tally apart = new Tally();
+    boolean asDeclared = true;
+    for (Actions commit : commits) {
+      if (commit.commit().changesRows()) {
+        Tally done = new Tally();
+        live.apply(commit, done::count);
+        done.addTo(apart);
+        asDeclared &=
+            done.files().count() == commit.files().size()
+                && commit.files().stream().allMatch(Actions.FileAction::dataChange);
+      } else {
+        live.apply(commit);
+      }
+    }
+    Tally whole = new Tally();
+    before.forEach(file -> whole.count(file, -1));
+    live.list().forEach(file -> whole.count(file, 1));
+    Tally least = apart.hasEachOnce() && apart.bytes() < whole.bytes() ? apart : whole;
+    return Optional.of(new FileChanges(least.counted(-1), least.counted(1), asDeclared));
+  }
+
+  /**
+   * Returns the first commit, of those that are left up to a version, after which adding up the
+   * commits' own claims goes wrong: it adds a file again that no change of rows had removed, or
+   * claims to change no row.
+   */
+  public static Optional<LogEntry> firstIrregular(FileLog log, long last) {
+    Set<String> counted = new HashSet<>();
+    for (Actions commit : log.actions(log.oldestFrom(0) - 1, last)) {
+      if (commit.commit().changesRows()) {
+        for (Actions.FileAction action : commit.files()) {
+          if (!action.dataChange()
+              || (action.adds() && !counted.add(FileActions.key(action.file())))) {
+            return Optional.of(commit.commit());
+          }
+          if (!action.adds()) {
+            counted.remove(FileActions.key(action.file()));
+          }
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  public List<DataFile> all() {
+    return Stream.concat(removed.stream(), added.stream()).toList();
+  }
+
+  private static boolean overwrites(Collection<DataFile> before, List<Actions> commits) {
+    Map<String, DataFile> first = new HashMap<>();
+    return Stream.concat(
+            before.stream(), commits.stream().flatMap(commit -> commit.added().stream()))
+        .anyMatch(
+            file -> {
+              DataFile known = first.computeIfAbsent(file.path(), unused -> file);
+              return known.size() != file.size() || known.modified() != file.modified();
+            });
+  }
+
+  /** How many times more each file came than it went. */
+  private static final class Tally {
+    private final Map<List<Object>, Count> counts = new LinkedHashMap<>();
+
+    private record Count(DataFile file, int times) {}
+
+    void count(DataFile file, int times) {
+      counts.merge(
+          List.of(FileActions.key(file), file.partition()),
+          new Count(file, times),
+          (one, other) -> one.times() == -times ? null : new Count(file, one.times() + times));
+    }
+
+    void addTo(Tally total) {
+      counts.values().forEach(count -> total.count(count.file(), count.times()));
+    }
+
+    Stream<DataFile> files() {
+      return counts.values().stream().map(Count::file);
+    }
+
+    boolean hasEachOnce() {
+      return counts.values().stream().allMatch(count -> Math.abs(count.times()) == 1);
+    }
+
+    long bytes() {
+      return files().mapToLong(DataFile::size).sum();
+    }
+
+    List<DataFile> counted(int times) {
+      return counts.values().stream()
+          .filter(count -> count.times() == times)
+          .map(Count::file)
+          .toList();
+    }
+  }
+}

@@ -8,7 +8,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.cairn.error.ErrorCode;
-import dev.cairn.source.Records;
+import dev.cairn.source.SnapshotStore;
 import dev.cairn.store.Lease;
 import dev.cairn.store.TableWriter;
 import dev.cairn.table.TableEditor;
@@ -133,7 +133,7 @@ class ArchitectureTest {
             DescribedPredicate.describe(
                 "opens the sources' records for writing",
                 access ->
-                    access.getTargetOwner().isEquivalentTo(Records.class)
+                    access.getTargetOwner().isEquivalentTo(SnapshotStore.class)
                         && access.getName().equals("writable")))
         .check(CLASSES);
   }

@@ -26,10 +26,10 @@ final class DbtConfigs {
   private static final List<String> KEYS = List.of("enabled", "database", "schema", "alias");
 
   private final List<DbtProject> projects;
-  private final Problems problems;
+  private final DefinitionProblems problems;
   private final Map<String, DefinitionFile> models = new HashMap<>();
 
-  DbtConfigs(List<DefinitionFile> files, Problems problems) {
+  DbtConfigs(List<DefinitionFile> files, DefinitionProblems problems) {
     this.problems = problems;
     this.projects =
         files.stream()
@@ -67,27 +67,27 @@ final class DbtConfigs {
   }
 
   /** Returns an item with the configs that it takes from a section of {@code dbt_project.yml}. */
-  Yaml configured(String section, Yaml item) {
+  YamlValue configured(String section, YamlValue item) {
     return configured(section, item.get("name").quiet().word(), item, item.position().file());
   }
 
   /** The same for a model or a seed. Its item is absent if no YAML describes it. */
-  Yaml model(String name, Yaml item) {
+  YamlValue model(String name, YamlValue item) {
     DefinitionFile file = models.get(name);
     if (file == null) {
       String described = item.present() ? item.position().file() : "";
       return configured("models", name, item, described);
     }
-    Yaml config = item.get("config");
-    for (Yaml argument : arguments(file).values()) {
+    YamlValue config = item.get("config");
+    for (YamlValue argument : arguments(file).values()) {
       config = config.with(argument.key(), argument);
     }
     String section = file.name().endsWith(".csv") ? "seeds" : "models";
     return configured(section, name, item.with("config", config), file.path());
   }
 
-  private Yaml configured(String section, String name, Yaml item, String file) {
-    Yaml config = item.get("config");
+  private YamlValue configured(String section, String name, YamlValue item, String file) {
+    YamlValue config = item.get("config");
     for (String key : KEYS) {
       if (!config.get(key).present()) {
         config =
@@ -96,7 +96,7 @@ final class DbtConfigs {
       }
     }
     if (!SourceReader.cairnMeta(item).present()) {
-      Yaml own = config.get("meta");
+      YamlValue own = config.get("meta");
       config =
           config.with(
               "meta",
@@ -109,7 +109,7 @@ final class DbtConfigs {
   }
 
   /** An item whose file is not known is taken to be at the top of the project. */
-  private Stream<Yaml> inherited(String section, String name, String file, String key) {
+  private Stream<YamlValue> inherited(String section, String name, String file, String key) {
     return projects.stream()
         .flatMap(
             project ->
@@ -122,9 +122,9 @@ final class DbtConfigs {
   }
 
   /** Reads a model's {@code config()} calls. An argument that is no constant stays Jinja. */
-  private Yaml arguments(DefinitionFile file) {
+  private YamlValue arguments(DefinitionFile file) {
     Position position = file.start();
-    Map<String, Node.Entry> entries = new HashMap<>();
+    Map<String, YamlNode.Entry> entries = new HashMap<>();
     for (Matcher call = COMMENT_OR_CALL.matcher(file.text()); call.find(); ) {
       Matcher argument = TEXT_OR_ARGUMENT.matcher(call.group(1) == null ? "" : call.group(1));
       while (argument.find()) {
@@ -134,10 +134,11 @@ final class DbtConfigs {
               argument.group(2) == null
                   ? "{{ config() }}"
                   : argument.group(2).replaceAll("^['\"]|['\"]$", "");
-          entries.put(key, new Node.Entry(key, position, new Node.Scalar(value, position)));
+          entries.put(key, new YamlNode.Entry(key, position, new YamlNode.Scalar(value, position)));
         }
       }
     }
-    return new Yaml(new Node.Mapping(List.copyOf(entries.values()), position), problems, true);
+    return new YamlValue(
+        new YamlNode.Mapping(List.copyOf(entries.values()), position), problems, true);
   }
 }

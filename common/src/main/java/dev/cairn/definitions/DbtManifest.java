@@ -34,13 +34,13 @@ final class DbtManifest {
     this.root = root;
   }
 
-  void add(DefinitionFile file, Problems problems) {
+  void add(DefinitionFile file, DefinitionProblems problems) {
     ManifestParser.Keep keep =
         (depth, key) -> depth == 0 ? SECTIONS.contains(key) : depth == 1 || KEYS.contains(key);
-    Yaml manifest = new Yaml(ManifestParser.parse(file, keep, problems), problems, false);
+    YamlValue manifest = new YamlValue(ManifestParser.parse(file, keep, problems), problems, false);
     String named = manifest.get("metadata").get("project_name").word();
     root = named.isEmpty() ? root : named;
-    for (Yaml node : manifest.get("nodes").values()) {
+    for (YamlValue node : manifest.get("nodes").values()) {
       if (Set.of("model", "seed", "snapshot").contains(node.get("resource_type").word())) {
         String name = node.get("name").word();
         String version = node.get("version").word();
@@ -50,7 +50,7 @@ final class DbtManifest {
         }
       }
     }
-    for (Yaml source : manifest.get("sources").values()) {
+    for (YamlValue source : manifest.get("sources").values()) {
       put(
           DbtCall.source(source.get("source_name").word(), source.get("name").word()),
           source,
@@ -63,7 +63,7 @@ final class DbtManifest {
   }
 
   /** As in dbt, a call without a package means the root project's table, or else the only one. */
-  Optional<TableName> find(DbtCall call, Yaml where) {
+  Optional<TableName> find(DbtCall call, YamlValue where) {
     Map<String, TableName> found = tables.getOrDefault(call.inAnyPackage(), Map.of());
     String wanted = call.ofPackage().isEmpty() ? root : call.ofPackage();
     if (found.containsKey(wanted) || !call.ofPackage().isEmpty()) {
@@ -80,7 +80,7 @@ final class DbtManifest {
     return found.values().stream().findFirst();
   }
 
-  private void put(DbtCall call, Yaml node, Yaml name) {
+  private void put(DbtCall call, YamlValue node, YamlValue name) {
     DbtTables.table(node.get("database"), node.get("schema"), name)
         .ifPresent(
             table ->

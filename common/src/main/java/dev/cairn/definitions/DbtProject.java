@@ -13,15 +13,15 @@ public final class DbtProject {
   public static final String OWN_FOLDER = "cairn";
 
   private final List<String> folder;
-  private final Yaml settings;
+  private final YamlValue settings;
   private final List<String> modelPaths;
   private final List<String> seedPaths;
   private final String targetPath;
 
-  DbtProject(DefinitionFile file, Problems problems) {
+  DbtProject(DefinitionFile file, DefinitionProblems problems) {
     this.folder = parts(DefinitionFile.folderOf(file.path()));
     this.settings =
-        new Yaml(
+        new YamlValue(
             ViewHeader.merge(YamlParser.documents(file, problems), file.start()), problems, true);
     this.modelPaths = paths(settings.get("model-paths"), "models");
     this.seedPaths = paths(settings.get("seed-paths").quiet(), "seeds");
@@ -30,7 +30,7 @@ public final class DbtProject {
 
   /** Reads the file for its paths. {@link Definitions} reports what is wrong with it. */
   public static DbtProject of(DefinitionFile file) {
-    return new DbtProject(file, new Problems());
+    return new DbtProject(file, new DefinitionProblems());
   }
 
   public List<String> modelPaths() {
@@ -65,8 +65,8 @@ public final class DbtProject {
    *
    * @param path the item's folders, and then its name
    */
-  List<Yaml> configs(String section, List<String> path, String key) {
-    List<Yaml> levels = new ArrayList<>(List.of(settings.get(section)));
+  List<YamlValue> configs(String section, List<String> path, String key) {
+    List<YamlValue> levels = new ArrayList<>(List.of(settings.get(section)));
     Stream.concat(Stream.of(name()), path.stream())
         .forEach(step -> levels.add(0, levels.get(0).get(step)));
     // Without a plus, a mapping is a folder's configs.
@@ -76,7 +76,7 @@ public final class DbtProject {
                 level.get(key).isMapping()
                     ? level.get("+" + key)
                     : level.get("+" + key).or(level.get(key)))
-        .filter(Yaml::present)
+        .filter(YamlValue::present)
         .toList();
   }
 
@@ -90,8 +90,8 @@ public final class DbtProject {
         .map(root -> folders.subList(root.size(), folders.size()));
   }
 
-  private static List<String> paths(Yaml value, String usual) {
-    List<String> paths = value.each(Yaml::text);
+  private static List<String> paths(YamlValue value, String usual) {
+    List<String> paths = value.each(YamlValue::text);
     return paths.isEmpty() ? List.of(usual) : paths;
   }
 

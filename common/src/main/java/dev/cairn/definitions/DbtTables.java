@@ -19,16 +19,16 @@ import java.util.stream.Stream;
 final class DbtTables {
   private final List<String> schema;
   private final DbtConfigs configs;
-  private final Yaml nowhere;
+  private final YamlValue nowhere;
   private final DbtManifest manifest;
   private final Map<String, TableName> ofSemanticModels = new HashMap<>();
-  private final Map<String, Yaml> models = new HashMap<>();
+  private final Map<String, YamlValue> models = new HashMap<>();
 
   /** Each is read when it is called for, so that Jinja in the others does no harm. */
   private final Map<DbtCall, Supplier<Optional<TableName>>> sources = new HashMap<>();
 
-  DbtTables(String schema, DbtConfigs configs, Problems problems) {
-    this.nowhere = new Yaml(new Node.Absent(Position.NOWHERE), problems, true);
+  DbtTables(String schema, DbtConfigs configs, DefinitionProblems problems) {
+    this.nowhere = new YamlValue(new YamlNode.Absent(Position.NOWHERE), problems, true);
     this.configs = configs;
     this.manifest = new DbtManifest(configs.projectName().orElse(""));
     this.schema =
@@ -47,25 +47,25 @@ final class DbtTables {
   }
 
   /** Learns from {@code manifest.json}. */
-  void addManifest(DefinitionFile file, Problems problems) {
+  void addManifest(DefinitionFile file, DefinitionProblems problems) {
     manifest.add(file, problems);
   }
 
   /** Learns from {@code semantic_manifest.json} which table each semantic model reads. */
-  void addSemanticManifest(Yaml manifest) {
-    for (Yaml model : manifest.get("semantic_models").items()) {
+  void addSemanticManifest(YamlValue manifest) {
+    for (YamlValue model : manifest.get("semantic_models").items()) {
       relation(model.get("node_relation"))
           .ifPresent(table -> ofSemanticModels.put(model.get("name").word(), table));
     }
   }
 
   /** Learns from the {@code sources}, {@code models} and {@code seeds} of a YAML document. */
-  void addDeclared(Yaml document) {
-    for (Yaml source : document.get("sources").items()) {
-      Yaml name = source.get("name");
-      Yaml database = source.get("database");
-      Yaml schema = source.get("schema").or(name);
-      for (Yaml item : source.get("tables").items()) {
+  void addDeclared(YamlValue document) {
+    for (YamlValue source : document.get("sources").items()) {
+      YamlValue name = source.get("name");
+      YamlValue database = source.get("database");
+      YamlValue schema = source.get("schema").or(name);
+      for (YamlValue item : source.get("tables").items()) {
         sources.put(
             DbtCall.source(name.quiet().word(), item.get("name").quiet().word()),
             () -> table(database, schema, item.get("identifier").or(item.get("name"))));
@@ -77,7 +77,7 @@ final class DbtTables {
   }
 
   /** Returns the table of a {@code ref()} or {@code source()} call in the named semantic model. */
-  Optional<TableName> called(Yaml value, String semanticModel) {
+  Optional<TableName> called(YamlValue value, String semanticModel) {
     return DbtCall.parse(value.text().orElse(""))
         .map(call -> find(call, semanticModel, value))
         .or(
@@ -100,19 +100,19 @@ final class DbtTables {
         && configs.model(name, described(name)).get("config").get("enabled").flag(true);
   }
 
-  private Yaml described(String model) {
+  private YamlValue described(String model) {
     return models.getOrDefault(model, nowhere);
   }
 
   /** Reads a {@code node_relation}. */
-  static Optional<TableName> relation(Yaml relation) {
-    relation.as(Shape.NODE_RELATION);
+  static Optional<TableName> relation(YamlValue relation) {
+    relation.as(AllowedKeys.NODE_RELATION);
     return relation.get("relation_name").text().isPresent()
         ? relation.get("relation_name").tableName()
         : table(relation.get("database"), relation.get("schema_name"), relation.need("alias"));
   }
 
-  static Optional<TableName> table(Yaml database, Yaml schema, Yaml name) {
+  static Optional<TableName> table(YamlValue database, YamlValue schema, YamlValue name) {
     return name.text()
         .map(
             table ->
@@ -123,7 +123,7 @@ final class DbtTables {
   }
 
   /** If the manifest lacks a call, the semantic manifest beside it is about an older one. */
-  private TableName find(DbtCall call, String semanticModel, Yaml where) {
+  private TableName find(DbtCall call, String semanticModel, YamlValue where) {
     return manifest
         .find(call.inLowerCase(), where)
         .or(
@@ -145,7 +145,7 @@ final class DbtTables {
     boolean own =
         call.ofPackage().isEmpty()
             || configs.projectName().equals(Optional.of(call.inLowerCase().ofPackage()));
-    Yaml config = own ? configs.model(name, described(name)).get("config") : nowhere;
+    YamlValue config = own ? configs.model(name, described(name)).get("config") : nowhere;
     String table =
         call.version().isEmpty()
             ? config.get("alias").text().orElse(call.name())
@@ -157,7 +157,7 @@ final class DbtTables {
    * By dbt's default rule, a custom schema is appended to the target's. A setting that ends in it
    * already is taken for the whole name.
    */
-  private List<String> namespace(Yaml config) {
+  private List<String> namespace(YamlValue config) {
     Optional<String> database = config.get("database").text();
     Optional<String> custom = config.get("schema").text();
     if (database.isEmpty() && custom.isEmpty()) {

@@ -3,7 +3,7 @@ package dev.cairn.definitions;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.Dialect;
-import dev.cairn.model.Mention;
+import dev.cairn.model.LocatedText;
 import dev.cairn.model.Project;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +24,7 @@ public final class Definitions {
    */
   public record Reading(Project project, List<String> problems, List<String> passedOver) {}
 
-  private final Problems problems = new Problems();
+  private final DefinitionProblems problems = new DefinitionProblems();
   private final ProjectBuilder project = new ProjectBuilder(problems);
   private final DbtConfigs dbt;
   private final DbtTables tables;
@@ -59,26 +59,27 @@ public final class Definitions {
   }
 
   private Reading readAll(List<DefinitionFile> files) {
-    List<Yaml> manifests = new ArrayList<>();
+    List<YamlValue> manifests = new ArrayList<>();
     List<DefinitionFile> written = new ArrayList<>();
     for (DefinitionFile file : files) {
       if (file.name().equals(MANIFEST)) {
         tables.addManifest(file, problems);
       } else if (file.name().endsWith(".json")) {
         manifests.add(
-            new Yaml(ManifestParser.parse(file, (depth, key) -> true, problems), problems, false));
+            new YamlValue(
+                ManifestParser.parse(file, (depth, key) -> true, problems), problems, false));
       } else if (!file.name().equals(DbtProject.FILE) && !dbt.isModel(file)) {
         written.add(file);
       }
     }
-    Documents sorted = new Documents(written, dbt, problems);
+    DocumentSorter sorted = new DocumentSorter(written, dbt, problems);
     sorted
         .views()
         .forEach(
             (file, settings) ->
                 ViewReader.read(file, settings, dbt.isCairns(file.path()), problems)
                     .ifPresent(project::add));
-    List<Yaml> documents = sorted.definitions();
+    List<YamlValue> documents = sorted.definitions();
     manifests.forEach(tables::addSemanticManifest);
     documents.forEach(tables::addDeclared);
     // The manifest's spines go first, since it knows their tables.
@@ -86,7 +87,7 @@ public final class Definitions {
         manifest ->
             SpineReader.configured(manifest.get("project_configuration")).forEach(project::add));
     Dialect ofSingleMetrics = dialectOfSingleMetrics(documents);
-    documents.forEach(document -> readDocument(document.as(Shape.DOCUMENT), ofSingleMetrics));
+    documents.forEach(document -> readDocument(document.as(AllowedKeys.DOCUMENT), ofSingleMetrics));
     if (!project.hasDbtModels()) {
       manifests.forEach(this::readLists);
     }
@@ -95,17 +96,17 @@ public final class Definitions {
   }
 
   /** Both dialects have {@code metric} documents. They are dbt's where only dbt has sources. */
-  private static Dialect dialectOfSingleMetrics(List<Yaml> documents) {
+  private static Dialect dialectOfSingleMetrics(List<YamlValue> documents) {
     return documents.stream().anyMatch(document -> document.get("data_source").present())
         ? Dialect.TRANSFORM
         : Dialect.DBT;
   }
 
-  private void readDocument(Yaml document, Dialect ofSingleMetrics) {
+  private void readDocument(YamlValue document, Dialect ofSingleMetrics) {
     document.get("data_source").items().forEach(item -> models.read(item, Dialect.TRANSFORM));
     enabled("semantic-models", document.get("semantic_model"))
         .forEach(item -> models.read(item, Dialect.DBT));
-    for (Yaml item : enabled("metrics", document.get("metric"))) {
+    for (YamlValue item : enabled("metrics", document.get("metric"))) {
       MetricReader.read(item, dialectOf(item, ofSingleMetrics), Optional.empty())
           .ifPresent(project::add);
     }
@@ -117,9 +118,9 @@ public final class Definitions {
         .forEach(item -> MaterializationReader.savedQuery(item).forEach(project::add));
     SpineReader.configured(document.get("project_configuration")).forEach(project::add);
     readLists(document);
-    for (Yaml model : enabledModels(document.get("models"))) {
+    for (YamlValue model : enabledModels(document.get("models"))) {
       SpineReader.onModel(model, tables).ifPresent(project::add);
-      Optional<Mention> name = models.readNested(model);
+      Optional<LocatedText> name = models.readNested(model);
       if (name.isPresent()) {
         enabled("metrics", model.get("metrics"))
             .forEach(item -> MetricReader.read(item, Dialect.DBT, name).ifPresent(project::add));
@@ -127,15 +128,15 @@ public final class Definitions {
     }
   }
 
-  private static Dialect dialectOf(Yaml metric, Dialect otherwise) {
-    return switch (metric.get("type").reference().map(Mention::text).orElse("")) {
+  private static Dialect dialectOf(YamlValue metric, Dialect otherwise) {
+    return switch (metric.get("type").reference().map(LocatedText::text).orElse("")) {
       case "measure_proxy", "expr" -> Dialect.TRANSFORM;
       case "simple", "conversion" -> Dialect.DBT;
       default -> metric.get("filter").present() ? Dialect.DBT : otherwise;
     };
   }
 
-  private void readLists(Yaml document) {
+  private void readLists(YamlValue document) {
     enabled("semantic-models", document.get("semantic_models"))
         .forEach(item -> models.read(item, Dialect.DBT));
     enabled("metrics", document.get("metrics"))
@@ -146,7 +147,7 @@ public final class Definitions {
   }
 
   /** Returns the items that dbt leaves on, with what their section of its project configures. */
-  private List<Yaml> enabled(String section, Yaml items) {
+  private List<YamlValue> enabled(String section, YamlValue items) {
     return items.items().stream()
         .map(item -> dbt.configured(section, item))
         .filter(Definitions::isEnabled)
@@ -154,7 +155,7 @@ public final class Definitions {
   }
 
   /** The same for the models that define something here. The others are dbt's business. */
-  private List<Yaml> enabledModels(Yaml items) {
+  private List<YamlValue> enabledModels(YamlValue items) {
     return items.items().stream()
         .filter(item -> item.get("semantic_model").present() || item.get("time_spine").present())
         .map(item -> dbt.model(item.get("name").word(), item))
@@ -162,7 +163,7 @@ public final class Definitions {
         .toList();
   }
 
-  private static boolean isEnabled(Yaml item) {
+  private static boolean isEnabled(YamlValue item) {
     return item.get("config").get("enabled").flag(true);
   }
 }

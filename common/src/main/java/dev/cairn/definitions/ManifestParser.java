@@ -30,7 +30,7 @@ final class ManifestParser {
     this.keep = keep;
   }
 
-  static Node parse(DefinitionFile file, Keep keep, Problems problems) {
+  static YamlNode parse(DefinitionFile file, Keep keep, DefinitionProblems problems) {
     try (JsonParser json = new JsonFactory().createParser(file.content())) {
       if (json.nextToken() != JsonToken.START_OBJECT) {
         throw new JsonParseException(json, "Not an object");
@@ -42,43 +42,44 @@ final class ManifestParser {
       problems.add(
           position,
           e instanceof StreamConstraintsException
-              ? "Values nest more than %d deep, or one is too long.".formatted(Limits.NESTING)
+              ? "Values nest more than %d deep, or one is too long."
+                  .formatted(DefinitionLimits.NESTING)
               : "Not valid JSON. Run 'dbt parse' to write the file again.");
-      return new Node.Absent(position);
+      return new YamlNode.Absent(position);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private Node node(int depth) throws IOException {
+  private YamlNode node(int depth) throws IOException {
     Position position = new Position(path, json.currentTokenLocation().getLineNr());
     JsonToken token = json.currentToken();
-    if (depth > Limits.NESTING) {
+    if (depth > DefinitionLimits.NESTING) {
       throw new StreamConstraintsException("Nested too deep", json.currentTokenLocation());
     }
     if (token == JsonToken.START_ARRAY) {
-      List<Node> items = new ArrayList<>();
+      List<YamlNode> items = new ArrayList<>();
       while (json.nextToken() != JsonToken.END_ARRAY) {
         items.add(node(depth + 1));
       }
-      return new Node.Sequence(items, position);
+      return new YamlNode.Sequence(items, position);
     }
     if (token == JsonToken.START_OBJECT) {
-      List<Node.Entry> entries = new ArrayList<>();
+      List<YamlNode.Entry> entries = new ArrayList<>();
       while (json.nextToken() != JsonToken.END_OBJECT) {
         String key = json.currentName();
         json.nextToken();
         if (keep.key(depth, key)) {
-          Node value = node(depth + 1);
-          entries.add(new Node.Entry(key, value.position(), value));
+          YamlNode value = node(depth + 1);
+          entries.add(new YamlNode.Entry(key, value.position(), value));
         } else {
           json.skipChildren();
         }
       }
-      return new Node.Mapping(entries, position);
+      return new YamlNode.Mapping(entries, position);
     }
     return token == JsonToken.VALUE_NULL
-        ? new Node.Absent(position)
-        : new Node.Scalar(json.getText(), position);
+        ? new YamlNode.Absent(position)
+        : new YamlNode.Scalar(json.getText(), position);
   }
 }

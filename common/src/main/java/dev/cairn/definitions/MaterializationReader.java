@@ -2,8 +2,8 @@ package dev.cairn.definitions;
 
 import dev.cairn.model.BigQueryName;
 import dev.cairn.model.Dialect;
+import dev.cairn.model.LocatedText;
 import dev.cairn.model.Materialization;
-import dev.cairn.model.Mention;
 import dev.cairn.model.MetricQuery;
 import dev.cairn.model.Mirror;
 import dev.cairn.model.Position;
@@ -29,16 +29,16 @@ final class MaterializationReader {
    * @param rollups those of all its items, since each is also a table of the warehouse
    * @param mirrors one for each location and table, however often the list names it
    */
-  record Destinations(List<List<Mention>> rollups, List<Mirror> mirrors) {}
+  record Destinations(List<List<LocatedText>> rollups, List<Mirror> mirrors) {}
 
   private MaterializationReader() {}
 
-  static Optional<Materialization> materialization(Yaml item) {
-    item.as(Shape.MATERIALIZATION);
+  static Optional<Materialization> materialization(YamlValue item) {
+    item.as(AllowedKeys.MATERIALIZATION);
     MetricQuery query =
         new MetricQuery(
-            item.need("metrics").each(Yaml::mention),
-            item.need("dimensions").each(Yaml::mention),
+            item.need("metrics").each(YamlValue::mention),
+            item.need("dimensions").each(YamlValue::mention),
             List.of(),
             List.of(),
             Optional.empty());
@@ -52,18 +52,20 @@ final class MaterializationReader {
   }
 
   /** Returns the saved query and its exports. An export of the query's own name takes its place. */
-  static List<Materialization> savedQuery(Yaml item) {
-    Yaml params = item.as(Shape.SAVED_QUERY).need("query_params").as(Shape.QUERY_PARAMS);
+  static List<Materialization> savedQuery(YamlValue item) {
+    YamlValue params =
+        item.as(AllowedKeys.SAVED_QUERY).need("query_params").as(AllowedKeys.QUERY_PARAMS);
     MetricQuery query =
         new MetricQuery(
-            params.get("metrics").each(Yaml::mention),
-            params.get("group_by").each(Yaml::mention),
+            params.get("metrics").each(YamlValue::mention),
+            params.get("group_by").each(YamlValue::mention),
             MetricReader.filters(params.get("where")),
-            params.get("order_by").each(Yaml::mention),
+            params.get("order_by").each(YamlValue::mention),
             limit(params.get("limit")));
-    Yaml keys = SourceReader.cairnMeta(item).as(Shape.TABLE_META);
+    YamlValue keys = SourceReader.cairnMeta(item).as(AllowedKeys.TABLE_META);
     List<Materialization> exports =
-        item.get("exports").each(export -> export(export.as(Shape.EXPORT), item, query, keys));
+        item.get("exports")
+            .each(export -> export(export.as(AllowedKeys.EXPORT), item, query, keys));
     Optional<Materialization> own =
         read(
                 item.need("name"),
@@ -80,11 +82,12 @@ final class MaterializationReader {
   }
 
   private static Optional<Materialization> export(
-      Yaml export, Yaml savedQuery, MetricQuery query, Yaml inherited) {
-    Yaml config = export.get("config").as(Shape.EXPORT_CONFIG);
+      YamlValue export, YamlValue savedQuery, MetricQuery query, YamlValue inherited) {
+    YamlValue config = export.get("config").as(AllowedKeys.EXPORT_CONFIG);
     config.get("export_as").keyword("table", "view");
-    Yaml own = SourceReader.cairnMeta(export).as(Shape.TABLE_META);
-    Yaml schema = config.get("schema", "schema_name").or(savedQuery.get("config").get("schema"));
+    YamlValue own = SourceReader.cairnMeta(export).as(AllowedKeys.TABLE_META);
+    YamlValue schema =
+        config.get("schema", "schema_name").or(savedQuery.get("config").get("schema"));
     List<String> parts =
         Stream.of(
                 schema.present() ? config.get("database") : schema,
@@ -107,16 +110,16 @@ final class MaterializationReader {
   }
 
   private static Optional<Materialization> read(
-      Yaml name,
+      YamlValue name,
       Dialect dialect,
-      Yaml item,
+      YamlValue item,
       MetricQuery query,
-      Function<String, Yaml> keys,
+      Function<String, YamlValue> keys,
       Optional<TableName> destination) {
     Destinations destinations = destinations(keys.apply("destinations"));
     Map<String, Position> layout = new HashMap<>();
     Stream.of("partition_by", "cluster_by")
-        .flatMap(key -> keys.apply(key).each(Yaml::mention).stream())
+        .flatMap(key -> keys.apply(key).each(YamlValue::mention).stream())
         .forEach(column -> layout.putIfAbsent(column.text(), column.position()));
     TableOptions options = options(keys);
     return name.verbatim()
@@ -126,7 +129,7 @@ final class MaterializationReader {
                     text.strip(),
                     dialect,
                     item.get("description").text(),
-                    item.get("owners").each(Yaml::text),
+                    item.get("owners").each(YamlValue::text),
                     query,
                     destination,
                     destinations.rollups(),
@@ -136,14 +139,14 @@ final class MaterializationReader {
                     name.position()));
   }
 
-  static Destinations destinations(Yaml list) {
-    List<List<Mention>> rollups = new ArrayList<>();
+  static Destinations destinations(YamlValue list) {
+    List<List<LocatedText>> rollups = new ArrayList<>();
     Map<List<Object>, Mirror> mirrors = new LinkedHashMap<>();
-    for (Yaml target : list.items()) {
-      target.as(Shape.DESTINATION).get("format").keyword("wide");
-      List<List<Mention>> own =
+    for (YamlValue target : list.items()) {
+      target.as(AllowedKeys.DESTINATION).get("format").keyword("wide");
+      List<List<LocatedText>> own =
           target.get("rollups", "dimension_sets").items().stream()
-              .map(rollup -> rollup.each(Yaml::mention))
+              .map(rollup -> rollup.each(YamlValue::mention))
               .toList();
       rollups.addAll(own);
       target
@@ -159,21 +162,21 @@ final class MaterializationReader {
     return new Destinations(rollups, List.copyOf(mirrors.values()));
   }
 
-  private static Optional<String> table(Yaml target, Mirror.Location location) {
+  private static Optional<String> table(YamlValue target, Mirror.Location location) {
     return location == Mirror.Location.BIGQUERY
         ? SourceReader.bigQueryTable(target.get("table")).map(BigQueryName::toString)
         : Optional.empty();
   }
 
-  private static TableOptions options(Function<String, Yaml> keys) {
-    List<String> partitionBy = keys.apply("partition_by").each(Yaml::text);
+  private static TableOptions options(Function<String, YamlValue> keys) {
+    List<String> partitionBy = keys.apply("partition_by").each(YamlValue::text);
     if (partitionBy.size() > 1) {
       keys.apply("partition_by")
           .report("'partition_by' takes one column. Put the others in 'cluster_by'.");
     }
     return new TableOptions(
         partitionBy.stream().findFirst(),
-        keys.apply("cluster_by").each(Yaml::text),
+        keys.apply("cluster_by").each(YamlValue::text),
         day(keys.apply("first_timestamp")),
         keys.apply("lookback").span(),
         keys.apply("ttl").positiveSpan(),
@@ -182,14 +185,14 @@ final class MaterializationReader {
         keys.apply("checks").each(MaterializationReader::check));
   }
 
-  static Optional<TableOptions.Check> check(Yaml item) {
-    Optional<String> name = item.as(Shape.CHECK).need("name").text();
+  static Optional<TableOptions.Check> check(YamlValue item) {
+    Optional<String> name = item.as(AllowedKeys.CHECK).need("name").text();
     return item.need("expr")
         .text()
         .flatMap(expr -> name.map(called -> new TableOptions.Check(called, expr, item.position())));
   }
 
-  static Optional<LocalDate> day(Yaml value) {
+  static Optional<LocalDate> day(YamlValue value) {
     try {
       return value
           .text()
@@ -199,7 +202,7 @@ final class MaterializationReader {
     }
   }
 
-  private static Optional<Integer> limit(Yaml value) {
+  private static Optional<Integer> limit(YamlValue value) {
     return value
         .text()
         .flatMap(

@@ -11,8 +11,8 @@ import dev.cairn.aggregate.Min;
 import dev.cairn.aggregate.Percentile;
 import dev.cairn.aggregate.Sum;
 import dev.cairn.aggregate.SumBoolean;
+import dev.cairn.model.LocatedText;
 import dev.cairn.model.Measure;
-import dev.cairn.model.Mention;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,14 +23,14 @@ import java.util.function.BiFunction;
 /** Reads a measure, which dbt's newer spec writes as a simple metric. */
 final class MeasureReader {
   /** For each {@code agg}, its reader of a measure and the {@code agg_params} in it. */
-  private static final Map<String, BiFunction<Yaml, Yaml, Aggregation>> AGGREGATIONS =
+  private static final Map<String, BiFunction<YamlValue, YamlValue, Aggregation>> AGGREGATIONS =
       aggregations();
 
   private MeasureReader() {}
 
   /** Reads the aggregation keys of {@code item}. A sum stands in for an unknown aggregation. */
-  static Measure read(Yaml item, String name, Yaml expr) {
-    Yaml params = item.get("agg_params").as(Shape.AGG_PARAMS);
+  static Measure read(YamlValue item, String name, YamlValue expr) {
+    YamlValue params = item.get("agg_params").as(AllowedKeys.AGG_PARAMS);
     return new Measure(
         name,
         expr.text().orElse(quote(name)),
@@ -39,13 +39,13 @@ final class MeasureReader {
             .map(AGGREGATIONS::get)
             .map(reader -> reader.apply(item, params))
             .orElseGet(Sum::new),
-        item.get("agg_time_dimension").reference().map(Mention::text),
-        nonAdditive(item.get("non_additive_dimension").as(Shape.NON_ADDITIVE)),
+        item.get("agg_time_dimension").reference().map(LocatedText::text),
+        nonAdditive(item.get("non_additive_dimension").as(AllowedKeys.NON_ADDITIVE)),
         item.position());
   }
 
-  private static Map<String, BiFunction<Yaml, Yaml, Aggregation>> aggregations() {
-    Map<String, BiFunction<Yaml, Yaml, Aggregation>> readers = new LinkedHashMap<>();
+  private static Map<String, BiFunction<YamlValue, YamlValue, Aggregation>> aggregations() {
+    Map<String, BiFunction<YamlValue, YamlValue, Aggregation>> readers = new LinkedHashMap<>();
     readers.put("sum", (item, params) -> new Sum());
     readers.put("count", (item, params) -> new Count());
     readers.put("sum_boolean", (item, params) -> new SumBoolean());
@@ -62,7 +62,7 @@ final class MeasureReader {
     return readers;
   }
 
-  private static Percentile percentile(Yaml item, Yaml params, double fraction) {
+  private static Percentile percentile(YamlValue item, YamlValue params, double fraction) {
     boolean discrete =
         params.get("use_discrete_percentile").flag()
             || item.get("percentile_type")
@@ -75,8 +75,8 @@ final class MeasureReader {
   }
 
   /** dbt's newer spec has the key on the metric itself, where it may also be written as 95. */
-  private static double fraction(Yaml inParams, Yaml onMetric) {
-    Yaml percentile = inParams.or(onMetric);
+  private static double fraction(YamlValue inParams, YamlValue onMetric) {
+    YamlValue percentile = inParams.or(onMetric);
     double fraction =
         percentile
             .number()
@@ -93,12 +93,12 @@ final class MeasureReader {
     return fraction;
   }
 
-  private static Optional<Measure.NonAdditive> nonAdditive(Yaml item) {
+  private static Optional<Measure.NonAdditive> nonAdditive(YamlValue item) {
     boolean latest =
         item.get("window_choice", "window_agg").keyword("min", "max").equals(Optional.of("max"));
     List<String> entities =
         item.get("window_groupings", "group_by")
-            .each(entity -> entity.reference().map(Mention::text));
+            .each(entity -> entity.reference().map(LocatedText::text));
     return item.need("name")
         .reference()
         .map(name -> new Measure.NonAdditive(name.text(), latest, entities));

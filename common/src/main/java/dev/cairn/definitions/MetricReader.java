@@ -2,12 +2,12 @@ package dev.cairn.definitions;
 
 import dev.cairn.model.Calculation;
 import dev.cairn.model.Dialect;
-import dev.cairn.model.Gaps;
+import dev.cairn.model.GapFilling;
+import dev.cairn.model.LocatedText;
 import dev.cairn.model.Measure;
-import dev.cairn.model.Mention;
 import dev.cairn.model.Metric;
+import dev.cairn.model.MetricInput;
 import dev.cairn.model.Offset;
-import dev.cairn.model.Operand;
 import dev.cairn.time.Grain;
 import dev.cairn.time.Span;
 import java.util.List;
@@ -26,21 +26,21 @@ final class MetricReader {
    *
    * @param model the semantic model that it is nested in
    */
-  static Optional<Metric> read(Yaml item, Dialect dialect, Optional<Mention> model) {
+  static Optional<Metric> read(YamlValue item, Dialect dialect, Optional<LocatedText> model) {
     boolean flat =
         dialect == Dialect.DBT && !item.get("type_params").present() && item.get("type").present();
     if (!flat) {
-      item.as(Shape.METRIC);
+      item.as(AllowedKeys.METRIC);
     }
     Optional<String> type = item.need("type").keyword(TYPES);
-    String spelled = item.get("name").reference().map(Mention::text).orElse("");
+    String spelled = item.get("name").reference().map(LocatedText::text).orElse("");
     Optional<Calculation> calculation =
         type.flatMap(
             kind ->
                 flat
                     ? flat(kind, item, spelled, model)
                     : nested(kind, item.need("type_params"), spelled, dialect));
-    List<Mention> filters = filters(item.get("constraint", "filter"));
+    List<LocatedText> filters = filters(item.get("constraint", "filter"));
     Optional<Grain> grain = item.get("time_granularity").keyword(Grain.class);
     return item.need("name")
         .name()
@@ -59,7 +59,7 @@ final class MetricReader {
   }
 
   /** Reads one filter, a list of them, or the form that dbt writes to its manifest. */
-  static List<Mention> filters(Yaml filters) {
+  static List<LocatedText> filters(YamlValue filters) {
     return filters
         .get("where_filters")
         .or(filters)
@@ -67,53 +67,62 @@ final class MetricReader {
   }
 
   private static Optional<Calculation> nested(
-      String type, Yaml params, String name, Dialect dialect) {
-    Operand.Kind ratioOf =
-        dialect == Dialect.TRANSFORM ? Operand.Kind.MEASURE : Operand.Kind.METRIC;
+      String type, YamlValue params, String name, Dialect dialect) {
+    MetricInput.Kind ratioOf =
+        dialect == Dialect.TRANSFORM ? MetricInput.Kind.MEASURE : MetricInput.Kind.METRIC;
     return switch (type) {
-      case "measure_proxy", "simple" -> simple(params.as(Shape.SIMPLE_PARAMS), name);
+      case "measure_proxy", "simple" -> simple(params.as(AllowedKeys.SIMPLE_PARAMS), name);
       case "expr" ->
-          derived(params.as(Shape.EXPR_PARAMS), params.need("measures"), Operand.Kind.MEASURE);
-      case "ratio" -> ratio(params.as(Shape.RATIO_PARAMS), ratioOf);
+          derived(
+              params.as(AllowedKeys.EXPR_PARAMS),
+              params.need("measures"),
+              MetricInput.Kind.MEASURE);
+      case "ratio" -> ratio(params.as(AllowedKeys.RATIO_PARAMS), ratioOf);
       case "derived" ->
-          derived(params.as(Shape.DERIVED_PARAMS), params.need("metrics"), Operand.Kind.METRIC);
+          derived(
+              params.as(AllowedKeys.DERIVED_PARAMS),
+              params.need("metrics"),
+              MetricInput.Kind.METRIC);
       case "cumulative" -> {
-        Yaml inner =
+        YamlValue inner =
             params
-                .as(Shape.CUMULATIVE_PARAMS)
+                .as(AllowedKeys.CUMULATIVE_PARAMS)
                 .get("cumulative_type_params")
-                .as(Shape.CUMULATIVE_TYPE_PARAMS);
+                .as(AllowedKeys.CUMULATIVE_TYPE_PARAMS);
         boolean ofMetric = inner.get("metric").present() && !params.get("measure").present();
         yield cumulative(
-            ofMetric ? operand(inner.get("metric"), Operand.Kind.METRIC) : onlyMeasure(params),
+            ofMetric ? operand(inner.get("metric"), MetricInput.Kind.METRIC) : onlyMeasure(params),
             inner,
             params);
       }
       default ->
           conversion(
               params
-                  .as(Shape.CONVERSION_PARAMS)
+                  .as(AllowedKeys.CONVERSION_PARAMS)
                   .need("conversion_type_params")
-                  .as(Shape.CONVERSION_TYPE_PARAMS));
+                  .as(AllowedKeys.CONVERSION_TYPE_PARAMS));
     };
   }
 
   private static Optional<Calculation> flat(
-      String type, Yaml item, String name, Optional<Mention> model) {
+      String type, YamlValue item, String name, Optional<LocatedText> model) {
     return switch (type) {
-      case "ratio" -> ratio(item.as(Shape.MODEL_RATIO_METRIC), Operand.Kind.METRIC);
+      case "ratio" -> ratio(item.as(AllowedKeys.MODEL_RATIO_METRIC), MetricInput.Kind.METRIC);
       case "derived" ->
           derived(
-              item.as(Shape.MODEL_DERIVED_METRIC), item.need("input_metrics"), Operand.Kind.METRIC);
+              item.as(AllowedKeys.MODEL_DERIVED_METRIC),
+              item.need("input_metrics"),
+              MetricInput.Kind.METRIC);
       case "cumulative" ->
           cumulative(
               operand(
-                  item.as(Shape.MODEL_CUMULATIVE_METRIC).need("input_metric"), Operand.Kind.METRIC),
+                  item.as(AllowedKeys.MODEL_CUMULATIVE_METRIC).need("input_metric"),
+                  MetricInput.Kind.METRIC),
               item,
               item);
-      case "conversion" -> conversion(item.as(Shape.MODEL_CONVERSION_METRIC));
+      case "conversion" -> conversion(item.as(AllowedKeys.MODEL_CONVERSION_METRIC));
       default -> {
-        item.as(Shape.MODEL_SIMPLE_METRIC);
+        item.as(AllowedKeys.MODEL_SIMPLE_METRIC);
         if (model.isEmpty()) {
           item.report(
               "A simple metric needs 'type_params', or a place under the 'metrics' of a model.");
@@ -126,8 +135,8 @@ final class MetricReader {
     };
   }
 
-  private static Optional<Calculation> simple(Yaml params, String name) {
-    Yaml inline = params.get("metric_aggregation_params").as(Shape.METRIC_AGGREGATION);
+  private static Optional<Calculation> simple(YamlValue params, String name) {
+    YamlValue inline = params.get("metric_aggregation_params").as(AllowedKeys.METRIC_AGGREGATION);
     if (inline.present() && !params.get("measure").present()) {
       Measure measure = MeasureReader.read(inline, name, params.get("expr").or(inline.get("expr")));
       return inline
@@ -139,7 +148,7 @@ final class MetricReader {
         .map(
             of ->
                 new Calculation.Simple(
-                    new Operand(
+                    new MetricInput(
                         of.kind(),
                         of.name(),
                         of.alias(),
@@ -148,22 +157,24 @@ final class MetricReader {
                         of.gaps().or(gaps(params)))));
   }
 
-  private static Optional<Operand> onlyMeasure(Yaml params) {
-    Yaml measures = params.need("measure", "measures");
+  private static Optional<MetricInput> onlyMeasure(YamlValue params) {
+    YamlValue measures = params.need("measure", "measures");
     if (measures.present() && measures.items().size() != 1) {
       return measures.invalid("must name exactly one measure for this type of metric");
     }
-    return measures.each(measure -> operand(measure, Operand.Kind.MEASURE)).stream().findFirst();
+    return measures.each(measure -> operand(measure, MetricInput.Kind.MEASURE)).stream()
+        .findFirst();
   }
 
-  private static Optional<Calculation> ratio(Yaml params, Operand.Kind kind) {
-    Optional<Operand> numerator = operand(params.need("numerator"), kind);
-    Optional<Operand> denominator = operand(params.need("denominator"), kind);
+  private static Optional<Calculation> ratio(YamlValue params, MetricInput.Kind kind) {
+    Optional<MetricInput> numerator = operand(params.need("numerator"), kind);
+    Optional<MetricInput> denominator = operand(params.need("denominator"), kind);
     return numerator.flatMap(top -> denominator.map(bottom -> new Calculation.Ratio(top, bottom)));
   }
 
-  private static Optional<Calculation> derived(Yaml params, Yaml inputs, Operand.Kind kind) {
-    List<Operand> operands = inputs.each(input -> operand(input, kind));
+  private static Optional<Calculation> derived(
+      YamlValue params, YamlValue inputs, MetricInput.Kind kind) {
+    List<MetricInput> operands = inputs.each(input -> operand(input, kind));
     if (inputs.present() && inputs.items().isEmpty()) {
       return inputs.invalid("must name at least one input");
     }
@@ -175,7 +186,7 @@ final class MetricReader {
   }
 
   private static Optional<Calculation> cumulative(
-      Optional<Operand> measure, Yaml inner, Yaml outer) {
+      Optional<MetricInput> measure, YamlValue inner, YamlValue outer) {
     Optional<Span> window = inner.get("window").or(outer.get("window")).positiveSpan();
     Optional<Grain> toDate =
         inner.get("grain_to_date").or(outer.get("grain_to_date")).keyword(Grain.class);
@@ -190,10 +201,11 @@ final class MetricReader {
     return measure.map(of -> new Calculation.Cumulative(of, window, toDate, periodAgg));
   }
 
-  private static Optional<Calculation> conversion(Yaml params) {
-    Optional<Operand> base = event(params.need("base_measure", "base_metric"));
-    Optional<Operand> conversion = event(params.need("conversion_measure", "conversion_metric"));
-    Optional<Mention> entity = params.need("entity").reference();
+  private static Optional<Calculation> conversion(YamlValue params) {
+    Optional<MetricInput> base = event(params.need("base_measure", "base_metric"));
+    Optional<MetricInput> conversion =
+        event(params.need("conversion_measure", "conversion_metric"));
+    Optional<LocatedText> entity = params.need("entity").reference();
     Optional<Span> window = params.get("window").positiveSpan();
     boolean rate =
         params
@@ -211,25 +223,28 @@ final class MetricReader {
             base.get(), conversion.get(), entity.get(), window, rate, constants));
   }
 
-  private static Optional<Operand> event(Yaml input) {
+  private static Optional<MetricInput> event(YamlValue input) {
     return operand(
-        input, input.key().endsWith("_measure") ? Operand.Kind.MEASURE : Operand.Kind.METRIC);
+        input,
+        input.key().endsWith("_measure") ? MetricInput.Kind.MEASURE : MetricInput.Kind.METRIC);
   }
 
-  private static Optional<Calculation.Property> property(Yaml item) {
-    Optional<Mention> base = item.as(Shape.CONSTANT_PROPERTY).need("base_property").reference();
-    Optional<Mention> conversion = item.need("conversion_property").reference();
+  private static Optional<Calculation.Property> property(YamlValue item) {
+    Optional<LocatedText> base =
+        item.as(AllowedKeys.CONSTANT_PROPERTY).need("base_property").reference();
+    Optional<LocatedText> conversion = item.need("conversion_property").reference();
     return base.flatMap(left -> conversion.map(right -> new Calculation.Property(left, right)));
   }
 
-  private static Optional<Operand> operand(Yaml input, Operand.Kind kind) {
+  private static Optional<MetricInput> operand(YamlValue input, MetricInput.Kind kind) {
     if (!input.isMapping()) {
-      return input.reference().map(name -> Operand.plain(kind, name));
+      return input.reference().map(name -> MetricInput.plain(kind, name));
     }
-    input.as(kind == Operand.Kind.MEASURE ? Shape.MEASURE_INPUT : Shape.METRIC_INPUT);
-    Optional<String> alias = input.get("alias").reference().map(Mention::text);
-    List<Mention> filters = filters(input.get("constraint", "filter"));
-    Yaml shift = input.get("offset_window", "offset_to_grain");
+    input.as(
+        kind == MetricInput.Kind.MEASURE ? AllowedKeys.MEASURE_INPUT : AllowedKeys.METRIC_INPUT);
+    Optional<String> alias = input.get("alias").reference().map(LocatedText::text);
+    List<LocatedText> filters = filters(input.get("constraint", "filter"));
+    YamlValue shift = input.get("offset_window", "offset_to_grain");
     Optional<Offset> offset =
         shift.key().equals("offset_window")
             ? shift.offset()
@@ -239,10 +254,12 @@ final class MetricReader {
         .reference()
         .map(
             name ->
-                new Operand(kind, name, alias.orElse(name.text()), filters, offset, gaps(input)));
+                new MetricInput(
+                    kind, name, alias.orElse(name.text()), filters, offset, gaps(input)));
   }
 
-  private static Gaps gaps(Yaml item) {
-    return new Gaps(item.get("join_to_timespine").flag(), item.get("fill_nulls_with").number());
+  private static GapFilling gaps(YamlValue item) {
+    return new GapFilling(
+        item.get("join_to_timespine").flag(), item.get("fill_nulls_with").number());
   }
 }

@@ -6,10 +6,10 @@ import dev.cairn.model.Calculation;
 import dev.cairn.model.Dialect;
 import dev.cairn.model.Dimension;
 import dev.cairn.model.Entity;
+import dev.cairn.model.LocatedText;
 import dev.cairn.model.Measure;
-import dev.cairn.model.Mention;
 import dev.cairn.model.Metric;
-import dev.cairn.model.Operand;
+import dev.cairn.model.MetricInput;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Retention;
 import dev.cairn.model.SemanticModel;
@@ -34,55 +34,57 @@ final class ModelReader {
   }
 
   /** Reads a {@code data_source}, or a semantic model that stands on its own. */
-  void read(Yaml item, Dialect dialect) {
-    item.as(dialect == Dialect.TRANSFORM ? Shape.DATA_SOURCE : Shape.SEMANTIC_MODEL);
-    String name = item.need("name").reference().map(Mention::text).orElse("");
-    Yaml entities = item.get(dialect == Dialect.TRANSFORM ? "identifiers" : "entities");
-    Yaml dimensions = item.get("dimensions");
-    List<Yaml> primary =
+  void read(YamlValue item, Dialect dialect) {
+    item.as(dialect == Dialect.TRANSFORM ? AllowedKeys.DATA_SOURCE : AllowedKeys.SEMANTIC_MODEL);
+    String name = item.need("name").reference().map(LocatedText::text).orElse("");
+    YamlValue entities = item.get(dialect == Dialect.TRANSFORM ? "identifiers" : "entities");
+    YamlValue dimensions = item.get("dimensions");
+    List<YamlValue> primary =
         dimensions.items().stream()
             .filter(dimension -> dimension.get("type_params").get("is_primary").flag())
             .toList();
     if (primary.size() > 1) {
       primary.get(1).report("Only one time dimension can have 'is_primary: true'.");
     }
-    Yaml time = item.get("defaults").as(Shape.DEFAULTS).get("agg_time_dimension");
+    YamlValue time = item.get("defaults").as(AllowedKeys.DEFAULTS).get("agg_time_dimension");
     add(
         new SemanticModel(
             SourceReader.read(item, name, dialect, tables),
             dialect,
             item.get("primary_entity").name(),
-            (primary.isEmpty() ? time : primary.get(0).get("name")).reference().map(Mention::text),
+            (primary.isEmpty() ? time : primary.get(0).get("name"))
+                .reference()
+                .map(LocatedText::text),
             entities.each(entity -> entity(entity, entities)),
             dimensions.each(ModelReader::dimension),
             item.get("measures").each(measure -> measure(measure, dialect))));
   }
 
   /** Reads the semantic model on a dbt model, and returns its name if it has one. */
-  Optional<Mention> readNested(Yaml model) {
-    Yaml semantics = model.get("semantic_model");
-    Yaml named = model.absent().with("name", semantics.get("name").or(model.get("name")));
-    Yaml configured =
+  Optional<LocatedText> readNested(YamlValue model) {
+    YamlValue semantics = model.get("semantic_model");
+    YamlValue named = model.absent().with("name", semantics.get("name").or(model.get("name")));
+    YamlValue configured =
         configs.configured("semantic-models", named.with("config", semantics.get("config")));
-    Yaml config = configured.get("config");
+    YamlValue config = configured.get("config");
     boolean enabled =
         semantics.isMapping()
             ? semantics
-                .as(Shape.MODEL_SEMANTICS)
+                .as(AllowedKeys.MODEL_SEMANTICS)
                 .get("enabled")
                 .or(config.get("enabled"))
                 .flag(true)
             : semantics.flag() && config.get("enabled").flag(true);
-    Optional<Mention> name = semantics.get("name").or(model.get("name")).reference();
+    Optional<LocatedText> name = semantics.get("name").or(model.get("name")).reference();
     if (!enabled || name.isEmpty()) {
       return Optional.empty();
     }
-    Yaml derived = model.get("derived_semantics").as(Shape.DERIVED_SEMANTICS);
+    YamlValue derived = model.get("derived_semantics").as(AllowedKeys.DERIVED_SEMANTICS);
     List<Entity> entities =
         new ArrayList<>(
             derived.get("entities").each(entity -> entity(entity, derived.get("entities"))));
     List<Dimension> dimensions = new ArrayList<>();
-    for (Yaml column : model.get("columns").items()) {
+    for (YamlValue column : model.get("columns").items()) {
       columnEntity(column).ifPresent(entities::add);
       if (column.get("dimension").present()) {
         nestedDimension(column.get("dimension"), column).ifPresent(dimensions::add);
@@ -100,7 +102,7 @@ final class ModelReader {
             new Source(name.get().text(), new Origin.Table(table), retention, model.position()),
             Dialect.DBT,
             model.get("primary_entity").name(),
-            model.get("agg_time_dimension").reference().map(Mention::text),
+            model.get("agg_time_dimension").reference().map(LocatedText::text),
             entities,
             dimensions,
             List.of()));
@@ -116,20 +118,20 @@ final class ModelReader {
         model.over(new Source(source.name(), source.origin(), retention, source.position())));
   }
 
-  private Optional<Measure> measure(Yaml item, Dialect dialect) {
+  private Optional<Measure> measure(YamlValue item, Dialect dialect) {
     Optional<Measure> measure =
-        item.as(Shape.MEASURE)
+        item.as(AllowedKeys.MEASURE)
             .need("name")
             .name()
             .map(name -> MeasureReader.read(item, name, item.get("expr")));
     if (item.get("create_metric").flag() && measure.isPresent()) {
-      Mention name = new Mention(measure.get().name(), item.position());
+      LocatedText name = new LocatedText(measure.get().name(), item.position());
       project.addUnlessDefined(
           new Metric(
               name.text(),
               dialect,
               item.get("description").text(),
-              new Calculation.Simple(Operand.plain(Operand.Kind.MEASURE, name)),
+              new Calculation.Simple(MetricInput.plain(MetricInput.Kind.MEASURE, name)),
               List.of(),
               Optional.empty(),
               item.position()));
@@ -137,11 +139,14 @@ final class ModelReader {
     return measure;
   }
 
-  private static Optional<Entity> entity(Yaml item, Yaml siblings) {
+  private static Optional<Entity> entity(YamlValue item, YamlValue siblings) {
     Entity.Type type =
-        item.as(Shape.ENTITY).need("type").keyword(Entity.Type.class).orElse(Entity.Type.FOREIGN);
+        item.as(AllowedKeys.ENTITY)
+            .need("type")
+            .keyword(Entity.Type.class)
+            .orElse(Entity.Type.FOREIGN);
     List<Entity.Part> parts =
-        item.get("identifiers").each(part -> part(part.as(Shape.ENTITY_PART), siblings));
+        item.get("identifiers").each(part -> part(part.as(AllowedKeys.ENTITY_PART), siblings));
     return part(item)
         .map(
             whole ->
@@ -149,7 +154,7 @@ final class ModelReader {
                     whole.name(), type, parts.isEmpty() ? List.of(whole) : parts, item.position()));
   }
 
-  private static Optional<Entity.Part> part(Yaml part, Yaml siblings) {
+  private static Optional<Entity.Part> part(YamlValue part, YamlValue siblings) {
     Optional<String> ref = part.get("ref").name();
     if (ref.isEmpty()) {
       return part(part);
@@ -168,15 +173,15 @@ final class ModelReader {
         other -> new Entity.Part(part.get("name").name().orElse(other.name()), other.expr()));
   }
 
-  private static Optional<Entity.Part> part(Yaml item) {
+  private static Optional<Entity.Part> part(YamlValue item) {
     return item.need("name")
         .name()
         .map(name -> new Entity.Part(name, item.get("expr").text().orElse(quote(name))));
   }
 
-  private static Optional<Entity> columnEntity(Yaml column) {
-    Yaml entity = column.get("entity");
-    Yaml type = entity.isMapping() ? entity.as(Shape.ENTITY).need("type") : entity;
+  private static Optional<Entity> columnEntity(YamlValue column) {
+    YamlValue entity = column.get("entity");
+    YamlValue type = entity.isMapping() ? entity.as(AllowedKeys.ENTITY).need("type") : entity;
     return type.keyword(Entity.Type.class)
         .flatMap(
             kind ->
@@ -193,8 +198,9 @@ final class ModelReader {
                                 entity.position())));
   }
 
-  private static Optional<Dimension> dimension(Yaml item) {
-    Yaml params = item.as(Shape.DIMENSION).get("type_params").as(Shape.DIMENSION_PARAMS);
+  private static Optional<Dimension> dimension(YamlValue item) {
+    YamlValue params =
+        item.as(AllowedKeys.DIMENSION).get("type_params").as(AllowedKeys.DIMENSION_PARAMS);
     Optional<Grain> grain = grain(item.need("type"), params.get("time_granularity"));
     Dimension.Bound bound = bound(params);
     boolean partition = item.get("is_partition").flag();
@@ -204,8 +210,8 @@ final class ModelReader {
                 new Dimension(part.name(), part.expr(), grain, partition, bound, item.position()));
   }
 
-  private static Optional<Dimension> nestedDimension(Yaml item, Yaml column) {
-    Yaml type = item.isMapping() ? item.as(Shape.MODEL_DIMENSION).need("type") : item;
+  private static Optional<Dimension> nestedDimension(YamlValue item, YamlValue column) {
+    YamlValue type = item.isMapping() ? item.as(AllowedKeys.MODEL_DIMENSION).need("type") : item;
     Optional<Grain> grain = grain(type, item.get("granularity").or(column.get("granularity")));
     Dimension.Bound bound = bound(item);
     boolean partition = item.get("is_partition").flag();
@@ -217,11 +223,11 @@ final class ModelReader {
                 new Dimension(name, expr(item, column), grain, partition, bound, item.position()));
   }
 
-  private static String expr(Yaml item, Yaml column) {
+  private static String expr(YamlValue item, YamlValue column) {
     return item.get("expr").text().orElse(quote(column.get("name").text().orElse("")));
   }
 
-  private static Optional<Grain> grain(Yaml type, Yaml grain) {
+  private static Optional<Grain> grain(YamlValue type, YamlValue grain) {
     if (!type.keyword("categorical", "time").equals(Optional.of("time"))) {
       return Optional.empty();
     }
@@ -231,8 +237,8 @@ final class ModelReader {
     return Optional.of(grain.keyword(Grain.class).orElse(Grain.DAY));
   }
 
-  private static Dimension.Bound bound(Yaml params) {
-    Yaml validity = params.get("validity_params").as(Shape.VALIDITY);
+  private static Dimension.Bound bound(YamlValue params) {
+    YamlValue validity = params.get("validity_params").as(AllowedKeys.VALIDITY);
     if (validity.get("is_start").flag()) {
       return Dimension.Bound.START;
     }

@@ -18,7 +18,7 @@ import java.util.Map;
 
 /** Gathers definitions, and reports names that are given twice. */
 final class ProjectBuilder {
-  private final Problems problems;
+  private final DefinitionProblems problems;
   private final Map<String, Position> defined = new HashMap<>();
   private final List<SemanticModel> models = new ArrayList<>();
   private final Map<String, Metric> metrics = new LinkedHashMap<>();
@@ -27,7 +27,7 @@ final class ProjectBuilder {
   private final List<TimeSpine> spines = new ArrayList<>();
   private final List<View> views = new ArrayList<>();
 
-  ProjectBuilder(Problems problems) {
+  ProjectBuilder(DefinitionProblems problems) {
     this.problems = problems;
   }
 

@@ -22,8 +22,8 @@ final class SourceReader {
   private SourceReader() {}
 
   /** Reads the source of {@code model}. If that fails, a table of its name stands in. */
-  static Source read(Yaml model, String name, Dialect dialect, DbtTables tables) {
-    Yaml from =
+  static Source read(YamlValue model, String name, Dialect dialect, DbtTables tables) {
+    YamlValue from =
         dialect == Dialect.TRANSFORM
             ? model.need("sql_table", "sql_query", "dbt_model", "file", "jdbc", "bigquery")
             : model.need(
@@ -36,20 +36,20 @@ final class SourceReader {
         model.position());
   }
 
-  static Optional<Retention> retention(Yaml model) {
+  static Optional<Retention> retention(YamlValue model) {
     return model
         .get("retention")
-        .or(cairnMeta(model).as(Shape.SOURCE_META).get("retention"))
+        .or(cairnMeta(model).as(AllowedKeys.SOURCE_META).get("retention"))
         .positiveSpan()
         .map(Retention::of);
   }
 
   /** Returns Cairn's own keys of a dbt item. */
-  static Yaml cairnMeta(Yaml item) {
+  static YamlValue cairnMeta(YamlValue item) {
     return item.get("config").get("meta").get("cairn").or(item.get("meta").get("cairn"));
   }
 
-  private static Optional<Origin> origin(Yaml from, String name, DbtTables tables) {
+  private static Optional<Origin> origin(YamlValue from, String name, DbtTables tables) {
     return switch (from.key()) {
       case "sql_table" -> from.tableName().map(Origin.Table::new);
       case "node_relation" -> DbtTables.relation(from).map(Origin.Table::new);
@@ -59,20 +59,20 @@ final class SourceReader {
               ? tables.called(from, name).map(Origin.Table::new)
               : from.tableName().map(model -> new Origin.Table(tables.model(model.table(), name)));
       case "sql_query" -> query(from);
-      case "file" -> file(from.as(Shape.FILE));
-      case "jdbc" -> jdbc(from.as(Shape.JDBC));
-      default -> bigQuery(from.as(Shape.BIGQUERY).need("table"));
+      case "file" -> file(from.as(AllowedKeys.FILE));
+      case "jdbc" -> jdbc(from.as(AllowedKeys.JDBC));
+      default -> bigQuery(from.as(AllowedKeys.BIGQUERY).need("table"));
     };
   }
 
-  private static Optional<Origin> bigQuery(Yaml table) {
+  private static Optional<Origin> bigQuery(YamlValue table) {
     if (table.present() && table.verbatim().filter(String::isBlank).isPresent()) {
       return table.invalid("must name a table");
     }
     return bigQueryTable(table).map(Origin.InBigQuery::new);
   }
 
-  static Optional<BigQueryName> bigQueryTable(Yaml table) {
+  static Optional<BigQueryName> bigQueryTable(YamlValue table) {
     return table
         .text()
         .flatMap(
@@ -85,7 +85,7 @@ final class SourceReader {
                                     .formatted(text))));
   }
 
-  private static Optional<Origin> query(Yaml from) {
+  private static Optional<Origin> query(YamlValue from) {
     List<SqlTokens.Token> tokens = SqlTokens.of(from.text().orElse(""));
     int end = tokens.size();
     while (end > 0
@@ -100,7 +100,7 @@ final class SourceReader {
                 tokens.stream().limit(end).map(SqlTokens.Token::text).collect(joining())));
   }
 
-  private static Optional<Origin> file(Yaml file) {
+  private static Optional<Origin> file(YamlValue file) {
     Optional<String> path = file.need("path").text();
     String extension =
         path.orElse("")
@@ -117,19 +117,19 @@ final class SourceReader {
     return path.flatMap(at -> format.map(as -> new Origin.File(at, base, as, options)));
   }
 
-  private static Optional<Origin> jdbc(Yaml jdbc) {
+  private static Optional<Origin> jdbc(YamlValue jdbc) {
     Optional<String> url = jdbc.need("url").text();
     Optional<String> table = jdbc.need("table").text();
     Map<String, String> options = options(jdbc.get("options"));
     return url.flatMap(at -> table.map(name -> new Origin.Jdbc(at, name, options)));
   }
 
-  private static Map<String, String> options(Yaml options) {
+  private static Map<String, String> options(YamlValue options) {
     if (options.present() && !options.isMapping()) {
       options.report("'options' must be a mapping of keys to values.");
     }
     Map<String, String> read = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    for (Yaml option : options.values()) {
+    for (YamlValue option : options.values()) {
       if (!option.present()) {
         option.report(
             "The option '%s' has no value. Put quotes around null or an empty text."

@@ -23,8 +23,8 @@ final class SpineReader {
   /**
    * Reads a {@code project_configuration}. The older form counts only where the newer is absent.
    */
-  static List<TimeSpine> configured(Yaml configuration) {
-    configuration.as(Shape.PROJECT_CONFIGURATION);
+  static List<TimeSpine> configured(YamlValue configuration) {
+    configuration.as(AllowedKeys.PROJECT_CONFIGURATION);
     return Stream.concat(
             configuration.get("time_spines").each(SpineReader::spine).stream(),
             configuration.get("time_spine_table_configurations").each(SpineReader::older).stream())
@@ -32,13 +32,13 @@ final class SpineReader {
   }
 
   /** Reads the spine on a dbt model, if it is one. */
-  static Optional<TimeSpine> onModel(Yaml model, DbtTables tables) {
-    Yaml spine = model.get("time_spine").as(Shape.MODEL_SPINE);
-    Yaml name = spine.need("standard_granularity_column");
+  static Optional<TimeSpine> onModel(YamlValue model, DbtTables tables) {
+    YamlValue spine = model.get("time_spine").as(AllowedKeys.MODEL_SPINE);
+    YamlValue name = spine.need("standard_granularity_column");
     if (!name.present()) {
       return Optional.empty();
     }
-    Optional<Yaml> column =
+    Optional<YamlValue> column =
         model.get("columns").items().stream()
             .filter(
                 item -> item.get("name").text().orElse("").equalsIgnoreCase(name.text().orElse("")))
@@ -64,8 +64,9 @@ final class SpineReader {
     return Optional.of(new TimeSpine(source, quote("date_day"), Grain.DAY, Map.of(), false));
   }
 
-  private static Optional<TimeSpine> spine(Yaml item) {
-    Yaml column = item.as(Shape.TIME_SPINE).need("primary_column").as(Shape.SPINE_COLUMN);
+  private static Optional<TimeSpine> spine(YamlValue item) {
+    YamlValue column =
+        item.as(AllowedKeys.TIME_SPINE).need("primary_column").as(AllowedKeys.SPINE_COLUMN);
     return of(
         item,
         DbtTables.relation(item.need("node_relation")),
@@ -73,20 +74,20 @@ final class SpineReader {
         column.need("time_granularity"));
   }
 
-  private static Optional<TimeSpine> older(Yaml item) {
+  private static Optional<TimeSpine> older(YamlValue item) {
     return of(
-        item.as(Shape.SPINE_TABLE),
+        item.as(AllowedKeys.SPINE_TABLE),
         item.need("location").tableName(),
         item.need("column_name"),
         item.need("grain"));
   }
 
   private static Optional<TimeSpine> of(
-      Yaml item, Optional<TableName> table, Yaml column, Yaml granularity) {
+      YamlValue item, Optional<TableName> table, YamlValue column, YamlValue granularity) {
     Map<String, String> custom = new HashMap<>();
-    for (Yaml grain : item.get("custom_granularities").items()) {
+    for (YamlValue grain : item.get("custom_granularities").items()) {
       grain
-          .as(Shape.CUSTOM_GRAIN)
+          .as(AllowedKeys.CUSTOM_GRAIN)
           .need("name")
           .name()
           .ifPresent(name -> custom.put(name, quote(grain.get("column_name").text().orElse(name))));

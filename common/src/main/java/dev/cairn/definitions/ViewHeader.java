@@ -23,8 +23,8 @@ final class ViewHeader {
   private ViewHeader() {}
 
   /** Returns a mapping for each header line and each block. */
-  static List<Node> settings(DefinitionFile file, Problems problems) {
-    List<Node> found = new ArrayList<>();
+  static List<YamlNode> settings(DefinitionFile file, DefinitionProblems problems) {
+    List<YamlNode> found = new ArrayList<>();
     YamlParser parser = new YamlParser(file.path(), problems);
     int line = 1;
     for (SqlTokens.Token token : SqlTokens.of(file.content())) {
@@ -46,14 +46,16 @@ final class ViewHeader {
   }
 
   /** Joins mappings, and those under the same key. Any other key that repeats stays twice. */
-  static Node merge(List<Node> mappings, Position position) {
-    List<Node.Entry> entries = new ArrayList<>();
-    Map<String, List<Node>> nested = new HashMap<>();
-    for (Node node : mappings) {
-      for (Node.Entry entry :
-          node instanceof Node.Mapping mapping ? mapping.entries() : List.<Node.Entry>of()) {
-        List<Node> same =
-            entry.value() instanceof Node.Mapping
+  static YamlNode merge(List<YamlNode> mappings, Position position) {
+    List<YamlNode.Entry> entries = new ArrayList<>();
+    Map<String, List<YamlNode>> nested = new HashMap<>();
+    for (YamlNode node : mappings) {
+      for (YamlNode.Entry entry :
+          node instanceof YamlNode.Mapping mapping
+              ? mapping.entries()
+              : List.<YamlNode.Entry>of()) {
+        List<YamlNode> same =
+            entry.value() instanceof YamlNode.Mapping
                 ? nested.computeIfAbsent(
                     entry.key().toLowerCase(Locale.ROOT), key -> new ArrayList<>())
                 : new ArrayList<>();
@@ -65,33 +67,36 @@ final class ViewHeader {
     }
     entries.replaceAll(
         entry -> {
-          List<Node> same = nested.getOrDefault(entry.key().toLowerCase(Locale.ROOT), List.of());
-          return entry.value() instanceof Node.Mapping && same.size() > 1
-              ? new Node.Entry(entry.key(), entry.position(), merge(same, entry.position()))
+          List<YamlNode> same =
+              nested.getOrDefault(entry.key().toLowerCase(Locale.ROOT), List.of());
+          return entry.value() instanceof YamlNode.Mapping && same.size() > 1
+              ? new YamlNode.Entry(entry.key(), entry.position(), merge(same, entry.position()))
               : entry;
         });
-    return new Node.Mapping(entries, position);
+    return new YamlNode.Mapping(entries, position);
   }
 
   static int breaks(String text) {
     return (int) (text + " ").lines().count() - 1;
   }
 
-  private static Optional<Node> line(
-      String text, Position position, YamlParser parser, Problems problems) {
+  private static Optional<YamlNode> line(
+      String text, Position position, YamlParser parser, DefinitionProblems problems) {
     Matcher line = LINE.matcher(text);
     List<String> keys = line.matches() ? List.of(line.group(1).split("\\.", -1)) : List.of();
-    if (keys.isEmpty() || line.group(2) == null || keys.size() > Limits.NESTING) {
+    if (keys.isEmpty() || line.group(2) == null || keys.size() > DefinitionLimits.NESTING) {
       problems.add(position, "A header line reads '-- @cairn.key: value'.");
       return Optional.empty();
     }
     String value = line.group(2).strip();
-    Node node = value.isEmpty() ? new Node.Absent(position) : new Node.Scalar(value, position);
+    YamlNode node =
+        value.isEmpty() ? new YamlNode.Absent(position) : new YamlNode.Scalar(value, position);
     if (value.matches("\\[.*]|\\{(?![{%]).*}|\".*\"|'.*'")) {
       node = parser.documents(value, position.line()).stream().findFirst().orElse(node);
     }
     for (int i = keys.size() - 1; i >= 0; i--) {
-      node = new Node.Mapping(List.of(new Node.Entry(keys.get(i), position, node)), position);
+      node =
+          new YamlNode.Mapping(List.of(new YamlNode.Entry(keys.get(i), position, node)), position);
     }
     return Optional.of(node);
   }

@@ -41,21 +41,23 @@ final class ViewReader {
           View.Kind.DELETE_INSERT);
 
   private static final List<String> TABLE_KEYS =
-      Shape.VIEW_STORAGE.keys().stream()
+      AllowedKeys.VIEW_STORAGE.keys().stream()
           .filter(key -> !key.equals("type") && !key.equals("destinations"))
           .toList();
 
   private ViewReader() {}
 
   /** Tells a view's settings from other definitions that happen to share its file name. */
-  static boolean isSettings(Node document) {
-    Yaml yaml = new Yaml(document, new Problems(), false);
+  static boolean isSettings(YamlNode document) {
+    YamlValue yaml = new YamlValue(document, new DefinitionProblems(), false);
     return yaml.isMapping()
         && !yaml.get("materialization").get("metrics").present()
         && yaml.values().stream()
             .map(value -> value.key().toLowerCase(Locale.ROOT))
             .noneMatch(
-                key -> Shape.DOCUMENT.keys().contains(key) && !Shape.VIEW.keys().contains(key));
+                key ->
+                    AllowedKeys.DOCUMENT.keys().contains(key)
+                        && !AllowedKeys.VIEW.keys().contains(key));
   }
 
   /**
@@ -64,9 +66,9 @@ final class ViewReader {
    * @param own whether the file is where no other tool's would be
    */
   static Optional<View> read(
-      DefinitionFile file, List<Node> beside, boolean own, Problems problems) {
+      DefinitionFile file, List<YamlNode> beside, boolean own, DefinitionProblems problems) {
     Position start = file.start();
-    List<Node> parts = new ArrayList<>(beside);
+    List<YamlNode> parts = new ArrayList<>(beside);
     parts.addAll(ViewHeader.settings(file, problems));
     String text = file.content();
     Map<Integer, String> mistakes = new TreeMap<>();
@@ -84,9 +86,10 @@ final class ViewReader {
       done = mistake.getKey();
       problems.add(new Position(file.path(), line), mistake.getValue());
     }
-    Yaml settings = new Yaml(ViewHeader.merge(parts, start), problems, true).as(Shape.VIEW);
+    YamlValue settings =
+        new YamlValue(ViewHeader.merge(parts, start), problems, true).as(AllowedKeys.VIEW);
     refuseWhatIsNotRun(settings);
-    Yaml storage = settings.get("materialization").as(Shape.VIEW_STORAGE);
+    YamlValue storage = settings.get("materialization").as(AllowedKeys.VIEW_STORAGE);
     storage.get("time_granularity").keyword("date", "timestamp");
     String stem = file.stem();
     View view =
@@ -95,7 +98,7 @@ final class ViewReader {
             stem,
             sql,
             settings.get("description").text(),
-            settings.get("owners", "owner").each(Yaml::text),
+            settings.get("owners", "owner").each(YamlValue::text),
             kind(storage),
             storage.get("incremental_key").text().map(ViewReader::column),
             columns(storage.get("unique_key")),
@@ -133,8 +136,8 @@ final class ViewReader {
     }
   }
 
-  private static View.Kind kind(Yaml storage) {
-    Yaml strategy = storage.get("strategy");
+  private static View.Kind kind(YamlValue storage) {
+    YamlValue strategy = storage.get("strategy");
     Optional<String> type = storage.get("type").keyword("table", "view");
     if (type.isEmpty() && !strategy.present()) {
       return View.Kind.UNSTORED;
@@ -148,11 +151,11 @@ final class ViewReader {
         .orElse(View.Kind.REPLACE);
   }
 
-  private static void requireFit(View view, Yaml storage) {
+  private static void requireFit(View view, YamlValue storage) {
     if (!view.stored()) {
       TABLE_KEYS.stream()
           .map(storage::get)
-          .filter(Yaml::present)
+          .filter(YamlValue::present)
           .forEach(key -> key.report("'%s' needs 'type: table'.".formatted(key.key())));
       if (view.sql().dated()) {
         storage.report(
@@ -169,7 +172,7 @@ final class ViewReader {
     }
     storage.get("destinations").items().stream()
         .map(destination -> destination.get("rollups", "dimension_sets"))
-        .filter(Yaml::present)
+        .filter(YamlValue::present)
         .forEach(
             rollups -> rollups.report("A view has no rollups. Define metrics on it for those."));
     for (Mirror mirror : view.mirrors()) {
@@ -183,7 +186,7 @@ final class ViewReader {
   }
 
   /** Passing over a check would let the user believe that it holds. */
-  private static void refuseWhatIsNotRun(Yaml settings) {
+  private static void refuseWhatIsNotRun(YamlValue settings) {
     Stream.concat(
             settings.get("columns").items().stream().map(column -> column.get("checks", "tests")),
             Stream.of(settings.get("custom_checks")))
@@ -199,11 +202,11 @@ final class ViewReader {
     }
   }
 
-  private static Optional<Partitioning> partitioning(Yaml value) {
+  private static Optional<Partitioning> partitioning(YamlValue value) {
     if (value.isMapping()) {
-      return range(value.as(Shape.PARTITION_RANGE));
+      return range(value.as(AllowedKeys.PARTITION_RANGE));
     }
-    List<String> columns = value.each(Yaml::text);
+    List<String> columns = value.each(YamlValue::text);
     if (columns.size() > 1 || columns.stream().anyMatch(text -> text.contains(","))) {
       return value.invalid("takes one column. Put the others in 'cluster_by'");
     }
@@ -223,7 +226,7 @@ final class ViewReader {
             });
   }
 
-  private static Optional<Partitioning> range(Yaml value) {
+  private static Optional<Partitioning> range(YamlValue value) {
     Optional<String> column = value.need("column").text().map(ViewReader::column);
     List<Long> numbers =
         Stream.of("start", "end", "interval")
@@ -244,7 +247,7 @@ final class ViewReader {
         : Optional.of(new Partitioning(column.get(), Partitioning.Unit.VALUE, Optional.of(range)));
   }
 
-  private static Optional<Long> whole(Yaml value) {
+  private static Optional<Long> whole(YamlValue value) {
     return value
         .text()
         .flatMap(
@@ -255,8 +258,8 @@ final class ViewReader {
   }
 
   /** Header lines separate columns by commas. */
-  private static List<String> columns(Yaml value) {
-    return value.each(Yaml::text).stream()
+  private static List<String> columns(YamlValue value) {
+    return value.each(YamlValue::text).stream()
         .flatMap(text -> Arrays.stream(text.split(",", -1)))
         .filter(text -> !text.isBlank())
         .map(ViewReader::column)

@@ -21,15 +21,17 @@ import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.ReaderException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 
-/** Builds nodes from a YAML file's events, within the {@link Limits}. Tags have no effect. */
+/**
+ * Builds nodes from a YAML file's events, within the {@link DefinitionLimits}. Tags have no effect.
+ */
 final class YamlParser {
   private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
 
   /** A node, and what each use of it adds to the file. */
-  private record Anchored(Node node, long values, long characters, int height) {}
+  private record Anchored(YamlNode node, long values, long characters, int height) {}
 
   private final String path;
-  private final Problems problems;
+  private final DefinitionProblems problems;
   private final Map<String, Anchored> anchors = new HashMap<>();
   private Iterator<Event> events = Collections.emptyIterator();
   private long values;
@@ -39,29 +41,31 @@ final class YamlParser {
   private int line;
 
   /** Starts on a file. The limits hold for all of its YAML together. */
-  YamlParser(String path, Problems problems) {
+  YamlParser(String path, DefinitionProblems problems) {
     this.path = path;
     this.problems = problems;
   }
 
   /** Returns the file's documents, up to the first that cannot be parsed. */
-  static List<Node> documents(DefinitionFile file, Problems problems) {
+  static List<YamlNode> documents(DefinitionFile file, DefinitionProblems problems) {
     return new YamlParser(file.path(), problems).documents(file.content(), 1);
   }
 
   /** The same for a part of the file, which starts on the given line. */
-  List<Node> documents(String text, int firstLine) {
-    List<Node> documents = new ArrayList<>();
+  List<YamlNode> documents(String text, int firstLine) {
+    List<YamlNode> documents = new ArrayList<>();
     this.firstLine = firstLine;
     this.line = firstLine;
-    if (text.length() > Limits.YAML_SIZE) {
-      report(line, "The file is larger than %d MB. Split it.".formatted(Limits.YAML_SIZE >> 20));
+    if (text.length() > DefinitionLimits.YAML_SIZE) {
+      report(
+          line,
+          "The file is larger than %d MB. Split it.".formatted(DefinitionLimits.YAML_SIZE >> 20));
       return documents;
     }
     // One buffer holds it all: the library fails where a full one ends inside a surrogate pair.
     LoadSettings settings =
         LoadSettings.builder()
-            .setCodePointLimit(Limits.YAML_SIZE)
+            .setCodePointLimit(DefinitionLimits.YAML_SIZE)
             .setBufferSize(text.length() + 1)
             .build();
     events = new Parse(settings).parseString(text).iterator();
@@ -105,7 +109,7 @@ final class YamlParser {
         .orElse("");
   }
 
-  private Node node(Event event, int depth) {
+  private YamlNode node(Event event, int depth) {
     Position position = position(event);
     if (event instanceof AliasEvent alias) {
       Anchored target = anchors.get(alias.getAlias().getValue());
@@ -122,14 +126,15 @@ final class YamlParser {
     int deepestBefore = deepest;
     deepest = depth;
     count(1, event instanceof ScalarEvent scalar ? scalar.getValue().length() : 0, depth);
-    Node node;
+    YamlNode node;
     if (event instanceof ScalarEvent scalar) {
       boolean absent = scalar.isPlain() && NULLS.contains(scalar.getValue());
-      node = absent ? new Node.Absent(position) : new Node.Scalar(scalar.getValue(), position);
+      node =
+          absent ? new YamlNode.Absent(position) : new YamlNode.Scalar(scalar.getValue(), position);
     } else if (event.getEventId() == Event.ID.SequenceStart) {
-      node = new Node.Sequence(items(depth), position);
+      node = new YamlNode.Sequence(items(depth), position);
     } else {
-      node = new Node.Mapping(entries(depth), position);
+      node = new YamlNode.Mapping(entries(depth), position);
     }
     Anchored read =
         new Anchored(node, values - valuesBefore, characters - charactersBefore, deepest - depth);
@@ -138,8 +143,8 @@ final class YamlParser {
     return node;
   }
 
-  private List<Node> items(int depth) {
-    List<Node> items = new ArrayList<>();
+  private List<YamlNode> items(int depth) {
+    List<YamlNode> items = new ArrayList<>();
     for (Event next = events.next();
         next.getEventId() != Event.ID.SequenceEnd;
         next = events.next()) {
@@ -148,29 +153,29 @@ final class YamlParser {
     return items;
   }
 
-  private List<Node.Entry> entries(int depth) {
-    List<Node.Entry> entries = new ArrayList<>();
-    List<Node> merged = new ArrayList<>();
+  private List<YamlNode.Entry> entries(int depth) {
+    List<YamlNode.Entry> entries = new ArrayList<>();
+    List<YamlNode> merged = new ArrayList<>();
     for (Event next = events.next();
         next.getEventId() != Event.ID.MappingEnd;
         next = events.next()) {
-      Node key = node(next, depth + 1);
-      Node value = node(events.next(), depth + 1);
-      if (key instanceof Node.Mapping || key instanceof Node.Sequence) {
+      YamlNode key = node(next, depth + 1);
+      YamlNode value = node(events.next(), depth + 1);
+      if (key instanceof YamlNode.Mapping || key instanceof YamlNode.Sequence) {
         throw new YamlEngineException(
             "A key must be text. Put quotes around a value that starts with {{.");
       }
-      String text = key instanceof Node.Scalar scalar ? scalar.text() : "null";
+      String text = key instanceof YamlNode.Scalar scalar ? scalar.text() : "null";
       if (text.equals("<<")) {
-        merged.addAll(value instanceof Node.Sequence list ? list.items() : List.of(value));
+        merged.addAll(value instanceof YamlNode.Sequence list ? list.items() : List.of(value));
       } else {
-        entries.add(new Node.Entry(text, key.position(), value));
+        entries.add(new YamlNode.Entry(text, key.position(), value));
       }
     }
     Set<String> keys =
-        entries.stream().map(Node.Entry::key).collect(Collectors.toCollection(HashSet::new));
-    for (Node other : merged) {
-      if (!(other instanceof Node.Mapping mapping)) {
+        entries.stream().map(YamlNode.Entry::key).collect(Collectors.toCollection(HashSet::new));
+    for (YamlNode other : merged) {
+      if (!(other instanceof YamlNode.Mapping mapping)) {
         throw new YamlEngineException("The merge key << takes mappings only.");
       }
       mapping.entries().stream().filter(entry -> keys.add(entry.key())).forEach(entries::add);
@@ -182,18 +187,19 @@ final class YamlParser {
     values += moreValues;
     characters += moreCharacters;
     deepest = Math.max(deepest, depth);
-    if (depth > Limits.NESTING) {
-      throw new YamlEngineException("Values nest more than %d deep.".formatted(Limits.NESTING));
+    if (depth > DefinitionLimits.NESTING) {
+      throw new YamlEngineException(
+          "Values nest more than %d deep.".formatted(DefinitionLimits.NESTING));
     }
-    if (characters > Limits.YAML_SIZE) {
+    if (characters > DefinitionLimits.YAML_SIZE) {
       throw new YamlEngineException(
           "The file holds more than %d MB of text once its aliases are expanded."
-              .formatted(Limits.YAML_SIZE >> 20));
+              .formatted(DefinitionLimits.YAML_SIZE >> 20));
     }
-    if (values > Limits.VALUES) {
+    if (values > DefinitionLimits.VALUES) {
       throw new YamlEngineException(
           "The file holds more than %d values once its aliases are expanded."
-              .formatted(Limits.VALUES));
+              .formatted(DefinitionLimits.VALUES));
     }
   }
 

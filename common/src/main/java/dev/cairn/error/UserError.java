@@ -21,6 +21,7 @@ public final class UserError extends RuntimeException {
     return code;
   }
 
+  @Override
   public String getMessage() {
     return String.valueOf(super.getMessage());
   }

@@ -11,49 +11,49 @@ public sealed interface Calculation {
   String type();
 
   /** Returns the operands that group-bys and filters apply to. */
-  List<Operand> operands();
+  List<MetricInput> operands();
 
   /** A measure as it is. */
-  record Simple(Operand measure) implements Calculation {
+  record Simple(MetricInput measure) implements Calculation {
     @Override
     public String type() {
       return "simple";
     }
 
     @Override
-    public List<Operand> operands() {
+    public List<MetricInput> operands() {
       return List.of(measure);
     }
   }
 
   /** A simple metric that brings its own measure, over the named semantic model. */
-  record Inline(Mention model, Measure measure, Gaps gaps) implements Calculation {
+  record Inline(LocatedText model, Measure measure, GapFilling gaps) implements Calculation {
     @Override
     public String type() {
       return "simple";
     }
 
     @Override
-    public List<Operand> operands() {
+    public List<MetricInput> operands() {
       return List.of();
     }
   }
 
   /** One operand divided by another. */
-  record Ratio(Operand numerator, Operand denominator) implements Calculation {
+  record Ratio(MetricInput numerator, MetricInput denominator) implements Calculation {
     @Override
     public String type() {
       return "ratio";
     }
 
     @Override
-    public List<Operand> operands() {
+    public List<MetricInput> operands() {
       return List.of(numerator, denominator);
     }
   }
 
   /** SQL over operands, by their aliases. */
-  record Derived(Mention expr, List<Operand> operands) implements Calculation {
+  record Derived(LocatedText expr, List<MetricInput> operands) implements Calculation {
     public Derived {
       operands = List.copyOf(operands);
     }
@@ -66,7 +66,7 @@ public sealed interface Calculation {
 
   /** A measure over a trailing window, the period so far or, with neither, all time so far. */
   record Cumulative(
-      Operand measure, Optional<Span> window, Optional<Grain> toDate, PeriodAgg periodAgg)
+      MetricInput measure, Optional<Span> window, Optional<Grain> toDate, PeriodAgg periodAgg)
       implements Calculation {
     @Override
     public String type() {
@@ -74,7 +74,7 @@ public sealed interface Calculation {
     }
 
     @Override
-    public List<Operand> operands() {
+    public List<MetricInput> operands() {
       return List.of(measure);
     }
   }
@@ -92,9 +92,9 @@ public sealed interface Calculation {
    * @param rate whether the result is divided by the base measure
    */
   record Conversion(
-      Operand base,
-      Operand conversion,
-      Mention entity,
+      MetricInput base,
+      MetricInput conversion,
+      LocatedText entity,
       Optional<Span> window,
       boolean rate,
       List<Property> constants)
@@ -109,11 +109,11 @@ public sealed interface Calculation {
     }
 
     @Override
-    public List<Operand> operands() {
+    public List<MetricInput> operands() {
       return List.of(base);
     }
   }
 
   /** A dimension or entity that a base event and its conversion must share. */
-  record Property(Mention base, Mention conversion) {}
+  record Property(LocatedText base, LocatedText conversion) {}
 }

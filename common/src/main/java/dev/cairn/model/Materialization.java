@@ -18,7 +18,7 @@ public record Materialization(
     List<String> owners,
     MetricQuery query,
     Optional<TableName> destination,
-    List<List<Mention>> rollups,
+    List<List<LocatedText>> rollups,
     List<Mirror> mirrors,
     TableOptions options,
     Map<String, Position> layout,

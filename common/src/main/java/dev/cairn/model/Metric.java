@@ -14,7 +14,7 @@ public record Metric(
     Dialect dialect,
     Optional<String> description,
     Calculation calculation,
-    List<Mention> filters,
+    List<LocatedText> filters,
     Optional<Grain> defaultGrain,
     Position position) {
 

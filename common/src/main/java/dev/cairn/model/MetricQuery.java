@@ -9,10 +9,10 @@ import java.util.Optional;
  * @param orderBy metrics and group-bys, with a leading {@code -} for descending
  */
 public record MetricQuery(
-    List<Mention> metrics,
-    List<Mention> groupBy,
-    List<Mention> where,
-    List<Mention> orderBy,
+    List<LocatedText> metrics,
+    List<LocatedText> groupBy,
+    List<LocatedText> where,
+    List<LocatedText> orderBy,
     Optional<Integer> limit) {
 
   public MetricQuery {
@@ -23,7 +23,7 @@ public record MetricQuery(
   }
 
   /** Returns the same metrics and filters by other group-bys, in no order and without a limit. */
-  public MetricQuery by(List<Mention> others) {
+  public MetricQuery by(List<LocatedText> others) {
     return new MetricQuery(metrics, others, where, List.of(), Optional.empty());
   }
 }

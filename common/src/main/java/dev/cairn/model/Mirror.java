@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  * @param rollups the rollups that are listed for it, beside the wide table
  */
 public record Mirror(
-    Location location, Optional<String> table, List<List<Mention>> rollups, Position position) {
+    Location location, Optional<String> table, List<List<LocatedText>> rollups, Position position) {
   /** Where a mirror is kept. */
   public enum Location {
     FAST_CACHE,
@@ -23,7 +23,7 @@ public record Mirror(
     rollups = rollups.stream().map(List::copyOf).toList();
   }
 
-  public Mirror withRollups(List<List<Mention>> others) {
+  public Mirror withRollups(List<List<LocatedText>> others) {
     return new Mirror(location, table, others, position);
   }
 
@@ -35,6 +35,6 @@ public record Mirror(
   /** Returns whether a rollup by exactly these names is listed. */
   public boolean lists(List<String> dimensions) {
     return rollups.stream()
-        .anyMatch(rollup -> rollup.stream().map(Mention::text).toList().equals(dimensions));
+        .anyMatch(rollup -> rollup.stream().map(LocatedText::text).toList().equals(dimensions));
   }
 }

@@ -2,7 +2,7 @@ package dev.cairn.plan;
 
 import dev.cairn.model.TableName;
 import dev.cairn.resolve.Field;
-import dev.cairn.resolve.Input;
+import dev.cairn.resolve.SourceUse;
 import dev.cairn.time.DaySet;
 import java.util.Optional;
 import java.util.Set;
@@ -22,9 +22,9 @@ final class KeptValues {
    * edit or because facts have to be read anew. Frozen days are not among them.
    */
   static DaySet restated(
-      Design design,
-      Request request,
-      Timeline timeline,
+      MaterializationDesign design,
+      PlanRequest request,
+      InputChanges timeline,
       Function<TableName, Optional<Ledger>> ledgers) {
     Optional<Ledger> stored = ledgers.apply(design.wide().name());
     if (!design.options().keepDimensions() || stored.isEmpty()) {
@@ -54,7 +54,8 @@ final class KeptValues {
   }
 
   /** Returns the refusal of a run that would restate some days. */
-  static String refusal(Design design, Timeline timeline, Ledger wide, DaySet restated) {
+  static String refusal(
+      MaterializationDesign design, InputChanges timeline, Ledger wide, DaySet restated) {
     String values =
         "the dimension values that %s keeps (%s), so nothing was changed."
             .formatted(design.wide().name(), restated.equals(DaySet.ALL) ? "every day" : restated);
@@ -78,14 +79,15 @@ final class KeptValues {
   }
 
   /** Returns the days of a table that come to hold kept values when they are merged from states. */
-  static Marks inherited(Design design, TableDesign table, Ledger states) {
-    Marks kept = design.kept(states.stale());
-    Marks marks = Marks.NONE;
+  static StaleDays inherited(MaterializationDesign design, TableDesign table, Ledger states) {
+    StaleDays kept = design.kept(states.stale());
+    StaleDays marks = StaleDays.NONE;
     for (TableDesign.Column column : table.columns()) {
       Set<String> joined = targets(column.inputs().stream()).collect(Collectors.toSet());
-      Marks own =
-          new Marks(kept.list().stream().filter(mark -> joined.contains(mark.source())).toList());
-      for (Recipe recipe : column.recipes()) {
+      StaleDays own =
+          new StaleDays(
+              kept.list().stream().filter(mark -> joined.contains(mark.source())).toList());
+      for (LeafStates recipe : column.recipes()) {
         marks = marks.plus(own.map(recipe.reach()::affects));
       }
     }
@@ -93,7 +95,7 @@ final class KeptValues {
   }
 
   /** A join that is no longer watched, as after its table was moved, may have changed any day. */
-  private static DaySet days(Design design, Timeline timeline, Ledger wide) {
+  private static DaySet days(MaterializationDesign design, InputChanges timeline, Ledger wide) {
     Set<String> watched = design.watches().stream().map(design::keyOf).collect(Collectors.toSet());
     boolean unknown =
         wide.inputs().entrySet().stream()
@@ -105,12 +107,12 @@ final class KeptValues {
 
   private static boolean joinsAnew(TableDesign.Column column) {
     boolean fromStates =
-        column.formula().isPresent() && column.recipes().stream().allMatch(Recipe::stored);
+        column.formula().isPresent() && column.recipes().stream().allMatch(LeafStates::stored);
     return !fromStates && targets(column.inputs().stream()).findAny().isPresent();
   }
 
   /** Returns the names of the sources that some inputs join. */
-  private static Stream<String> targets(Stream<Input> inputs) {
+  private static Stream<String> targets(Stream<SourceUse> inputs) {
     return inputs
         .flatMap(input -> input.fields().stream())
         .flatMap(Field::joins)

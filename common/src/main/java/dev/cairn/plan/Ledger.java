@@ -17,17 +17,17 @@ import java.util.TreeMap;
  * @param shape a hash of the dimensions and the time zone
  * @param layout the partitioning and clustering
  * @param held whole periods; a table without time holds the days that it totals
- * @param inputs by {@link Watch#key} and time zone
+ * @param inputs by {@link TrackedInput#key} and time zone
  * @param rules the version of Cairn's rules under which the days without a mark are right
  * @param revisions by a column's hash, the revision of its metric, where it has one
  */
 public record Ledger(
     String shape,
-    Layout layout,
+    TableLayout layout,
     NavigableMap<String, Column> columns,
     DaySet held,
-    Marks stale,
-    NavigableMap<String, Seen> inputs,
+    StaleDays stale,
+    NavigableMap<String, InputCheckpoint> inputs,
     int rules,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
         Map<String, String> revisions) {
@@ -46,9 +46,16 @@ public record Ledger(
     revisions = Collections.unmodifiableMap(new TreeMap<>(revisions));
   }
 
-  public static Ledger empty(String shape, Layout layout) {
+  public static Ledger empty(String shape, TableLayout layout) {
     return new Ledger(
-        shape, layout, new TreeMap<>(), DaySet.NONE, Marks.NONE, new TreeMap<>(), RULES, Map.of());
+        shape,
+        layout,
+        new TreeMap<>(),
+        DaySet.NONE,
+        StaleDays.NONE,
+        new TreeMap<>(),
+        RULES,
+        Map.of());
   }
 
   /** Returns the name of a column that has this hash. */
@@ -67,7 +74,7 @@ public record Ledger(
         .orElse(DaySet.NONE);
   }
 
-  public Ledger withShape(String newShape, Layout newLayout) {
+  public Ledger withShape(String newShape, TableLayout newLayout) {
     return new Ledger(newShape, newLayout, columns, held, stale, inputs, rules, revisions);
   }
 
@@ -76,7 +83,7 @@ public record Ledger(
         shape, layout, new TreeMap<>(newColumns), held, stale, inputs, rules, revisions);
   }
 
-  public Ledger withInputs(Map<String, Seen> newInputs) {
+  public Ledger withInputs(Map<String, InputCheckpoint> newInputs) {
     return new Ledger(
         shape, layout, columns, held, stale, new TreeMap<>(newInputs), rules, revisions);
   }
@@ -94,11 +101,11 @@ public record Ledger(
     return new Ledger(shape, layout, columns, held, stale, inputs, rules, newRevisions);
   }
 
-  Ledger withStale(Marks marks) {
+  Ledger withStale(StaleDays marks) {
     return new Ledger(shape, layout, columns, held, marks.within(held), inputs, rules, revisions);
   }
 
-  public Ledger marking(Marks marks) {
+  public Ledger marking(StaleDays marks) {
     return new Ledger(
         shape, layout, columns, held, stale.plus(marks.within(held)), inputs, rules, revisions);
   }
@@ -109,7 +116,7 @@ public record Ledger(
   }
 
   /** Returns the ledger after a step of all columns. */
-  public Ledger built(Step step) {
+  public Ledger built(ComputeStep step) {
     Ledger next = built(step.days());
     NavigableMap<String, Column> filled = new TreeMap<>(next.columns);
     filled.replaceAll(

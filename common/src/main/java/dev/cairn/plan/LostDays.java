@@ -31,19 +31,19 @@ public record LostDays(
   }
 
   /** Returns the days that the wide table is to get back, whatever the range of the run. */
-  DaySet wanted(Design design, Timeline timeline) {
+  DaySet wanted(MaterializationDesign design, InputChanges timeline) {
     DaySet lost = of(design.wide().name());
     return lost.equals(DaySet.ALL) ? timeline.sourceDays().hull() : lost;
   }
 
   /** Returns the days whose kept dimension values no table has as they are needed. */
-  DaySet keptValues(Design design, Timeline timeline) {
+  DaySet keptValues(MaterializationDesign design, InputChanges timeline) {
     boolean fromStates =
         design.wide().columns().stream()
             .allMatch(
                 column ->
                     column.formula().isPresent()
-                        && column.recipes().stream().allMatch(Recipe::stored));
+                        && column.recipes().stream().allMatch(LeafStates::stored));
     DaySet lost =
         of(design.statesTable()).plus(fromStates ? DaySet.NONE : of(design.wide().name()));
     return recorded
@@ -56,7 +56,8 @@ public record LostDays(
   }
 
   /** Returns a sentence for each loss that these plans do not make up for. */
-  List<String> irreplaceable(Design design, Timeline timeline, List<TablePlan> plans) {
+  List<String> irreplaceable(
+      MaterializationDesign design, InputChanges timeline, List<TablePlan> plans) {
     List<String> losses = new ArrayList<>();
     for (TablePlan plan : plans) {
       TableName name = plan.table().name();

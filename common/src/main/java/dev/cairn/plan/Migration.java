@@ -13,7 +13,7 @@ import java.util.Optional;
  * @param after the table's ledger once it is published
  */
 public record Migration(
-    Map<String, String> kept, Step step, Optional<Ledger> staged, Ledger after) {
+    Map<String, String> kept, ComputeStep step, Optional<Ledger> staged, Ledger after) {
   public Migration {
     kept = Map.copyOf(kept);
   }
@@ -24,11 +24,11 @@ public record Migration(
   }
 
   /** Returns the part of the step that is still to compute. */
-  public Step remaining() {
+  public ComputeStep remaining() {
     DaySet done =
         staged
             .map(ledger -> ledger.held().minus(step.table().widen(ledger.stale().days())))
             .orElse(DaySet.NONE);
-    return new Step(step.table(), step.columns(), step.days().minus(done));
+    return new ComputeStep(step.table(), step.columns(), step.days().minus(done));
   }
 }

@@ -5,7 +5,7 @@ import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.CustomGrain;
 import dev.cairn.resolve.Field;
 import dev.cairn.resolve.Formula;
-import dev.cairn.resolve.Term;
+import dev.cairn.resolve.SourceExpression;
 import dev.cairn.time.Grain;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +17,8 @@ import java.util.TreeMap;
  * @param time of a row of the spine
  * @param value of the same row
  */
-public record PeriodColumn(String name, Source spine, Term time, Term value) {
+public record PeriodColumn(
+    String name, Source spine, SourceExpression time, SourceExpression value) {
   /** Returns those of a table that is by these grains. */
   static List<PeriodColumn> of(TableDesign table, List<CustomGrain> grains) {
     return table.query().metrics().stream()

@@ -25,8 +25,8 @@ import java.util.stream.Stream;
  * @param refusals why the plan must not be carried out, if it must not
  */
 public record Plan(
-    Design design,
-    Request request,
+    MaterializationDesign design,
+    PlanRequest request,
     List<TablePlan> tables,
     Ledger states,
     DaySet expired,
@@ -47,14 +47,14 @@ public record Plan(
   }
 
   /** Returns what has to be computed before the migrations can be published. */
-  public List<Step> migrationSteps() {
+  public List<ComputeStep> migrationSteps() {
     return tables.stream()
         .flatMap(table -> table.migration().stream())
         .map(Migration::remaining)
         .toList();
   }
 
-  public List<Step> daySteps() {
+  public List<ComputeStep> daySteps() {
     return tables.stream().map(TablePlan::step).toList();
   }
 
@@ -62,7 +62,7 @@ public record Plan(
    * Returns what some steps need of the states table as {@code ledger} describes it, in a batch
    * that ends on {@code last}.
    */
-  public StateWork stateWork(Ledger ledger, List<Step> steps, LocalDate last) {
+  public StateWork stateWork(Ledger ledger, List<ComputeStep> steps, LocalDate last) {
     return StateWork.of(
         design,
         ledger,
@@ -109,13 +109,13 @@ public record Plan(
     return reads(stateWork(), allSteps());
   }
 
-  public Map<Facts, DaySet> reads(StateWork work, List<Step> steps) {
+  public Map<Facts, DaySet> reads(StateWork work, List<ComputeStep> steps) {
     Map<Facts, DaySet> reads = new LinkedHashMap<>();
     design
         .states()
         .forEach(state -> reads.merge(state.aggregate().facts(), work.daysOf(state), DaySet::plus));
     steps.stream()
-        .flatMap(Step::directReads)
+        .flatMap(ComputeStep::directReads)
         .forEach(read -> reads.merge(read.getKey(), read.getValue(), DaySet::plus));
     reads.values().removeIf(DaySet::isEmpty);
     return reads;
@@ -135,7 +135,7 @@ public record Plan(
   /**
    * Returns the wide table's days that are still stale after the run, which lie outside its range.
    */
-  public Marks leftStale() {
+  public StaleDays leftStale() {
     return design.due(wide().after().stale()).minus(wide().frozen());
   }
 
@@ -153,7 +153,7 @@ public record Plan(
     return Optional.of(period).filter(unused -> open && table.written().contains(period.first()));
   }
 
-  private List<Step> allSteps() {
+  private List<ComputeStep> allSteps() {
     return Stream.concat(migrationSteps().stream(), daySteps().stream()).toList();
   }
 }

@@ -4,10 +4,10 @@ import dev.cairn.error.ErrorCode;
 import dev.cairn.error.Refusal;
 import dev.cairn.model.TableName;
 import dev.cairn.resolve.Aggregate;
+import dev.cairn.resolve.DayMapping;
 import dev.cairn.resolve.Field;
-import dev.cairn.resolve.Input;
-import dev.cairn.resolve.Reach;
 import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.resolve.SourceUse;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
@@ -26,25 +26,29 @@ public final class Planner {
 
   /** {@code stored} gives the ledger of each table that exists. */
   public static Plan plan(
-      Design design,
-      Request request,
+      MaterializationDesign design,
+      PlanRequest request,
       Function<TableName, Optional<Ledger>> stored,
-      Inspector inspector,
+      InputInspector inspector,
       CustomPeriods periods) {
     return plan(design, request, new LostDays(stored, stored), inspector, periods);
   }
 
   /** Plans tables that may have lost days, which every run builds again. */
   public static Plan plan(
-      Design design, Request request, LostDays lost, Inspector inspector, CustomPeriods periods) {
+      MaterializationDesign design,
+      PlanRequest request,
+      LostDays lost,
+      InputInspector inspector,
+      CustomPeriods periods) {
     Function<TableName, Optional<Ledger>> stored = lost.stored();
     List<Ledger> existing =
         design.allTables().stream().flatMap(name -> lost.recorded().apply(name).stream()).toList();
-    Timeline timeline = new Timeline(design, request, inspector, existing);
+    InputChanges timeline = new InputChanges(design, request, inspector, existing);
     // Kept values and today's must not meet in one day, so such a day is restated in every table.
     DaySet restated = KeptValues.restated(design, request, timeline, stored);
-    Marks accepted =
-        Marks.of(
+    StaleDays accepted =
+        StaleDays.of(
             Reason.DEFINITION_CHANGED,
             "",
             request.allowLoss() ? restated.plus(lost.keptValues(design, timeline)) : DaySet.NONE);
@@ -67,7 +71,7 @@ public final class Planner {
       tables.add(
           table.time().isPresent()
               ? planner.byPeriod(wanted)
-              : planner.asTotal(tables.isEmpty() ? DaySet.ALL : wanted, periods));
+              : planner.planWithoutTime(tables.isEmpty() ? DaySet.ALL : wanted, periods));
       losses.addAll(planner.losses());
     }
 
@@ -114,7 +118,7 @@ public final class Planner {
    * that exists.
    */
   private static Optional<String> forgetting(
-      Design design, Timeline timeline, Optional<Ledger> wide) {
+      MaterializationDesign design, InputChanges timeline, Optional<Ledger> wide) {
     ResolvedQuery query = design.wide().query();
     if (design.freezes()
         || timeline.expiring().isEmpty()
@@ -144,15 +148,18 @@ public final class Planner {
 
   /** Forgets the states that nothing needs any more. */
   private static Ledger states(
-      Design design, Request request, Timeline timeline, Optional<Ledger> stored) {
+      MaterializationDesign design,
+      PlanRequest request,
+      InputChanges timeline,
+      Optional<Ledger> stored) {
     Ledger ledger =
         stored
             .filter(found -> found.shape().equals(design.statesShape()))
-            .orElse(Ledger.empty(design.statesShape(), Layout.PLAIN));
+            .orElse(Ledger.empty(design.statesShape(), TableLayout.PLAIN));
     Set<String> wanted = design.states().stream().map(State::hash).collect(Collectors.toSet());
     Map<String, Ledger.Column> columns = new TreeMap<>(ledger.columns());
     columns.values().removeIf(column -> !wanted.contains(column.hash()));
-    List<Input> inputs =
+    List<SourceUse> inputs =
         design.states().stream()
             .filter(state -> ledger.nameOf(state.hash()).isPresent())
             .map(Planner::inputOf)
@@ -161,7 +168,7 @@ public final class Planner {
     return timeline
         .catchUp(kept, inputs)
         .marking(
-            Marks.of(
+            StaleDays.of(
                 Reason.FORCED,
                 "",
                 request.force() ? request.range().minus(timeline.expired()) : DaySet.NONE));
@@ -172,7 +179,7 @@ public final class Planner {
    * periods included.
    */
   private static Ledger distrust(
-      Ledger states, Request request, Timeline timeline, List<TablePlan> tables) {
+      Ledger states, PlanRequest request, InputChanges timeline, List<TablePlan> tables) {
     if (timeline.opaque().isEmpty() || request.start().isEmpty()) {
       return states;
     }
@@ -186,13 +193,14 @@ public final class Planner {
                             .recipes()
                             .map(recipe -> recipe.reach().reads(plan.step().days()))));
     return states.marking(
-        Marks.of(Reason.UNVERIFIABLE, timeline.opaque().get(0), read.minus(timeline.expired())));
+        StaleDays.of(
+            Reason.UNVERIFIABLE, timeline.opaque().get(0), read.minus(timeline.expired())));
   }
 
-  static Input inputOf(State state) {
+  static SourceUse inputOf(State state) {
     Aggregate aggregate = state.aggregate();
     Set<Field> fields = new LinkedHashSet<>(aggregate.groups().values());
     aggregate.filters().forEach(filter -> fields.addAll(filter.holes()));
-    return new Input(aggregate.facts(), fields, Reach.SAME_DAY, false);
+    return new SourceUse(aggregate.facts(), fields, DayMapping.SAME_DAY, false);
   }
 }

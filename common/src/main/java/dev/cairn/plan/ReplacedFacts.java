@@ -1,6 +1,6 @@
 package dev.cairn.plan;
 
-import dev.cairn.resolve.Reach;
+import dev.cairn.resolve.DayMapping;
 import dev.cairn.time.DaySet;
 import java.util.List;
 import java.util.Optional;
@@ -14,12 +14,12 @@ import java.util.function.Supplier;
  * @param followed the stored days that had rows, and whose changes count
  */
 record ReplacedFacts(
-    Watch watch,
-    Seen before,
-    Inspector.Observation now,
+    TrackedInput watch,
+    InputCheckpoint before,
+    InputInspector.Observation now,
     DaySet followed,
-    List<Reach> reaches,
-    Inspector inspector) {
+    List<DayMapping> reaches,
+    InputInspector inspector) {
   /**
    * Facts that changed as a whole.
    *
@@ -64,7 +64,7 @@ record ReplacedFacts(
   private boolean isSweeping() {
     DaySet changed = now.changed().days();
     return !watch.spine()
-        && !now.version().equals(Seen.OPAQUE)
+        && !now.version().equals(InputCheckpoint.OPAQUE)
         && !changed.isEmpty()
         && (followed.minus(changed).isEmpty() || inspector.alteration(watch, before).isPresent());
   }

@@ -21,11 +21,16 @@ public record StateWork(DaySet replaced, Map<State, DaySet> added) {
    * Works out what {@code steps} need. Beyond that the table gets any state that it lacks for
    * {@code kept}, so that the states are there once the source has expired.
    */
-  static StateWork of(Design design, Ledger ledger, List<Step> steps, DaySet kept, DaySet expired) {
+  static StateWork of(
+      MaterializationDesign design,
+      Ledger ledger,
+      List<ComputeStep> steps,
+      DaySet kept,
+      DaySet expired) {
     DaySet stale = design.due(ledger.stale()).days();
     Map<State, DaySet> needs = new LinkedHashMap<>();
     design.states().forEach(state -> needs.put(state, kept.minus(stale)));
-    for (Step step : steps) {
+    for (ComputeStep step : steps) {
       step.recipes()
           .forEach(
               recipe ->

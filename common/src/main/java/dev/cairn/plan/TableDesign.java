@@ -2,8 +2,8 @@ package dev.cairn.plan;
 
 import dev.cairn.model.TableName;
 import dev.cairn.resolve.Formula;
-import dev.cairn.resolve.Input;
 import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.resolve.SourceUse;
 import dev.cairn.text.Hashes;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
@@ -25,7 +25,7 @@ public record TableDesign(
     ResolvedQuery query,
     Optional<ResolvedQuery.TimeColumn> time,
     String shape,
-    Layout layout,
+    TableLayout layout,
     List<Column> columns) {
 
   /**
@@ -37,9 +37,9 @@ public record TableDesign(
   public record Column(
       String name,
       String hash,
-      List<Input> inputs,
+      List<SourceUse> inputs,
       Optional<Formula> formula,
-      List<Recipe> recipes) {
+      List<LeafStates> recipes) {
     public Column {
       inputs = List.copyOf(inputs);
       recipes = List.copyOf(recipes);
@@ -72,7 +72,7 @@ public record TableDesign(
 
   /** Returns whether a query for some of the columns certainly has all the rows of the table. */
   public boolean hasOnlyGroupsOf(List<Column> some) {
-    return Coverage.covers(metrics(some), query.metrics());
+    return GroupCoverage.covers(metrics(some), query.metrics());
   }
 
   /**
@@ -80,7 +80,7 @@ public record TableDesign(
    */
   public boolean countsGroupsOf(List<Column> some) {
     List<ResolvedQuery.MetricColumn> metrics = metrics(some);
-    return Coverage.covers(metrics.stream().filter(Coverage::counts).toList(), metrics);
+    return GroupCoverage.covers(metrics.stream().filter(GroupCoverage::counts).toList(), metrics);
   }
 
   private List<ResolvedQuery.MetricColumn> metrics(List<Column> some) {
@@ -96,7 +96,8 @@ public record TableDesign(
 
   /** Returns the table in which a long rebuild collects these columns before they are published. */
   public TableDesign staging(List<Column> rebuilt) {
-    return new TableDesign(TableNames.staging(name), query, time, shape, Layout.PLAIN, rebuilt);
+    return new TableDesign(
+        TableNames.staging(name), query, time, shape, TableLayout.PLAIN, rebuilt);
   }
 
   /** Returns the ledger of this table while it holds no day. */

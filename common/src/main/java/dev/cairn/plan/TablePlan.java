@@ -17,8 +17,8 @@ public record TablePlan(
     TableDesign table,
     Ledger ledger,
     Optional<Migration> migration,
-    Marks work,
-    Step step,
+    StaleDays work,
+    ComputeStep step,
     DaySet clear,
     DaySet frozen,
     DaySet unbuildable) {

@@ -3,7 +3,7 @@ package dev.cairn.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.cairn.model.TableName;
-import dev.cairn.resolve.Input;
+import dev.cairn.resolve.SourceUse;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,10 +17,10 @@ import java.util.function.UnaryOperator;
 
 /** Plans one table. */
 final class TablePlanner {
-  private final Design design;
+  private final MaterializationDesign design;
   private final TableDesign table;
-  private final Request request;
-  private final Timeline timeline;
+  private final PlanRequest request;
+  private final InputChanges timeline;
   private final Ledger states;
   private final Function<TableName, Optional<Ledger>> ledgers;
   private final Map<String, String> kept = new LinkedHashMap<>();
@@ -30,10 +30,10 @@ final class TablePlanner {
   private final Map<String, DaySet> blank = new HashMap<>();
 
   TablePlanner(
-      Design design,
+      MaterializationDesign design,
       TableDesign table,
-      Request request,
-      Timeline timeline,
+      PlanRequest request,
+      InputChanges timeline,
       Ledger states,
       Function<TableName, Optional<Ledger>> ledgers) {
     this.design = design;
@@ -63,13 +63,13 @@ final class TablePlanner {
 
   /** Marks every day if a column that keeps its hash has come to be computed in another way. */
   private Ledger revised(Ledger stored) {
-    Marks marks = Marks.NONE;
+    StaleDays marks = StaleDays.NONE;
     for (TableDesign.Column column : table.revisedSince(stored)) {
       marks =
           marks.plus(
               stored.needsUpgrade()
-                  ? Marks.of(Reason.UPGRADED, "the meaning of " + column.name(), DaySet.ALL)
-                  : Marks.of(Reason.DEFINITION_CHANGED, "", DaySet.ALL));
+                  ? StaleDays.of(Reason.UPGRADED, "the meaning of " + column.name(), DaySet.ALL)
+                  : StaleDays.of(Reason.DEFINITION_CHANGED, "", DaySet.ALL));
     }
     return stored.marking(marks).withRevisions(table.revisions());
   }
@@ -94,7 +94,7 @@ final class TablePlanner {
     }
     DaySet blocked = blocking(staying);
     DaySet missing = wanted.minus(staying).minus(outlived);
-    Marks work = Marks.of(Reason.MISSING, "", missing.minus(blocked));
+    StaleDays work = StaleDays.of(Reason.MISSING, "", missing.minus(blocked));
     Optional<Migration> migration = migration(staying, table.widen(work.days()));
 
     Ledger migrated = migration.map(Migration::after).orElse(ledger);
@@ -111,7 +111,7 @@ final class TablePlanner {
           frozen,
           missing.intersect(blocked));
     }
-    Marks due = due(migrated).within(range).plus(request.upgrades(migrated.stale()));
+    StaleDays due = due(migrated).within(range).plus(request.upgrades(migrated.stale()));
     work = work.plus(due.minus(frozen).minus(outlived));
     DaySet clear = migrated.held().intersect(outlived);
     if (work.list().stream().anyMatch(mark -> mark.source().equals(table.name().toString()))) {
@@ -133,7 +133,7 @@ final class TablePlanner {
    * Plans a table without time, which should total the days {@code asked}. One by a custom grain
    * has whole periods, which freeze one by one.
    */
-  TablePlan asTotal(DaySet asked, CustomPeriods periods) {
+  TablePlan planWithoutTime(DaySet asked, CustomPeriods periods) {
     UnaryOperator<DaySet> widen = days -> periods.widen(days, design.customGrains(table));
     DaySet whole = widen.apply(asked);
     // A period with a day that expired before it was stored can never be whole.
@@ -151,7 +151,7 @@ final class TablePlanner {
           table,
           ledger,
           migration,
-          Marks.NONE,
+          StaleDays.NONE,
           step(DaySet.NONE),
           DaySet.NONE,
           frozen,
@@ -163,8 +163,8 @@ final class TablePlanner {
       frozen = DaySet.NONE;
     }
     DaySet range = wanted.equals(DaySet.ALL) ? wanted : widen.apply(request.range());
-    Marks work =
-        Marks.of(Reason.MISSING, "", live.minus(ledger.held()))
+    StaleDays work =
+        StaleDays.of(Reason.MISSING, "", live.minus(ledger.held()))
             .plus(due(ledger).within(range))
             .plus(request.upgrades(ledger.stale()))
             .minus(stuck);
@@ -203,7 +203,7 @@ final class TablePlanner {
         .orElse(days.isEmpty() ? days : DaySet.ALL);
   }
 
-  private Marks due(Ledger current) {
+  private StaleDays due(Ledger current) {
     DaySet absent =
         DaySet.union(
             current.columns().entrySet().stream()
@@ -215,9 +215,9 @@ final class TablePlanner {
                             .minus(blank.getOrDefault(column.getKey(), DaySet.NONE))));
     return design
         .due(current.stale())
-        .plus(Marks.of(Reason.DEFINITION_CHANGED, "", absent))
+        .plus(StaleDays.of(Reason.DEFINITION_CHANGED, "", absent))
         .plus(
-            Marks.of(
+            StaleDays.of(
                 Reason.FORCED,
                 "",
                 request.force() ? current.held().intersect(request.range()) : DaySet.NONE));
@@ -250,10 +250,11 @@ final class TablePlanner {
       after = after.withColumns(columns).without(staying.complement()).marking(ledger.stale());
       if (table.time().isEmpty() && !ledger.held().minus(staying).isEmpty()) {
         // The kept columns still count the days that go, until the totals are computed again.
-        after = after.marking(Marks.of(Reason.DEFINITION_CHANGED, "", staying));
+        after = after.marking(StaleDays.of(Reason.DEFINITION_CHANGED, "", staying));
       }
     }
-    return Optional.of(new Migration(kept, new Step(table, computed, days), staged(), after));
+    return Optional.of(
+        new Migration(kept, new ComputeStep(table, computed, days), staged(), after));
   }
 
   private void noteLostColumns(DaySet staying, DaySet lost) {
@@ -316,7 +317,7 @@ final class TablePlanner {
       if (column.formula().isEmpty()) {
         column.inputs().forEach(input -> blocked.add(input.reach().affects(expired)));
       }
-      for (Recipe recipe : column.recipes()) {
+      for (LeafStates recipe : column.recipes()) {
         recipe
             .storedStates()
             .forEach(
@@ -358,12 +359,12 @@ final class TablePlanner {
     return blocking;
   }
 
-  private Step step(DaySet days) {
-    return new Step(
+  private ComputeStep step(DaySet days) {
+    return new ComputeStep(
         table, table.columns(), days, blank, KeptValues.inherited(design, table, states));
   }
 
-  private static List<Input> inputs(List<TableDesign.Column> columns) {
+  private static List<SourceUse> inputs(List<TableDesign.Column> columns) {
     return columns.stream().flatMap(column -> column.inputs().stream()).toList();
   }
 }

@@ -11,13 +11,13 @@ import java.util.stream.Stream;
 /** Which days a view's table is meant to hold, given a request and the days of its tables. */
 final class ViewDays {
   private final ViewDesign design;
-  private final Request request;
+  private final PlanRequest request;
   private final DaySet range;
   private final DaySet sourceDays;
   private final boolean dated;
 
   /** {@code range} is the request's, with the days outside it that are needed downstream. */
-  ViewDays(ViewDesign design, Request request, DaySet range, DaySet sourceDays) {
+  ViewDays(ViewDesign design, PlanRequest request, DaySet range, DaySet sourceDays) {
     this.design = design;
     this.request = request;
     this.range = range;
@@ -143,6 +143,6 @@ final class ViewDays {
   }
 
   private boolean timed() {
-    return !design.dependence().reads(Dependence.Role.TIMED).isEmpty();
+    return !design.dependence().reads(ViewDependencies.Role.TIMED).isEmpty();
   }
 }

@@ -11,8 +11,8 @@ import dev.cairn.model.TableOptions;
 import dev.cairn.model.View;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Field;
-import dev.cairn.resolve.Input;
-import dev.cairn.resolve.Term;
+import dev.cairn.resolve.SourceExpression;
+import dev.cairn.resolve.SourceUse;
 import dev.cairn.text.Hashes;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
@@ -46,14 +46,14 @@ public record ViewDesign(
     TableName table,
     String sqlHash,
     ZoneId zone,
-    Dependence dependence,
-    List<Input> inputs,
-    List<Input> ages,
-    List<Watch> watches,
+    ViewDependencies dependence,
+    List<SourceUse> inputs,
+    List<SourceUse> ages,
+    List<TrackedInput> watches,
     List<Retention> retentions,
     Set<String> ageless,
     DaySet beforeRows)
-    implements Watching {
+    implements InputConsumer {
   /** What a run does with the rows that it computes. */
   public enum Mode {
     /** They take the place of all rows. */
@@ -77,29 +77,30 @@ public record ViewDesign(
       TableName table,
       String sqlHash,
       ZoneId zone,
-      Dependence dependence,
+      ViewDependencies dependence,
       Function<TableName, Optional<Retention>> declared) {
-    Function<Dependence.Read, Optional<Retention>> kept =
+    Function<ViewDependencies.Read, Optional<Retention>> kept =
         read -> retention(read, declared.apply(read.name()), view);
     boolean freezes = freezes(view, mode(view, dependence));
-    List<Input> inputs = new ArrayList<>();
-    List<Input> ages = new ArrayList<>();
-    List<Dependence.Read> whole = new ArrayList<>();
-    for (Dependence.Read read : dependence.reads()) {
+    List<SourceUse> inputs = new ArrayList<>();
+    List<SourceUse> ages = new ArrayList<>();
+    List<ViewDependencies.Read> whole = new ArrayList<>();
+    for (ViewDependencies.Read read : dependence.reads()) {
       Optional<Retention> retention = kept.apply(read);
-      Optional<Dependence.Read> byAge =
+      Optional<ViewDependencies.Read> byAge =
           read.byAge().filter(unused -> freezes && retention.isPresent());
-      boolean timed = read.role() == Dependence.Role.TIMED;
-      boolean onItsDays = read.role() != Dependence.Role.WHOLE && byAge.isEmpty();
+      boolean timed = read.role() == ViewDependencies.Role.TIMED;
+      boolean onItsDays = read.role() != ViewDependencies.Role.WHOLE && byAge.isEmpty();
       inputs.add(input(read, retention.filter(unused -> onItsDays), timed, view));
       byAge.ifPresent(aged -> ages.add(input(aged, retention, false, view)));
-      if (read.role() == Dependence.Role.WHOLE && byAge.isEmpty() && retention.isPresent()) {
+      if (read.role() == ViewDependencies.Role.WHOLE && byAge.isEmpty() && retention.isPresent()) {
         whole.add(read);
       }
     }
-    List<Watch> watches = Watch.of(Stream.concat(inputs.stream(), ages.stream()).toList());
+    List<TrackedInput> watches =
+        TrackedInput.of(Stream.concat(inputs.stream(), ages.stream()).toList());
     // The view's own retention is meant for its tables with a time, if it has any.
-    boolean anyTime = watches.stream().anyMatch(Watch::expires);
+    boolean anyTime = watches.stream().anyMatch(TrackedInput::expires);
     Set<String> ageless =
         whole.stream()
             .filter(read -> freezes && (!anyTime || declared.apply(read.name()).isPresent()))
@@ -121,17 +122,18 @@ public record ViewDesign(
 
   /** The view's own retention can shorten a table's, but gives none to a table that is joined. */
   private static Optional<Retention> retention(
-      Dependence.Read read, Optional<Retention> declared, View view) {
+      ViewDependencies.Read read, Optional<Retention> declared, View view) {
     Optional<Retention> shorter =
         declared.map(kept -> view.retention().map(kept::atMost).orElse(kept));
-    return read.role() == Dependence.Role.JOINED
-        ? shorter.map(kept -> kept.countedFrom(kept.time().map(unused -> Dependence.JOINED_TIME)))
+    return read.role() == ViewDependencies.Role.JOINED
+        ? shorter.map(
+            kept -> kept.countedFrom(kept.time().map(unused -> ViewDependencies.JOINED_TIME)))
         : shorter.or(() -> view.retention().map(Retention::of));
   }
 
   /** Only timed rows say where the data begins and ends. The others count as spines do. */
-  private static Input input(
-      Dependence.Read read, Optional<Retention> retention, boolean timed, View view) {
+  private static SourceUse input(
+      ViewDependencies.Read read, Optional<Retention> retention, boolean timed, View view) {
     Source source =
         new Source(
             read.name().toString(),
@@ -139,8 +141,8 @@ public record ViewDesign(
             retention,
             view.position());
     Set<Field> fields = new LinkedHashSet<>();
-    read.columns().forEach(column -> fields.add(Field.own(Term.of(quote(column)))));
-    return new Input(new Facts(source, read.time(), Grain.DAY), fields, read.reach(), !timed);
+    read.columns().forEach(column -> fields.add(Field.own(SourceExpression.of(quote(column)))));
+    return new SourceUse(new Facts(source, read.time(), Grain.DAY), fields, read.reach(), !timed);
   }
 
   @Override
@@ -159,7 +161,7 @@ public record ViewDesign(
 
   /** Returns the days that follow a change of their tables: all but those of expired rows alone. */
   public DaySet followed(LocalDate today) {
-    List<Input> expiring = expiring();
+    List<SourceUse> expiring = expiring();
     return freezes() && !expiring.isEmpty()
         ? DaySet.union(
             expiring.stream()
@@ -179,7 +181,7 @@ public record ViewDesign(
   }
 
   /** Returns the inputs and ages of the tables that have a retention. */
-  List<Input> expiring() {
+  List<SourceUse> expiring() {
     return Stream.concat(inputs.stream(), ages.stream())
         .filter(input -> input.facts().source().retention().isPresent())
         .toList();
@@ -207,23 +209,23 @@ public record ViewDesign(
   }
 
   @Override
-  public DaySet beforeRows(Watch watch) {
+  public DaySet beforeRows(TrackedInput watch) {
     return isOfAge(watch) ? beforeRows : DaySet.NONE;
   }
 
-  private static boolean isOfAge(Watch watch) {
+  private static boolean isOfAge(TrackedInput watch) {
     return watch.spine() && watch.expires();
   }
 
   @Override
   public DaySet expiredByAge(LocalDate today) {
     return DaySet.union(
-        Watch.of(ages).stream()
+        TrackedInput.of(ages).stream()
             .flatMap(
                 watch ->
                     ages.stream()
                         .filter(age -> age.facts().equals(watch.facts()))
-                        .map(age -> age.reach().affects(new Expiry(watch, today).days()))));
+                        .map(age -> age.reach().affects(new FactExpiry(watch, today).days()))));
   }
 
   public Optional<String> dayColumn() {
@@ -234,7 +236,7 @@ public record ViewDesign(
     return mode(view, dependence);
   }
 
-  private static Mode mode(View view, Dependence dependence) {
+  private static Mode mode(View view, ViewDependencies dependence) {
     return switch (view.kind()) {
       case UNSTORED, CATALOG, REPLACE -> Mode.REPLACE;
       case DELETE_INSERT ->
@@ -257,7 +259,7 @@ public record ViewDesign(
   }
 
   /** Returns the ledger of a table of the view's rows while it holds no day. */
-  public Ledger emptyLedger(Layout layout) {
+  public Ledger emptyLedger(TableLayout layout) {
     return Ledger.empty(shape(), layout).withColumns(columns());
   }
 
@@ -310,8 +312,8 @@ public record ViewDesign(
             });
   }
 
-  public Layout layout() {
-    return new Layout(
+  public TableLayout layout() {
+    return new TableLayout(
         partition().map(PartitionColumn::name).stream().toList(),
         options().clusterBy().stream().map(this::column).toList());
   }

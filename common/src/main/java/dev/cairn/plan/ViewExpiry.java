@@ -1,6 +1,6 @@
 package dev.cairn.plan;
 
-import dev.cairn.resolve.Input;
+import dev.cairn.resolve.SourceUse;
 import dev.cairn.time.DaySet;
 import java.util.HashSet;
 import java.util.List;
@@ -10,14 +10,15 @@ import java.util.stream.Stream;
 /** What the retentions of a view's tables mean for its days. */
 final class ViewExpiry {
   private final ViewDesign design;
-  private final Request request;
-  private final Timeline timeline;
+  private final PlanRequest request;
+  private final InputChanges timeline;
   private final Ledger stored;
-  private final List<Input> expiring;
+  private final List<SourceUse> expiring;
   private final DaySet blocked;
 
   /** {@code days} are those that the view is meant to have. */
-  ViewExpiry(ViewDesign design, Request request, Timeline timeline, Ledger stored, DaySet days) {
+  ViewExpiry(
+      ViewDesign design, PlanRequest request, InputChanges timeline, Ledger stored, DaySet days) {
     this.design = design;
     this.request = request;
     this.timeline = timeline;
@@ -50,8 +51,8 @@ final class ViewExpiry {
     if (blocked.isEmpty()) {
       return timeline.catchUp(stored, design.inputs());
     }
-    Ledger unmarked = stored.withStale(Marks.NONE);
-    Marks changes = timeline.catchUp(unmarked, design.inputs()).stale();
+    Ledger unmarked = stored.withStale(StaleDays.NONE);
+    StaleDays changes = timeline.catchUp(unmarked, design.inputs()).stale();
     if (!design.ages().isEmpty()) {
       changes = changes.minus(blocked.minus(timeline.catchUp(unmarked, expiring).stale().days()));
     }
@@ -71,13 +72,13 @@ final class ViewExpiry {
     return DaySet.union(
             ledger.stale().only(Reason.SOURCE_CHANGED::equals).list().stream()
                 .filter(mark -> tables.contains(mark.source()))
-                .map(Marks.Mark::days))
+                .map(StaleDays.StaleRange::days))
         .intersect(blocked);
   }
 
   /** Returns the days that would have rows: by those that are left, or by those that were lost. */
   DaySet withRows(Ledger ledger) {
-    List<Input> timed = design.inputs().stream().filter(input -> !input.spine()).toList();
+    List<SourceUse> timed = design.inputs().stream().filter(input -> !input.spine()).toList();
     if (timed.isEmpty()) {
       return DaySet.ALL;
     }
@@ -98,12 +99,12 @@ final class ViewExpiry {
   /** What was lost before the first day that the view has read is no gap in its history. */
   private DaySet lost(Ledger ledger) {
     DaySet read = DaySet.union(expiring.stream().map(input -> input.reach().reads(ledger.held())));
-    return DaySet.union(seen(ledger).map(Seen::lost)).intersect(onwards(read));
+    return DaySet.union(seen(ledger).map(InputCheckpoint::lost)).intersect(onwards(read));
   }
 
-  private Stream<Seen> seen(Ledger ledger) {
+  private Stream<InputCheckpoint> seen(Ledger ledger) {
     return design.watches().stream()
-        .filter(Watch::expires)
+        .filter(TrackedInput::expires)
         .flatMap(watch -> design.seen(ledger, watch).stream());
   }
 

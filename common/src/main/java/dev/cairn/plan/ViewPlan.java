@@ -26,16 +26,16 @@ import java.util.Optional;
  */
 public record ViewPlan(
     ViewDesign design,
-    Request request,
+    PlanRequest request,
     Ledger ledger,
-    Marks work,
+    StaleDays work,
     DaySet days,
     DaySet early,
     DaySet clear,
     Rewrite rewrite,
     Optional<Ledger> staged,
     DaySet frozen,
-    Arrears arrears,
+    PendingDays arrears,
     DaySet sourceDays,
     List<Refusal> refusals) {
   /** What becomes of the rows that a table has, beside those of the days that are computed. */
@@ -53,7 +53,7 @@ public record ViewPlan(
    *
    * @param lost those that an answer cannot compute either, since rows that they read are gone
    */
-  public record Arrears(DaySet days, DaySet lost) {}
+  public record PendingDays(DaySet days, DaySet lost) {}
 
   /** Returns a sentence about the days in arrears, if there are any. */
   public Optional<String> arrearsNote() {
@@ -132,40 +132,40 @@ public record ViewPlan(
   }
 
   /** Returns the days that are stale and stay so: outside the range, or appended already. */
-  public Marks leftStale() {
+  public StaleDays leftStale() {
     return after().stale().minus(frozen);
   }
 
   /** Returns the work in the order of the calendar, each day under its first reason. */
-  public List<Work> lines() {
-    List<Work> lines = new ArrayList<>();
+  public List<WorkItem> lines() {
+    List<WorkItem> lines = new ArrayList<>();
     DaySet listed = DaySet.NONE;
     for (Reason reason : Reason.values()) {
-      Marks marks = work.only(reason::equals).minus(done()).map(this::shown).minus(listed);
+      StaleDays marks = work.only(reason::equals).minus(done()).map(this::shown).minus(listed);
       listed = listed.plus(marks.days());
       for (DayRange range : marks.days().ranges()) {
         List<String> sources =
             marks.within(DaySet.between(range.first(), range.last())).list().stream()
-                .map(Marks.Mark::source)
+                .map(StaleDays.StaleRange::source)
                 .filter(source -> !source.isEmpty())
                 .toList();
-        lines.add(new Work(range, reason, sources, List.of(), List.of(design.table())));
+        lines.add(new WorkItem(range, reason, sources, List.of(), List.of(design.table())));
       }
     }
     lines.sort(Comparator.comparing(line -> line.days().first()));
     return lines;
   }
 
-  public Calendar calendar() {
+  public DayStatuses calendar() {
     DaySet held = shown(ledger.held());
-    Marks stale =
+    StaleDays stale =
         ledger
             .stale()
             .plus(work.only(reason -> reason != Reason.MISSING))
             .map(this::shown)
             .within(held)
             .minus(frozen);
-    return new Calendar(
+    return new DayStatuses(
         held.minus(stale.days()).minus(frozen),
         stale,
         frozen.intersect(held),

@@ -16,23 +16,27 @@ import java.util.stream.Collectors;
 /** Plans one stored view, from its definition, its ledger and what the inspector sees. */
 public final class ViewPlanner {
   private final ViewDesign design;
-  private final Request request;
+  private final PlanRequest request;
   private final DaySet range;
   private final Ledger stored;
-  private final Timeline timeline;
+  private final InputChanges timeline;
   private final ViewDays ownDays;
   private final ViewExpiry expiry;
   private final ViewDesign.Mode mode;
   private final List<Refusal> refusals = new ArrayList<>();
 
   private ViewPlanner(
-      ViewDesign design, Request request, DaySet needed, Ledger stored, Inspector inspector) {
+      ViewDesign design,
+      PlanRequest request,
+      DaySet needed,
+      Ledger stored,
+      InputInspector inspector) {
     this.design = design;
     this.request = request;
     this.range = design.byDay() ? request.range().plus(needed) : DaySet.ALL;
     this.stored = stored;
     this.mode = design.mode();
-    this.timeline = new Timeline(design, request, inspector, List.of(stored));
+    this.timeline = new InputChanges(design, request, inspector, List.of(stored));
     this.ownDays = new ViewDays(design, request, range, timeline.sourceDays());
     this.expiry = new ViewExpiry(design, request, timeline, stored, ownDays.all(stored.held()));
   }
@@ -43,7 +47,11 @@ public final class ViewPlanner {
    * @param needed days outside the range that something downstream is about to read
    */
   public static ViewPlan plan(
-      ViewDesign design, Request request, DaySet needed, StoredView view, Inspector inspector) {
+      ViewDesign design,
+      PlanRequest request,
+      DaySet needed,
+      StoredView view,
+      InputInspector inspector) {
     Ledger stored = view.ledger().orElseGet(() -> design.emptyLedger(design.layout()));
     return new ViewPlanner(design, request, needed, stored, inspector).plan(view);
   }
@@ -61,7 +69,7 @@ public final class ViewPlanner {
             : mode.accumulates() ? DaySet.NONE : view.edited();
     Ledger ledger = caughtUp(redefined && (rebuild || mode != ViewDesign.Mode.APPEND), edited);
     DaySet outlived = design.dayColumn().isPresent() ? timeline.outlived() : DaySet.NONE;
-    boolean onlyExpiry = request.equals(Request.expiry(request.today()));
+    boolean onlyExpiry = request.equals(PlanRequest.expiry(request.today()));
     DaySet wanted = (onlyExpiry ? ledger.held() : ownDays.storable(ledger.held())).minus(outlived);
     if (!onlyExpiry && ownDays.lacksStart(ledger.held())) {
       refusals.add(
@@ -75,8 +83,8 @@ public final class ViewPlanner {
     boolean freezes = design.freezes() && (!rebuild || design.dayColumn().isPresent());
     DaySet frozen = freezes ? staying.intersect(expiry.frozen()) : DaySet.NONE;
 
-    Marks work =
-        Marks.of(
+    StaleDays work =
+        StaleDays.of(
             Reason.MISSING,
             "",
             wanted.minus(staying).minus(freezes ? expiry.blocked() : DaySet.NONE));
@@ -90,9 +98,9 @@ public final class ViewPlanner {
         && design.byDay()
         && work.isEmpty()
         && !ledger.held().minus(outlived).equals(staying)) {
-      work = Marks.of(Reason.MISSING, "", staying.minus(frozen));
+      work = StaleDays.of(Reason.MISSING, "", staying.minus(frozen));
     }
-    DaySet days = withCompany(work.days(), staying).minus(frozen);
+    DaySet days = withDependentDays(work.days(), staying).minus(frozen);
     DaySet clear = ledger.held().minus(staying);
     if (rebuild) {
       clear = clear.plus(frozen.plus(days).complement());
@@ -110,19 +118,19 @@ public final class ViewPlanner {
         ownDays
             .all(ledger.held())
             .minus(wanted.plus(staying).plus(outlived).plus(expiry.blocked()));
-    DaySet owed = withCompany(owed(ledger, staying, frozen).minus(outlived), staying);
+    DaySet owed = withDependentDays(owed(ledger, staying, frozen).minus(outlived), staying);
     return new ViewPlan(
         design,
         request,
         ledger,
         work,
         days,
-        open.isEmpty() ? open : withCompany(open, staying.plus(days)).minus(frozen),
+        open.isEmpty() ? open : withDependentDays(open, staying.plus(days)).minus(frozen),
         clear,
         anew ? ViewPlan.Rewrite.ALL : relayout(),
         rebuild ? view.staged().flatMap(this::resumed) : Optional.empty(),
         frozen,
-        new ViewPlan.Arrears(owed, owed.intersect(expiry.incomplete(ledger))),
+        new ViewPlan.PendingDays(owed, owed.intersect(expiry.incomplete(ledger))),
         timeline.sourceDays(),
         refusals);
   }
@@ -168,9 +176,9 @@ public final class ViewPlanner {
         : unbuilt;
   }
 
-  private Marks forced() {
+  private StaleDays forced() {
     DaySet asked = design.byDay() ? request.range() : DaySet.ALL;
-    return Marks.of(Reason.FORCED, "", request.force() ? asked : DaySet.NONE);
+    return StaleDays.of(Reason.FORCED, "", request.force() ? asked : DaySet.NONE);
   }
 
   private ViewPlan.Rewrite relayout() {
@@ -188,13 +196,14 @@ public final class ViewPlanner {
         expiry
             .caughtUp()
             .marking(
-                Marks.of(
+                StaleDays.of(
                     Reason.UNVERIFIABLE,
                     "",
                     design.dependence().repeatable() ? DaySet.NONE : doubted()))
-            .marking(Marks.of(Reason.UNVERIFIABLE, name, edited))
-            .marking(Marks.of(Reason.DEFINITION_CHANGED, "", redefined ? DaySet.ALL : DaySet.NONE));
-    Marks stale = ownCauses(ledger.stale());
+            .marking(StaleDays.of(Reason.UNVERIFIABLE, name, edited))
+            .marking(
+                StaleDays.of(Reason.DEFINITION_CHANGED, "", redefined ? DaySet.ALL : DaySet.NONE));
+    StaleDays stale = ownCauses(ledger.stale());
     if (mode == ViewDesign.Mode.APPEND && !redefined) {
       stale = stale.only(Reason.SOURCE_CHANGED::equals);
     }
@@ -209,18 +218,18 @@ public final class ViewPlanner {
   }
 
   /** A joined table's days also change with the timed rows, which it should not be blamed for. */
-  private Marks ownCauses(Marks marks) {
+  private StaleDays ownCauses(StaleDays marks) {
     Set<String> joined = new HashSet<>();
     design
         .dependence()
-        .reads(Dependence.Role.JOINED)
+        .reads(ViewDependencies.Role.JOINED)
         .forEach(read -> joined.add(read.name().toString()));
-    Map<Boolean, List<Marks.Mark>> split =
+    Map<Boolean, List<StaleDays.StaleRange>> split =
         marks.list().stream()
             .collect(Collectors.partitioningBy(mark -> joined.contains(mark.source())));
-    Marks others = new Marks(split.getOrDefault(false, List.of()));
+    StaleDays others = new StaleDays(split.getOrDefault(false, List.of()));
     return others.plus(
-        new Marks(split.getOrDefault(true, List.of()))
+        new StaleDays(split.getOrDefault(true, List.of()))
             .minus(others.only(Reason.SOURCE_CHANGED::equals).days()));
   }
 
@@ -243,7 +252,7 @@ public final class ViewPlanner {
   }
 
   /** Returns the days that have to be computed along with some. */
-  private DaySet withCompany(DaySet days, DaySet staying) {
+  private DaySet withDependentDays(DaySet days, DaySet staying) {
     if (days.isEmpty() || mode == ViewDesign.Mode.APPEND) {
       return days;
     }

@@ -18,7 +18,7 @@ public record Aggregate(
     Facts facts,
     String expr,
     Aggregation aggregation,
-    List<Template<Field>> filters,
+    List<SqlTemplate<Field>> filters,
     Map<String, Field> groups) {
 
   public Aggregate {

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * A query with at least one metric and every name resolved.
  *
  * @param computations the metrics by column, also those that only a limit needs
- * @param hashes what tables know each of them by: see {@link Purpose#forHash}
+ * @param hashes what tables know each of them by: see {@link QueryPurpose#forHash}
  * @param shown the metrics that are output
  */
 record BoundQuery(
@@ -28,7 +28,7 @@ record BoundQuery(
     Map<String, String> hashes,
     List<MetricColumn> shown,
     Ordering ordering,
-    Bounds bounds)
+    DataBounds bounds)
     implements ResolvedQuery {
   BoundQuery(
       List<String> dimensions,
@@ -36,7 +36,7 @@ record BoundQuery(
       Map<String, Computation> computations,
       Map<String, String> hashes,
       Ordering ordering,
-      Bounds bounds) {
+      DataBounds bounds) {
     this(
         dimensions,
         times,
@@ -46,7 +46,9 @@ record BoundQuery(
             computations,
             hashes,
             isWhole(computations, ordering),
-            isWhole(computations, ordering) && !times.isEmpty() ? Reach.EVERY_DAY : Reach.SAME_DAY),
+            isWhole(computations, ordering) && !times.isEmpty()
+                ? DayMapping.EVERY_DAY
+                : DayMapping.SAME_DAY),
         ordering,
         bounds);
   }
@@ -55,7 +57,7 @@ record BoundQuery(
       Map<String, Computation> computations,
       Map<String, String> hashes,
       boolean plainOnly,
-      Reach reach) {
+      DayMapping reach) {
     List<MetricColumn> columns = new ArrayList<>();
     computations.forEach(
         (name, computation) ->
@@ -139,17 +141,17 @@ record BoundQuery(
   }
 
   @Override
-  public String sql(DaySet days, Relations relations) {
-    Script script = new Script(relations, dimensions);
+  public String sql(DaySet days, SourceRelations relations) {
+    SqlBuilder script = new SqlBuilder(relations, dimensions);
     boolean everything = days.equals(DaySet.ALL);
-    Scope scope = everything ? Scope.EVERYTHING : Scope.of(days);
+    TimeScope scope = everything ? TimeScope.EVERYTHING : TimeScope.of(days);
     if (!isWhole(computations, ordering)) {
       return script.finish(
-          Combination.select(
+          SideBySide.select(
               computations, dimensions, bounds.forWholePeriods(scope, relations), script));
     }
     String limited =
-        script.step("limited", ordered(times.isEmpty() ? scope : Scope.EVERYTHING, script));
+        script.step("limited", ordered(times.isEmpty() ? scope : TimeScope.EVERYTHING, script));
     List<String> columns =
         Stream.concat(dimensions.stream(), shown.stream().map(MetricColumn::name))
             .map(Sql::quote)
@@ -159,12 +161,12 @@ record BoundQuery(
             .limit(everything ? 0 : 1)
             .map(time -> TimeSql.within("CAST(" + quote(time.name()) + " AS DATE)", days))
             .toList();
-    return script.finish(Script.select(columns, limited) + Script.where(inRange));
+    return script.finish(SqlBuilder.select(columns, limited) + SqlBuilder.where(inRange));
   }
 
   /** Returns the last query of a statement for the rows in their order. */
-  String ordered(Scope scope, Script script) {
-    return Combination.select(
+  String ordered(TimeScope scope, SqlBuilder script) {
+    return SideBySide.select(
             computations, dimensions, bounds.forSources(scope, script.relations()), script)
         + ordering.sql(dimensions);
   }

@@ -12,8 +12,8 @@ import java.util.stream.Stream;
 
 /** A metric, or a part of one, with every name resolved: one value for each group. */
 sealed interface Computation
-    permits Aggregated,
-        Offsetted,
+    permits MeasureComputation,
+        OffsetValue,
         SpineJoined,
         Computation.Derived,
         Computation.Defaulted,
@@ -23,7 +23,7 @@ sealed interface Computation
   String hash();
 
   /** Returns what it reads, given the reach from the result to it. */
-  Stream<Input> inputs(Reach reach);
+  Stream<SourceUse> inputs(DayMapping reach);
 
   /** Returns it as a formula, if one gives exactly the same. */
   default Optional<Formula> formula() {
@@ -39,7 +39,7 @@ sealed interface Computation
   }
 
   /** Adds what it needs to a combination, and returns its value there. */
-  Combination.Cell cell(Combination combination);
+  SideBySide.Cell cell(SideBySide combination);
 
   /** Returns how many parts its SQL has, counting each as often as it is written out. */
   default long size() {
@@ -69,7 +69,7 @@ sealed interface Computation
    * @param fills whether it is worked out in the groups that only other metrics have too
    */
   record Derived(
-      Template<Integer> expr,
+      SqlTemplate<Integer> expr,
       List<Computation> operands,
       boolean needsAll,
       boolean fills,
@@ -79,13 +79,14 @@ sealed interface Computation
     /** Spark plans the argument of a nullif, and so every divisor, this often. */
     private static final int COPIES_IN_NULLIF = 3;
 
-    Derived(Template<Integer> expr, List<Computation> operands, boolean needsAll, boolean fills) {
+    Derived(
+        SqlTemplate<Integer> expr, List<Computation> operands, boolean needsAll, boolean fills) {
       this(
           expr,
           operands,
           needsAll,
           fills,
-          Depth.of(String.join("x", expr.pieces()))
+          ExpressionDepth.of(String.join("x", expr.pieces()))
               + operands.stream().mapToInt(Computation::depth).max().orElse(0),
           sizeOf(expr, operands));
     }
@@ -104,7 +105,7 @@ sealed interface Computation
     }
 
     @Override
-    public Stream<Input> inputs(Reach reach) {
+    public Stream<SourceUse> inputs(DayMapping reach) {
       return operands.stream().flatMap(operand -> operand.inputs(reach));
     }
 
@@ -129,12 +130,12 @@ sealed interface Computation
     }
 
     @Override
-    public Combination.Cell cell(Combination combination) {
-      List<Combination.Cell> cells =
+    public SideBySide.Cell cell(SideBySide combination) {
+      List<SideBySide.Cell> cells =
           operands.stream().map(operand -> operand.cell(combination)).toList();
-      String present = needsAll ? Combination.all(cells) : Combination.any(cells);
+      String present = needsAll ? SideBySide.all(cells) : SideBySide.any(cells);
       String value = expr.render(operand -> cells.get(operand).value());
-      return new Combination.Cell(
+      return new SideBySide.Cell(
           fills ? value : "CASE WHEN %s THEN %s END".formatted(present, value), present);
     }
 
@@ -146,9 +147,9 @@ sealed interface Computation
           : Optional.empty();
     }
 
-    private static long sizeOf(Template<Integer> expr, List<Computation> operands) {
+    private static long sizeOf(SqlTemplate<Integer> expr, List<Computation> operands) {
       double[] uses = new double[operands.size()];
-      List<Integer> nullifs = Depth.enclosingCalls(expr, "nullif");
+      List<Integer> nullifs = ExpressionDepth.enclosingCalls(expr, "nullif");
       for (int i = 0; i < nullifs.size(); i++) {
         uses[expr.holes().get(i)] += Math.pow(COPIES_IN_NULLIF, nullifs.get(i));
       }
@@ -176,7 +177,7 @@ sealed interface Computation
     }
 
     @Override
-    public Stream<Input> inputs(Reach reach) {
+    public Stream<SourceUse> inputs(DayMapping reach) {
       return operand.inputs(reach);
     }
 
@@ -196,9 +197,9 @@ sealed interface Computation
     }
 
     @Override
-    public Combination.Cell cell(Combination combination) {
-      Combination.Cell cell = operand.cell(combination);
-      return new Combination.Cell(
+    public SideBySide.Cell cell(SideBySide combination) {
+      SideBySide.Cell cell = operand.cell(combination);
+      return new SideBySide.Cell(
           "CASE WHEN %s THEN %s ELSE %s END".formatted(cell.present(), cell.value(), value),
           cell.present());
     }
@@ -221,7 +222,7 @@ sealed interface Computation
     }
 
     @Override
-    public Stream<Input> inputs(Reach reach) {
+    public Stream<SourceUse> inputs(DayMapping reach) {
       return operand.inputs(reach);
     }
 
@@ -236,9 +237,9 @@ sealed interface Computation
     }
 
     @Override
-    public Combination.Cell cell(Combination combination) {
-      Combination.Cell cell = operand.cell(combination);
-      return new Combination.Cell(
+    public SideBySide.Cell cell(SideBySide combination) {
+      SideBySide.Cell cell = operand.cell(combination);
+      return new SideBySide.Cell(
           "coalesce(%s, %s)".formatted(cell.value(), fill.toPlainString()), cell.present());
     }
   }
@@ -254,7 +255,7 @@ sealed interface Computation
     }
 
     @Override
-    public Stream<Input> inputs(Reach reach) {
+    public Stream<SourceUse> inputs(DayMapping reach) {
       return points.inputs(reach);
     }
 
@@ -264,26 +265,28 @@ sealed interface Computation
     }
 
     @Override
-    public Combination.Cell cell(Combination combination) {
-      Script script = combination.script();
+    public SideBySide.Cell cell(SideBySide combination) {
+      SqlBuilder script = combination.script();
       String table =
-          Combination.table(
+          SideBySide.table(
               points,
-              Index.both(combination.groups(), List.of(POINT)),
+              ProjectIndex.concat(combination.groups(), List.of(POINT)),
               combination.scope(),
               script);
       String value =
           switch (choice) {
-            case FIRST -> "min_by(%s, %s)".formatted(Combination.VALUE, POINT);
-            case LAST -> "max_by(%s, %s)".formatted(Combination.VALUE, POINT);
-            case AVERAGE -> "avg(%s)".formatted(Combination.VALUE);
+            case FIRST -> "min_by(%s, %s)".formatted(SideBySide.VALUE, POINT);
+            case LAST -> "max_by(%s, %s)".formatted(SideBySide.VALUE, POINT);
+            case AVERAGE -> "avg(%s)".formatted(SideBySide.VALUE);
           };
       List<String> groups = combination.groups().stream().map(Sql::quote).toList();
       return combination.add(
           script.step(
               "sampled",
-              Script.select(Index.both(groups, List.of(Script.as(value, Combination.VALUE))), table)
-                  + Script.groupBy(groups)));
+              SqlBuilder.select(
+                      ProjectIndex.concat(groups, List.of(SqlBuilder.as(value, SideBySide.VALUE))),
+                      table)
+                  + SqlBuilder.groupBy(groups)));
     }
   }
 }

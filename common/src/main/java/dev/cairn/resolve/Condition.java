@@ -15,12 +15,12 @@ import java.util.stream.Stream;
  */
 sealed interface Condition<T> {
   /** A test that cannot be taken apart. */
-  record Test<T>(Template<T> sql) implements Condition<T> {}
+  record Test<T>(SqlTemplate<T> sql) implements Condition<T> {}
 
   /** With no parts, it always holds. */
   record All<T>(List<Condition<T>> parts) implements Condition<T> {
     @Override
-    public Template<T> sql() {
+    public SqlTemplate<T> sql() {
       return joined(parts, "AND", "TRUE");
     }
   }
@@ -28,15 +28,15 @@ sealed interface Condition<T> {
   /** With no parts, it never holds. */
   record Any<T>(List<Condition<T>> parts) implements Condition<T> {
     @Override
-    public Template<T> sql() {
+    public SqlTemplate<T> sql() {
       return joined(parts, "OR", "FALSE");
     }
   }
 
-  Template<T> sql();
+  SqlTemplate<T> sql();
 
   /** Returns filters that together pass the rows that this one passes. */
-  static <T> List<Template<T>> split(Template<T> filter) {
+  static <T> List<SqlTemplate<T>> split(SqlTemplate<T> filter) {
     Condition<T> condition = ConditionParser.parse(filter);
     return condition instanceof All<T> all
         ? all.parts().stream().map(Condition::sql).toList()
@@ -47,7 +47,7 @@ sealed interface Condition<T> {
    * Returns what a filter says about some of its names alone, if anything. Every row that passes
    * the filter passes that too.
    */
-  static <T> Optional<Template<T>> about(Template<T> filter, Predicate<T> names) {
+  static <T> Optional<SqlTemplate<T>> about(SqlTemplate<T> filter, Predicate<T> names) {
     if (filter.holes().stream().allMatch(names)) {
       return Optional.of(filter);
     }
@@ -90,12 +90,13 @@ sealed interface Condition<T> {
     return sql().holes().stream().allMatch(names) ? this : new All<>(List.of());
   }
 
-  private static <T> Template<T> joined(List<Condition<T>> parts, String operator, String ifNone) {
+  private static <T> SqlTemplate<T> joined(
+      List<Condition<T>> parts, String operator, String ifNone) {
     List<String> pieces = new ArrayList<>();
     List<T> holes = new ArrayList<>();
     String open = "(";
     for (Condition<T> part : parts) {
-      Template<T> sql = part.sql();
+      SqlTemplate<T> sql = part.sql();
       for (int i = 0; i < sql.holes().size(); i++) {
         pieces.add(open + sql.pieces().get(i));
         open = "";
@@ -104,6 +105,6 @@ sealed interface Condition<T> {
       open += sql.pieces().get(sql.holes().size()) + ") " + operator + " (";
     }
     pieces.add(parts.isEmpty() ? ifNone : open.substring(0, open.lastIndexOf(" " + operator)));
-    return new Template<>(pieces, holes);
+    return new SqlTemplate<>(pieces, holes);
   }
 }

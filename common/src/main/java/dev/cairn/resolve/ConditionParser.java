@@ -29,7 +29,7 @@ final class ConditionParser {
 
   private ConditionParser() {}
 
-  static <T> Condition<T> parse(Template<T> filter) {
+  static <T> Condition<T> parse(SqlTemplate<T> filter) {
     List<Item<T>> items = new ArrayList<>();
     for (int i = 0; i < filter.pieces().size(); i++) {
       String gap = "";
@@ -136,7 +136,7 @@ final class ConditionParser {
       }
     }
     pieces.add(piece + after);
-    return new Condition.Test<>(new Template<>(pieces, holes));
+    return new Condition.Test<>(new SqlTemplate<>(pieces, holes));
   }
 
   /** Splits at a word, outside all brackets. The AND of a BETWEEN does not count. */

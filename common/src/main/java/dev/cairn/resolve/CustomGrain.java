@@ -6,9 +6,9 @@ import java.time.LocalDate;
 
 /** A grain of metric time whose periods only its time spine knows. */
 public final class CustomGrain {
-  private final Cut.Custom cut;
+  private final TimeBucket.Custom cut;
 
-  CustomGrain(Cut.Custom cut) {
+  CustomGrain(TimeBucket.Custom cut) {
     this.cut = cut;
   }
 
@@ -27,7 +27,7 @@ public final class CustomGrain {
    *
    * @param rows SQL that names the spine's rows
    */
-  public String periodsSql(String rows, Relations relations) {
+  public String periodsSql(String rows, SourceRelations relations) {
     Facts spine = cut.facts();
     return """
         SELECT min(day), max(day)
@@ -40,7 +40,7 @@ public final class CustomGrain {
         GROUP BY period"""
         .formatted(
             TimeSql.term(spine(), spine.day(), relations),
-            TimeSql.term(spine(), Term.time(spine.time(), spine.grain()), relations),
+            TimeSql.term(spine(), SourceExpression.time(spine.time(), spine.grain()), relations),
             cut.column(),
             rows);
   }
@@ -51,7 +51,7 @@ public final class CustomGrain {
   }
 
   /** Returns the periods that some days touch. */
-  DaySet touched(DaySet days, Relations relations) {
+  DaySet touched(DaySet days, SourceRelations relations) {
     String touches = TimeSql.within("day", days.widen(cut.needs()));
     return relations
         .days(spine(), rows -> periodsSql(rows, relations) + " HAVING bool_or(" + touches + ")")

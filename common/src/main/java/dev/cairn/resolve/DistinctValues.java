@@ -5,7 +5,7 @@ import static dev.cairn.text.Sql.quote;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.Entity;
-import dev.cairn.model.Gaps;
+import dev.cairn.model.GapFilling;
 import dev.cairn.model.MetricQuery;
 import dev.cairn.model.Position;
 import dev.cairn.model.SemanticModel;
@@ -30,20 +30,20 @@ import java.util.stream.Stream;
 record DistinctValues(
     Optional<Source> start,
     Optional<Facts> spine,
-    Map<String, Value> groups,
-    List<Template<Value>> filters,
+    Map<String, RowValue> groups,
+    List<SqlTemplate<RowValue>> filters,
     Ordering ordering,
-    Bounds bounds) {
+    DataBounds bounds) {
 
   /** NULL on the rows that only a joined source has. */
-  private static final Value IN_START = new Value.Of(Field.own(Term.of("TRUE")));
+  private static final RowValue IN_START = new RowValue.Of(Field.own(SourceExpression.of("TRUE")));
 
-  static DistinctValues bind(Index index, Names names, MetricQuery query) {
+  static DistinctValues bind(ProjectIndex index, NameResolver names, MetricQuery query) {
     if (query.groupBy().isEmpty()) {
       throw new UserError(
           ErrorCode.INVALID_QUERY, "A query needs at least one metric or dimension.");
     }
-    Mistakes ignored = new Mistakes();
+    ErrorCollector ignored = new ErrorCollector();
     Optional<DistinctValues> timeAlone =
         ignored.attempt(() -> from(Optional.empty(), index, names, query));
     if (timeAlone.isPresent()) {
@@ -63,7 +63,8 @@ record DistinctValues(
             .sorted(ownersFirst.thenComparing(SemanticModel::name))
             .toList()) {
       try {
-        candidates.add(from(Optional.of(new Base(model, Optional.empty())), index, names, query));
+        candidates.add(
+            from(Optional.of(new LookupRoot(model, Optional.empty())), index, names, query));
       } catch (UserError e) {
         refusals.add(e);
       }
@@ -82,23 +83,23 @@ record DistinctValues(
   }
 
   private static DistinctValues from(
-      Optional<Base> start, Index index, Names names, MetricQuery query) {
+      Optional<LookupRoot> start, ProjectIndex index, NameResolver names, MetricQuery query) {
     QueryBinder binder = new QueryBinder(index, names, query, start);
-    Spines spines = index.spines(true);
-    List<Context.Filter> filters =
-        binder.filters(new Purpose(false, false, Set.of(), false, spines));
+    SpineSelector spines = index.spines(true);
+    List<MetricContext.Filter> filters =
+        binder.filters(new QueryPurpose(false, false, Set.of(), false, spines));
     Ordering ordering = binder.ordering();
-    Function<Reference, Value> value =
+    Function<FieldReference, RowValue> value =
         reference ->
             reference.isMetricTime()
-                ? new Value.Time(reference.cut().orElseThrow())
+                ? new RowValue.Time(reference.cut().orElseThrow())
                 : names.value(reference, start.orElseThrow(), Optional.empty());
-    Map<String, Value> groups = new LinkedHashMap<>();
+    Map<String, RowValue> groups = new LinkedHashMap<>();
     binder.groups().forEach((column, reference) -> groups.put(column, value.apply(reference)));
     Optional<Facts> spine =
-        new Context(binder.groups(), filters, List.of(), List.of())
+        new MetricContext(binder.groups(), filters, List.of(), List.of())
             .cuts(filters)
-            .map(Cut::needs)
+            .map(TimeBucket::needs)
             .min(Comparator.naturalOrder())
             .map(grain -> spines.forEveryPeriod(grain, Position.NOWHERE));
     return new DistinctValues(
@@ -107,7 +108,7 @@ record DistinctValues(
         groups,
         filters.stream().map(filter -> filter.sql().map(value)).toList(),
         ordering,
-        new Bounds(
+        new DataBounds(
             spines.calendar(),
             spines.calendar().isEmpty() ? List.of() : timed(start, index),
             binder.rangeGrain(),
@@ -115,10 +116,10 @@ record DistinctValues(
   }
 
   /** Returns the facts whose days the calendar covers: the start's if it has any, or else all. */
-  private static List<Facts> timed(Optional<Base> start, Index index) {
+  private static List<Facts> timed(Optional<LookupRoot> start, ProjectIndex index) {
     List<SemanticModel> models =
         start
-            .map(Base::model)
+            .map(LookupRoot::model)
             .filter(model -> !model.measures().isEmpty())
             .map(List::of)
             .orElse(index.project().models());
@@ -126,30 +127,36 @@ record DistinctValues(
         .flatMap(
             model ->
                 model.measures().stream()
-                    .map(measure -> new Index.Measured(model, measure, Gaps.KEEP, List.of())))
-        .flatMap(measured -> new Mistakes().attempt(() -> measured.base().facts()).stream())
+                    .map(
+                        measure ->
+                            new ProjectIndex.Measured(model, measure, GapFilling.KEEP, List.of())))
+        .flatMap(measured -> new ErrorCollector().attempt(() -> measured.base().facts()).stream())
         .distinct()
         .toList();
   }
 
-  String sql(Scope asked, Relations relations) {
-    Scope scope = bounds.forSources(asked, relations);
-    Script script = new Script(relations, groups.keySet());
+  String sql(TimeScope asked, SourceRelations relations) {
+    TimeScope scope = bounds.forSources(asked, relations);
+    SqlBuilder script = new SqlBuilder(relations, groups.keySet());
     List<String> sides = new ArrayList<>();
-    List<Value> values = Index.both(pick(false), List.of(IN_START));
+    List<RowValue> values = ProjectIndex.concat(pick(false), List.of(IN_START));
     start.ifPresent(
         source ->
             sides.add(
                 distinct(
-                    values, scan(source).select(values, Scope.EVERYTHING, script, true), script)));
+                    values,
+                    scan(source).select(values, TimeScope.EVERYTHING, script, true),
+                    script)));
     spine.ifPresent(
         facts ->
             sides.add(
                 distinct(
-                    pick(true), new Scan(facts, true).select(pick(true), scope, script), script)));
+                    pick(true),
+                    new JoinedScan(facts, true).select(pick(true), scope, script),
+                    script)));
     List<String> columns =
         groups.entrySet().stream()
-            .map(group -> Script.as(script.column(group.getValue()), quote(group.getKey())))
+            .map(group -> SqlBuilder.as(script.column(group.getValue()), quote(group.getKey())))
             .toList();
     // Only the start's rows get times. The others have none, so a time range leaves them out.
     String from =
@@ -162,24 +169,25 @@ record DistinctValues(
                     sides.get(1),
                     script.column(IN_START));
     return script.finish(
-        Script.selectDistinct(columns, from)
-            + Script.where(script.conditions(filters))
+        SqlBuilder.selectDistinct(columns, from)
+            + SqlBuilder.where(script.conditions(filters))
             + ordering.sql(List.copyOf(groups.keySet())));
   }
 
-  Stream<Input> inputs() {
+  Stream<SourceUse> inputs() {
     return Stream.concat(
-        start.stream().flatMap(source -> scan(source).inputs(pick(false), Reach.EVERY_DAY)),
-        spine.stream().flatMap(facts -> new Scan(facts, true).inputs(pick(true), Reach.SAME_DAY)));
+        start.stream().flatMap(source -> scan(source).inputs(pick(false), DayMapping.EVERY_DAY)),
+        spine.stream()
+            .flatMap(facts -> new JoinedScan(facts, true).inputs(pick(true), DayMapping.SAME_DAY)));
   }
 
   /** Returns a scan of all rows, which never looks at their time. */
-  private static Scan scan(Source source) {
-    return new Scan(new Facts(source, "NULL", Grain.DAY), false);
+  private static JoinedScan scan(Source source) {
+    return new JoinedScan(new Facts(source, "NULL", Grain.DAY), false);
   }
 
-  private static String distinct(List<Value> values, String from, Script script) {
-    return script.step("values", Script.selectDistinct(script.columns(values), from));
+  private static String distinct(List<RowValue> values, String from, SqlBuilder script) {
+    return script.step("values", SqlBuilder.selectDistinct(script.columns(values), from));
   }
 
   private long joins() {
@@ -190,9 +198,9 @@ record DistinctValues(
         .count();
   }
 
-  private List<Value> pick(boolean times) {
-    return Index.<Value>both(groups.values(), Value.in(filters)).stream()
-        .filter(value -> (value instanceof Value.Time) == times)
+  private List<RowValue> pick(boolean times) {
+    return ProjectIndex.<RowValue>concat(groups.values(), RowValue.in(filters)).stream()
+        .filter(value -> (value instanceof RowValue.Time) == times)
         .toList();
   }
 }

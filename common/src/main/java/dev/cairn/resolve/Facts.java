@@ -7,11 +7,11 @@ import dev.cairn.time.Grain;
 /** A source whose rows are placed in time by one of its time dimensions, at its declared grain. */
 public record Facts(Source source, String time, Grain grain) {
   /** Returns the day that a row counts for: for monthly facts, the first of the month. */
-  public Term day() {
-    return Term.time(time, grain.finerThan(Grain.DAY) ? Grain.DAY : grain);
+  public SourceExpression day() {
+    return SourceExpression.time(time, grain.finerThan(Grain.DAY) ? Grain.DAY : grain);
   }
 
   public String hash() {
-    return Hashes.of(source.origin().hash(), Term.time(time, grain).hash());
+    return Hashes.of(source.origin().hash(), SourceExpression.time(time, grain).hash());
   }
 }

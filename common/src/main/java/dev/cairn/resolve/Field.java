@@ -9,8 +9,8 @@ import java.util.stream.Stream;
  *
  * @param join the last join on the way to the term's source; empty for the facts' own source
  */
-public record Field(Optional<Join> join, Term term) {
-  public static Field own(Term term) {
+public record Field(Optional<Join> join, SourceExpression term) {
+  public static Field own(SourceExpression term) {
     return new Field(Optional.empty(), term);
   }
 

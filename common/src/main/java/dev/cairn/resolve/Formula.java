@@ -29,7 +29,7 @@ public sealed interface Formula {
    * @param inputs all inputs, whether the expression names them or not
    * @param needsAll whether a group needs a row from every input, or from any one
    */
-  record Derived(Template<Formula> expr, List<Formula> inputs, boolean needsAll)
+  record Derived(SqlTemplate<Formula> expr, List<Formula> inputs, boolean needsAll)
       implements Formula {
     public Derived {
       inputs = List.copyOf(inputs);
@@ -57,7 +57,7 @@ public sealed interface Formula {
     }
 
     /** Returns the expression with each input's index in its holes. */
-    public Template<Integer> positions() {
+    public SqlTemplate<Integer> positions() {
       return expr.map(inputs::indexOf);
     }
   }
@@ -70,11 +70,11 @@ public sealed interface Formula {
    */
   record Window(Optional<Span> length, Optional<Grain> toDate, Optional<Facts> spine) {
 
-    public Reach reach() {
+    public DayMapping reach() {
       return length
-          .map(Reach::trailing)
-          .or(() -> toDate.map(Reach::toDate))
-          .orElse(Reach.ALL_EARLIER);
+          .map(DayMapping::trailing)
+          .or(() -> toDate.map(DayMapping::toDate))
+          .orElse(DayMapping.ALL_EARLIER);
     }
   }
 }

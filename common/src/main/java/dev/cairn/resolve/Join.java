@@ -8,10 +8,10 @@ import java.util.Optional;
 /** A LEFT JOIN to a source that holds each key once, or once at a time if it has a validity. */
 public record Join(Source target, List<Key> keys, Optional<Validity> validity) {
   /** An equality between a field that is already at hand and a term of the target. */
-  public record Key(Field left, Term right) {}
+  public record Key(Field left, SourceExpression right) {}
 
   /** Keeps the target's row for which {@code start <= at AND (at < end OR end IS NULL)}. */
-  public record Validity(Field at, Term start, Term end) {}
+  public record Validity(Field at, SourceExpression start, SourceExpression end) {}
 
   public Join {
     keys = List.copyOf(keys);

@@ -17,10 +17,10 @@ import java.util.stream.Stream;
 final class JoinGraph {
   static final int MAX_JOINS = 2;
 
-  private record Question(String model, List<String> path, String element) {}
+  private record PathKey(String model, List<String> path, String element) {}
 
   private final Map<String, List<SemanticModel>> byKey = new HashMap<>();
-  private final Map<Question, List<Route>> answers = new ConcurrentHashMap<>();
+  private final Map<PathKey, List<JoinPath>> answers = new ConcurrentHashMap<>();
 
   JoinGraph(List<SemanticModel> models) {
     for (SemanticModel model : models) {
@@ -37,11 +37,11 @@ final class JoinGraph {
   }
 
   /** Returns the routes with the fewest joins to an element. More than one is an ambiguity. */
-  List<Route> routes(SemanticModel model, List<String> path, String element) {
+  List<JoinPath> routes(SemanticModel model, List<String> path, String element) {
     return answers.computeIfAbsent(
-        new Question(model.name(), path, element),
+        new PathKey(model.name(), path, element),
         unused -> {
-          List<Route> all =
+          List<JoinPath> all =
               follow(model, path)
                   .filter(
                       route ->
@@ -54,10 +54,10 @@ final class JoinGraph {
   }
 
   /** Returns the one route of a reference whose path is complete. */
-  Route route(SemanticModel model, Reference reference) {
-    List<Route> routes = routes(model, reference.path(), reference.element());
+  JoinPath route(SemanticModel model, FieldReference reference) {
+    List<JoinPath> routes = routes(model, reference.path(), reference.element());
     if (routes.size() > 1) {
-      throw Mistakes.at(
+      throw ErrorCollector.at(
           reference.position(),
           "'%s' is ambiguous: from '%s' it can be reached through %s. Rename it in all but one."
               .formatted(
@@ -75,11 +75,11 @@ final class JoinGraph {
   }
 
   /** Returns every way along a path of entities. An entity that a source owns needs no join. */
-  Stream<Route> follow(SemanticModel model, List<String> path) {
+  Stream<JoinPath> follow(SemanticModel model, List<String> path) {
     if (path.size() > MAX_JOINS + 1 || Set.copyOf(path).size() < path.size()) {
       return Stream.empty();
     }
-    Stream<Route> routes = Stream.of(new Route(model, List.of()));
+    Stream<JoinPath> routes = Stream.of(new JoinPath(model, List.of()));
     for (String entity : path) {
       routes =
           routes.flatMap(
@@ -106,12 +106,12 @@ final class JoinGraph {
                                 route.end().primaryEntity().stream(),
                                 route.end().entities().stream().map(Entity::name)))
                     .distinct()
-                    .map(entity -> Index.<String>both(path, List.of(entity))))
+                    .map(entity -> ProjectIndex.<String>concat(path, List.of(entity))))
         .filter(path -> follow(model, path).findAny().isPresent())
         .toList();
   }
 
-  private Stream<Route> joins(Route route, String name) {
+  private Stream<JoinPath> joins(JoinPath route, String name) {
     Optional<Entity> left = route.end().entity(name);
     if (left.isEmpty() || route.hops().size() == MAX_JOINS) {
       return Stream.empty();
@@ -125,7 +125,7 @@ final class JoinGraph {
             target ->
                 left.get().type() != Entity.Type.NATURAL
                     || target.entity(name).orElseThrow().type() != Entity.Type.NATURAL)
-        .map(target -> route.plus(new Route.Hop(name, target)));
+        .map(target -> route.plus(new JoinPath.Hop(name, target)));
   }
 
   private static boolean owns(SemanticModel model, String name) {

@@ -1,8 +1,8 @@
 package dev.cairn.resolve;
 
 import dev.cairn.model.Dialect;
+import dev.cairn.model.LocatedText;
 import dev.cairn.model.Materialization;
-import dev.cairn.model.Mention;
 import dev.cairn.model.Mirror;
 import dev.cairn.model.Position;
 import dev.cairn.model.TableOptions;
@@ -25,12 +25,12 @@ final class MaterializationBinder {
   private static final Pattern FOLDER = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{N}_-]{0,127}");
   private static final String ALL = "*";
 
-  private final Index index;
-  private final Names names;
+  private final ProjectIndex index;
+  private final NameResolver names;
   private final Materialization written;
-  private final Mistakes mistakes = new Mistakes();
+  private final ErrorCollector mistakes = new ErrorCollector();
 
-  MaterializationBinder(Index index, Names names, Materialization written) {
+  MaterializationBinder(ProjectIndex index, NameResolver names, Materialization written) {
     this.index = index;
     this.names = names;
     this.written = written;
@@ -54,7 +54,7 @@ final class MaterializationBinder {
 
   private ResolvedMaterialization resolve() {
     if (written.query().metrics().isEmpty()) {
-      throw Mistakes.at(
+      throw ErrorCollector.at(
           written.position(),
           "'%s' needs at least one metric to be stored.".formatted(written.name()));
     }
@@ -62,7 +62,7 @@ final class MaterializationBinder {
     if (written.dialect() == Dialect.TRANSFORM && wide.times().isEmpty()) {
       mistakes.add(
           written.query().groupBy().stream()
-              .map(Mention::position)
+              .map(LocatedText::position)
               .findFirst()
               .orElse(written.position()),
           "The dimensions of '%s' must hold metric_time, or the primary time dimension that its sources share."
@@ -70,9 +70,9 @@ final class MaterializationBinder {
     }
     TableOptions options = options(wide);
     Set<Set<Object>> seen = new HashSet<>(Set.of(identity(wide)));
-    Map<List<Mention>, Set<Object>> identities = new HashMap<>();
+    Map<List<LocatedText>, Set<Object>> identities = new HashMap<>();
     Map<Set<Object>, ResolvedQuery> rollups = new LinkedHashMap<>();
-    for (List<Mention> dimensions : written.rollups()) {
+    for (List<LocatedText> dimensions : written.rollups()) {
       Optional<QueryBinder> rollup = mistakes.attempt(() -> rollup(dimensions, wide));
       if (rollup.isPresent()) {
         Set<Object> identity = identity(rollup.get());
@@ -102,7 +102,7 @@ final class MaterializationBinder {
 
   /** Spells a mirror's rollups as their tables do. One that equals the wide table has none. */
   private static Mirror inColumns(
-      Mirror mirror, Function<List<Mention>, @Nullable ResolvedQuery> tableOf) {
+      Mirror mirror, Function<List<LocatedText>, @Nullable ResolvedQuery> tableOf) {
     return mirror.withRollups(
         mirror.rollups().stream()
             .flatMap(listed -> Stream.ofNullable(tableOf.apply(listed)))
@@ -110,7 +110,7 @@ final class MaterializationBinder {
             .map(
                 table ->
                     table.dimensions().stream()
-                        .map(column -> new Mention(column, mirror.position()))
+                        .map(column -> new LocatedText(column, mirror.position()))
                         .toList())
             .toList());
   }
@@ -126,17 +126,17 @@ final class MaterializationBinder {
         .collect(Collectors.toSet());
   }
 
-  private QueryBinder rollup(List<Mention> listed, QueryBinder wide) {
+  private QueryBinder rollup(List<LocatedText> listed, QueryBinder wide) {
     if (written.query().limit().isPresent()) {
-      throw Mistakes.at(
+      throw ErrorCollector.at(
           written.position(),
           "'%s' has a limit, so it cannot have rollups.".formatted(written.name()));
     }
-    List<Mention> dimensions =
+    List<LocatedText> dimensions =
         new ArrayList<>(listed.stream().filter(name -> !name.text().equals(ALL)).toList());
     QueryBinder rollup = by(dimensions);
     if (dimensions.size() < listed.size()) {
-      for (Mention name : written.query().groupBy()) {
+      for (LocatedText name : written.query().groupBy()) {
         Set<String> columns = wide.groupColumns(name).keySet();
         boolean isTime = wide.times().stream().anyMatch(time -> columns.contains(time.name()));
         if (!rollup.groups().keySet().containsAll(columns)
@@ -161,17 +161,17 @@ final class MaterializationBinder {
     return rollup;
   }
 
-  private boolean follows(Reference inRollup, Reference inWide, Set<Base> bases) {
-    Reference wanted = names.asMetricTime(inRollup, bases);
-    Reference held = names.asMetricTime(inWide, bases);
+  private boolean follows(FieldReference inRollup, FieldReference inWide, Set<LookupRoot> bases) {
+    FieldReference wanted = names.asMetricTime(inRollup, bases);
+    FieldReference held = names.asMetricTime(inWide, bases);
     return wanted.name().equals(held.name())
         && (wanted.cut().equals(held.cut())
             || (held.cut().isPresent()
-                && held.cut().get() instanceof Cut.Period period
+                && held.cut().get() instanceof TimeBucket.Period period
                 && wanted.cut().filter(cut -> !cut.needs().finerThan(period.needs())).isPresent()));
   }
 
-  private QueryBinder by(List<Mention> dimensions) {
+  private QueryBinder by(List<LocatedText> dimensions) {
     return new QueryBinder(index, names, written.query().by(dimensions), Optional.empty());
   }
 
@@ -209,7 +209,7 @@ final class MaterializationBinder {
 
   private List<String> columns(String name, QueryBinder wide) {
     return mistakes
-        .attempt(() -> wide.columns(new Mention(name, positionOf(name))))
+        .attempt(() -> wide.columns(new LocatedText(name, positionOf(name))))
         .orElse(List.of());
   }
 

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.cairn.error.UserError;
 import dev.cairn.model.Calculation;
 import dev.cairn.model.Dialect;
-import dev.cairn.model.Mention;
+import dev.cairn.model.LocatedText;
 import dev.cairn.model.Metric;
-import dev.cairn.model.Operand;
+import dev.cairn.model.MetricInput;
 import dev.cairn.model.Position;
 import dev.cairn.text.Spelling;
 import dev.cairn.time.Grain;
@@ -31,18 +31,18 @@ final class MetricBinder {
    */
   private static final int SIZE_OF_JOIN = 40;
 
-  private final Index index;
-  private final Names names;
-  private final Purpose purpose;
+  private final ProjectIndex index;
+  private final NameResolver names;
+  private final QueryPurpose purpose;
   private int parts;
 
-  MetricBinder(Index index, Names names, Purpose purpose) {
+  MetricBinder(ProjectIndex index, NameResolver names, QueryPurpose purpose) {
     this.index = index;
     this.names = names;
     this.purpose = purpose;
   }
 
-  Computation metric(Metric metric, Context outer) {
+  Computation metric(Metric metric, MetricContext outer) {
     return body(metric, enter(metric, outer));
   }
 
@@ -51,11 +51,14 @@ final class MetricBinder {
    *
    * @param complete gives a name as written its path and its cut
    */
-  Template<Reference> filter(
-      Mention sql, Set<Base> bases, UnaryOperator<Reference> complete, List<String> within) {
-    Function<Mention, Reference> name =
+  SqlTemplate<FieldReference> filter(
+      LocatedText sql,
+      Set<LookupRoot> bases,
+      UnaryOperator<FieldReference> complete,
+      List<String> within) {
+    Function<LocatedText, FieldReference> name =
         written -> {
-          Reference reference = complete.apply(names.parse(written));
+          FieldReference reference = complete.apply(names.parse(written));
           if (bases.stream()
               .anyMatch(
                   base ->
@@ -63,36 +66,37 @@ final class MetricBinder {
                           .entity(reference, base)
                           .filter(entity -> entity.parts().size() > 1)
                           .isPresent())) {
-            throw Mistakes.at(
+            throw ErrorCollector.at(
                 sql.position(),
                 "'%s' has several parts, so a filter cannot compare it."
                     .formatted(reference.name()));
           }
           return reference;
         };
-    return new Expressions(index.spellings().filter(sql, purpose))
+    return new ExpressionTemplates(index.spellings().filter(sql, purpose))
         .template(
             name,
             written -> {
-              Call call = new Call(written);
+              JinjaCall call = new JinjaCall(written);
               return call.isMetric() ? lookup(call, name, within) : name.apply(call.name());
             });
   }
 
-  private Reference lookup(Call call, Function<Mention, Reference> outerName, List<String> within) {
+  private FieldReference lookup(
+      JinjaCall call, Function<LocatedText, FieldReference> outerName, List<String> within) {
     Position position = call.name().position();
     Metric metric = index.metric(call.name());
-    Set<Base> bases = index.bases(metric);
-    Optional<Reference> key =
+    Set<LookupRoot> bases = index.bases(metric);
+    Optional<FieldReference> key =
         Optional.of(call.groupBy())
             .filter(groupBy -> groupBy.size() == 1)
             .map(
                 groupBy ->
                     names.complete(
-                        names.parse(new Mention(groupBy.get(0), position)), bases, Dialect.DBT))
+                        names.parse(new LocatedText(groupBy.get(0), position)), bases, Dialect.DBT))
             .filter(reference -> names.entity(reference, bases.iterator().next()).isPresent());
     if (key.isEmpty()) {
-      throw Mistakes.at(
+      throw ErrorCollector.at(
           position,
           "A metric in a filter needs exactly one entity: Metric('%s', group_by=['entity'])."
               .formatted(metric.name()));
@@ -100,22 +104,24 @@ final class MetricBinder {
     parts += SIZE_OF_JOIN;
     Computation value =
         metric(
-            metric, new Context(Map.of(Value.Lookup.KEY, key.get()), List.of(), List.of(), within));
+            metric,
+            new MetricContext(
+                Map.of(RowValue.Lookup.KEY, key.get()), List.of(), List.of(), within));
     return outerName
-        .apply(new Mention(key.get().element(), position))
+        .apply(new LocatedText(key.get().element(), position))
         .lookingUp(purpose.forHash() ? value : Computation.Defaulted.like(value, value));
   }
 
   /** Returns the context of a metric's calculation, with the metric's own filters. */
-  private Context enter(Metric metric, Context outer) {
+  private MetricContext enter(Metric metric, MetricContext outer) {
     if (++parts > MAX_SIZE) {
       throw tooLarge(metric);
     }
-    Set<Base> bases = index.bases(metric);
+    Set<LookupRoot> bases = index.bases(metric);
     Calculation calculation = metric.calculation();
-    List<Mention> own = metric.filters();
+    List<LocatedText> own = metric.filters();
     if (!isDerived(metric) && !calculation.operands().isEmpty()) {
-      own = Index.both(own, index.measured(calculation.operands().get(0)).filters());
+      own = ProjectIndex.concat(own, index.measured(calculation.operands().get(0)).filters());
     }
     return narrow(outer.inside(metric), bases, own, metric.dialect(), !isDerived(metric));
   }
@@ -123,17 +129,21 @@ final class MetricBinder {
   /**
    * Adds filters, and takes the dimension that is metric time for all these bases as metric time.
    */
-  private Context narrow(
-      Context outer, Set<Base> bases, List<Mention> filters, Dialect dialect, boolean own) {
-    Map<String, Reference> groups = new LinkedHashMap<>();
+  private MetricContext narrow(
+      MetricContext outer,
+      Set<LookupRoot> bases,
+      List<LocatedText> filters,
+      Dialect dialect,
+      boolean own) {
+    Map<String, FieldReference> groups = new LinkedHashMap<>();
     outer
         .groups()
         .forEach((column, reference) -> groups.put(column, names.asMetricTime(reference, bases)));
-    List<Context.Filter> added =
+    List<MetricContext.Filter> added =
         filters.stream()
             .map(
                 sql ->
-                    new Context.Filter(
+                    new MetricContext.Filter(
                         filter(
                             sql,
                             bases,
@@ -141,7 +151,7 @@ final class MetricBinder {
                             outer.within()),
                         own))
             .toList();
-    Context context = outer.withGroups(groups).plus(added);
+    MetricContext context = outer.withGroups(groups).plus(added);
     if (dialect == Dialect.TRANSFORM) {
       return context;
     }
@@ -149,13 +159,13 @@ final class MetricBinder {
         context.filters().stream()
             .map(
                 filter ->
-                    new Context.Filter(
+                    new MetricContext.Filter(
                         filter.sql().map(reference -> names.asMetricTime(reference, bases)),
                         filter.own()))
             .toList());
   }
 
-  private Computation body(Metric metric, Context context) {
+  private Computation body(Metric metric, MetricContext context) {
     Calculation calculation = metric.calculation();
     if (calculation instanceof Calculation.Ratio ratio) {
       return ratio(
@@ -177,26 +187,26 @@ final class MetricBinder {
 
   private Computation ratio(Computation numerator, Computation denominator, Metric metric) {
     return combine(
-        new Template<>(
+        new SqlTemplate<>(
             List.of("CAST(", " AS DOUBLE) / CAST(nullif(", ", 0) AS DOUBLE)"), List.of(0, 1)),
         List.of(numerator, denominator),
         metric);
   }
 
-  private Computation derived(Calculation.Derived derived, Metric metric, Context context) {
-    Expressions written = new Expressions(derived.expr());
+  private Computation derived(Calculation.Derived derived, Metric metric, MetricContext context) {
+    ExpressionTemplates written = new ExpressionTemplates(derived.expr());
 
     List<Computation> operands = new ArrayList<>();
     Map<String, List<Integer>> byAlias = new LinkedHashMap<>();
-    for (Operand operand : derived.operands()) {
+    for (MetricInput operand : derived.operands()) {
       byAlias.computeIfAbsent(operand.alias(), unused -> new ArrayList<>()).add(operands.size());
       operands.add(operand(operand, metric, context));
     }
-    Function<Mention, Integer> input =
+    Function<LocatedText, Integer> input =
         name -> {
           List<Integer> found = byAlias.getOrDefault(name.text(), List.of());
           if (found.isEmpty()) {
-            throw Mistakes.at(
+            throw ErrorCollector.at(
                 name.position(),
                 "'%s' is not an input of the metric '%s'.%s"
                     .formatted(
@@ -204,7 +214,7 @@ final class MetricBinder {
           }
           if (found.size() > 1
               && found.stream().map(i -> operands.get(i).hash()).distinct().count() > 1) {
-            throw Mistakes.at(
+            throw ErrorCollector.at(
                 name.position(),
                 "Two inputs of the metric '%s' are called '%s'. Give one an 'alias'."
                     .formatted(metric.name(), name.text()));
@@ -216,12 +226,13 @@ final class MetricBinder {
     maps.removeIf(
         alias ->
             requireNonNull(byAlias.get(alias)).stream()
-                .allMatch(i -> operands.get(i) instanceof Aggregated));
-    Mention expr = index.spellings().derived(written.withSafeDivision(), maps, purpose);
-    return combine(new Expressions(expr).template(input, input), operands, metric);
+                .allMatch(i -> operands.get(i) instanceof MeasureComputation));
+    LocatedText expr = index.spellings().derived(written.withSafeDivision(), maps, purpose);
+    return combine(new ExpressionTemplates(expr).template(input, input), operands, metric);
   }
 
-  private Computation combine(Template<Integer> expr, List<Computation> operands, Metric metric) {
+  private Computation combine(
+      SqlTemplate<Integer> expr, List<Computation> operands, Metric metric) {
     Computation derived =
         new Computation.Derived(
             expr,
@@ -231,21 +242,21 @@ final class MetricBinder {
     if (derived.size() > MAX_SIZE) {
       throw tooLarge(metric);
     }
-    Depth.check(
+    ExpressionDepth.check(
         derived.depth(),
         "With all that it is built on, the metric '%s'".formatted(metric.name()),
         metric.position());
     return derived;
   }
 
-  private Computation operand(Operand operand, Metric of, Context outer) {
-    Set<Base> bases = index.bases(operand);
-    if (operand.kind() == Operand.Kind.MEASURE) {
+  private Computation operand(MetricInput operand, Metric of, MetricContext outer) {
+    Set<LookupRoot> bases = index.bases(operand);
+    if (operand.kind() == MetricInput.Kind.MEASURE) {
       return measure(
               index.measured(operand), narrow(outer, bases, operand.filters(), of.dialect(), true))
           .simple();
     }
-    Context context = narrow(outer, bases, operand.filters(), of.dialect(), false);
+    MetricContext context = narrow(outer, bases, operand.filters(), of.dialect(), false);
     Metric metric = index.metric(operand.name());
     if (operand.offset().isEmpty()) {
       return metric(metric, context);
@@ -259,24 +270,24 @@ final class MetricBinder {
   }
 
   private Computation cumulative(
-      Calculation.Cumulative cumulative, Metric metric, Context context) {
-    Index.Measured measured = index.measured(cumulative.measure());
-    Move.Window window = new Move.Window(cumulative.window(), cumulative.toDate());
+      Calculation.Cumulative cumulative, Metric metric, MetricContext context) {
+    ProjectIndex.Measured measured = index.measured(cumulative.measure());
+    TimeShift.Window window = new TimeShift.Window(cumulative.window(), cumulative.toDate());
     Grain grain = measured.base().facts().grain();
     if (context.times().isEmpty()) {
       if (metric.dialect() == Dialect.DBT
           && (window.length().isPresent() || window.toDate().isPresent())) {
-        throw Mistakes.at(
+        throw ErrorCollector.at(
             context.position(metric),
             "The cumulative metric '%s' has a window, so it must be grouped by metric_time."
                 .formatted(metric.name()));
       }
       return measure(measured, context).simple();
     }
-    for (Reference group : context.groups().values()) {
-      Optional<Cut> cut = group.cut().filter(unused -> group.isMetricTime());
-      if (cut.filter(Cut.Part.class::isInstance).isPresent()) {
-        throw Mistakes.at(
+    for (FieldReference group : context.groups().values()) {
+      Optional<TimeBucket> cut = group.cut().filter(unused -> group.isMetricTime());
+      if (cut.filter(TimeBucket.Part.class::isInstance).isPresent()) {
+        throw ErrorCollector.at(
             group.position(),
             "The cumulative metric '%s' cannot be grouped by a date part."
                 .formatted(metric.name()));
@@ -284,7 +295,7 @@ final class MetricBinder {
       if (cut.isPresent()
           && metric.dialect() == Dialect.TRANSFORM
           && !context.grains().contains(grain)) {
-        throw Mistakes.at(
+        throw ErrorCollector.at(
             group.position(),
             "The cumulative metric '%s' can only be had by %s, not by %s. Leave out the metric or the grain."
                 .formatted(metric.name(), grain.label(), cut.get().suffix()));
@@ -293,9 +304,10 @@ final class MetricBinder {
     if (context.grains().contains(grain)) {
       return measure(measured, context).cumulative(window, metric.position());
     }
-    Map<String, Reference> groups = new LinkedHashMap<>(context.groups());
+    Map<String, FieldReference> groups = new LinkedHashMap<>(context.groups());
     groups.put(
-        Computation.Sampled.POINT, Reference.metricTime(new Cut.Period(grain), metric.position()));
+        Computation.Sampled.POINT,
+        FieldReference.metricTime(new TimeBucket.Period(grain), metric.position()));
     Computation points =
         measure(measured, context.withGroups(groups)).cumulative(window, metric.position());
     return Computation.Filled.ifAsked(
@@ -303,12 +315,12 @@ final class MetricBinder {
   }
 
   private Computation conversion(
-      Calculation.Conversion conversion, Metric metric, Context context) {
+      Calculation.Conversion conversion, Metric metric, MetricContext context) {
     MeasureBinder base = measure(index.measured(conversion.base()), context);
-    Index.Measured converted = index.measured(conversion.conversion());
-    Context alone =
+    ProjectIndex.Measured converted = index.measured(conversion.conversion());
+    MetricContext alone =
         narrow(
-            new Context(Map.of(), List.of(), List.of(), context.within()),
+            new MetricContext(Map.of(), List.of(), List.of(), context.within()),
             Set.of(converted.base()),
             converted.filters(),
             metric.dialect(),
@@ -317,12 +329,12 @@ final class MetricBinder {
     return conversion.rate()
         ? ratio(conversions, base.simple(), metric)
         : combine(
-            new Template<>(List.of("", ""), List.of(0)),
+            new SqlTemplate<>(List.of("", ""), List.of(0)),
             List.of(conversions, base.simple()),
             metric);
   }
 
-  private MeasureBinder measure(Index.Measured measured, Context context) {
+  private MeasureBinder measure(ProjectIndex.Measured measured, MetricContext context) {
     return new MeasureBinder(names, purpose, measured, context);
   }
 
@@ -332,7 +344,7 @@ final class MetricBinder {
   }
 
   private static UserError tooLarge(Metric metric) {
-    return Mistakes.at(
+    return ErrorCollector.at(
         metric.position(),
         "The metric '%s' has more than %d parts once all that it is built on is written out. Use fewer inputs, offsets or nested divisors."
             .formatted(metric.name(), MAX_SIZE));

@@ -3,7 +3,7 @@ package dev.cairn.resolve;
 import static java.util.Objects.requireNonNull;
 
 import dev.cairn.model.Dialect;
-import dev.cairn.model.Mention;
+import dev.cairn.model.LocatedText;
 import dev.cairn.model.Metric;
 import dev.cairn.model.Offset;
 import dev.cairn.model.Position;
@@ -21,30 +21,32 @@ import java.util.stream.Stream;
  * @param metric the derived metric
  * @param position where the input is named
  */
-record OffsetBinder(Index index, Purpose purpose, Offset offset, Metric metric, Position position) {
+record OffsetBinder(
+    ProjectIndex index, QueryPurpose purpose, Offset offset, Metric metric, Position position) {
   /**
    * Returns the input at the earlier time.
    *
    * @param derived whether the input is itself derived
    * @param input resolves the input under a context
    */
-  Computation apply(Context context, boolean derived, Function<Context, Computation> input) {
+  Computation apply(
+      MetricContext context, boolean derived, Function<MetricContext, Computation> input) {
     if (context.times().isEmpty()) {
-      throw Mistakes.at(
+      throw ErrorCollector.at(
           context.position(metric),
           "The metric '%s' has an offset, so it must be grouped by metric_time."
               .formatted(metric.name()));
     }
     if (offset instanceof Offset.ToGrain
-        && context.times().values().stream().anyMatch(Cut.Part.class::isInstance)) {
-      throw Mistakes.at(
+        && context.times().values().stream().anyMatch(TimeBucket.Part.class::isInstance)) {
+      throw ErrorCollector.at(
           context.position(metric),
           "The metric '%s' has an 'offset_to_grain', so it cannot be grouped by a date part."
               .formatted(metric.name()));
     }
-    Predicate<Context.Filter> afterShift =
+    Predicate<MetricContext.Filter> afterShift =
         filter -> metric.dialect() == Dialect.DBT && filter.mentionsTime();
-    List<Context.Filter> filters =
+    List<MetricContext.Filter> filters =
         context.filters().stream()
             .flatMap(
                 filter ->
@@ -52,43 +54,46 @@ record OffsetBinder(Index index, Purpose purpose, Offset offset, Metric metric, 
                         ? filter.split()
                         : Stream.of(filter))
             .toList();
-    List<Context.Filter> onShiftedTime = filters.stream().filter(afterShift).toList();
-    Context inner = context.withFilters(filters.stream().filter(afterShift.negate()).toList());
+    List<MetricContext.Filter> onShiftedTime = filters.stream().filter(afterShift).toList();
+    MetricContext inner =
+        context.withFilters(filters.stream().filter(afterShift.negate()).toList());
     Optional<String> column = decidingColumn(context);
-    Move move = move(context, List.of());
+    TimeShift move = move(context, List.of());
     boolean byPeriods =
         column.isPresent()
             && (metric.dialect() == Dialect.TRANSFORM
                 || derived
                 || suits(context.grains().get(0), move));
-    if (move instanceof Move.Back back
+    if (move instanceof TimeShift.Back back
         && byPeriods
         && context.shifts().isEmpty()
-        && onShiftedTime.stream().allMatch(Context.Filter::onTimeAlone)
+        && onShiftedTime.stream().allMatch(MetricContext.Filter::onTimeAlone)
         && (purpose.forHash() || keepsPeriodsWhole(context, onShiftedTime))) {
       return shiftValues(input.apply(inner), back, context, onShiftedTime, column.orElseThrow());
     }
-    Move ofRows = move(context, context.shifts().isEmpty() ? context.grains() : List.of());
+    TimeShift ofRows = move(context, context.shifts().isEmpty() ? context.grains() : List.of());
     return input.apply(
         inner.shifted(
-            new Context.Shift(
+            new MetricContext.Shift(
                 purpose.forHash() ? ofRows : forPeriods(ofRows, context, byPeriods),
                 onShiftedTime)));
   }
 
   private Computation shiftValues(
       Computation operand,
-      Move.Back move,
-      Context context,
-      List<Context.Filter> onTime,
+      TimeShift.Back move,
+      MetricContext context,
+      List<MetricContext.Filter> onTime,
       String column) {
     Facts spine =
         purpose.spines().forMove(move, context.within().size(), context.finest(onTime), position);
-    Map<String, Cut> times = context.times();
-    Periods periods =
+    Map<String, TimeBucket> times = context.times();
+    SpinePeriodRows periods =
         context.periods(
-            new Scan(spine, true), onTime, name -> new Value.Time(requireNonNull(times.get(name))));
-    Computation shifted = new Offsetted(operand, move, periods, column, context.grains().get(0));
+            new JoinedScan(spine, true),
+            onTime,
+            name -> new RowValue.Time(requireNonNull(times.get(name))));
+    Computation shifted = new OffsetValue(operand, move, periods, column, context.grains().get(0));
     if (operand instanceof Computation.Filled filled) {
       return new Computation.Filled(shifted, filled.fill());
     }
@@ -96,11 +101,11 @@ record OffsetBinder(Index index, Purpose purpose, Offset offset, Metric metric, 
   }
 
   /** Returns whether each period that is asked for reads all of one earlier period, or nothing. */
-  private boolean keepsPeriodsWhole(Context context, List<Context.Filter> onTime) {
+  private boolean keepsPeriodsWhole(MetricContext context, List<MetricContext.Filter> onTime) {
     Grain grain = context.grains().get(0);
     return !(offset instanceof Offset.By by)
-        || (Spans.isWholePeriods(by.length(), grain)
-            && context.cuts(onTime).allMatch(new Cut.Period(grain)::decides));
+        || (SpanArithmetic.isWholePeriods(by.length(), grain)
+            && context.cuts(onTime).allMatch(new TimeBucket.Period(grain)::decides));
   }
 
   /**
@@ -108,13 +113,13 @@ record OffsetBinder(Index index, Purpose purpose, Offset offset, Metric metric, 
    *
    * @param byPeriods whether the group-bys alone would have moved the values instead
    */
-  private Move forPeriods(Move move, Context context, boolean byPeriods) {
+  private TimeShift forPeriods(TimeShift move, MetricContext context, boolean byPeriods) {
     if (context.grains().stream().anyMatch(grain -> grain.finerThan(Grain.WEEK))
-        || context.shifts().stream().anyMatch(shift -> shift.move() instanceof Move.ToStart)) {
+        || context.shifts().stream().anyMatch(shift -> shift.move() instanceof TimeShift.ToStart)) {
       return move;
     }
-    if (move instanceof Move.ToStart && (byPeriods || !context.shifts().isEmpty())) {
-      throw Mistakes.at(
+    if (move instanceof TimeShift.ToStart && (byPeriods || !context.shifts().isEmpty())) {
+      throw ErrorCollector.at(
           context.position(metric),
           "The metric '%s' has an 'offset_to_grain', so its periods cannot be taken apart by %s. Group by day, or %s."
               .formatted(
@@ -126,46 +131,46 @@ record OffsetBinder(Index index, Purpose purpose, Offset offset, Metric metric, 
                       ? "give metric_time a filter of its own"
                       : "group and filter by the unit of that offset alone"));
     }
-    return move instanceof Move.By by && Grain.WEEK.finerThan(by.unit())
-        ? new Move.Forward(by.length())
+    return move instanceof TimeShift.By by && Grain.WEEK.finerThan(by.unit())
+        ? new TimeShift.Forward(by.length())
         : move;
   }
 
-  private static boolean suits(Grain finest, Move move) {
+  private static boolean suits(Grain finest, TimeShift move) {
     return !move.unit().finerThan(finest)
-        && !(finest == Grain.WEEK && move instanceof Move.ToStart);
+        && !(finest == Grain.WEEK && move instanceof TimeShift.ToStart);
   }
 
   /** Returns the finest time column, if the others follow from it. */
-  private static Optional<String> decidingColumn(Context context) {
+  private static Optional<String> decidingColumn(MetricContext context) {
     return context.times().entrySet().stream()
-        .filter(time -> time.getValue() instanceof Cut.Period)
+        .filter(time -> time.getValue() instanceof TimeBucket.Period)
         .filter(time -> context.times().values().stream().allMatch(time.getValue()::decides))
         .map(Map.Entry::getKey)
         .findFirst();
   }
 
-  private Move move(Context context, List<Grain> beginning) {
+  private TimeShift move(MetricContext context, List<Grain> beginning) {
     if (offset instanceof Offset.By by) {
-      return new Move.By(by.length());
+      return new TimeShift.By(by.length());
     }
     if (offset instanceof Offset.ToGrain to) {
-      return new Move.ToStart(to.grain(), beginning);
+      return new TimeShift.ToStart(to.grain(), beginning);
     }
     Offset.Custom periods = (Offset.Custom) offset;
     String name =
         index.isCut(periods.grain()) ? periods.grain() : periods.grain().replaceFirst("s$", "");
-    if (!(index.cut(new Mention(name, position)) instanceof Cut.Custom custom)) {
-      throw Mistakes.at(
+    if (!(index.cut(new LocatedText(name, position)) instanceof TimeBucket.Custom custom)) {
+      throw ErrorCollector.at(
           position, "'%s' is not a grain that an offset can count in.".formatted(name));
     }
     if (context.cuts(context.filters()).anyMatch(cut -> cut.needs().finerThan(custom.needs()))) {
-      throw Mistakes.at(
+      throw ErrorCollector.at(
           context.position(metric),
           "The metric '%s' cannot be had finer than by %s."
               .formatted(metric.name(), custom.needs().label()));
     }
-    return new Move.ByCustom(
+    return new TimeShift.ByCustom(
         periods.count(), custom, context.times().values().stream().allMatch(custom::equals));
   }
 }

@@ -2,7 +2,7 @@ package dev.cairn.resolve;
 
 import dev.cairn.model.Dialect;
 import dev.cairn.model.Entity;
-import dev.cairn.model.Mention;
+import dev.cairn.model.LocatedText;
 import dev.cairn.model.Metric;
 import dev.cairn.model.MetricQuery;
 import dev.cairn.model.SemanticModel;
@@ -25,13 +25,13 @@ import java.util.stream.Stream;
 final class QueryBinder {
   private static final String PART_SEPARATOR = "___";
 
-  private final Index index;
-  private final Names names;
+  private final ProjectIndex index;
+  private final NameResolver names;
   private final MetricQuery query;
   private final List<Metric> metrics = new ArrayList<>();
-  private final Set<Base> bases = new LinkedHashSet<>();
-  private final Map<String, Reference> groups = new LinkedHashMap<>();
-  private final Mistakes mistakes = new Mistakes();
+  private final Set<LookupRoot> bases = new LinkedHashSet<>();
+  private final Map<String, FieldReference> groups = new LinkedHashMap<>();
+  private final ErrorCollector mistakes = new ErrorCollector();
   private final Dialect dialect;
 
   /**
@@ -39,7 +39,8 @@ final class QueryBinder {
    *
    * @param start where the names of a query without metrics are looked up from
    */
-  QueryBinder(Index index, Names names, MetricQuery query, Optional<Base> start) {
+  QueryBinder(
+      ProjectIndex index, NameResolver names, MetricQuery query, Optional<LookupRoot> start) {
     this.index = index;
     this.names = names;
     this.query = query;
@@ -64,12 +65,12 @@ final class QueryBinder {
     return dialect;
   }
 
-  Set<Base> bases() {
+  Set<LookupRoot> bases() {
     return bases;
   }
 
   /** Returns the reference behind each group-by column, in output order. */
-  Map<String, Reference> groups() {
+  Map<String, FieldReference> groups() {
     return groups;
   }
 
@@ -82,7 +83,7 @@ final class QueryBinder {
                 group
                     .getValue()
                     .cut()
-                    .filter(Cut.Period.class::isInstance)
+                    .filter(TimeBucket.Period.class::isInstance)
                     .map(cut -> new ResolvedQuery.TimeColumn(group.getKey(), cut.needs()))
                     .stream())
         .sorted(Comparator.comparing(ResolvedQuery.TimeColumn::grain))
@@ -91,8 +92,8 @@ final class QueryBinder {
 
   /** Returns the grain to whose whole periods a time range widens. */
   Grain rangeGrain() {
-    return new Context(groups, List.of(), List.of(), List.of())
-        .grains().stream().findFirst().or(() -> Base.grain(bases)).orElse(Grain.DAY);
+    return new MetricContext(groups, List.of(), List.of(), List.of())
+        .grains().stream().findFirst().or(() -> LookupRoot.grain(bases)).orElse(Grain.DAY);
   }
 
   /** Returns the custom grains to whose whole periods a time range widens. */
@@ -103,8 +104,8 @@ final class QueryBinder {
             group ->
                 group
                     .cut()
-                    .filter(Cut.Custom.class::isInstance)
-                    .map(Cut.Custom.class::cast)
+                    .filter(TimeBucket.Custom.class::isInstance)
+                    .map(TimeBucket.Custom.class::cast)
                     .stream())
         .distinct()
         .map(CustomGrain::new)
@@ -115,21 +116,22 @@ final class QueryBinder {
     List<ResolvedQuery.TimeColumn> times = times();
     Set<String> timeNames =
         times.stream().map(ResolvedQuery.TimeColumn::name).collect(Collectors.toSet());
-    Spines spines = index.spines(true);
+    SpineSelector spines = index.spines(true);
     Map<String, Computation> computations =
-        computations(new Purpose(stored, anyRange, timeNames, false, spines));
+        computations(new QueryPurpose(stored, anyRange, timeNames, false, spines));
     Ordering ordering = ordering();
     boolean plain = computations.values().stream().allMatch(QueryBinder::isPlain);
     Map<String, String> hashes = new HashMap<>();
     (plain
             ? computations
-            : computations(new Purpose(stored, anyRange, timeNames, true, index.spines(false))))
+            : computations(
+                new QueryPurpose(stored, anyRange, timeNames, true, index.spines(false))))
         .forEach((name, computation) -> hashes.put(name, computation.hash()));
     mistakes.throwIfAny();
-    Bounds bounds =
-        new Bounds(
+    DataBounds bounds =
+        new DataBounds(
             spines.calendar(),
-            bases.stream().map(Base::facts).distinct().toList(),
+            bases.stream().map(LookupRoot::facts).distinct().toList(),
             times.stream().map(ResolvedQuery.TimeColumn::grain).findFirst().orElse(rangeGrain()),
             rangeCustoms());
     return new BoundQuery(
@@ -141,12 +143,12 @@ final class QueryBinder {
     return computation
         .formula()
         .filter(formula -> formula.leaves().allMatch(leaf -> leaf.window().isEmpty()))
-        .filter(formula -> !Spellings.hasMarks(formula))
+        .filter(formula -> !CaseSensitiveHashes.hasMarks(formula))
         .isPresent();
   }
 
-  private Map<String, Computation> computations(Purpose purpose) {
-    Context context = new Context(groups, filters(purpose), List.of(), List.of());
+  private Map<String, Computation> computations(QueryPurpose purpose) {
+    MetricContext context = new MetricContext(groups, filters(purpose), List.of(), List.of());
     Map<String, Computation> computations = new LinkedHashMap<>();
     for (Metric metric : metrics) {
       mistakes
@@ -157,7 +159,7 @@ final class QueryBinder {
   }
 
   /** Returns the filters that can be read. {@link #ordering} reports the others. */
-  List<Context.Filter> filters(Purpose purpose) {
+  List<MetricContext.Filter> filters(QueryPurpose purpose) {
     MetricBinder binder = new MetricBinder(index, names, purpose);
     return query.where().stream()
         .flatMap(
@@ -165,7 +167,7 @@ final class QueryBinder {
                 mistakes
                     .attempt(
                         () ->
-                            new Context.Filter(
+                            new MetricContext.Filter(
                                 binder.filter(sql, bases, this::complete, List.of()), false))
                     .stream())
         .toList();
@@ -174,14 +176,15 @@ final class QueryBinder {
   /** Returns the order, or throws every mistake that was met so far. */
   Ordering ordering() {
     List<Ordering.Key> keys = new ArrayList<>();
-    for (Mention item : query.orderBy()) {
+    for (LocatedText item : query.orderBy()) {
       mistakes
           .attempt(
               () -> {
                 boolean minus = item.text().startsWith("-");
-                Mention name = new Mention(item.text().substring(minus ? 1 : 0), item.position());
+                LocatedText name =
+                    new LocatedText(item.text().substring(minus ? 1 : 0), item.position());
                 boolean descending =
-                    minus || (Call.isCall(name.text()) && new Call(name).descending());
+                    minus || (JinjaCall.isCall(name.text()) && new JinjaCall(name).descending());
                 return columns(name).stream()
                     .map(column -> new Ordering.Key(column, descending))
                     .toList();
@@ -193,15 +196,17 @@ final class QueryBinder {
   }
 
   /** Returns the output columns that a name stands for: one, or the parts of a composite entity. */
-  List<String> columns(Mention written) {
-    Mention name = plain(written);
+  List<String> columns(LocatedText written) {
+    LocatedText name = plain(written);
     List<String> output =
         Stream.concat(groups.keySet().stream(), metrics.stream().map(Metric::name)).toList();
     if (output.contains(name.text())) {
       return List.of(name.text());
     }
     List<String> found =
-        new Mistakes().attempt(() -> List.copyOf(groupColumns(name).keySet())).orElse(List.of());
+        new ErrorCollector()
+            .attempt(() -> List.copyOf(groupColumns(name).keySet()))
+            .orElse(List.of());
     if (!found.isEmpty() && output.containsAll(found)) {
       return found;
     }
@@ -215,7 +220,7 @@ final class QueryBinder {
         .orElseThrow(
             () -> {
               String hint = Spelling.hint(name.text(), output);
-              return Mistakes.at(
+              return ErrorCollector.at(
                   name.position(),
                   "'%s' is not one of the columns.%s"
                       .formatted(
@@ -225,17 +230,18 @@ final class QueryBinder {
   }
 
   /** Returns the columns that a group-by gives. */
-  Map<String, Reference> groupColumns(Mention written) {
-    if (Call.isCall(written.text()) && new Call(written).isMetric()) {
-      throw Mistakes.at(written.position(), "A metric can be filtered by, but not grouped by.");
+  Map<String, FieldReference> groupColumns(LocatedText written) {
+    if (JinjaCall.isCall(written.text()) && new JinjaCall(written).isMetric()) {
+      throw ErrorCollector.at(
+          written.position(), "A metric can be filtered by, but not grouped by.");
     }
-    Reference reference = complete(names.parse(plain(written)));
+    FieldReference reference = complete(names.parse(plain(written)));
     Optional<Entity> composite =
         bases.stream()
             .findFirst()
             .flatMap(base -> names.entity(reference, base))
             .filter(Entity::composite);
-    Map<String, Reference> columns = new LinkedHashMap<>();
+    Map<String, FieldReference> columns = new LinkedHashMap<>();
     if (composite.isPresent()) {
       composite
           .get()
@@ -247,17 +253,17 @@ final class QueryBinder {
                       reference.part(part.name())));
       return columns;
     }
-    Optional<Cut> shown =
+    Optional<TimeBucket> shown =
         reference
             .cut()
-            .filter(cut -> dialect == Dialect.DBT || !cut.equals(new Cut.Period(Grain.DAY)));
+            .filter(cut -> dialect == Dialect.DBT || !cut.equals(new TimeBucket.Period(Grain.DAY)));
     return Map.of(
-        reference.name() + shown.map(cut -> Reference.SEPARATOR + cut.suffix()).orElse(""),
+        reference.name() + shown.map(cut -> FieldReference.SEPARATOR + cut.suffix()).orElse(""),
         reference);
   }
 
-  private Reference complete(Reference written) {
-    Reference reference = names.complete(written, bases, dialect);
+  private FieldReference complete(FieldReference written) {
+    FieldReference reference = names.complete(written, bases, dialect);
     if (!written.isMetricTime() || written.cut().isPresent() || metrics.isEmpty()) {
       return reference;
     }
@@ -265,15 +271,15 @@ final class QueryBinder {
         metrics.stream()
             .map(
                 metric -> {
-                  Grain declared = Base.grain(index.bases(metric)).orElseThrow();
-                  return Names.coarser(declared, metric.defaultGrain().orElse(Grain.DAY));
+                  Grain declared = LookupRoot.grain(index.bases(metric)).orElseThrow();
+                  return NameResolver.coarser(declared, metric.defaultGrain().orElse(Grain.DAY));
                 })
-            .reduce(Names::coarser)
+            .reduce(NameResolver::coarser)
             .orElseThrow();
-    return reference.cut(new Cut.Period(grain));
+    return reference.cut(new TimeBucket.Period(grain));
   }
 
-  private void addMetric(Mention name) {
+  private void addMetric(LocatedText name) {
     mistakes
         .attempt(
             () -> {
@@ -290,7 +296,7 @@ final class QueryBinder {
             });
   }
 
-  private void addGroup(Mention name) {
+  private void addGroup(LocatedText name) {
     mistakes
         .attempt(() -> groupColumns(name))
         .orElse(Map.of())
@@ -308,9 +314,9 @@ final class QueryBinder {
   }
 
   /** Returns a name in lower case, out of the call that a saved query may wrap it in. */
-  private static Mention plain(Mention written) {
-    return Call.isCall(written.text())
-        ? new Call(written).name()
-        : new Mention(written.text().strip().toLowerCase(Locale.ROOT), written.position());
+  private static LocatedText plain(LocatedText written) {
+    return JinjaCall.isCall(written.text())
+        ? new JinjaCall(written).name()
+        : new LocatedText(written.text().strip().toLowerCase(Locale.ROOT), written.position());
   }
 }

@@ -23,7 +23,11 @@ public interface ResolvedQuery {
    *     depend on the other metrics, or a row of NULLs is meant to be there
    */
   record MetricColumn(
-      String name, String hash, List<Input> inputs, Optional<Formula> formula, boolean standalone) {
+      String name,
+      String hash,
+      List<SourceUse> inputs,
+      Optional<Formula> formula,
+      boolean standalone) {
     public MetricColumn {
       inputs = List.copyOf(inputs);
     }
@@ -81,5 +85,5 @@ public interface ResolvedQuery {
    * @param days the days of metric time to cover, in whole periods of the finest time column. All
    *     days give the query without a range, in which the rows without a time count too
    */
-  String sql(DaySet days, Relations relations);
+  String sql(DaySet days, SourceRelations relations);
 }

@@ -3,8 +3,8 @@ package dev.cairn.resolve;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.Dialect;
+import dev.cairn.model.LocatedText;
 import dev.cairn.model.Materialization;
-import dev.cairn.model.Mention;
 import dev.cairn.model.Metric;
 import dev.cairn.model.MetricQuery;
 import dev.cairn.model.Project;
@@ -22,14 +22,14 @@ import java.util.TreeMap;
  * reported when that definition is used. Safe for threads.
  */
 public final class Resolver {
-  private final Index index;
-  private final Names names;
+  private final ProjectIndex index;
+  private final NameResolver names;
   private final Map<String, Materialization> materializations =
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   public Resolver(Project project) {
-    this.index = new Index(project);
-    this.names = new Names(index);
+    this.index = new ProjectIndex(project);
+    this.names = new NameResolver(index);
     project
         .materializations()
         .forEach(materialization -> materializations.put(materialization.name(), materialization));
@@ -70,7 +70,7 @@ public final class Resolver {
    *
    * @throws UserError with all that is wrong with it
    */
-  public Question question(MetricQuery query, TimeRange range) {
+  public AdHocQuery question(MetricQuery query, TimeRange range) {
     try {
       return bind(query, range);
     } catch (UserError e) {
@@ -78,26 +78,30 @@ public final class Resolver {
     }
   }
 
-  private Question bind(MetricQuery query, TimeRange range) {
+  private AdHocQuery bind(MetricQuery query, TimeRange range) {
     if (query.metrics().isEmpty()) {
       DistinctValues values = DistinctValues.bind(index, names, query);
-      return new Question(values, range.scope(values.bounds().grain()));
+      return new AdHocQuery(values, range.scope(values.bounds().grain()));
     }
     QueryBinder binder = new QueryBinder(index, names, query, Optional.empty());
-    Scope scope = range.scope(binder.rangeGrain());
-    return new Question(binder.bind(false, scope.untimed()), scope);
+    TimeScope scope = range.scope(binder.rangeGrain());
+    return new AdHocQuery(binder.bind(false, scope.untimed()), scope);
   }
 
   /** Resolves a metric by metric time alone, which every sound metric allows. */
-  public Question overTime(Metric metric) {
-    Grain declared = Base.grain(index.bases(metric)).orElseThrow();
+  public AdHocQuery overTime(Metric metric) {
+    Grain declared = LookupRoot.grain(index.bases(metric)).orElseThrow();
     Grain grain =
-        metric.dialect() == Dialect.TRANSFORM ? declared : Names.coarser(declared, Grain.DAY);
-    Mention time =
-        new Mention(Reference.METRIC_TIME + Reference.SEPARATOR + grain.label(), metric.position());
+        metric.dialect() == Dialect.TRANSFORM
+            ? declared
+            : NameResolver.coarser(declared, Grain.DAY);
+    LocatedText time =
+        new LocatedText(
+            FieldReference.METRIC_TIME + FieldReference.SEPARATOR + grain.label(),
+            metric.position());
     return question(
         new MetricQuery(
-            List.of(new Mention(metric.name(), metric.position())),
+            List.of(new LocatedText(metric.name(), metric.position())),
             List.of(time),
             List.of(),
             List.of(),
@@ -108,9 +112,9 @@ public final class Resolver {
   /**
    * Returns what all these metrics can be grouped by or, given none, any metric. Sorted by name.
    */
-  public List<Grouping> groupings(List<Mention> metrics) {
+  public List<Grouping> groupings(List<LocatedText> metrics) {
     if (metrics.isEmpty()) {
-      Mistakes ignored = new Mistakes();
+      ErrorCollector ignored = new ErrorCollector();
       Map<String, Grouping> found = new TreeMap<>();
       index.project().metrics().stream()
           .flatMap(metric -> ignored.attempt(() -> index.bases(metric)).orElse(Set.of()).stream())
@@ -136,7 +140,7 @@ public final class Resolver {
    * Returns what is wrong with the metrics and the materializations, each with its file and line.
    */
   public List<String> problems() {
-    Mistakes mistakes = new Mistakes();
+    ErrorCollector mistakes = new ErrorCollector();
     index.project().metrics().forEach(metric -> mistakes.attempt(() -> overTime(metric)));
     Map<String, Materialization> byTable = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (Materialization written : materializations.values()) {

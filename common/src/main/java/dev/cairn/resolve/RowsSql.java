@@ -20,18 +20,18 @@ import java.util.function.Predicate;
  */
 public final class RowsSql {
   private final Facts facts;
-  private final Relations relations;
+  private final SourceRelations relations;
   private final Predicate<Join> full;
   private final Side own;
   private final Map<Join, Side> joined = new LinkedHashMap<>();
   private final List<String> joins = new ArrayList<>();
 
-  public RowsSql(Facts facts, Relations relations) {
+  public RowsSql(Facts facts, SourceRelations relations) {
     this(facts, relations, join -> false);
   }
 
   /** Makes the joins that {@code full} accepts FULL OUTER joins. */
-  RowsSql(Facts facts, Relations relations, Predicate<Join> full) {
+  RowsSql(Facts facts, SourceRelations relations, Predicate<Join> full) {
     this.full = full;
     this.facts = facts;
     this.relations = relations;
@@ -58,7 +58,9 @@ public final class RowsSql {
     // A constant stays in the text too, where Spark can fold it.
     String value =
         aggregation.input(
-            inPlace || expr.matches("\\d+") ? Sql.enclose(expr) : own.column(Term.of(expr)));
+            inPlace || expr.matches("\\d+")
+                ? Sql.enclose(expr)
+                : own.column(SourceExpression.of(expr)));
     return conditions.isEmpty()
         ? value
         : "CASE WHEN %s THEN %s END".formatted(String.join(" AND ", conditions), value);
@@ -128,7 +130,7 @@ public final class RowsSql {
   private final class Side {
     private final Source source;
     private final String alias;
-    private final Map<Term, String> columns = new LinkedHashMap<>();
+    private final Map<SourceExpression, String> columns = new LinkedHashMap<>();
     private boolean everyColumn;
 
     Side(Source source, String alias) {
@@ -136,7 +138,7 @@ public final class RowsSql {
       this.alias = alias;
     }
 
-    String column(Term term) {
+    String column(SourceExpression term) {
       return alias + "." + columns.computeIfAbsent(term, unused -> "cairn__" + columns.size());
     }
 

@@ -12,7 +12,8 @@ import java.util.stream.Stream;
  *
  * @param afterwards filters that the added rows must pass too, over the group-by columns
  */
-record SpineJoined(Computation operand, Periods periods, List<Template<String>> afterwards)
+record SpineJoined(
+    Computation operand, SpinePeriodRows periods, List<SqlTemplate<String>> afterwards)
     implements Computation {
   @Override
   public String hash() {
@@ -24,7 +25,7 @@ record SpineJoined(Computation operand, Periods periods, List<Template<String>> 
   }
 
   @Override
-  public Stream<Input> inputs(Reach reach) {
+  public Stream<SourceUse> inputs(DayMapping reach) {
     return Stream.concat(operand.inputs(reach), periods.inputs(reach));
   }
 
@@ -39,13 +40,13 @@ record SpineJoined(Computation operand, Periods periods, List<Template<String>> 
   }
 
   @Override
-  public Combination.Cell cell(Combination combination) {
-    Script script = combination.script();
+  public SideBySide.Cell cell(SideBySide combination) {
+    SqlBuilder script = combination.script();
     String from =
         "%s p\nLEFT JOIN %s r ON %s"
             .formatted(
                 periods.select(combination.scope(), script),
-                Combination.table(operand, combination.groups(), combination.scope(), script),
+                SideBySide.table(operand, combination.groups(), combination.scope(), script),
                 periods.columns().keySet().stream()
                     .map(column -> "p.%1$s <=> r.%1$s".formatted(quote(column)))
                     .collect(joining(" AND ")));
@@ -60,7 +61,7 @@ record SpineJoined(Computation operand, Periods periods, List<Template<String>> 
     return combination.add(
         script.step(
             "every_period",
-            Script.select(periods.joinedColumns(combination.groups()), from)
-                + Script.where(conditions)));
+            SqlBuilder.select(periods.joinedColumns(combination.groups()), from)
+                + SqlBuilder.where(conditions)));
   }
 }

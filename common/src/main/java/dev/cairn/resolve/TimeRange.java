@@ -24,9 +24,9 @@ public record TimeRange(Optional<LocalDateTime> start, Optional<LocalDateTime> e
   }
 
   /** Returns the range in whole periods. */
-  Scope scope(Grain grain) {
+  TimeScope scope(Grain grain) {
     if (equals(OPEN)) {
-      return Scope.EVERYTHING;
+      return TimeScope.EVERYTHING;
     }
     DaySet days =
         DaySet.between(
@@ -34,7 +34,7 @@ public record TimeRange(Optional<LocalDateTime> start, Optional<LocalDateTime> e
                 end.map(LocalDateTime::toLocalDate).orElse(DayRange.MAX))
             .widen(grain);
     if (!grain.finerThan(Grain.DAY)) {
-      return Scope.of(days);
+      return TimeScope.of(days);
     }
     // Spark keeps microseconds.
     ChronoUnit unit =
@@ -46,7 +46,7 @@ public record TimeRange(Optional<LocalDateTime> start, Optional<LocalDateTime> e
           default -> ChronoUnit.MICROS;
         };
     Predicate<LocalDateTime> insideDay = time -> !time.equals(time.truncatedTo(ChronoUnit.DAYS));
-    return new Scope(
+    return new TimeScope(
         days,
         false,
         start.map(time -> time.truncatedTo(unit)).filter(insideDay),

@@ -20,14 +20,14 @@ public final class TimeSql {
   private TimeSql() {}
 
   /** Returns a term over its source's columns. */
-  public static String term(Source source, Term term, Relations relations) {
+  public static String term(Source source, SourceExpression term, SourceRelations relations) {
     String expr = Sql.enclose(term.expr());
     return term.grain()
         .map(
             grain -> {
-              Relations.TimeType type = relations.timeType(source, term.expr());
+              SourceRelations.TimeType type = relations.timeType(source, term.expr());
               return truncate(
-                  type == Relations.TimeType.TEXT ? parsed(source, term.expr()) : expr,
+                  type == SourceRelations.TimeType.TEXT ? parsed(source, term.expr()) : expr,
                   type,
                   grain);
             })
@@ -61,7 +61,7 @@ public final class TimeSql {
     String cast = "try_cast(%s AS TIMESTAMP)";
     String iso = cast.formatted(Sql.enclose(expr));
     return isCsv(source)
-        ? "coalesce(%s, %s)".formatted(iso, cast.formatted(WrittenDates.asIso(Sql.enclose(expr))))
+        ? "coalesce(%s, %s)".formatted(iso, cast.formatted(DateFormats.asIso(Sql.enclose(expr))))
         : iso;
   }
 
@@ -70,7 +70,7 @@ public final class TimeSql {
   }
 
   /** Truncates a time: to a DATE for a day or more, otherwise to a TIMESTAMP. */
-  public static String truncate(String time, Relations.TimeType type, Grain grain) {
+  public static String truncate(String time, SourceRelations.TimeType type, Grain grain) {
     String timestamp = "CAST(" + time + " AS TIMESTAMP)";
     if (grain.finerThan(Grain.MILLISECOND)) {
       return timestamp;

@@ -34,7 +34,7 @@ final class CanonicalSql {
     CanonicalSql form = new CanonicalSql();
     StringJoiner text = new StringJoiner(" ");
     boolean gap = false;
-    for (Token token : SqlTokens.of(Variables.unescape(sql))) {
+    for (Token token : SqlTokens.of(SparkVariables.unescape(sql))) {
       if (token.kind() == Kind.BLANK && !isUnicodeSpace(token) && !token.isCaseMark()) {
         gap = true;
         continue;

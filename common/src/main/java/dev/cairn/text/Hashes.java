@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 /** Short, stable fingerprints. Tables store them, so the method is part of the stored format. */
 public final class Hashes {
   private static final int BYTES = 12;
-  private static final Recent DIGESTS = new Recent(Hashes::digest);
+  private static final RecentResults DIGESTS = new RecentResults(Hashes::digest);
 
   private Hashes() {}
 

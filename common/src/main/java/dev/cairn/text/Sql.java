@@ -15,7 +15,7 @@ public final class Sql {
   }
 
   public static String literal(String text) {
-    return Variables.escape("'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'");
+    return SparkVariables.escape("'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'");
   }
 
   public static String literal(LocalDate day) {
@@ -33,12 +33,12 @@ public final class Sql {
   }
 
   /**
-   * Parenthesizes a user's SQL, with its {@link Variables} escaped. The line break ends a trailing
-   * comment, which a backslash just before it would continue.
+   * Parenthesizes a user's SQL, with its {@link SparkVariables} escaped. The line break ends a
+   * trailing comment, which a backslash just before it would continue.
    */
   public static String enclose(String sql) {
     return "("
-        + Variables.escape(sql)
+        + SparkVariables.escape(sql)
         + (sql.endsWith("\\") ? " " : "")
         + (sql.contains("--") ? "\n)" : ")");
   }

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
  * each character of an operator is a token, and a hint counts as a comment.
  */
 public final class SqlTokens {
-  private static final Recent CANONICAL = new Recent(CanonicalSql::of);
+  private static final RecentResults CANONICAL = new RecentResults(CanonicalSql::of);
 
   /**
    * What a token is. Comments and white space are {@code BLANK}. A quote that is never closed is a

@@ -19,8 +19,8 @@ class SchemaTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Shape.class)
-  void schemaListsExactlyTheKeysThatAreRead(Shape shape) throws IOException {
+  @EnumSource(AllowedKeys.class)
+  void schemaListsExactlyTheKeysThatAreRead(AllowedKeys shape) throws IOException {
     JsonNode definition = schema().path("$defs").path(shape.name().toLowerCase(Locale.ROOT));
     assertThat(definition.path("properties").fieldNames())
         .toIterable()

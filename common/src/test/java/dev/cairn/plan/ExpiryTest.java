@@ -26,7 +26,7 @@ class ExpiryTest {
   private Plan runOn(String day) {
     model.today = days(day).first();
     model.drop(DaySet.before(model.today.minusDays(9)));
-    return model.run(Request.everything(model.today));
+    return model.run(PlanRequest.everything(model.today));
   }
 
   private static TablePlan month(Plan plan) {
@@ -72,7 +72,7 @@ class ExpiryTest {
     model.logged = false;
     model.ledgers.replaceAll(
         (name, ledger) -> {
-          TreeMap<String, Seen> inputs = new TreeMap<>(ledger.inputs());
+          TreeMap<String, InputCheckpoint> inputs = new TreeMap<>(ledger.inputs());
           inputs.replaceAll((key, seen) -> seen.after(DaySet.before(days("03-19").first())));
           return ledger.withInputs(inputs);
         });
@@ -102,6 +102,6 @@ class ExpiryTest {
   @Test
   void aLedgerThatDoesNotSayWhenItLookedIsReadAndWrittenAsBefore() {
     String text = "{\"version\":\"1\",\"days\":\"\",\"lost\":\"\",\"unborn\":\"\",\"count\":0}";
-    assertThat(Json.write(Json.read(text, Seen.class))).isEqualTo(text);
+    assertThat(Json.write(Json.read(text, InputCheckpoint.class))).isEqualTo(text);
   }
 }

@@ -66,8 +66,8 @@ class FrozenPeriodsTest implements CustomPeriods {
         List.of(
             new DefinitionFile("a.yml", SOURCES.formatted(retention)),
             new DefinitionFile("b.yml", TABLE));
-    Design design =
-        Design.of(
+    MaterializationDesign design =
+        MaterializationDesign.of(
             new Resolver(Definitions.read(files, "shop")).materialization("sales"),
             new TableName(List.of("cairn", "sales")),
             ZoneOffset.UTC);

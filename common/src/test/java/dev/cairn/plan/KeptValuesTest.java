@@ -13,8 +13,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class KeptValuesTest {
-  private static final Request ACCEPTING =
-      new Request(Optional.empty(), Optional.empty(), false, false, true, Model.TODAY);
+  private static final PlanRequest ACCEPTING =
+      new PlanRequest(Optional.empty(), Optional.empty(), false, false, true, Model.TODAY);
 
   private final Model model = new Model();
 

@@ -20,7 +20,7 @@ class LostDaysTest {
     model.run(everything());
   }
 
-  private Plan losing(String table, String days, Request request) {
+  private Plan losing(String table, String days, PlanRequest request) {
     Function<TableName, Optional<Ledger>> recorded =
         name -> Optional.ofNullable(model.ledgers.get(name));
     Function<TableName, Optional<Ledger>> stored =

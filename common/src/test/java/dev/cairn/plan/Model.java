@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  * A warehouse without Spark. A source is a revision number a day, and a stored value is the list of
  * revisions that it was computed from, so it is right exactly when that list is current.
  */
-final class Model implements Inspector, CustomPeriods {
+final class Model implements InputInspector, CustomPeriods {
   static final LocalDate TODAY = LocalDate.of(2025, 6, 30);
 
   private static final String SOURCES =
@@ -61,7 +61,7 @@ final class Model implements Inspector, CustomPeriods {
       """;
 
   /** Resolving takes longer than planning, and random histories meet the same texts again. */
-  private static final Map<String, Design> DESIGNS = new ConcurrentHashMap<>();
+  private static final Map<String, MaterializationDesign> DESIGNS = new ConcurrentHashMap<>();
 
   LocalDate today = TODAY;
   String metrics = "[orders, revenue, buyers]";
@@ -90,14 +90,14 @@ final class Model implements Inspector, CustomPeriods {
     return DaySet.parse(text.replaceAll("(?<![\\d-])(\\d\\d-\\d\\d)", "2025-$1"));
   }
 
-  static Request range(String start, String end) {
+  static PlanRequest range(String start, String end) {
     Function<String, Optional<LocalDate>> day =
         text -> Optional.ofNullable(text).map(known -> days(known).first());
-    return new Request(day.apply(start), day.apply(end), false, false, false, TODAY);
+    return new PlanRequest(day.apply(start), day.apply(end), false, false, false, TODAY);
   }
 
-  static Request everything() {
-    return Request.everything(TODAY);
+  static PlanRequest everything() {
+    return PlanRequest.everything(TODAY);
   }
 
   void write(DaySet days) {
@@ -134,11 +134,15 @@ final class Model implements Inspector, CustomPeriods {
   }
 
   @Override
-  public Observation observe(Watch watch, Optional<Seen> before, DaySet doubted) {
+  public Observation observe(TrackedInput watch, Optional<InputCheckpoint> before, DaySet doubted) {
     boolean facts = watch.join().isEmpty();
     if (facts && opaque) {
       return new Observation(
-          Seen.OPAQUE, withRows, 0, 0, Marks.of(Reason.UNVERIFIABLE, "orders", doubted));
+          InputCheckpoint.OPAQUE,
+          withRows,
+          0,
+          0,
+          StaleDays.of(Reason.UNVERIFIABLE, "orders", doubted));
     }
     Reason reason = facts ? Reason.SOURCE_CHANGED : Reason.DIMENSION_CHANGED;
     int from = before.map(seen -> Integer.parseInt(seen.version())).orElse(changes.size());
@@ -147,7 +151,7 @@ final class Model implements Inspector, CustomPeriods {
             changes.subList(from, changes.size()).stream()
                 .filter(change -> change.getKey() == reason)
                 .map(Map.Entry::getValue));
-    long lost = facts ? 0 : Math.max(0, before.map(Seen::count).orElse(0L) - customers);
+    long lost = facts ? 0 : Math.max(0, before.map(InputCheckpoint::count).orElse(0L) - customers);
     return new Observation(
         String.valueOf(changes.size()),
         withRows,
@@ -156,12 +160,12 @@ final class Model implements Inspector, CustomPeriods {
         facts
                 && changes.subList(from, changes.size()).stream()
                     .anyMatch(change -> change.getKey() == Reason.UNVERIFIABLE)
-            ? Marks.of(Reason.UNVERIFIABLE, "orders", DaySet.ALL)
-            : Marks.of(reason, watch.source().name(), changed));
+            ? StaleDays.of(Reason.UNVERIFIABLE, "orders", DaySet.ALL)
+            : StaleDays.of(reason, watch.source().name(), changed));
   }
 
   @Override
-  public Optional<DaySet> written(Watch watch, Seen before, DaySet days) {
+  public Optional<DaySet> written(TrackedInput watch, InputCheckpoint before, DaySet days) {
     if (opaque || !logged) {
       return Optional.empty();
     }
@@ -181,38 +185,38 @@ final class Model implements Inspector, CustomPeriods {
     throw new IllegalStateException("The model has no time spine");
   }
 
-  Design design() {
+  MaterializationDesign design() {
     return DESIGNS.computeIfAbsent(
         SOURCES.formatted(retention, factor, metrics, rollups, options), Model::resolve);
   }
 
-  private static Design resolve(String text) {
+  private static MaterializationDesign resolve(String text) {
     Resolver resolver =
         new Resolver(Definitions.read(List.of(new DefinitionFile("a.yaml", text)), ""));
-    return Design.of(
+    return MaterializationDesign.of(
         resolver.materialization("sales"),
         new TableName(List.of("cairn", "sales")),
         ZoneId.of("UTC"));
   }
 
-  Plan plan(Request request) {
+  Plan plan(PlanRequest request) {
     return Planner.plan(
         design(), request, name -> Optional.ofNullable(ledgers.get(name)), this, this);
   }
 
   /** Returns a plan's work as text, such as {@code 01-05 source_changed}. */
   static List<String> work(Plan plan) {
-    return Work.of(plan).stream()
+    return WorkItem.of(plan).stream()
         .map(line -> line.days().toString().replace("2025-", "") + " " + line.reason().label())
         .toList();
   }
 
-  Plan run(Request request) {
+  Plan run(PlanRequest request) {
     return run(request, () -> true);
   }
 
   /** Carries out a plan. Each commit happens only if {@code lands} says so, as after a crash. */
-  Plan run(Request request, BooleanSupplier lands) {
+  Plan run(PlanRequest request, BooleanSupplier lands) {
     return run(plan(request), lands);
   }
 
@@ -251,7 +255,7 @@ final class Model implements Inspector, CustomPeriods {
 
   /** Returns the values of the frozen periods, by table, column hash and period. */
   Map<List<Object>, String> frozenValues() {
-    Plan plan = plan(Request.everything(today));
+    Plan plan = plan(PlanRequest.everything(today));
     Map<List<Object>, String> frozen = new HashMap<>();
     for (TablePlan table : plan.tables()) {
       for (DaySet period :
@@ -274,9 +278,9 @@ final class Model implements Inspector, CustomPeriods {
 
   /** Fails if any day that the plan calls fresh differs from a rebuild. */
   void assertFreshDaysAreRight() {
-    Plan plan = plan(Request.everything(today));
+    Plan plan = plan(PlanRequest.everything(today));
     for (TablePlan table : plan.tables()) {
-      Calendar calendar = Calendar.of(plan, table);
+      DayStatuses calendar = DayStatuses.of(plan, table);
       boolean current = table.table().time().isPresent() || calendar.stale().isEmpty();
       for (DaySet period : periods(table.table(), current ? calendar.fresh() : DaySet.NONE)) {
         for (TableDesign.Column column : table.table().columns()) {
@@ -320,10 +324,11 @@ final class Model implements Inspector, CustomPeriods {
         && Integer.parseInt(parts[1]) < lastWrites.getOrDefault(LocalDate.parse(parts[0]), 0);
   }
 
-  private void store(Step step, BiFunction<State, DaySet, String> states) {
+  private void store(ComputeStep step, BiFunction<State, DaySet, String> states) {
     for (DaySet period : periods(step.table(), step.days())) {
       for (TableDesign.Column column : step.columns()) {
-        Optional<Recipe> recipe = column.recipes().stream().filter(Recipe::stored).findFirst();
+        Optional<LeafStates> recipe =
+            column.recipes().stream().filter(LeafStates::stored).findFirst();
         String value =
             recipe
                 .map(known -> states.apply(known.parts().get(0), known.reach().reads(period)))

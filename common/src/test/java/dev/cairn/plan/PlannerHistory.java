@@ -55,8 +55,10 @@ final class PlannerHistory {
         model.factor = factor;
       }
     }
-    if (run(Request.everything(model.today), false)) {
-      assertThat(model.plan(Request.everything(model.today)).idle()).as("a second run").isTrue();
+    if (run(PlanRequest.everything(model.today), false)) {
+      assertThat(model.plan(PlanRequest.everything(model.today)).idle())
+          .as("a second run")
+          .isTrue();
     }
   }
 
@@ -96,9 +98,9 @@ final class PlannerHistory {
     }
   }
 
-  private Request request() {
+  private PlanRequest request() {
     DaySet range = someDays(20);
-    return new Request(
+    return new PlanRequest(
         Optional.of(range.first()).filter(day -> random.nextInt(3) == 0),
         Optional.of(range.last()).filter(day -> random.nextInt(3) == 0),
         random.nextInt(8) == 0,
@@ -108,7 +110,7 @@ final class PlannerHistory {
   }
 
   /** Returns false if the run is refused, which only lost rows can bring about. */
-  private boolean run(Request request, boolean crashes) {
+  private boolean run(PlanRequest request, boolean crashes) {
     steps.add(
         "run %s%s%s%s"
             .formatted(

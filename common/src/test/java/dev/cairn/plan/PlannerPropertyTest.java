@@ -36,7 +36,7 @@ class PlannerPropertyTest {
   @CsvSource({"7, 1000", "5, 14000"})
   void theLedgerStaysSmallOverTenYearsOfDailyRuns(int weekdays, int bytes) {
     Model model = new Model();
-    Design design = model.design();
+    MaterializationDesign design = model.design();
     LocalDate first = LocalDate.of(2015, 1, 5);
     Ledger ledger = design.wide().emptyLedger();
     for (LocalDate day :
@@ -49,7 +49,7 @@ class PlannerPropertyTest {
       ledger =
           Planner.plan(
                   design,
-                  Request.everything(day),
+                  PlanRequest.everything(day),
                   name -> known.filter(unused -> name.equals(design.wide().name())),
                   model,
                   model)

@@ -28,8 +28,8 @@ class PlannerTest {
     model.write(days("01-01..03-31"));
   }
 
-  private static Request with(Request request, String flags) {
-    return new Request(
+  private static PlanRequest with(PlanRequest request, String flags) {
+    return new PlanRequest(
         request.start(),
         request.end(),
         flags.contains("force"),
@@ -57,8 +57,8 @@ class PlannerTest {
     model.rollups = "[[customer__channel]]";
     model.run(everything());
     model.factor = 2;
-    Request shorter =
-        new Request(
+    PlanRequest shorter =
+        new PlanRequest(
             Optional.of(days("02-01").first()), Optional.empty(), false, true, false, Model.TODAY);
     // Both of the wide table's commits land, and the total's first.
     Iterator<Boolean> lands = List.of(true, true, true, false, true).iterator();
@@ -87,8 +87,8 @@ class PlannerTest {
     model.run(range("02-15", null));
     expire();
     model.factor = 2;
-    Request shorter =
-        new Request(
+    PlanRequest shorter =
+        new PlanRequest(
             Optional.of(days("03-01").first()), Optional.empty(), false, true, false, Model.TODAY);
     assertThat(model.plan(shorter).refusals())
         .extracting(Refusal::message)
@@ -136,7 +136,7 @@ class PlannerTest {
     model.factor = 2;
     Plan plan = model.plan(range("03-31", "03-31"));
     assertThat(work(plan)).containsExactly("01-01..03-31 definition_changed");
-    assertThat(Work.of(plan).get(0).metrics()).containsExactly("revenue");
+    assertThat(WorkItem.of(plan).get(0).metrics()).containsExactly("revenue");
     assertThat(plan.unboundedReads().values()).containsExactly(days("01-01..02-28"));
     assertThat(model.plan(with(range("03-31", "03-31"), "drop")).wide().after().held())
         .isEqualTo(days("03-31"));
@@ -332,7 +332,7 @@ class PlannerTest {
     expire();
     model.write(days("03-01"));
     Plan plan = model.plan(everything());
-    assertThat(Calendar.of(plan, plan.wide()).draw(days("02-12..03-23").ranges().get(0)))
+    assertThat(DayStatuses.of(plan, plan.wide()).draw(days("02-12..03-23").ranges().get(0)))
         .isEqualTo("***" + "#".repeat(14) + "!" + "#".repeat(19) + "...");
   }
 }

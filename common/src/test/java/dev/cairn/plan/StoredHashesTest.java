@@ -29,7 +29,7 @@ class StoredHashesTest {
   void definitionKeepsItsHashes(
       String files, String metrics, String groupBy, @Nullable String where, String pinned)
       throws IOException {
-    Design design = design(files, metrics, groupBy, where);
+    MaterializationDesign design = design(files, metrics, groupBy, where);
     TableDesign table = design.wide();
     Stream<String> states = design.states().stream().map(State::hash);
     Stream<String> inputs = design.watches().stream().map(design::keyOf);
@@ -47,8 +47,8 @@ class StoredHashesTest {
     return Hashes.ofUnordered(hashes).substring(0, 8);
   }
 
-  static Design design(String files, String metrics, String groupBy, @Nullable String where)
-      throws IOException {
+  static MaterializationDesign design(
+      String files, String metrics, String groupBy, @Nullable String where) throws IOException {
     List<DefinitionFile> definitions = new ArrayList<>();
     for (String name : files.split(" ", -1)) {
       try (InputStream file = StoredHashesTest.class.getResourceAsStream("/hashes/" + name)) {
@@ -62,7 +62,7 @@ class StoredHashesTest {
             : "saved_queries: [{name: t, query_params: {metrics: [%s], group_by: [%s]%s}}]";
     String filter = where == null ? "" : ", where: [\"" + where + "\"]";
     definitions.add(new DefinitionFile("t.yml", saved.formatted(metrics, groupBy, filter)));
-    return Design.of(
+    return MaterializationDesign.of(
         new Resolver(Definitions.read(definitions, "city")).materialization("t"),
         new TableName(List.of("cairn", "t")),
         ZoneId.of("Europe/Oslo"));

@@ -42,12 +42,12 @@ class ViewPlannerPropertyTest {
     DAYS(BY_DAY, PLAIN, 0),
     DAYS_OF_A_WINDOW(BY_DAY, DAILY, 2),
     DAYS_OF_A_RANGE(BY_DAY, RANGED, 0),
-    DAYS_THAT_READ_ALL(BY_DAY, PLAIN, Dependence.ENDLESS),
-    REPLACED("type: table", PLAIN, Dependence.ENDLESS),
+    DAYS_THAT_READ_ALL(BY_DAY, PLAIN, ViewDependencies.ENDLESS),
+    REPLACED("type: table", PLAIN, ViewDependencies.ENDLESS),
     REPLACED_RANGE("type: table", RANGED, 0),
     APPENDED(APPEND, PLAIN, 0),
     APPENDED_DAILY(APPEND, DAILY, 0),
-    MERGED(MERGE, PLAIN, Dependence.ENDLESS),
+    MERGED(MERGE, PLAIN, ViewDependencies.ENDLESS),
     MERGED_DAILY(MERGE, DAILY, 0);
 
     private final String settings;
@@ -75,7 +75,7 @@ class ViewPlannerPropertyTest {
     }
   }
 
-  private static final class History implements Inspector {
+  private static final class History implements InputInspector {
     private final Kind kind;
     private final View view;
     private final Random random;
@@ -112,7 +112,7 @@ class ViewPlannerPropertyTest {
         case 4 -> story.add("edit " + ++edits);
         default ->
             run(
-                new Request(
+                new PlanRequest(
                     Optional.of(day).filter(unused -> random.nextInt(3) == 0),
                     Optional.of(day.plusDays(3)).filter(unused -> random.nextInt(3) == 0),
                     random.nextInt(5) == 0,
@@ -130,7 +130,7 @@ class ViewPlannerPropertyTest {
     }
 
     /** Carries out a plan as {@code ViewUpdate} does, and crashes after the batch up to a day. */
-    private void run(Request request, LocalDate crash) {
+    private void run(PlanRequest request, LocalDate crash) {
       ViewPlan plan = plan(request);
       story.add("run %s up to %s: %s %s".formatted(request, crash, plan.days(), plan.refusals()));
       if (!plan.refusals().isEmpty()) {
@@ -157,12 +157,13 @@ class ViewPlannerPropertyTest {
       assertThat(CALENDAR.minus(plan.changed()).days())
           .as("changed unannounced: %s", story)
           .allMatch(day -> Objects.equals(before.get(day), table.get(day)));
-      Marks rest = Marks.of(Reason.FORCED, "", plan.days().minus(plan.ledger().stale().days()));
+      StaleDays rest =
+          StaleDays.of(Reason.FORCED, "", plan.days().minus(plan.ledger().stale().days()));
       ledger = Optional.of(plan.ledger().marking(rest).without(plan.clear()).built(done));
     }
 
     void assertFreshDaysAreRight() {
-      ViewPlan plan = plan(Request.everything(today));
+      ViewPlan plan = plan(PlanRequest.everything(today));
       DaySet fresh = plan.ledger().held().minus(plan.ledger().stale().days());
       // An appended day keeps the rows of the SQL of its time.
       String ignored = appends() ? "^\\d+" : "^$";
@@ -177,8 +178,8 @@ class ViewPlannerPropertyTest {
     }
 
     void assertOneRunCatchesUp() {
-      run(Request.everything(today), DayRange.MAX);
-      ViewPlan next = plan(Request.everything(today));
+      run(PlanRequest.everything(today), DayRange.MAX);
+      ViewPlan next = plan(PlanRequest.everything(today));
       if (!next.refusals().isEmpty()) {
         return;
       }
@@ -199,20 +200,20 @@ class ViewPlannerPropertyTest {
     private String rebuilt(LocalDate day) {
       return edits
           + " "
-          + (kind.back == Dependence.ENDLESS
+          + (kind.back == ViewDependencies.ENDLESS
               ? source
               : source.subMap(day.minusDays(kind.back), true, day, true));
     }
 
-    private ViewPlan plan(Request request) {
-      boolean timed = kind.back != Dependence.ENDLESS;
-      Dependence.Read read =
+    private ViewPlan plan(PlanRequest request) {
+      boolean timed = kind.back != ViewDependencies.ENDLESS;
+      ViewDependencies.Read read =
           timed
-              ? new Dependence.Read(
-                  "t", Dependence.Role.TIMED, "", "d", List.of("d"), -kind.back, 0, false)
-              : Dependence.Read.whole("t", List.of("d"));
-      Dependence dependence =
-          new Dependence(
+              ? new ViewDependencies.Read(
+                  "t", ViewDependencies.Role.TIMED, "", "d", List.of("d"), -kind.back, 0, false)
+              : ViewDependencies.Read.whole("t", List.of("d"));
+      ViewDependencies dependence =
+          new ViewDependencies(
               "",
               Map.of("d", "date", "k", "int"),
               List.of(),
@@ -240,7 +241,8 @@ class ViewPlannerPropertyTest {
     }
 
     @Override
-    public Observation observe(Watch watch, Optional<Seen> before, DaySet doubted) {
+    public Observation observe(
+        TrackedInput watch, Optional<InputCheckpoint> before, DaySet doubted) {
       int seen = before.map(known -> Integer.parseInt(known.version())).orElse(commits.size());
       DaySet changed = DaySet.union(commits.subList(seen, commits.size()).stream());
       return new Observation(
@@ -248,7 +250,7 @@ class ViewPlannerPropertyTest {
           DaySet.of(source.keySet()),
           0,
           0,
-          Marks.of(Reason.SOURCE_CHANGED, "t", changed));
+          StaleDays.of(Reason.SOURCE_CHANGED, "t", changed));
     }
   }
 }

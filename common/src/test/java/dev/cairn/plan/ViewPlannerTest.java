@@ -23,7 +23,7 @@ class ViewPlannerTest {
   private Optional<Ledger> ledger = Optional.empty();
   private DaySet changed = DaySet.NONE;
   private DaySet withRows = days("01..20");
-  private Optional<Dependence.Age> age = Optional.empty();
+  private Optional<ViewDependencies.Age> age = Optional.empty();
   private DaySet ownDays = DaySet.NONE;
   private int back;
   private boolean together;
@@ -46,9 +46,10 @@ class ViewPlannerTest {
             .views()
             .get(0);
     var read =
-        new Dependence.Read("t", Dependence.Role.TIMED, "", "d", List.of("d"), -back, 0, false);
+        new ViewDependencies.Read(
+            "t", ViewDependencies.Role.TIMED, "", "d", List.of("d"), -back, 0, false);
     var dependence =
-        new Dependence(
+        new ViewDependencies(
             "",
             Map.of("d", "date", "k", "int"),
             List.of(),
@@ -68,10 +69,10 @@ class ViewPlannerTest {
             dependence,
             table -> Optional.empty());
     Optional<DaySet> bounds = Optional.of(days(range)).filter(given -> !given.isEmpty());
-    Request request =
-        new Request(
+    PlanRequest request =
+        new PlanRequest(
             bounds.map(DaySet::first), bounds.map(DaySet::last), force, false, false, TODAY);
-    Marks marks = Marks.of(Reason.SOURCE_CHANGED, "t", changed);
+    StaleDays marks = StaleDays.of(Reason.SOURCE_CHANGED, "t", changed);
     ViewPlan plan =
         ViewPlanner.plan(
             design,
@@ -79,7 +80,8 @@ class ViewPlannerTest {
             DaySet.NONE,
             new StoredView(ledger, edited ? DaySet.ALL : DaySet.NONE, Optional.empty()),
             (watch, before, doubted) ->
-                new Inspector.Observation("v", watch.spine() ? ownDays : withRows, 0, 0, marks));
+                new InputInspector.Observation(
+                    "v", watch.spine() ? ownDays : withRows, 0, 0, marks));
     ledger = Optional.of(plan.after());
     changed = DaySet.NONE;
     return plan;
@@ -113,7 +115,7 @@ class ViewPlannerTest {
     String settings = "strategy: delete+insert, incremental_key: d, retention: 10 days";
     ViewPlan plan = run(settings, "SELECT * FROM t", "");
     assertThat(plan.days()).isEqualTo(days("11..20"));
-    assertThat(plan.arrears()).isEqualTo(new ViewPlan.Arrears(days("01..10"), DaySet.NONE));
+    assertThat(plan.arrears()).isEqualTo(new ViewPlan.PendingDays(days("01..10"), DaySet.NONE));
     changed = days("01..10");
     withRows = days("11..20");
     assertThat(run(settings, "SELECT * FROM t", "").forAnswer().idle()).isTrue();
@@ -163,7 +165,7 @@ class ViewPlannerTest {
 
   @Test
   void aMonthIsAsOldAsItsRowsAndNotAsItsFirstDay() {
-    age = Optional.of(new Dependence.Age("sold", 0, 30));
+    age = Optional.of(new ViewDependencies.Age("sold", 0, 30));
     withRows = days("01");
     ownDays = days("14..19");
     String settings = "strategy: delete+insert, incremental_key: d, retention: ";

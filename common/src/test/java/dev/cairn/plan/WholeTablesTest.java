@@ -46,15 +46,16 @@ class WholeTablesTest {
 
   private Plan run(String query) {
     var file = new DefinitionFile("a.yml", DEFINITIONS.formatted(retention, query));
-    Design design =
-        Design.of(
+    MaterializationDesign design =
+        MaterializationDesign.of(
             new Resolver(Definitions.read(List.of(file), "shop")).materialization("sales"),
             new TableName(List.of("cairn", "sales")),
             ZoneOffset.UTC);
     Plan plan =
         Planner.plan(
             design,
-            new Request(Optional.empty(), Optional.empty(), false, false, allowLoss, Model.TODAY),
+            new PlanRequest(
+                Optional.empty(), Optional.empty(), false, false, allowLoss, Model.TODAY),
             name -> Optional.ofNullable(ledgers.get(name)),
             source,
             source);
@@ -71,7 +72,7 @@ class WholeTablesTest {
 
     Plan plan = run("metrics: [revenue]");
 
-    assertThat(Calendar.of(plan, plan.wide()).fresh()).isEqualTo(DaySet.NONE);
+    assertThat(DayStatuses.of(plan, plan.wide()).fresh()).isEqualTo(DaySet.NONE);
     assertThat(plan.wide().step().days()).isEqualTo(DaySet.ALL);
     assertThat(run("metrics: [revenue]").idle()).isTrue();
   }

@@ -3,18 +3,18 @@ package dev.cairn.resolve;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cairn.model.Mention;
+import dev.cairn.model.LocatedText;
 import dev.cairn.model.Position;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ConditionTest {
-  private static Template<String> filter(String sql) {
-    return new Expressions(new Mention(sql, Position.NOWHERE))
-        .template(Mention::text, Mention::text);
+  private static SqlTemplate<String> filter(String sql) {
+    return new ExpressionTemplates(new LocatedText(sql, Position.NOWHERE))
+        .template(LocatedText::text, LocatedText::text);
   }
 
-  private static String text(Template<String> sql) {
+  private static String text(SqlTemplate<String> sql) {
     return sql.render(name -> name).replaceAll("\\( +", "(");
   }
 

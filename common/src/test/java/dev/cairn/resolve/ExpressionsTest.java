@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.model.Mention;
+import dev.cairn.model.LocatedText;
 import dev.cairn.model.Position;
 import java.util.Optional;
 import java.util.Set;
@@ -14,20 +14,20 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ExpressionsTest {
-  private static Expressions of(String sql) {
-    return new Expressions(new Mention(sql, Position.NOWHERE));
+  private static ExpressionTemplates of(String sql) {
+    return new ExpressionTemplates(new LocatedText(sql, Position.NOWHERE));
   }
 
   private static String marked(String sql) {
     Set<String> known = Set.of("date", "day", "city");
-    Function<Mention, String> name =
+    Function<LocatedText, String> name =
         word ->
             Optional.of(word.text())
                 .filter(known::contains)
                 .orElseThrow(
                     () -> new UserError(ErrorCode.INVALID_DEFINITION, "Unknown " + word.text()));
     return of(sql)
-        .template(name, call -> new Call(call).name().text())
+        .template(name, call -> new JinjaCall(call).name().text())
         .render(hole -> "<" + hole + ">");
   }
 

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cairn.definitions.DefinitionFile;
 import dev.cairn.definitions.Definitions;
 import dev.cairn.model.TableName;
-import dev.cairn.plan.Design;
+import dev.cairn.plan.MaterializationDesign;
 import java.time.ZoneOffset;
 import java.util.Collections;
 import java.util.HashSet;
@@ -67,7 +67,8 @@ class LargeMetricsTest {
     Resolver resolver = chain(body);
     TableName name = new TableName(List.of("t"));
     List<ResolvedQuery.MetricColumn> first = resolver.materialization("t").wide().metrics();
-    Design design = Design.of(resolver.materialization("t"), name, ZoneOffset.UTC);
+    MaterializationDesign design =
+        MaterializationDesign.of(resolver.materialization("t"), name, ZoneOffset.UTC);
 
     assertThat(resolver.problems()).isEmpty();
     assertThat(

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cairn.definitions.DefinitionFile;
 import dev.cairn.definitions.Definitions;
 import dev.cairn.error.UserError;
-import dev.cairn.model.Mention;
+import dev.cairn.model.LocatedText;
 import dev.cairn.model.MetricQuery;
 import dev.cairn.model.Position;
 import java.util.ArrayList;
@@ -91,7 +91,7 @@ class NamesFuzzTest {
     fuzz(FILTERS, sql -> query(mentions("before"), mentions("metric_time__month"), sql, List.of()));
   }
 
-  private void fuzz(List<String> samples, Function<List<Mention>, MetricQuery> query) {
+  private void fuzz(List<String> samples, Function<List<LocatedText>, MetricQuery> query) {
     for (int i = 0; i < TRIES; i++) {
       String text = damaged(samples);
       String which = "seed " + SEED + ": " + text;
@@ -133,12 +133,15 @@ class NamesFuzzTest {
     return texts.get(random.nextInt(texts.size()));
   }
 
-  private static List<Mention> mentions(String text) {
-    return List.of(new Mention(text, PLACE));
+  private static List<LocatedText> mentions(String text) {
+    return List.of(new LocatedText(text, PLACE));
   }
 
   private static MetricQuery query(
-      List<Mention> metrics, List<Mention> groupBy, List<Mention> where, List<Mention> order) {
+      List<LocatedText> metrics,
+      List<LocatedText> groupBy,
+      List<LocatedText> where,
+      List<LocatedText> order) {
     return new MetricQuery(metrics, groupBy, where, order, Optional.empty());
   }
 }

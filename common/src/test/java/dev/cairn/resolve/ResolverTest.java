@@ -130,7 +130,7 @@ class ResolverTest {
 
   @Test
   void offsetOfAWindowReadsAndAffectsTheMatchingDays() {
-    Reach reach = column(SOURCES, "month_ago", "ds").inputs().get(0).reach();
+    DayMapping reach = column(SOURCES, "month_ago", "ds").inputs().get(0).reach();
     assertThat(reach.reads(DaySet.parse("2025-03-31")).format())
         .isEqualTo("2025-02-22..2025-02-28");
     assertThat(reach.affects(DaySet.parse("2025-02-22")).format())

@@ -2,7 +2,7 @@ package dev.cairn.time;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cairn.resolve.Reach;
+import dev.cairn.resolve.DayMapping;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Random;
@@ -68,7 +68,7 @@ class DaySetTest {
 
   @Test
   void rowsWithoutATimeAreInNoWindowOrPeriod() {
-    assertThat(Reach.ALL_EARLIER.affects(DaySet.UNTIMED)).isEqualTo(DaySet.UNTIMED);
+    assertThat(DayMapping.ALL_EARLIER.affects(DaySet.UNTIMED)).isEqualTo(DaySet.UNTIMED);
     assertThat(DaySet.UNTIMED.widen(Grain.WEEK)).isEqualTo(DaySet.UNTIMED);
   }
 
@@ -76,7 +76,7 @@ class DaySetTest {
   void aWindowAffectsExactlyTheDaysThatReadIt() {
     for (Span length :
         List.of(new Span(1, Grain.DAY), new Span(1, Grain.WEEK), new Span(1, Grain.MONTH))) {
-      Reach reach = Reach.trailing(length);
+      DayMapping reach = DayMapping.trailing(length);
       for (LocalDate day : ORIGIN.datesUntil(ORIGIN.plusDays(80)).toList()) {
         List<LocalDate> readers =
             day.datesUntil(day.plusDays(40))

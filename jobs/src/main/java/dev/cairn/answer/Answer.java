@@ -10,4 +10,4 @@ import org.apache.spark.sql.Row;
  * @param read the tables that they come from; for a source that is not a table, its own name
  * @param choices what became of each stored table
  */
-public record Answer(Dataset<Row> rows, List<String> read, List<Choice> choices) {}
+public record Answer(Dataset<Row> rows, List<String> read, List<TableChoice> choices) {}

@@ -6,15 +6,15 @@ import dev.cairn.compute.SourceTypes;
 import dev.cairn.platform.Session;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Formula;
-import dev.cairn.resolve.Relations;
 import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.resolve.SourceRelations;
 import dev.cairn.store.StoredTable;
 import java.util.List;
 import java.util.Optional;
 
 /** Turns down a table in which a query's filters would mean something else than in the sources. */
-record FilterTypes(Session session, Relations sources) {
-  void require(ResolvedQuery query, Exact exact) {
+record FilterTypes(Session session, SourceRelations sources) {
+  void require(ResolvedQuery query, RollupScan exact) {
     List<Aggregate> aggregates =
         query.metrics().stream()
             .flatMap(metric -> metric.formula().stream())
@@ -24,8 +24,8 @@ record FilterTypes(Session session, Relations sources) {
     require(exact.stock().table(exact.table()), exact.match().filters(), aggregates);
   }
 
-  void require(Merged.Supply supply) {
-    Part part = supply.part();
+  void require(StateAnswer.StateScan supply) {
+    StateMatch part = supply.part();
     Aggregate stored = part.recipes().values().iterator().next().rows().aggregate();
     require(supply.stock().table(part.table()), part.filters(), List.of(stored));
   }
@@ -36,13 +36,14 @@ record FilterTypes(Session session, Relations sources) {
       return;
     }
     if (!filters.stream().allMatch(sources::decidesAlike)) {
-      throw new Unproved("a filter calls a user-defined function, which has to see each row");
+      throw new TableRejected("a filter calls a user-defined function, which has to see each row");
     }
     for (String name : aggregates.get(0).groups().keySet()) {
       if (filters.stream().anyMatch(filter -> filter.contains(quote(name)))
           && !SourceTypes.compareAlike(
               session.spark(), table.get().metadata().schema().apply(name), aggregates, sources)) {
-        throw new Unproved("a filter reads %s, which has another type in a source".formatted(name));
+        throw new TableRejected(
+            "a filter reads %s, which has another type in a source".formatted(name));
       }
     }
   }

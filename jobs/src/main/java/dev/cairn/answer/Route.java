@@ -11,7 +11,8 @@ import java.util.stream.Stream;
  * @param supplies with an exact table, they only tell which groups have rows
  * @param choices one for each table that was considered
  */
-record Route(Optional<Exact> exact, List<Merged.Supply> supplies, List<Choice> choices) {
+record Route(
+    Optional<RollupScan> exact, List<StateAnswer.StateScan> supplies, List<TableChoice> choices) {
   static final Route SOURCES = new Route(Optional.empty(), List.of(), List.of());
 
   boolean filtersStoredRows() {
@@ -23,11 +24,14 @@ record Route(Optional<Exact> exact, List<Merged.Supply> supplies, List<Choice> c
     return exact
         .map(table -> !table.rest().isEmpty())
         .orElseGet(
-            () -> supplies.isEmpty() || supplies.stream().anyMatch(Merged.Supply::readsSource));
+            () ->
+                supplies.isEmpty()
+                    || supplies.stream().anyMatch(StateAnswer.StateScan::readsSource));
   }
 
   Stream<TableName> tables() {
     return Stream.concat(
-        exact.map(Exact::table).stream(), supplies.stream().map(supply -> supply.part().table()));
+        exact.map(RollupScan::table).stream(),
+        supplies.stream().map(supply -> supply.part().table()));
   }
 }

@@ -1,6 +1,6 @@
 package dev.cairn.answer;
 
-import dev.cairn.graph.Target;
+import dev.cairn.graph.MaterializationNode;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.time.DaySet;
@@ -37,17 +37,17 @@ public final class TableSelector {
           .thenComparing(one -> !one.isFinished())
           .thenComparingLong(Candidate::bytes);
 
-  private final Shelves shelves;
-  private final Map<TableName, Choice> choices = new LinkedHashMap<>();
+  private final ServingCandidates shelves;
+  private final Map<TableName, TableChoice> choices = new LinkedHashMap<>();
 
-  public TableSelector(Shelves shelves) {
+  public TableSelector(ServingCandidates shelves) {
     this.shelves = shelves;
   }
 
   /**
    * Returns the candidates that a query finds among the tables of all materializations, best first.
    */
-  <C extends Candidate> List<C> amongTables(BiFunction<Target, TableDesign, C> match) {
+  <C extends Candidate> List<C> amongTables(BiFunction<MaterializationNode, TableDesign, C> match) {
     return rank(
         shelves.targets().stream()
             .flatMap(
@@ -60,7 +60,7 @@ public final class TableSelector {
   }
 
   /** Does the same for their states. */
-  <C extends Candidate> List<C> amongStates(Function<Target, C> match) {
+  <C extends Candidate> List<C> amongStates(Function<MaterializationNode, C> match) {
     return rank(
         shelves.targets().stream()
             .flatMap(
@@ -69,11 +69,11 @@ public final class TableSelector {
             .toList());
   }
 
-  /** Returns what {@code match} makes of a table, or nothing if it throws {@link Unproved}. */
+  /** Returns what {@code match} makes of a table, or nothing if it throws {@link TableRejected}. */
   public <T> Optional<T> consider(TableName table, Supplier<T> match) {
     try {
       return Optional.of(match.get());
-    } catch (Unproved e) {
+    } catch (TableRejected e) {
       reject(table, e.getMessage());
       return Optional.empty();
     }
@@ -97,14 +97,15 @@ public final class TableSelector {
         candidate.rest().isEmpty()
             ? ""
             : "; stale or missing days come from the source: " + candidate.rest();
-    choices.put(candidate.table(), new Choice(candidate.table(), /* chosen= */ true, how + rest));
+    choices.put(
+        candidate.table(), new TableChoice(candidate.table(), /* chosen= */ true, how + rest));
   }
 
   /** Notes why a table is of no use, unless another part of the query uses it. */
   public void reject(TableName table, String why) {
     choices.merge(
         table,
-        new Choice(table, /* chosen= */ false, why),
+        new TableChoice(table, /* chosen= */ false, why),
         (old, next) -> old.chosen() ? old : next);
   }
 
@@ -116,7 +117,7 @@ public final class TableSelector {
   }
 
   /** Returns what became of each table that was considered. */
-  public List<Choice> choices() {
+  public List<TableChoice> choices() {
     return List.copyOf(choices.values());
   }
 }

@@ -8,9 +8,9 @@ import dev.cairn.model.TableName;
 import dev.cairn.refresh.Dropper;
 import dev.cairn.refresh.Progress;
 import dev.cairn.refresh.Publisher;
-import dev.cairn.store.Destinations;
+import dev.cairn.store.DestinationRecord;
+import dev.cairn.store.NodeStorage;
 import dev.cairn.store.RunId;
-import dev.cairn.store.Site;
 import dev.cairn.text.Spelling;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -24,7 +24,7 @@ final class Drop {
 
   /** Returns what was dropped, by the name that was asked for. */
   static Map<String, List<String>> run(Graph graph, Selection selection, Progress progress) {
-    Map<String, Site> sites = new LinkedHashMap<>();
+    Map<String, NodeStorage> sites = new LinkedHashMap<>();
     selection.names(graph).forEach(name -> sites.put(name, site(graph, name, selection)));
     if (selection.output().isEmpty()) {
       Dropper.requireUnread(graph, sites.values());
@@ -34,7 +34,7 @@ final class Drop {
     return dropped;
   }
 
-  private static List<String> drop(Graph graph, String name, Site site, Progress progress) {
+  private static List<String> drop(Graph graph, String name, NodeStorage site, Progress progress) {
     List<String> dropped = new ArrayList<>();
     Dropper.drop(site, RunId.next(), progress).forEach(table -> dropped.add(table.toString()));
     dropped.addAll(new Publisher(graph.store(), RunId.next(), progress).drop(site));
@@ -45,7 +45,7 @@ final class Drop {
           "There is no materialization '%s' and no table %s.%s"
               .formatted(name, site.wide(), Spelling.hint(name, graph.names())));
     }
-    Destinations destinations = graph.store().destinations(name);
+    DestinationRecord destinations = graph.store().destinations(name);
     if (destinations.recall().filter(site.wide()::equals).isPresent()) {
       destinations.forget();
     }
@@ -53,7 +53,7 @@ final class Drop {
   }
 
   /** It resolves no metric, so a materialization whose metrics are gone can still be dropped. */
-  private static Site site(Graph graph, String name, Selection selection) {
+  private static NodeStorage site(Graph graph, String name, Selection selection) {
     List<String> schema = graph.warehouse().settings().schema();
     Optional<TableName> output = selection.output().map(table -> table.orIn(schema));
     Optional<Materialization> written =
@@ -69,7 +69,7 @@ final class Drop {
             .view(name)
             .map(graph.views()::nameOf)
             .or(() -> TableName.parse(name).filter(table -> table.parts().size() > 1));
-    Destinations destinations = graph.store().destinations(name);
+    DestinationRecord destinations = graph.store().destinations(name);
     return view.map(table -> graph.store().site(table.toString(), output.orElse(table)))
         .orElseGet(
             () ->

@@ -1,6 +1,6 @@
 package dev.cairn.api;
 
-import dev.cairn.freshness.Scope;
+import dev.cairn.freshness.RunScope;
 import dev.cairn.graph.Graph;
 import dev.cairn.lineage.RunEvents;
 import dev.cairn.platform.Failures;
@@ -33,7 +33,7 @@ final class Materialize {
    * start, whether or not it finds work.
    */
   RunResult run(Optional<RunId> announced) {
-    Scope scope = options.scope(graph);
+    RunScope scope = options.scope(graph);
     RunId run = announced.orElseGet(RunId::next);
     if (announced.isPresent()) {
       graph

@@ -1,13 +1,13 @@
 package dev.cairn.api;
 
-import dev.cairn.answer.Answers;
+import dev.cairn.answer.QueryAnswerer;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.check.Verifier;
 import dev.cairn.error.UserError;
 import dev.cairn.freshness.Assessment;
-import dev.cairn.freshness.Current;
 import dev.cairn.freshness.Preview;
-import dev.cairn.freshness.Scope;
+import dev.cairn.freshness.RunScope;
+import dev.cairn.freshness.SourcesWithPendingWork;
 import dev.cairn.freshness.Status;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.Node;
@@ -15,7 +15,7 @@ import dev.cairn.model.Project;
 import dev.cairn.platform.Failures;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.RequestContext;
-import dev.cairn.resolve.Question;
+import dev.cairn.resolve.AdHocQuery;
 import dev.cairn.rewrite.PlainSql;
 import dev.cairn.rewrite.SqlCandidates;
 import dev.cairn.source.Sources;
@@ -36,8 +36,10 @@ public final class ProjectSnapshot implements AutoCloseable {
   private final Store store;
   private final Sources sources;
   private final Lazy<Graph> graph;
-  private final Lazy<Current> current = new Lazy<>(() -> new Current(graph(), sources()));
-  private final Lazy<Answers> answers = new Lazy<>(() -> new Answers(graph(), current.get()));
+  private final Lazy<SourcesWithPendingWork> current =
+      new Lazy<>(() -> new SourcesWithPendingWork(graph(), sources()));
+  private final Lazy<QueryAnswerer> answers =
+      new Lazy<>(() -> new QueryAnswerer(graph(), current.get()));
   private final Lazy<SqlCandidates> sqlCandidates =
       new Lazy<>(() -> new SqlCandidates(graph(), sources()));
   private volatile boolean closed;
@@ -50,9 +52,9 @@ public final class ProjectSnapshot implements AutoCloseable {
 
   /** Resolves a metric query, and throws if that has a mistake. */
   public QueryResult query(Query query) {
-    Question question =
+    AdHocQuery question =
         call(() -> query.resolve(graph().resolver(), store.warehouse().session().zone()));
-    Answers own = answers();
+    QueryAnswerer own = answers();
     return new QueryResult(
         this,
         new QueryResult.Ways(
@@ -83,7 +85,7 @@ public final class ProjectSnapshot implements AutoCloseable {
   public RunPlan plan(RunOptions options) {
     return call(
         () -> {
-          Scope scope = options.scope(graph());
+          RunScope scope = options.scope(graph());
           List<Assessment> nodes =
               Preview.plan(graph(), sources, scope).stream()
                   .filter(one -> options.selection().reports(one.node()))
@@ -108,6 +110,7 @@ public final class ProjectSnapshot implements AutoCloseable {
   }
 
   /** Frees its Spark session and what that has cached. */
+  @Override
   public void close() {
     closed = true;
     RequestContext.uncancellable(
@@ -157,7 +160,7 @@ public final class ProjectSnapshot implements AutoCloseable {
     return sources;
   }
 
-  public Answers answers() {
+  public QueryAnswerer answers() {
     return answers.get();
   }
 

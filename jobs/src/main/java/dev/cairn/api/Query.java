@@ -2,9 +2,9 @@ package dev.cairn.api;
 
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.model.Mention;
+import dev.cairn.model.LocatedText;
 import dev.cairn.model.MetricQuery;
-import dev.cairn.resolve.Question;
+import dev.cairn.resolve.AdHocQuery;
 import dev.cairn.resolve.Resolver;
 import dev.cairn.resolve.TimeRange;
 import dev.cairn.text.Jinja;
@@ -77,7 +77,7 @@ public record Query(
     return new Query(metrics, groupBy, where, start, end, orderBy, Optional.of(rows));
   }
 
-  Question resolve(Resolver resolver, ZoneId zone) {
+  AdHocQuery resolve(Resolver resolver, ZoneId zone) {
     Optional<Jinja> jinja =
         where.stream().flatMap(filter -> Jinja.inFilter(filter).stream()).findFirst();
     if (jinja.isPresent()) {
@@ -85,10 +85,10 @@ public record Query(
     }
     return resolver.question(
         new MetricQuery(
-            Mention.ofNames(metrics),
-            Mention.ofNames(groupBy),
-            Mention.of(where),
-            Mention.ofNames(orderBy),
+            LocatedText.ofNames(metrics),
+            LocatedText.ofNames(groupBy),
+            LocatedText.of(where),
+            LocatedText.ofNames(orderBy),
             limit),
         new TimeRange(
             start.map(time -> Times.parse("The start time", time, zone)),

@@ -1,11 +1,11 @@
 package dev.cairn.api;
 
 import dev.cairn.answer.Answer;
-import dev.cairn.answer.Cached;
-import dev.cairn.answer.Choice;
+import dev.cairn.answer.CachedAnswer;
+import dev.cairn.answer.TableChoice;
+import dev.cairn.platform.JavaValues;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.Session;
-import dev.cairn.platform.Values;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
 public final class QueryResult {
   /** How a query is answered. {@code sql} defines the answer in terms of the sources. */
   record Ways(
-      Supplier<Optional<Cached>> fastCache,
+      Supplier<Optional<CachedAnswer>> fastCache,
       Supplier<Answer> routed,
       Supplier<Answer> fromSources,
       Supplier<String> sql) {}
 
   private final ProjectSnapshot snapshot;
   private final Ways ways;
-  private final Lazy<Optional<Cached>> cached;
+  private final Lazy<Optional<CachedAnswer>> cached;
   private final Lazy<Answer> answer;
   private final Lazy<List<List<@Nullable Object>>> rows = new Lazy<>(this::collect);
 
@@ -49,7 +49,7 @@ public final class QueryResult {
         () ->
             cached
                 .get()
-                .map(Cached::columns)
+                .map(CachedAnswer::columns)
                 .orElseGet(() -> List.of(answer.get().rows().columns())));
   }
 
@@ -77,7 +77,7 @@ public final class QueryResult {
   }
 
   /** Returns whether each stored table that was considered is used, and why. */
-  public List<Choice> choices() {
+  public List<TableChoice> choices() {
     return snapshot.call(answer).choices();
   }
 
@@ -99,13 +99,13 @@ public final class QueryResult {
   private List<List<@Nullable Object>> collect() {
     return cached
         .get()
-        .map(Cached::rows)
+        .map(CachedAnswer::rows)
         .orElseGet(
             () -> {
               // Asking for the session makes the job one of the calling request's.
               var unused = session().spark();
               return answer.get().rows().collectAsList().stream()
-                  .map(row -> Values.of(row, session().zone()))
+                  .map(row -> JavaValues.of(row, session().zone()))
                   .toList();
             });
   }

@@ -2,10 +2,10 @@ package dev.cairn.api;
 
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.freshness.Scope;
+import dev.cairn.freshness.RunScope;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.Node;
-import dev.cairn.plan.Request;
+import dev.cairn.plan.PlanRequest;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
@@ -66,14 +66,14 @@ public final class RunOptions {
     return selection;
   }
 
-  Request request(LocalDate today) {
+  PlanRequest request(LocalDate today) {
     if (start.isPresent() && end.filter(start.get()::isAfter).isPresent()) {
       throw new UserError(
           ErrorCode.INVALID_ARGUMENT,
           "The last day, %s, is before the first, %s. Swap them."
               .formatted(end.get(), start.get()));
     }
-    return new Request(
+    return new PlanRequest(
         start,
         end,
         flags.contains(Flag.FORCE),
@@ -82,7 +82,7 @@ public final class RunOptions {
         today);
   }
 
-  Scope scope(Graph graph) {
+  RunScope scope(Graph graph) {
     if (flags.contains(Flag.UPSTREAM) && !flags.contains(Flag.FORCE)) {
       throw new UserError(
           ErrorCode.INVALID_ARGUMENT,
@@ -96,7 +96,7 @@ public final class RunOptions {
               .formatted(end.get(), MAX_YEARS_AHEAD));
     }
     List<Node> chosen = selection.requireNodes(graph);
-    return Scope.of(
+    return RunScope.of(
         graph,
         chosen,
         flags.contains(Flag.UPSTREAM) ? graph.withUpstream(chosen) : chosen,

@@ -6,7 +6,7 @@ import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.Node;
-import dev.cairn.graph.ViewTarget;
+import dev.cairn.graph.ViewNode;
 import dev.cairn.model.TableName;
 import dev.cairn.model.View;
 import java.util.ArrayList;
@@ -63,7 +63,7 @@ public final class Selection {
 
   /** A view that is kept nowhere has nothing to report, unless it was asked for. */
   boolean reports(Node node) {
-    return !(node instanceof ViewTarget target)
+    return !(node instanceof ViewNode target)
         || target.view().kind() != View.Kind.UNSTORED
         || names.stream()
             .anyMatch(

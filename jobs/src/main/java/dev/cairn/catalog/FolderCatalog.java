@@ -3,7 +3,7 @@ package dev.cairn.catalog;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.TableName;
-import dev.cairn.platform.storage.Listed;
+import dev.cairn.platform.storage.ListedFile;
 import dev.cairn.platform.storage.Storage;
 import dev.cairn.table.TableFormat;
 import java.util.List;
@@ -26,6 +26,7 @@ final class FolderCatalog implements Catalog {
     this.root = storage.qualify(new Path(root));
   }
 
+  @Override
   public boolean isFolder() {
     return true;
   }
@@ -60,7 +61,7 @@ final class FolderCatalog implements Catalog {
   @Override
   public List<TableName> siblings(TableName name) {
     return storage.list(parent(name)).stream()
-        .filter(Listed::folder)
+        .filter(ListedFile::folder)
         .map(folder -> name.sibling(folder.name()))
         .toList();
   }
@@ -96,7 +97,7 @@ final class FolderCatalog implements Catalog {
     // The log goes last, so that a drop that is cut short can still prove whose table it is.
     Path folder = folder(name);
     storage.list(folder).stream()
-        .map(Listed::path)
+        .map(ListedFile::path)
         .filter(path -> !path.getName().equals(warehouse.format().historyFolder(folder).getName()))
         .forEach(storage::delete);
     storage.delete(folder);
@@ -124,7 +125,7 @@ final class FolderCatalog implements Catalog {
       return exact;
     }
     return storage.list(parent).stream()
-        .map(Listed::path)
+        .map(ListedFile::path)
         .filter(path -> path.getName().equalsIgnoreCase(name))
         .findFirst()
         .orElse(exact);

@@ -29,6 +29,7 @@ final class SparkCatalog implements Catalog {
     this.warehouse = warehouse;
   }
 
+  @Override
   public boolean isFolder() {
     return false;
   }

@@ -23,7 +23,7 @@ public final class Warehouse implements AutoCloseable {
   private final LocalDate today;
   private final List<TableFormat> formats;
   private final Lazy<Catalog> catalog;
-  private final Scratch scratch = new Scratch(this);
+  private final TemporaryRows scratch = new TemporaryRows(this);
   private final CatalogNames names = new CatalogNames();
 
   /** Takes today from the clock of the calling thread's request, and keeps it past midnight. */
@@ -71,7 +71,7 @@ public final class Warehouse implements AutoCloseable {
   }
 
   /** Returns the place for rows that last until this is closed. */
-  public Scratch scratch() {
+  public TemporaryRows scratch() {
     return scratch;
   }
 
@@ -92,6 +92,7 @@ public final class Warehouse implements AutoCloseable {
         .findFirst();
   }
 
+  @Override
   public void close() {
     scratch.close();
     session.close();

@@ -3,7 +3,7 @@ package dev.cairn.check;
 import static java.util.Objects.requireNonNull;
 
 import dev.cairn.aggregate.Aggregation;
-import dev.cairn.compute.Storability;
+import dev.cairn.compute.StorableTypeCheck;
 import dev.cairn.error.UserError;
 import dev.cairn.model.Calculation;
 import dev.cairn.model.Dimension;
@@ -17,7 +17,7 @@ import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.model.TableOptions;
 import dev.cairn.model.TimeSpine;
-import dev.cairn.plan.Design;
+import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.platform.Failures;
 import dev.cairn.platform.Lazy;
 import dev.cairn.resolve.ResolvedMaterialization;
@@ -118,7 +118,8 @@ public final class SourceCheck {
       TableName name = new TableName(List.of(table.name()));
       passes(
           () -> {
-            Storability.require(sources, Design.of(table, name, sources.session().zone()));
+            StorableTypeCheck.require(
+                sources, MaterializationDesign.of(table, name, sources.session().zone()));
             return table;
           });
       for (TableOptions.Check check : table.options().checks()) {

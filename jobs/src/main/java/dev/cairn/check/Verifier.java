@@ -4,33 +4,33 @@ import static dev.cairn.text.Sql.literal;
 import static dev.cairn.text.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
-import dev.cairn.catalog.Scratch;
-import dev.cairn.compute.tally.Groups;
+import dev.cairn.catalog.TemporaryRows;
+import dev.cairn.compute.kernel.GroupBy;
 import dev.cairn.error.UserError;
 import dev.cairn.freshness.Assessment;
-import dev.cairn.freshness.Current;
 import dev.cairn.freshness.MaterializationAssessment;
 import dev.cairn.freshness.Preview;
+import dev.cairn.freshness.SourcesWithPendingWork;
 import dev.cairn.freshness.Status;
 import dev.cairn.freshness.ViewAssessment;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.Node;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Ledger;
-import dev.cairn.plan.Marks;
-import dev.cairn.plan.Request;
+import dev.cairn.plan.PlanRequest;
+import dev.cairn.plan.StaleDays;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.plan.TablePlan;
 import dev.cairn.platform.Failures;
+import dev.cairn.platform.JavaValues;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.RequestContext;
-import dev.cairn.platform.Values;
-import dev.cairn.resolve.Relations;
+import dev.cairn.resolve.SourceRelations;
 import dev.cairn.source.Sources;
 import dev.cairn.store.RowFilter;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
-import dev.cairn.view.Examination;
+import dev.cairn.view.ViewAnalyzer;
 import dev.cairn.view.ViewQuery;
 import dev.cairn.view.ViewRows;
 import java.time.LocalDate;
@@ -59,7 +59,7 @@ public final class Verifier {
   private final Graph graph;
   private final Preview alone;
   private final Preview chained;
-  private final Current current;
+  private final SourcesWithPendingWork current;
 
   /**
    * One table's verdict.
@@ -103,11 +103,11 @@ public final class Verifier {
     this.graph = graph;
     this.alone = new Preview(graph, sources);
     this.chained = new Preview(graph, sources);
-    this.current = new Current(graph, sources);
+    this.current = new SourcesWithPendingWork(graph, sources);
   }
 
   /** Returns a result for each node. It throws only for a cycle, or for what looks like a bug. */
-  public List<Result> verify(List<Node> nodes, Request request) {
+  public List<Result> verify(List<Node> nodes, PlanRequest request) {
     // This finds a cycle before anything is read.
     graph.withUpstream(nodes);
     List<Result> results = new ArrayList<>();
@@ -134,7 +134,7 @@ public final class Verifier {
     return results;
   }
 
-  private List<Verdict> verify(Node node, Request request) {
+  private List<Verdict> verify(Node node, PlanRequest request) {
     if (!node.stored()) {
       return List.of();
     }
@@ -149,7 +149,7 @@ public final class Verifier {
       return List.of(ViewVerifier.verify(view, rows, waiting, graph.warehouse()));
     }
     MaterializationAssessment assessment = (MaterializationAssessment) planned;
-    Relations sources = behind ? current : alone.sources();
+    SourceRelations sources = behind ? current : alone.sources();
     return assessment.plan().tables().stream()
         .map(table -> verify(assessment, table, sources, waiting))
         .toList();
@@ -168,11 +168,14 @@ public final class Verifier {
             .map(current::sourcesOf)
             .orElseGet(alone::sources);
     ViewQuery query = new ViewQuery(sources, graph.views(), view.node().view());
-    return new ViewRows(query, view.plan().design(), new Lazy<>(() -> new Examination(query)));
+    return new ViewRows(query, view.plan().design(), new Lazy<>(() -> new ViewAnalyzer(query)));
   }
 
   private Verdict verify(
-      MaterializationAssessment assessment, TablePlan plan, Relations sources, DaySet waiting) {
+      MaterializationAssessment assessment,
+      TablePlan plan,
+      SourceRelations sources,
+      DaySet waiting) {
     TableDesign table = plan.table();
     Ledger ledger = plan.ledger();
     if (plan.migration()
@@ -189,7 +192,7 @@ public final class Verifier {
             table.columns().stream()
                 .flatMap(column -> column.inputs().stream())
                 .map(input -> input.reach().affects(expired)));
-    Marks kept = assessment.node().design().keeping(ledger.stale());
+    StaleDays kept = assessment.node().design().keeping(ledger.stale());
     DaySet asked =
         table.time().isPresent()
             ? ledger.held().intersect(table.widen(assessment.plan().request().range()))
@@ -211,7 +214,7 @@ public final class Verifier {
                 .map(time -> RowFilter.onDays(time.name(), time.grain(), shown).sql())
                 .orElse("TRUE"));
     Dataset<Row> rebuilt = graph.warehouse().session().sql(table.query().sql(days, sources));
-    try (Scratch scratch = new Scratch(graph.warehouse())) {
+    try (TemporaryRows scratch = new TemporaryRows(graph.warehouse())) {
       Dataset<Row> differing = scratch.cache(differences(table, stored, rebuilt));
       String day =
           table.time().map(time -> "date(" + quote(time.name()) + ")").orElse("date(NULL)");
@@ -239,7 +242,7 @@ public final class Verifier {
         .stream()
         .map(
             row ->
-                Values.describe(row.getStruct(0), graph.warehouse().session().zone())
+                JavaValues.describe(row.getStruct(0), graph.warehouse().session().zone())
                     + ": "
                     + row.getString(1))
         .toList();
@@ -258,8 +261,8 @@ public final class Verifier {
             Stream.concat(dimensions.stream(), Stream.of(metrics + " AS " + name))
                 .toArray(String[]::new);
     Dataset<Row> paired =
-        Groups.aggregate(
-            Groups.stack(
+        GroupBy.aggregate(
+            GroupBy.stack(
                 List.of(
                     stored.selectExpr(side.apply("__stored")),
                     rebuilt.selectExpr(side.apply("__rebuilt")))),

@@ -4,7 +4,7 @@ import dev.cairn.error.UserError;
 import dev.cairn.graph.Graph;
 import dev.cairn.model.View;
 import dev.cairn.source.Sources;
-import dev.cairn.view.Examination;
+import dev.cairn.view.ViewAnalyzer;
 import dev.cairn.view.ViewQuery;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,7 +30,7 @@ public final class ViewCheck {
             graph,
             view -> {
               ViewQuery query = new ViewQuery(sources, graph.views(), view);
-              return view.stored() ? new Examination(query) : query.sample();
+              return view.stored() ? new ViewAnalyzer(query) : query.sample();
             }));
   }
 

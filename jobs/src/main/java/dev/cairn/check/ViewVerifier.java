@@ -3,14 +3,14 @@ package dev.cairn.check;
 import static dev.cairn.text.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
-import dev.cairn.catalog.Scratch;
+import dev.cairn.catalog.TemporaryRows;
 import dev.cairn.catalog.Warehouse;
-import dev.cairn.compute.tally.Groups;
+import dev.cairn.compute.kernel.GroupBy;
 import dev.cairn.freshness.ViewAssessment;
 import dev.cairn.plan.Reason;
 import dev.cairn.plan.ViewDesign;
 import dev.cairn.plan.ViewPlan;
-import dev.cairn.platform.Values;
+import dev.cairn.platform.JavaValues;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.time.DaySet;
 import dev.cairn.view.ViewRows;
@@ -72,7 +72,7 @@ final class ViewVerifier {
         Arrays.stream(rebuilt.schema().fields())
             .filter(field -> !design.dependence().stamps().contains(field.name()))
             .toList();
-    try (Scratch scratch = new Scratch(warehouse)) {
+    try (TemporaryRows scratch = new TemporaryRows(warehouse)) {
       Dataset<Row> differing =
           scratch.cache(differences(fields, stored, rebuilt, day.isEmpty() ? "date(NULL)" : day));
       Row summary =
@@ -82,7 +82,10 @@ final class ViewVerifier {
       List<String> examples =
           differing.selectExpr("__row", "__difference").takeAsList(Verifier.EXAMPLES).stream()
               .map(
-                  row -> Values.describe(row.getStruct(0), design.zone()) + ": " + row.getString(1))
+                  row ->
+                      JavaValues.describe(row.getStruct(0), design.zone())
+                          + ": "
+                          + row.getString(1))
               .toList();
       return new Verifier.Verdict(
           design.table(),
@@ -141,7 +144,7 @@ final class ViewVerifier {
         floating.isEmpty()
             ? "0L"
             : "row_number() OVER (PARTITION BY __row, __day, __stored ORDER BY " + order + ")";
-    return Groups.aggregate(
+    return GroupBy.aggregate(
             side.apply(stored, true)
                 .union(side.apply(rebuilt, false))
                 .selectExpr("*", place + " AS __place"),

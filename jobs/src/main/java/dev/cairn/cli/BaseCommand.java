@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.cairn.answer.Choice;
+import dev.cairn.answer.TableChoice;
 import dev.cairn.api.Cairn;
 import dev.cairn.api.ProjectSnapshot;
 import dev.cairn.api.QueryResult;
@@ -15,7 +15,7 @@ import dev.cairn.error.UserError;
 import dev.cairn.loader.DefinitionFiles;
 import dev.cairn.loader.ShippedFiles;
 import dev.cairn.platform.Failures;
-import dev.cairn.platform.Host;
+import dev.cairn.platform.HostEnvironment;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.platform.ServerFiles;
 import dev.cairn.platform.Session;
@@ -71,7 +71,7 @@ abstract class BaseCommand implements Callable<Integer> {
       paramLabel = "FORMAT",
       order = 104,
       description = "table, json or csv. Default: table")
-  Format format = Format.TABLE;
+  OutputFormat format = OutputFormat.TABLE;
 
   @Option(
       names = "--summary",
@@ -89,7 +89,7 @@ abstract class BaseCommand implements Callable<Integer> {
 
   @Spec @Nullable CommandSpec spec;
 
-  private Optional<Summary> summary = Optional.empty();
+  private Optional<SummaryFile> summary = Optional.empty();
   private volatile boolean printed;
 
   /** Does the command's work, and returns its exit status. Spark starts when something needs it. */
@@ -104,7 +104,7 @@ abstract class BaseCommand implements Callable<Integer> {
   public Integer call() {
     summary =
         Optional.ofNullable(summaryFile)
-            .map(file -> new Summary(commandLine().getCommandName(), file));
+            .map(file -> new SummaryFile(commandLine().getCommandName(), file));
     int status = attempt();
     try {
       summary.ifPresent(file -> file.end(status));
@@ -135,7 +135,7 @@ abstract class BaseCommand implements Callable<Integer> {
               });
     } catch (Exception | OutOfMemoryError e) {
       int status = report(e, redact);
-      if (format == Format.JSON && !printed) {
+      if (format == OutputFormat.JSON && !printed) {
         out().println(Json.write(errorJson(e, redact)));
       }
       return status;
@@ -214,12 +214,12 @@ abstract class BaseCommand implements Callable<Integer> {
   }
 
   /** Prints {@code json} on one line, or the grid as a table or as CSV. */
-  void print(JsonNode json, Grid grid) {
+  void print(JsonNode json, ResultTable grid) {
     print(json, grid, grid::table);
   }
 
   /** Prints {@code json} on one line, the grid as CSV, or {@code text} for people. */
-  void print(JsonNode json, Grid grid, Supplier<String> text) {
+  void print(JsonNode json, ResultTable grid, Supplier<String> text) {
     printed = true;
     summary.ifPresent(file -> file.result(json));
     out()
@@ -234,15 +234,15 @@ abstract class BaseCommand implements Callable<Integer> {
 
   /** Prints a query's rows. */
   void print(QueryResult result) {
-    Grid grid = Grid.of(result);
+    ResultTable grid = ResultTable.of(result);
     print(grid.json().putPOJO("read", result.tablesRead()), grid);
   }
 
   /** Prints what became of each stored table, and then some text under its name. */
-  void explain(List<Choice> choices, String name, String text) {
+  void explain(List<TableChoice> choices, String name, String text) {
     out()
         .println(
-            format == Format.JSON
+            format == OutputFormat.JSON
                 ? Json.write(Json.object().put(name, text).putPOJO("tables", choices))
                 : choices.stream()
                         .map(choice -> "-- " + choice.toString().replaceAll("\\R", " ") + "\n")
@@ -264,7 +264,7 @@ abstract class BaseCommand implements Callable<Integer> {
 
   /** For before the settings are read, and so before Spark may start. */
   private Storage earlyStorage() {
-    return Host.storage(overrides, TableFormats.setup());
+    return HostEnvironment.storage(overrides, TableFormats.setup());
   }
 
   /**
@@ -278,7 +278,7 @@ abstract class BaseCommand implements Callable<Integer> {
             : ShippedFiles.matching(file).stream().findFirst().orElse(file);
     java.io.File local = new java.io.File(found);
     Optional<String> text =
-        Host.thin() && !local.exists()
+        HostEnvironment.thin() && !local.exists()
             ? RequestContext.within(() -> readOnServer(found))
             : earlyStorage().read(local.exists() ? new Path(local.toURI()) : new Path(found));
     return text.orElseThrow(

@@ -147,7 +147,7 @@ final class DemoCommand extends BaseCommand {
                                 .as(field.name())
                             : functions.col(quote(field.name())))
                 .toArray(Column[]::new);
-        Grid grid = Grid.of(rows.select(rounded), warehouse.settings().zone());
+        ResultTable grid = ResultTable.of(rows.select(rounded), warehouse.settings().zone());
         err().println("\nThe first rows of " + name + ":");
         print(grid.json(), grid);
       }

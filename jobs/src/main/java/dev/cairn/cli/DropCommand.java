@@ -23,12 +23,13 @@ final class DropCommand extends BaseCommand {
   int run(Cairn cairn, ProjectSnapshot snapshot) {
     Selection chosen = selection.required(snapshot::graph);
     List<List<@Nullable Object>> rows = new ArrayList<>();
-    try (Terminal terminal = new Terminal(err(), cairn.platform())) {
+    try (ProgressDisplay terminal = new ProgressDisplay(err(), cairn.platform())) {
       cairn
           .drop(chosen, terminal)
-          .forEach((name, tables) -> tables.forEach(table -> rows.add(Grid.row(name, table))));
+          .forEach(
+              (name, tables) -> tables.forEach(table -> rows.add(ResultTable.row(name, table))));
     }
-    Grid grid = new Grid(List.of("materialization", "table"), rows);
+    ResultTable grid = new ResultTable(List.of("materialization", "table"), rows);
     print(
         Json.object().set("dropped", grid.records()),
         grid,

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cairn.api.Cairn;
 import dev.cairn.api.ProjectSnapshot;
 import dev.cairn.graph.Graph;
-import dev.cairn.graph.Outline;
+import dev.cairn.graph.GraphOutline;
 import dev.cairn.text.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,22 +27,24 @@ final class GraphCommand extends BaseCommand {
   @Override
   int run(Cairn cairn, ProjectSnapshot snapshot) {
     Graph graph = snapshot.graph();
-    List<Outline.Item> items = Outline.of(graph, snapshot.nodes(selection.orAll())).items();
+    List<GraphOutline.Item> items =
+        GraphOutline.of(graph, snapshot.nodes(selection.orAll())).items();
     List<List<@Nullable Object>> edges = new ArrayList<>();
     items.forEach(
         item ->
-            item.reads().forEach(input -> edges.add(Grid.row(item.name(), item.kind(), input))));
+            item.reads()
+                .forEach(input -> edges.add(ResultTable.row(item.name(), item.kind(), input))));
     ObjectNode json = Json.object().putPOJO("nodes", items);
     print(
         mermaid ? json.put("mermaid", mermaid(items)) : json,
-        new Grid(List.of("name", "kind", "reads"), edges),
+        new ResultTable(List.of("name", "kind", "reads"), edges),
         () -> mermaid ? mermaid(items) : text(items));
     return 0;
   }
 
-  private static String text(List<Outline.Item> items) {
+  private static String text(List<GraphOutline.Item> items) {
     return items.stream()
-        .filter(item -> !item.kind().equals(Outline.SOURCE))
+        .filter(item -> !item.kind().equals(GraphOutline.SOURCE))
         .map(
             item ->
                 "%s (%s)\n%s"
@@ -55,14 +57,14 @@ final class GraphCommand extends BaseCommand {
         .collect(joining());
   }
 
-  private static String mermaid(List<Outline.Item> items) {
+  private static String mermaid(List<GraphOutline.Item> items) {
     Map<String, String> ids = new HashMap<>();
     StringBuilder chart = new StringBuilder("flowchart LR\n");
-    for (Outline.Item item : items) {
+    for (GraphOutline.Item item : items) {
       String id = "n" + ids.size();
       ids.put(item.name(), id);
       chart.append(
-          item.kind().equals(Outline.SOURCE)
+          item.kind().equals(GraphOutline.SOURCE)
               ? "  %s[(\"%s\")]\n".formatted(id, escape(item.name()))
               : "  %s[\"%s<br>%s\"]\n".formatted(id, escape(item.name()), item.kind()));
       item.reads().forEach(input -> chart.append("  %s --> %s\n".formatted(ids.get(input), id)));

@@ -48,9 +48,11 @@ final class HistoryCommand extends BaseCommand {
                           .isin(wanted)));
     }
     // A failure's message is too long for a table's cell; status --run shows it.
-    Grid grid =
-        Grid.of(
-            (format == Format.TABLE ? runs.drop("message", "environment", "bytes_read") : runs)
+    ResultTable grid =
+        ResultTable.of(
+            (format == OutputFormat.TABLE
+                    ? runs.drop("message", "environment", "bytes_read")
+                    : runs)
                 .limit(limit),
             cairn.platform().settings().zone());
     print(Json.object().set("runs", grid.records()), grid);

@@ -12,7 +12,7 @@ import dev.cairn.model.Position;
 import dev.cairn.model.Project;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
-import dev.cairn.platform.storage.Listed;
+import dev.cairn.platform.storage.ListedFile;
 import dev.cairn.platform.storage.Storage;
 import dev.cairn.starter.Starter;
 import dev.cairn.table.TableFormat;
@@ -108,9 +108,9 @@ final class InitCommand extends BaseCommand {
             .put("materialization", starter.materialization());
     print(
         json.putPOJO("metrics", starter.metrics()).putPOJO("notes", starter.notes()),
-        new Grid(
+        new ResultTable(
             List.of("file", "source", "materialization"),
-            List.of(Grid.row(file.toString(), source, starter.materialization()))),
+            List.of(ResultTable.row(file.toString(), source, starter.materialization()))),
         () ->
             "Wrote %s. Next:\n  cairn materialize --name %s\n  cairn query --metrics %s --group-by metric_time__month\n"
                 .formatted(file, starter.materialization(), starter.metrics().get(0)));
@@ -178,7 +178,8 @@ final class InitCommand extends BaseCommand {
         .or(
             () ->
                 Stream.concat(
-                        Stream.of(path), warehouse.storage().list(path).stream().map(Listed::path))
+                        Stream.of(path),
+                        warehouse.storage().list(path).stream().map(ListedFile::path))
                     .flatMap(each -> EXTENSION.matcher(each.getName()).results())
                     .map(match -> match.group(1))
                     .findFirst())

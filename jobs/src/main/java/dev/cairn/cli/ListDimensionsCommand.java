@@ -2,7 +2,7 @@ package dev.cairn.cli;
 
 import dev.cairn.api.Cairn;
 import dev.cairn.api.ProjectSnapshot;
-import dev.cairn.model.Mention;
+import dev.cairn.model.LocatedText;
 import dev.cairn.resolve.Grouping;
 import dev.cairn.text.Json;
 import dev.cairn.time.Grain;
@@ -25,15 +25,15 @@ final class ListDimensionsCommand extends BaseCommand {
   @Override
   int run(Cairn cairn, ProjectSnapshot snapshot) {
     List<List<@Nullable Object>> rows = new ArrayList<>();
-    for (Grouping grouping : snapshot.graph().resolver().groupings(Mention.ofNames(metrics))) {
+    for (Grouping grouping : snapshot.graph().resolver().groupings(LocatedText.ofNames(metrics))) {
       rows.add(
-          Grid.row(
+          ResultTable.row(
               grouping.name(),
               grouping.type(),
               grouping.grain().map(Grain::label).orElse(""),
               grouping.source()));
     }
-    Grid grid = new Grid(List.of("name", "type", "grain", "source"), rows);
+    ResultTable grid = new ResultTable(List.of("name", "type", "grain", "source"), rows);
     print(Json.object().set("dimensions", grid.records()), grid);
     return 0;
   }

@@ -5,9 +5,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cairn.api.Cairn;
 import dev.cairn.api.ProjectSnapshot;
 import dev.cairn.api.Selection;
+import dev.cairn.graph.MaterializationNode;
 import dev.cairn.graph.Node;
-import dev.cairn.graph.Target;
-import dev.cairn.graph.ViewTarget;
+import dev.cairn.graph.ViewNode;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.text.Json;
 import java.util.ArrayList;
@@ -25,13 +25,13 @@ final class ListMaterializationsCommand extends BaseCommand {
     ArrayNode list = json.putArray("materializations");
     List<List<@Nullable Object>> rows = new ArrayList<>();
     for (Node node : snapshot.nodes(Selection.all())) {
-      if (node instanceof ViewTarget view) {
+      if (node instanceof ViewNode view) {
         list.add(
-            Explanation.json(view)
+            PlanOutput.json(view)
                 .put("description", view.view().description().orElse(null))
                 .<ObjectNode>without("work"));
         rows.add(
-            Grid.row(
+            ResultTable.row(
                 view.name(),
                 view.site().wide().toString(),
                 0,
@@ -39,11 +39,11 @@ final class ListMaterializationsCommand extends BaseCommand {
                 "SQL, " + view.view().kind().label()));
         continue;
       }
-      Target target = (Target) node;
+      MaterializationNode target = (MaterializationNode) node;
       TableDesign wide = target.design().wide();
       List<String> metrics = wide.columns().stream().map(TableDesign.Column::name).toList();
       ObjectNode entry =
-          Explanation.json(target)
+          PlanOutput.json(target)
               .putPOJO("metrics", metrics)
               .putPOJO("dimensions", wide.query().dimensions());
       list.add(
@@ -51,14 +51,15 @@ final class ListMaterializationsCommand extends BaseCommand {
               .put("description", target.design().definition().description().orElse(null))
               .<ObjectNode>without("work"));
       rows.add(
-          Grid.row(
+          ResultTable.row(
               target.name(),
               wide.name().toString(),
               target.design().tables().size() - 1,
               String.join(", ", wide.query().dimensions()),
               String.join(", ", metrics)));
     }
-    print(json, new Grid(List.of("name", "table", "rollups", "dimensions", "metrics"), rows));
+    print(
+        json, new ResultTable(List.of("name", "table", "rollups", "dimensions", "metrics"), rows));
     return 0;
   }
 }

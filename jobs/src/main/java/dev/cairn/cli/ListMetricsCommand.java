@@ -20,12 +20,12 @@ final class ListMetricsCommand extends BaseCommand {
         .forEach(
             metric ->
                 rows.add(
-                    Grid.row(
+                    ResultTable.row(
                         metric.name(),
                         metric.calculation().type(),
                         metric.position().toString(),
                         metric.description().orElse(""))));
-    Grid grid = new Grid(List.of("name", "type", "defined_at", "description"), rows);
+    ResultTable grid = new ResultTable(List.of("name", "type", "defined_at", "description"), rows);
     print(Json.object().set("metrics", grid.records()), grid);
     return 0;
   }

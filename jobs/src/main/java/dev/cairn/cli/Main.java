@@ -44,8 +44,8 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    Libraries.require();
-    Entrance.enter(args);
+    ClasspathCheck.require();
+    JvmLauncher.enter(args);
   }
 
   /** Runs one command, and returns its exit status. */

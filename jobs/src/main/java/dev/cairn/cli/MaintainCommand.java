@@ -18,16 +18,16 @@ final class MaintainCommand extends BaseCommand {
   @Override
   int run(Cairn cairn, ProjectSnapshot snapshot) {
     List<List<@Nullable Object>> rows = new ArrayList<>();
-    try (Terminal terminal = new Terminal(err(), cairn.platform())) {
+    try (ProgressDisplay terminal = new ProgressDisplay(err(), cairn.platform())) {
       cairn
           .maintain(selection.orAll(), terminal)
           .forEach(
               result ->
                   rows.add(
-                      Grid.row(
+                      ResultTable.row(
                           result.table().toString(), result.filesBefore(), result.filesAfter())));
     }
-    Grid grid = new Grid(List.of("table", "files_before", "files_after"), rows);
+    ResultTable grid = new ResultTable(List.of("table", "files_before", "files_after"), rows);
     print(Json.object().set("tables", grid.records()), grid);
     return 0;
   }

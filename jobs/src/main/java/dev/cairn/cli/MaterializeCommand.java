@@ -7,7 +7,7 @@ import dev.cairn.api.RunOptions;
 import dev.cairn.api.RunResult;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.graph.Watcher;
+import dev.cairn.graph.ChangeWatcher;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.store.RunId;
 import dev.cairn.text.Json;
@@ -64,7 +64,7 @@ final class MaterializeCommand extends BaseCommand {
       return refresh(cairn, options, request(), Optional.ofNullable(detachedAs).map(RunId::new));
     }
     new WatchLoop(
-            new Watcher(snapshot.graph(), snapshot.nodes(options)),
+            new ChangeWatcher(snapshot.graph(), snapshot.nodes(options)),
             cairn.platform().settings().watchInterval(),
             err())
         .run(
@@ -83,7 +83,7 @@ final class MaterializeCommand extends BaseCommand {
   private int refresh(
       Cairn cairn, RunOptions options, RequestContext request, Optional<RunId> announced) {
     RunResult result;
-    try (Terminal terminal = new Terminal(err(), cairn.platform())) {
+    try (ProgressDisplay terminal = new ProgressDisplay(err(), cairn.platform())) {
       result = request.run(() -> cairn.tryMaterialize(options, terminal, announced));
     }
     RunReport report = new RunReport(result, cairn.platform().settings().secrets());
@@ -94,15 +94,19 @@ final class MaterializeCommand extends BaseCommand {
   }
 
   private int detach(RunId run) {
-    Detached.start(commandLine().getParent().getParseResult().originalArgs(), run);
+    BackgroundProcess.start(commandLine().getParent().getParseResult().originalArgs(), run);
     err()
         .println(
             "Started. Follow it with: cairn status --run "
                 + run.id()
                 + "\nIts output goes to "
-                + Detached.logOf(run));
-    ObjectNode json = Json.object().put("run", run.id()).put("log", Detached.logOf(run).toString());
-    print(json, new Grid(List.of("run"), List.of(Grid.row(run.id()))), () -> run.id() + "\n");
+                + BackgroundProcess.logOf(run));
+    ObjectNode json =
+        Json.object().put("run", run.id()).put("log", BackgroundProcess.logOf(run).toString());
+    print(
+        json,
+        new ResultTable(List.of("run"), List.of(ResultTable.row(run.id()))),
+        () -> run.id() + "\n");
     return 0;
   }
 }

@@ -9,8 +9,8 @@ import dev.cairn.api.RunPlan;
 import dev.cairn.error.Refusal;
 import dev.cairn.freshness.Assessment;
 import dev.cairn.refresh.Publisher;
-import dev.cairn.text.Amounts;
 import dev.cairn.text.Json;
+import dev.cairn.text.NumberFormats;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -32,11 +32,11 @@ final class PlanCommand extends BaseCommand {
                         planned.node().name() + ": a mirror is behind, and a run catches it up."));
     ObjectNode json = Json.object();
     json.putArray("materializations")
-        .addAll(plans.stream().map(planned -> Explanation.of(planned).json()).toList());
+        .addAll(plans.stream().map(planned -> PlanOutput.of(planned).json()).toList());
     json.putPOJO("refusals", plan.refusals());
     print(
         json,
-        new Grid(Explanation.COLUMNS, plans.stream().flatMap(Explanation::rows).toList()),
+        new ResultTable(PlanOutput.COLUMNS, plans.stream().flatMap(PlanOutput::rows).toList()),
         () -> text(plans));
     return fail(cairn, plan.refusals().stream().map(Refusal::asError).toList());
   }
@@ -44,7 +44,7 @@ final class PlanCommand extends BaseCommand {
   private static String text(List<Assessment> plans) {
     String body =
         plans.stream()
-            .map(Explanation::of)
+            .map(PlanOutput::of)
             .map(
                 report ->
                     report.text()
@@ -57,6 +57,6 @@ final class PlanCommand extends BaseCommand {
         + (tables == 0
             ? ""
             : "\nPlan: %s to write, about %s to read.\n"
-                .formatted(Amounts.count(tables, "table"), Amounts.bytes(bytes)));
+                .formatted(NumberFormats.count(tables, "table"), NumberFormats.bytes(bytes)));
   }
 }

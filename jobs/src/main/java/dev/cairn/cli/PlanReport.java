@@ -5,13 +5,13 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cairn.freshness.MaterializationAssessment;
 import dev.cairn.model.TableName;
-import dev.cairn.plan.Marks;
 import dev.cairn.plan.Plan;
 import dev.cairn.plan.Reason;
+import dev.cairn.plan.StaleDays;
 import dev.cairn.plan.TablePlan;
-import dev.cairn.plan.Work;
-import dev.cairn.text.Amounts;
+import dev.cairn.plan.WorkItem;
 import dev.cairn.text.Json;
+import dev.cairn.text.NumberFormats;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
@@ -20,16 +20,16 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** One materialization's plan, for people and for programs. */
-final class PlanReport implements Explanation {
+final class PlanReport implements PlanOutput {
 
   private final MaterializationAssessment assessment;
   private final Plan plan;
-  private final List<Work> work;
+  private final List<WorkItem> work;
 
   PlanReport(MaterializationAssessment assessment) {
     this.assessment = assessment;
     this.plan = assessment.plan();
-    this.work = Work.of(plan);
+    this.work = WorkItem.of(plan);
   }
 
   static ObjectNode range(DayRange range) {
@@ -41,7 +41,7 @@ final class PlanReport implements Explanation {
     return days.ranges().stream().map(PlanReport::range).toList();
   }
 
-  static List<ObjectNode> marks(Marks marks) {
+  static List<ObjectNode> marks(StaleDays marks) {
     return marks.list().stream()
         .flatMap(
             mark ->
@@ -56,7 +56,7 @@ final class PlanReport implements Explanation {
 
   @Override
   public ObjectNode json() {
-    return Explanation.json(assessment)
+    return PlanOutput.json(assessment)
         .putPOJO("stale", marks(plan.leftStale()))
         .putPOJO("frozen", ranges(plan.wide().frozen()))
         .putPOJO("dropped", assessment.obsolete())
@@ -97,7 +97,7 @@ final class PlanReport implements Explanation {
     if (!bytes.isEmpty()) {
       lines.add(
           bytes.entrySet().stream()
-              .map(read -> Amounts.bytes(read.getValue()) + " of " + read.getKey())
+              .map(read -> NumberFormats.bytes(read.getValue()) + " of " + read.getKey())
               .collect(joining(", ", "  reads about ", "")));
     }
     int rollups = plan.tables().size() - 1;
@@ -106,7 +106,7 @@ final class PlanReport implements Explanation {
             .formatted(
                 plan.design().name(),
                 plan.design().wide().name(),
-                rollups == 0 ? "" : " and " + Amounts.count(rollups, "rollup"));
+                rollups == 0 ? "" : " and " + NumberFormats.count(rollups, "rollup"));
     return lines.stream().collect(joining("\n  ", heading + "\n  ", ""));
   }
 
@@ -151,7 +151,7 @@ final class PlanReport implements Explanation {
             (source, count) ->
                 notes.add(
                     "Source '%s' has %s without a time, which count for no day."
-                        .formatted(source, Amounts.count(count, "row"))));
+                        .formatted(source, NumberFormats.count(count, "row"))));
     if (!plan.opaque().isEmpty()
         && plan.design().options().lookback().isEmpty()
         && plan.request().start().isEmpty()) {
@@ -162,12 +162,12 @@ final class PlanReport implements Explanation {
     return notes;
   }
 
-  private String describe(Work line, int width) {
+  private String describe(WorkItem line, int width) {
     boolean allMetrics = line.metrics().size() == plan.design().wide().columns().size();
     boolean rollupsOnly = !line.tables().contains(plan.design().wide().name());
     return String.join(
         "",
-        Explanation.line(line, width),
+        PlanOutput.line(line, width),
         allMetrics ? "" : "; only " + String.join(", ", line.metrics()),
         rollupsOnly
             ? line.tables().stream().map(TableName::toString).collect(joining(", ", "; in ", ""))

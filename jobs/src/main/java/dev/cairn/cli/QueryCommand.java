@@ -123,7 +123,7 @@ final class QueryCommand extends BaseCommand {
       JsonNode json;
       try {
         QueryResult result = ask(snapshot, BatchLine.parse(line));
-        json = Grid.of(result).json().putPOJO("read", result.tablesRead());
+        json = ResultTable.of(result).json().putPOJO("read", result.tablesRead());
       } catch (Exception e) {
         // Scala throws checked exceptions without declaring them.
         json = errorJson(e, platform.settings().secrets()::redact);

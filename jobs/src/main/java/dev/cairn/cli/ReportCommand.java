@@ -77,7 +77,7 @@ final class ReportCommand extends BaseCommand {
                 section.notes().forEach(note -> err().println(section.name() + ": " + note)));
     print(
         Json.object().put("file", output),
-        new Grid(List.of("file"), List.of(Grid.row(output))),
+        new ResultTable(List.of("file"), List.of(ResultTable.row(output))),
         () -> "Wrote " + output + "\n");
     return 0;
   }

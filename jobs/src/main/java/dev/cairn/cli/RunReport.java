@@ -7,8 +7,8 @@ import dev.cairn.config.Secrets;
 import dev.cairn.freshness.Assessment;
 import dev.cairn.model.TableName;
 import dev.cairn.refresh.Outcome;
-import dev.cairn.text.Amounts;
 import dev.cairn.text.Json;
+import dev.cairn.text.NumberFormats;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,8 +27,8 @@ record RunReport(RunResult result, Secrets secrets) {
     for (Outcome outcome : result.outcomes()) {
       ObjectNode own =
           done(outcome)
-              .map(planned -> Explanation.of(planned).json())
-              .orElseGet(() -> Explanation.json(outcome.node()));
+              .map(planned -> PlanOutput.of(planned).json())
+              .orElseGet(() -> PlanOutput.json(outcome.node()));
       reports.add(own.put("outcome", outcome.label()).put("rows", outcome.totalRows()));
       outcome
           .failure()
@@ -37,20 +37,20 @@ record RunReport(RunResult result, Secrets secrets) {
     return json;
   }
 
-  Grid grid() {
+  ResultTable grid() {
     List<List<@Nullable Object>> rows = new ArrayList<>();
     for (Outcome outcome : result.outcomes()) {
       Map<TableName, DaySet> written = done(outcome).map(Assessment::written).orElse(Map.of());
       for (TableName table :
           done(outcome).isPresent() ? outcome.node().tables() : List.<TableName>of()) {
         rows.add(
-            Grid.row(
+            ResultTable.row(
                 table.toString(),
                 written.getOrDefault(table, DaySet.NONE).size(),
                 outcome.rows().getOrDefault(table, 0L)));
       }
     }
-    return new Grid(List.of("table", "days", "rows"), rows);
+    return new ResultTable(List.of("table", "days", "rows"), rows);
   }
 
   boolean worked() {
@@ -63,7 +63,7 @@ record RunReport(RunResult result, Secrets secrets) {
     String closing =
         result.failures().isEmpty()
             ? (worked() || result.mirrored() ? "Done in %s.\n" : "Nothing to do. Checked in %s.\n")
-                .formatted(Amounts.time(result.took()))
+                .formatted(NumberFormats.time(result.took()))
             : "";
     return (worked() ? grid().table() : "") + closing;
   }
@@ -71,7 +71,7 @@ record RunReport(RunResult result, Secrets secrets) {
   List<String> notes() {
     return result.outcomes().stream()
         .flatMap(outcome -> done(outcome).stream())
-        .flatMap(planned -> Explanation.of(planned).notes().stream())
+        .flatMap(planned -> PlanOutput.of(planned).notes().stream())
         .toList();
   }
 

@@ -26,11 +26,13 @@ final class SqlCommand extends BaseCommand {
   boolean explain;
 
   /** The default folder need not exist, since the warehouse can be queried without definitions. */
+  @Override
   boolean usesDefinitions() {
     return commandLine().getParseResult().hasMatchedOption("--definitions")
         || Files.exists(java.nio.file.Path.of(definitions));
   }
 
+  @Override
   int run(Cairn cairn, ProjectSnapshot snapshot) {
     QueryResult result = noCache ? snapshot.sql(query).withoutCache() : snapshot.sql(query);
     if (explain) {

@@ -12,7 +12,7 @@ import dev.cairn.freshness.Assessment;
 import dev.cairn.freshness.Status;
 import dev.cairn.graph.Node;
 import dev.cairn.model.TableName;
-import dev.cairn.plan.Calendar;
+import dev.cairn.plan.DayStatuses;
 import dev.cairn.store.History;
 import dev.cairn.store.Lock;
 import dev.cairn.store.RunId;
@@ -69,7 +69,7 @@ final class StatusCommand extends BaseCommand {
               .putPOJO("refusals", refusals.stream().map(Refusal::message).toList())
               .putPOJO("refusal_codes", refusals.stream().map(Refusal::code).toList())
               .putPOJO("waiting", PlanReport.ranges(status.waiting()));
-      List<Calendar> calendars = List.copyOf(status.calendars().values());
+      List<DayStatuses> calendars = List.copyOf(status.calendars().values());
       DaySet span = calendars.get(0).held().plus(calendars.get(0).missing()).hull();
       List<List<@Nullable Object>> own = new ArrayList<>();
       for (int i = 0; i < calendars.size(); i++) {
@@ -87,7 +87,7 @@ final class StatusCommand extends BaseCommand {
               target.name()
                   + (span.isEmpty() ? "" : ", " + span)
                   + "\n"
-                  + new Grid(COLUMNS, own).table());
+                  + new ResultTable(COLUMNS, own).table());
       calendars
           .get(0)
           .stale()
@@ -114,12 +114,12 @@ final class StatusCommand extends BaseCommand {
                           run.path("started").asText())));
       text.add(part);
     }
-    print(json, new Grid(COLUMNS, rows), text::toString);
+    print(json, new ResultTable(COLUMNS, rows), text::toString);
     return 0;
   }
 
   private static List<@Nullable Object> describe(
-      TableName table, Calendar days, DaySet span, ObjectNode json) {
+      TableName table, DayStatuses days, DaySet span, ObjectNode json) {
     String line = span.isEmpty() ? "" : days.draw(span.ranges().get(0));
     json.put("table", table.toString())
         .putPOJO("held", PlanReport.ranges(days.held()))
@@ -128,7 +128,7 @@ final class StatusCommand extends BaseCommand {
         .putPOJO("frozen", PlanReport.ranges(days.frozen()))
         .putPOJO("missing", PlanReport.ranges(days.missing()))
         .put("calendar", line);
-    return Grid.row(
+    return ResultTable.row(
         table.toString(),
         days.held().size(),
         days.fresh().size(),
@@ -143,7 +143,8 @@ final class StatusCommand extends BaseCommand {
     Map<String, JsonNode> last = new HashMap<>();
     if (history.exists()) {
       Json.tree(
-              Grid.of(history.lastRuns(), snapshot.store().warehouse().settings().zone()).records())
+              ResultTable.of(history.lastRuns(), snapshot.store().warehouse().settings().zone())
+                  .records())
           .forEach(run -> last.put(run.path("materialization").asText(), run));
     }
     return last;
@@ -151,12 +152,12 @@ final class StatusCommand extends BaseCommand {
 
   private int showRun(ProjectSnapshot snapshot, RunId run) {
     // Asked first: a process that ends after this has not died, whatever the history said before.
-    boolean ended = Detached.hasEnded(run);
-    Grid grid =
-        Grid.of(
+    boolean ended = BackgroundProcess.hasEnded(run);
+    ResultTable grid =
+        ResultTable.of(
             snapshot.store().history().runs().where(functions.col("run").equalTo(run.id())),
             snapshot.store().warehouse().settings().zone());
-    if (grid.rows().isEmpty() && !Detached.logOf(run).exists()) {
+    if (grid.rows().isEmpty() && !BackgroundProcess.logOf(run).exists()) {
       throw new UserError(
           ErrorCode.RUN_NOT_FOUND,
           "There is no run %s. cairn history lists the runs that had work to do."
@@ -171,7 +172,9 @@ final class StatusCommand extends BaseCommand {
     ObjectNode json = Json.object().put("run", run.id()).put("outcome", outcome);
     json.set("materializations", grid.records());
     String log =
-        Detached.logOf(run).exists() ? "Its output is in " + Detached.logOf(run) + "\n" : "";
+        BackgroundProcess.logOf(run).exists()
+            ? "Its output is in " + BackgroundProcess.logOf(run) + "\n"
+            : "";
     print(
         json,
         grid,

@@ -51,11 +51,11 @@ final class ValidateCommand extends BaseCommand {
         .passedOver()
         .forEach(line -> err().println(cairn.platform().settings().secrets().redact(line)));
     problems.forEach(err()::println);
-    Grid counts =
-        new Grid(
+    ResultTable counts =
+        new ResultTable(
             List.of("sources", "metrics", "materializations", "views", "problems"),
             List.of(
-                Grid.row(
+                ResultTable.row(
                     project.models().size(),
                     project.metrics().size(),
                     project.materializations().size(),

@@ -49,7 +49,9 @@ final class VerifyCommand extends BaseCommand {
                     .node()
                     .tables()
                     .forEach(
-                        table -> rows.add(Grid.row(table.toString(), "failed", null, null, null)));
+                        table ->
+                            rows.add(
+                                ResultTable.row(table.toString(), "failed", null, null, null)));
               });
       for (Verifier.Verdict verdict : result.verdicts()) {
         tables
@@ -62,7 +64,7 @@ final class VerifyCommand extends BaseCommand {
             .putPOJO("differing", PlanReport.ranges(verdict.days()))
             .putPOJO("examples", verdict.examples());
         rows.add(
-            Grid.row(
+            ResultTable.row(
                 verdict.table().toString(),
                 result(verdict),
                 shown(verdict.compared()),
@@ -79,7 +81,8 @@ final class VerifyCommand extends BaseCommand {
       }
     }
     print(
-        json, new Grid(List.of("table", "result", "compared", "skipped", "differing_rows"), rows));
+        json,
+        new ResultTable(List.of("table", "result", "compared", "skipped", "differing_rows"), rows));
     if (!differences.isEmpty()) {
       differences.add(
           new UserError(

@@ -1,9 +1,9 @@
 package dev.cairn.cli;
 
-import dev.cairn.graph.Watcher;
-import dev.cairn.platform.Host;
+import dev.cairn.graph.ChangeWatcher;
+import dev.cairn.platform.HostEnvironment;
 import dev.cairn.platform.RequestContext;
-import dev.cairn.text.Amounts;
+import dev.cairn.text.NumberFormats;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,13 +25,13 @@ final class WatchLoop {
   private static final Duration FIRST_RETRY = Duration.ofSeconds(5);
   private static final Duration LAST_RETRY = Duration.ofMinutes(5);
 
-  private final Watcher watcher;
+  private final ChangeWatcher watcher;
   private final Duration interval;
   private final PrintWriter err;
   private final CountDownLatch stop = new CountDownLatch(1);
   private volatile @Nullable RequestContext working;
 
-  WatchLoop(Watcher watcher, Duration interval, PrintWriter err) {
+  WatchLoop(ChangeWatcher watcher, Duration interval, PrintWriter err) {
     this.watcher = watcher;
     this.interval = interval;
     this.err = err;
@@ -46,7 +46,7 @@ final class WatchLoop {
       Supplier<RequestContext> requests,
       ToIntFunction<RequestContext> refresh,
       Consumer<Throwable> report) {
-    if (!Host.hosted()) {
+    if (!HostEnvironment.hosted()) {
       // The JVM's own handlers would stop Spark under a running commit, and leave the lock to
       // lapse.
       List.of(IrqHandler.SIGTERM, IrqHandler.CONTROL_C)
@@ -66,7 +66,7 @@ final class WatchLoop {
         retry = Instant.MAX;
         patience = FIRST_RETRY;
       } else if (stop.getCount() > 0) {
-        err.println("Trying again at the next commit, or in " + Amounts.time(patience) + ".");
+        err.println("Trying again at the next commit, or in " + NumberFormats.time(patience) + ".");
         retry = Instant.now().plus(patience);
         patience = Collections.min(List.of(patience.multipliedBy(2), LAST_RETRY));
       }

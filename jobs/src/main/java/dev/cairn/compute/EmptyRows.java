@@ -2,11 +2,11 @@ package dev.cairn.compute;
 
 import static dev.cairn.text.Sql.quote;
 
-import dev.cairn.plan.Step;
+import dev.cairn.plan.ComputeStep;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.platform.Session;
-import dev.cairn.resolve.Relations;
 import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.resolve.SourceRelations;
 import dev.cairn.source.Sources;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
@@ -66,7 +66,7 @@ public final class EmptyRows {
   }
 
   /** Returns those that are groups of a query, as its sources tell. */
-  public Dataset<Row> of(ResolvedQuery query, Relations sources) {
+  public Dataset<Row> of(ResolvedQuery query, SourceRelations sources) {
     return among(session.sql(query.sql(days, sources)));
   }
 
@@ -78,11 +78,11 @@ public final class EmptyRows {
     Sources sources = states.sources();
     List<TableDesign.Column> formulas =
         columns.stream().filter(column -> column.formula().isPresent()).toList();
-    DaySet counted = states.known(new Step(table, formulas, days));
+    DaySet counted = states.known(new ComputeStep(table, formulas, days));
 
     List<Dataset<Row>> groups = new ArrayList<>();
     if (!counted.isEmpty()) {
-      groups.add(states.of(new Step(table, formulas, counted)));
+      groups.add(states.of(new ComputeStep(table, formulas, counted)));
     }
     Stream<TableDesign.Column> plain =
         columns.stream().filter(column -> column.formula().isEmpty());

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.cairn.aggregate.Aggregation;
 import dev.cairn.aggregate.AlgebraicAggregation;
-import dev.cairn.plan.Recipe;
+import dev.cairn.plan.LeafStates;
 import dev.cairn.plan.State;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.resolve.Aggregate;
@@ -26,12 +26,12 @@ import org.apache.spark.sql.types.DecimalType;
  */
 final class FormulaSql {
   private final Sources sources;
-  private final Slots slots;
+  private final ColumnAliases slots;
   private final boolean values;
   private final Map<Optional<Formula.Window>, Set<State>> used = new LinkedHashMap<>();
 
   /** {@code values} says whether the rows have the holistic results, beside the states. */
-  FormulaSql(Sources sources, Slots slots, boolean values) {
+  FormulaSql(Sources sources, ColumnAliases slots, boolean values) {
     this.values = values;
     this.sources = sources;
     this.slots = slots;
@@ -52,19 +52,19 @@ final class FormulaSql {
     return present(column.formula().orElseThrow(), recipesOf(column));
   }
 
-  private static Map<Formula.Leaf, Recipe> recipesOf(TableDesign.Column column) {
-    return column.recipes().stream().collect(Collectors.toMap(Recipe::leaf, recipe -> recipe));
+  private static Map<Formula.Leaf, LeafStates> recipesOf(TableDesign.Column column) {
+    return column.recipes().stream().collect(Collectors.toMap(LeafStates::leaf, recipe -> recipe));
   }
 
   /** Is NULL for a group that the formula has no row for. */
-  private String value(Formula formula, Map<Formula.Leaf, Recipe> recipes, boolean total) {
+  private String value(Formula formula, Map<Formula.Leaf, LeafStates> recipes, boolean total) {
     if (formula instanceof Formula.Derived derived) {
       return "IF(%s, %s, NULL)"
           .formatted(
               total ? "TRUE" : present(derived, recipes),
               derived.expr().render(input -> value(input, recipes, total)));
     }
-    Recipe recipe = requireNonNull(recipes.get((Formula.Leaf) formula));
+    LeafStates recipe = requireNonNull(recipes.get((Formula.Leaf) formula));
     Aggregate aggregate = recipe.leaf().aggregate();
     Aggregation aggregation = aggregate.aggregation();
     if (!(aggregation instanceof AlgebraicAggregation algebraic)) {
@@ -84,14 +84,14 @@ final class FormulaSql {
     return type instanceof DecimalType ? "CAST(" + result + " AS " + type.sql() + ")" : result;
   }
 
-  private String present(Formula formula, Map<Formula.Leaf, Recipe> recipes) {
+  private String present(Formula formula, Map<Formula.Leaf, LeafStates> recipes) {
     if (formula instanceof Formula.Derived derived) {
       return derived.inputs().stream()
           .map(input -> present(input, recipes))
           .distinct()
           .collect(joining(derived.needsAll() ? " AND " : " OR ", "(", ")"));
     }
-    Recipe recipe = requireNonNull(recipes.get((Formula.Leaf) formula));
+    LeafStates recipe = requireNonNull(recipes.get((Formula.Leaf) formula));
     String counted = "coalesce(" + merged(recipe, recipe.rows()) + ", 0L) > 0";
     // Where dimensions are kept, a result from the source may be in a group that has no states.
     return values && recipe.holistic()
@@ -99,7 +99,7 @@ final class FormulaSql {
         : counted;
   }
 
-  private String merged(Recipe recipe, State state) {
+  private String merged(LeafStates recipe, State state) {
     used.computeIfAbsent(recipe.leaf().window(), window -> new LinkedHashSet<>()).add(state);
     return slots.state(state, recipe.leaf().window());
   }

@@ -7,7 +7,7 @@ import dev.cairn.platform.DeclaredText;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Field;
 import dev.cairn.resolve.Join;
-import dev.cairn.resolve.Relations;
+import dev.cairn.resolve.SourceRelations;
 import dev.cairn.resolve.TimeSql;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +26,8 @@ public final class SourceTypes {
    * Gives dimensions back the CHAR and VARCHAR types that they lose on their way through states.
    * {@code rows} have a column for each of the aggregate's groups, under its name.
    */
-  public static Dataset<Row> restore(Dataset<Row> rows, Aggregate aggregate, Relations sources) {
+  public static Dataset<Row> restore(
+      Dataset<Row> rows, Aggregate aggregate, SourceRelations sources) {
     Dataset<Row> restored = rows;
     for (String name : aggregate.groups().keySet()) {
       if (rows.schema().apply(name).dataType() instanceof StringType) {
@@ -42,7 +43,7 @@ public final class SourceTypes {
    * each aggregate. CHAR is compared with padding, and text in another way than a number or a date.
    */
   public static boolean compareAlike(
-      SparkSession spark, StructField stored, List<Aggregate> aggregates, Relations sources) {
+      SparkSession spark, StructField stored, List<Aggregate> aggregates, SourceRelations sources) {
     List<StructField> originals =
         aggregates.stream().map(own -> of(spark, own, stored.name(), sources)).toList();
     return originals.stream().allMatch(own -> kind(own).equals(kind(stored)))
@@ -58,7 +59,7 @@ public final class SourceTypes {
   }
 
   private static StructField of(
-      SparkSession spark, Aggregate aggregate, String group, Relations sources) {
+      SparkSession spark, Aggregate aggregate, String group, SourceRelations sources) {
     Field field = requireNonNull(aggregate.groups().get(group));
     Source source = field.join().map(Join::target).orElse(aggregate.facts().source());
     String value = TimeSql.term(source, field.term(), sources);

@@ -1,10 +1,10 @@
 package dev.cairn.compute;
 
-import dev.cairn.plan.Design;
+import dev.cairn.plan.ComputeStep;
+import dev.cairn.plan.LeafStates;
 import dev.cairn.plan.Ledger;
-import dev.cairn.plan.Recipe;
+import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.StateWork;
-import dev.cairn.plan.Step;
 import dev.cairn.source.Sources;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
@@ -20,16 +20,16 @@ import org.apache.spark.sql.Row;
  * @param ledger of the states table, whose rows {@code states} gives
  */
 public record StateGroups(
-    Sources sources, Design design, Ledger ledger, Supplier<Dataset<Row>> states) {
+    Sources sources, MaterializationDesign design, Ledger ledger, Supplier<Dataset<Row>> states) {
 
   /** Returns the periods of a step for which all the counts that it reads are there and fresh. */
-  public DaySet known(Step step) {
+  public DaySet known(ComputeStep step) {
     if (step.columns().isEmpty()) {
       return DaySet.NONE;
     }
     DaySet stale = design.due(ledger.stale()).days();
     List<DaySet> lacking = new ArrayList<>();
-    for (Recipe recipe : step.recipes().toList()) {
+    for (LeafStates recipe : step.recipes().toList()) {
       DaySet fresh = ledger.daysOf(recipe.rows().hash()).minus(stale);
       lacking.add(recipe.reach().affects(recipe.reach().reads(step.days()).minus(fresh)));
     }
@@ -38,11 +38,11 @@ public record StateGroups(
   }
 
   /** Returns the dimensions of the groups of a step, all of whose days are {@link #known}. */
-  public Dataset<Row> of(Step step) {
-    Slots slots = new Slots(design);
+  public Dataset<Row> of(ComputeStep step) {
+    ColumnAliases slots = new ColumnAliases(design);
     StateWork none = new StateWork(DaySet.NONE, Map.of());
     StateRows stored = new StateRows(sources.session(), design, slots, none, ledger, states);
-    Totals totals = new Totals(sources, slots, List.of(step), false);
+    FormulaColumns totals = new FormulaColumns(sources, slots, List.of(step), false);
     return totals.rowsOf(0, totals.compute(stored::of, List.of())).orElseThrow();
   }
 }

@@ -3,10 +3,10 @@ package dev.cairn.compute;
 import static dev.cairn.text.Sql.quote;
 import static java.util.Objects.requireNonNull;
 
-import dev.cairn.compute.tally.Groups;
-import dev.cairn.compute.tally.Level;
-import dev.cairn.plan.Design;
+import dev.cairn.compute.kernel.GroupBy;
+import dev.cairn.compute.kernel.GroupingLevel;
 import dev.cairn.plan.Ledger;
+import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.State;
 import dev.cairn.plan.StateWork;
 import dev.cairn.platform.Lazy;
@@ -37,18 +37,18 @@ import org.apache.spark.sql.Row;
  */
 public final class StateRows {
   private final Session session;
-  private final Slots slots;
+  private final ColumnAliases slots;
   private final StateWork work;
   private final Ledger ledger;
   private final Supplier<Dataset<Row>> stored;
-  private final List<Want> wants = new ArrayList<>();
-  private final List<Want> added = new ArrayList<>();
-  private Map<Want, Supplier<Sized>> answers = Map.of();
+  private final List<AggregationRequest> wants = new ArrayList<>();
+  private final List<AggregationRequest> added = new ArrayList<>();
+  private Map<AggregationRequest, Supplier<CountedRows>> answers = Map.of();
 
   StateRows(
       Session session,
-      Design design,
-      Slots slots,
+      MaterializationDesign design,
+      ColumnAliases slots,
       StateWork work,
       Ledger ledger,
       Supplier<Dataset<Row>> stored) {
@@ -64,11 +64,11 @@ public final class StateRows {
     wants.addAll(added);
   }
 
-  List<Want> wants() {
+  List<AggregationRequest> wants() {
     return wants;
   }
 
-  void answeredBy(Map<Want, Supplier<Sized>> given) {
+  void answeredBy(Map<AggregationRequest, Supplier<CountedRows>> given) {
     answers = given;
   }
 
@@ -76,12 +76,12 @@ public final class StateRows {
    * Returns the rows of the replaced days for the states table, where {@code columns} names each
    * state's column.
    */
-  public Optional<Sized> replaced(Map<State, String> columns) {
+  public Optional<CountedRows> replaced(Map<State, String> columns) {
     return forTable(wants.subList(0, wants.size() - added.size()), columns);
   }
 
   /** Returns the rows that hold only the added states. */
-  public Optional<Sized> added(Map<State, String> columns) {
+  public Optional<CountedRows> added(Map<State, String> columns) {
     return forTable(added, columns);
   }
 
@@ -93,7 +93,9 @@ public final class StateRows {
         .filter(want -> !Collections.disjoint(want.outputs().keySet(), names))
         .forEach(want -> parts.add(answer(want).rows()));
 
-    List<String> columns = new ArrayList<>(List.of(quote(Design.STATE_DAY) + " AS " + Level.DAY));
+    List<String> columns =
+        new ArrayList<>(
+            List.of(quote(MaterializationDesign.STATE_DAY) + " AS " + GroupingLevel.DAY));
     slots.attributes().forEach(name -> columns.add(quote(name) + " AS " + slots.attribute(name)));
     List<String> filled = new ArrayList<>();
     Set<String> fresh =
@@ -112,19 +114,22 @@ public final class StateRows {
       parts.add(
           stored
               .get()
-              .where(TimeSql.within(quote(Design.STATE_DAY), old))
+              .where(TimeSql.within(quote(MaterializationDesign.STATE_DAY), old))
               .where(Sql.anyNotNull(filled))
               .selectExpr(columns.toArray(String[]::new)));
     }
-    return Groups.stack(parts);
+    return GroupBy.stack(parts);
   }
 
-  private Optional<Sized> forTable(List<Want> some, Map<State, String> columns) {
+  private Optional<CountedRows> forTable(
+      List<AggregationRequest> some, Map<State, String> columns) {
     if (some.isEmpty()) {
       return Optional.empty();
     }
-    Dataset<Row> rows = Groups.stack(some.stream().map(want -> answer(want).rows()).toList());
-    List<String> select = new ArrayList<>(List.of(Level.DAY + " AS " + quote(Design.STATE_DAY)));
+    Dataset<Row> rows = GroupBy.stack(some.stream().map(want -> answer(want).rows()).toList());
+    List<String> select =
+        new ArrayList<>(
+            List.of(GroupingLevel.DAY + " AS " + quote(MaterializationDesign.STATE_DAY)));
     slots.attributes().forEach(name -> select.add(slots.attribute(name) + " AS " + quote(name)));
     Set<String> present = Set.of(rows.columns());
     columns.forEach(
@@ -134,25 +139,26 @@ public final class StateRows {
           }
         });
     return Optional.of(
-        new Sized(
+        new CountedRows(
             rows.selectExpr(select.toArray(String[]::new)),
             some.stream().mapToLong(want -> answer(want).count()).sum()));
   }
 
-  private Sized answer(Want want) {
+  private CountedRows answer(AggregationRequest want) {
     RequestContext.checkNotCancelled();
     return requireNonNull(answers.get(want)).get();
   }
 
-  private List<Want> wantsFor(Collection<State> states, Function<State, DaySet> days) {
-    Map<List<Object>, Want> found = new LinkedHashMap<>();
+  private List<AggregationRequest> wantsFor(
+      Collection<State> states, Function<State, DaySet> days) {
+    Map<List<Object>, AggregationRequest> found = new LinkedHashMap<>();
     for (State state : states) {
       Aggregate aggregate = state.aggregate();
       found
           .computeIfAbsent(
               List.of(aggregate.facts(), days.apply(state)),
               key ->
-                  new Want(
+                  new AggregationRequest(
                       aggregate.facts(),
                       Optional.empty(),
                       Optional.of(Grain.DAY),
@@ -160,7 +166,7 @@ public final class StateRows {
                       slots.groups(aggregate),
                       new LinkedHashMap<>()))
           .outputs()
-          .put(slots.state(state), Want.Output.of(state));
+          .put(slots.state(state), AggregationRequest.Output.of(state));
     }
     return List.copyOf(found.values());
   }

@@ -3,11 +3,11 @@ package dev.cairn.compute;
 import static dev.cairn.text.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
-import dev.cairn.compute.tally.Groups;
+import dev.cairn.compute.kernel.GroupBy;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.plan.ViewDesign;
-import dev.cairn.platform.Values;
+import dev.cairn.platform.JavaValues;
 import dev.cairn.text.Sql;
 import dev.cairn.view.ViewRows;
 import java.util.List;
@@ -54,11 +54,11 @@ public record ViewRowRules(ViewDesign design) {
     List<String> keys = design.keys().stream().map(Sql::quote).toList();
     List<String> groups = Stream.concat(keys.stream(), Stream.of(DAY)).toList();
     Dataset<Row> repeated =
-        Groups.aggregate(rows, groups, List.of("count(*) AS __copies")).where("__copies > 1");
+        GroupBy.aggregate(rows, groups, List.of("count(*) AS __copies")).where("__copies > 1");
     for (Row row : repeated.selectExpr(keys.toArray(String[]::new)).takeAsList(1)) {
       throw refused(
           "Its query gives more than one row for the unique_key %s. Add a column to the key, or pick one row in the query."
-              .formatted(Values.describe(row, design.zone())));
+              .formatted(JavaValues.describe(row, design.zone())));
     }
   }
 

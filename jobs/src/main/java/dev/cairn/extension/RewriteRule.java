@@ -6,7 +6,7 @@ import dev.cairn.error.UserError;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Project;
 import dev.cairn.model.SemanticModel;
-import dev.cairn.platform.Host;
+import dev.cairn.platform.HostEnvironment;
 import dev.cairn.platform.Memo;
 import dev.cairn.platform.Session;
 import dev.cairn.rewrite.Rewriter;
@@ -91,7 +91,7 @@ final class RewriteRule extends Rule<LogicalPlan> {
 
   private Map<String, String> options() {
     Map<String, String> options = new TreeMap<>();
-    Host.settingsOf(session)
+    HostEnvironment.settingsOf(session)
         .forEach(
             (key, value) -> {
               if (key.startsWith(PREFIX)) {

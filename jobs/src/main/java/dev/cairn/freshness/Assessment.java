@@ -3,18 +3,18 @@ package dev.cairn.freshness;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.Refusal;
 import dev.cairn.graph.Graph;
+import dev.cairn.graph.MaterializationNode;
 import dev.cairn.graph.Node;
-import dev.cairn.graph.Target;
-import dev.cairn.graph.ViewTarget;
+import dev.cairn.graph.ViewNode;
 import dev.cairn.model.TableName;
-import dev.cairn.plan.Calendar;
-import dev.cairn.plan.Inspector;
-import dev.cairn.plan.Work;
+import dev.cairn.plan.DayStatuses;
+import dev.cairn.plan.InputInspector;
+import dev.cairn.plan.WorkItem;
 import dev.cairn.platform.storage.StatePath;
-import dev.cairn.source.Records;
+import dev.cairn.source.SnapshotStore;
 import dev.cairn.source.Sources;
 import dev.cairn.store.StoredTable;
-import dev.cairn.text.Amounts;
+import dev.cairn.text.NumberFormats;
 import dev.cairn.time.DaySet;
 import java.util.List;
 import java.util.Map;
@@ -28,8 +28,8 @@ import java.util.function.UnaryOperator;
 public sealed interface Assessment
     permits MaterializationAssessment, ViewAssessment, UnstoredViewAssessment {
   /** Assesses a node by what is stored now, and keeps no record of what it sees. */
-  static Assessment of(Graph graph, Sources sources, Node node, Demand demand) {
-    return of(graph, sources, node, demand, Records::readOnly, UnaryOperator.identity());
+  static Assessment of(Graph graph, Sources sources, Node node, NodeRequest demand) {
+    return of(graph, sources, node, demand, SnapshotStore::readOnly, UnaryOperator.identity());
   }
 
   /**
@@ -42,14 +42,14 @@ public sealed interface Assessment
       Graph graph,
       Sources sources,
       Node node,
-      Demand demand,
-      Function<StatePath, Records> records,
-      UnaryOperator<Inspector> foresee) {
-    if (node instanceof Target target) {
+      NodeRequest demand,
+      Function<StatePath, SnapshotStore> records,
+      UnaryOperator<InputInspector> foresee) {
+    if (node instanceof MaterializationNode target) {
       return new MaterializationAssessment(
           graph, sources, target, demand.widened(), records.apply(node.site().records()), foresee);
     }
-    ViewTarget view = (ViewTarget) node;
+    ViewNode view = (ViewNode) node;
     return view.stored()
         ? new ViewAssessment(
             graph.views(), sources, view, demand, records.apply(node.site().records()), foresee)
@@ -61,7 +61,7 @@ public sealed interface Assessment
   /** Returns the node's tables that exist, those for staging included. */
   List<StoredTable> tables();
 
-  List<Work> work();
+  List<WorkItem> work();
 
   /** Returns whether a run would leave everything as it is. */
   boolean idle();
@@ -78,7 +78,7 @@ public sealed interface Assessment
   List<Refusal> planRefusals();
 
   /** Returns what has to be done about lost and damaged files before the tables can be written. */
-  List<Damage.Repair> repairs();
+  List<TableDamage.Repair> repairs();
 
   /** Estimates what the run reads. */
   long bytes();
@@ -104,7 +104,7 @@ public sealed interface Assessment
   boolean hasUnstoredDays();
 
   /** Returns the state of each table's days, given a request without a range. */
-  Map<TableName, Calendar> calendars();
+  Map<TableName, DayStatuses> calendars();
 
   /** Returns the refusal of work that no start bounds, if it is too large. */
   static Optional<Refusal> tooLarge(String name, long unbounded, long maxScan) {
@@ -116,6 +116,6 @@ public sealed interface Assessment
             ErrorCode.SCAN_TOO_LARGE,
             ("'%s' would read about %s that no --start-time asked for, and cairn.max-scan is %s, so nothing was changed. Give a"
                     + " range, add --drop-outdated if a definition changed, or go ahead with --allow-large.")
-                .formatted(name, Amounts.bytes(unbounded), Amounts.bytes(maxScan))));
+                .formatted(name, NumberFormats.bytes(unbounded), NumberFormats.bytes(maxScan))));
   }
 }

@@ -3,30 +3,30 @@ package dev.cairn.freshness;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.Refusal;
 import dev.cairn.graph.Graph;
-import dev.cairn.graph.Target;
+import dev.cairn.graph.MaterializationNode;
 import dev.cairn.model.TableName;
-import dev.cairn.plan.Calendar;
 import dev.cairn.plan.CustomPeriods;
-import dev.cairn.plan.Design;
-import dev.cairn.plan.Inspector;
+import dev.cairn.plan.DayStatuses;
+import dev.cairn.plan.InputInspector;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.LostDays;
+import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.Plan;
+import dev.cairn.plan.PlanRequest;
 import dev.cairn.plan.Planner;
-import dev.cairn.plan.Request;
 import dev.cairn.plan.TableNames;
 import dev.cairn.plan.TablePlan;
-import dev.cairn.plan.Watch;
-import dev.cairn.plan.Work;
+import dev.cairn.plan.TrackedInput;
+import dev.cairn.plan.WorkItem;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.Memo;
 import dev.cairn.resolve.Facts;
-import dev.cairn.source.IdleLooks;
-import dev.cairn.source.JoinKeys;
-import dev.cairn.source.Records;
+import dev.cairn.source.RetentionChecks;
+import dev.cairn.source.SnapshotStore;
 import dev.cairn.source.SourceInspector;
 import dev.cairn.source.Sources;
 import dev.cairn.source.SpinePeriods;
+import dev.cairn.source.UniqueKeyCheck;
 import dev.cairn.store.StoredTable;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
@@ -43,13 +43,13 @@ import java.util.stream.Stream;
 /** One materialization's tables and sources, looked at once, and the plan that follows. */
 public final class MaterializationAssessment implements Assessment {
   private final Graph graph;
-  private final Target target;
+  private final MaterializationNode target;
   private final Sources sources;
-  private final Holdings holdings;
-  private final Records records;
+  private final ExistingTables holdings;
+  private final SnapshotStore records;
   private final SourceInspector inspector;
   private final SpinePeriods periods;
-  private final IdleLooks looks;
+  private final RetentionChecks looks;
   private final Lazy<Plan> plan;
   private final Lazy<Plan> undamaged;
   private final Lazy<Boolean> unchanged = new Lazy<>(this::hasSameVersions);
@@ -59,18 +59,19 @@ public final class MaterializationAssessment implements Assessment {
   MaterializationAssessment(
       Graph graph,
       Sources sources,
-      Target target,
-      Request request,
-      Records records,
-      UnaryOperator<Inspector> foresee) {
+      MaterializationNode target,
+      PlanRequest request,
+      SnapshotStore records,
+      UnaryOperator<InputInspector> foresee) {
     this.graph = graph;
     this.target = target;
     this.sources = sources;
-    this.holdings = new Holdings(graph.warehouse(), target);
+    this.holdings = new ExistingTables(graph.warehouse(), target);
     this.records = records;
-    this.inspector = new SourceInspector(sources, records, new OwnSql(sources, target, holdings));
+    this.inspector =
+        new SourceInspector(sources, records, new DefinitionSql(sources, target, holdings));
     this.periods = new SpinePeriods(sources, records);
-    this.looks = new IdleLooks(target.design(), this.records);
+    this.looks = new RetentionChecks(target.design(), this.records);
     this.plan = new Lazy<>(() -> makePlan(request, foresee.apply(inspector)));
     this.undamaged =
         new Lazy<>(
@@ -86,8 +87,8 @@ public final class MaterializationAssessment implements Assessment {
   }
 
   /** The inspector sees that keys are unique in their own type, but not what they are joined to. */
-  private Plan makePlan(Request request, Inspector foreseeing) {
-    Design design = target.design();
+  private Plan makePlan(PlanRequest request, InputInspector foreseeing) {
+    MaterializationDesign design = target.design();
     Plan made =
         Planner.plan(
             design,
@@ -96,8 +97,8 @@ public final class MaterializationAssessment implements Assessment {
             foreseeing,
             periods);
     if (!unchanged.get()) {
-      JoinKeys keys = new JoinKeys(source -> sources);
-      for (Watch watch : design.watches()) {
+      UniqueKeyCheck keys = new UniqueKeyCheck(source -> sources);
+      for (TrackedInput watch : design.watches()) {
         watch.join().ifPresent(join -> keys.requireUniqueAsCompared(watch.facts(), join));
       }
     }
@@ -113,26 +114,31 @@ public final class MaterializationAssessment implements Assessment {
                 upgraded.get(
                     name,
                     () ->
-                        Upgrade.ofMetrics(
+                        UpgradeRepairs.ofMetrics(
                             sources, target.design(), inspector, holdings, name, ledger)));
   }
 
-  public Target node() {
+  @Override
+  public MaterializationNode node() {
     return target;
   }
 
+  @Override
   public List<StoredTable> tables() {
     return holdings.all();
   }
 
+  @Override
   public List<Refusal> planRefusals() {
     return plan().refusals();
   }
 
-  public List<Damage.Repair> repairs() {
+  @Override
+  public List<TableDamage.Repair> repairs() {
     return holdings.repairs();
   }
 
+  @Override
   public DaySet changed(TableName table) {
     return DaySet.union(
         plan().tables().stream()
@@ -140,10 +146,12 @@ public final class MaterializationAssessment implements Assessment {
             .map(TablePlan::changed));
   }
 
+  @Override
   public boolean redefined() {
     return plan().tables().stream().anyMatch(table -> table.migration().isPresent());
   }
 
+  @Override
   public boolean hasUnstoredDays() {
     return plan().sourceDays().overlaps(DaySet.from(plan().request().today().plusDays(1)));
   }
@@ -154,8 +162,8 @@ public final class MaterializationAssessment implements Assessment {
   }
 
   @Override
-  public List<Work> work() {
-    return Work.of(plan());
+  public List<WorkItem> work() {
+    return WorkItem.of(plan());
   }
 
   @Override
@@ -187,11 +195,11 @@ public final class MaterializationAssessment implements Assessment {
   }
 
   @Override
-  public Map<TableName, Calendar> calendars() {
-    Map<TableName, Calendar> calendars = new LinkedHashMap<>();
+  public Map<TableName, DayStatuses> calendars() {
+    Map<TableName, DayStatuses> calendars = new LinkedHashMap<>();
     plan()
         .tables()
-        .forEach(table -> calendars.put(table.table().name(), Calendar.of(plan(), table)));
+        .forEach(table -> calendars.put(table.table().name(), DayStatuses.of(plan(), table)));
     return calendars;
   }
 
@@ -208,7 +216,7 @@ public final class MaterializationAssessment implements Assessment {
     return periods;
   }
 
-  public Records records() {
+  public SnapshotStore records() {
     return records;
   }
 
@@ -220,12 +228,13 @@ public final class MaterializationAssessment implements Assessment {
     return holdings.table(table).isPresent();
   }
 
+  @Override
   public boolean provesIdle() {
     return holdings.copied() && unchanged.get() && !holdings.damaged() && idle();
   }
 
   private boolean hasSameVersions() {
-    Design design = target.design();
+    MaterializationDesign design = target.design();
     return design.tables().stream().allMatch(table -> exists(table.name()))
         && holdings.untouched()
         && design.tables().stream()
@@ -293,7 +302,7 @@ public final class MaterializationAssessment implements Assessment {
       }
     }
     if (holdings.recorded(target.site().wide()).isEmpty() && !plan().request().allowLoss()) {
-      Predecessors.of(graph, target)
+      PreviousTables.of(graph, target)
           .forEach(old -> refusals.add(new Refusal(ErrorCode.WOULD_LOSE_HISTORY, old)));
     }
     Assessment.tooLarge(target.name(), bytes(plan().unboundedReads()), maxScan)

@@ -2,9 +2,9 @@ package dev.cairn.freshness;
 
 import dev.cairn.compute.EmptyRows;
 import dev.cairn.compute.StateGroups;
-import dev.cairn.plan.Design;
+import dev.cairn.plan.ComputeStep;
 import dev.cairn.plan.Ledger;
-import dev.cairn.plan.Step;
+import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.source.Sources;
 import dev.cairn.store.StoredTable;
@@ -25,7 +25,7 @@ final class MissingGroups {
    */
   static DaySet of(
       Sources sources,
-      Design design,
+      MaterializationDesign design,
       TableDesign table,
       StoredTable stored,
       Optional<StoredTable> states) {
@@ -53,14 +53,14 @@ final class MissingGroups {
 
     StateGroups groups =
         new StateGroups(sources, design, counts.get(), states.orElseThrow()::files);
-    DaySet known = groups.known(new Step(table, columns, ledger.held()));
+    DaySet known = groups.known(new ComputeStep(table, columns, ledger.held()));
     if (known.isEmpty()) {
       return ledger.held();
     }
     String[] keys = table.query().dimensions().stream().map(Sql::quote).toArray(String[]::new);
     Dataset<Row> missing =
         groups
-            .of(new Step(table, columns, known))
+            .of(new ComputeStep(table, columns, known))
             .selectExpr(keys)
             .except(stored.files().selectExpr(keys));
     return ledger

@@ -5,12 +5,12 @@ import static dev.cairn.text.Sql.quote;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.graph.Node;
 import dev.cairn.model.Source;
-import dev.cairn.plan.Seen;
-import dev.cairn.plan.Watch;
+import dev.cairn.plan.InputCheckpoint;
+import dev.cairn.plan.TrackedInput;
 import dev.cairn.platform.Fallback;
 import dev.cairn.resolve.Facts;
-import dev.cairn.resolve.Term;
-import dev.cairn.source.Records;
+import dev.cairn.resolve.SourceExpression;
+import dev.cairn.source.SnapshotStore;
 import dev.cairn.source.SourceInspector;
 import dev.cairn.source.Sources;
 import dev.cairn.store.StoredTable;
@@ -43,19 +43,22 @@ final class OutsideEdits {
     if (day.isEmpty() || !table.table().holds(before.get()) || !table.damagedFiles().isEmpty()) {
       return DaySet.ALL;
     }
-    List<Term> terms =
-        table.metadata().columnNames().stream().map(column -> Term.of(quote(column))).toList();
-    Watch watch =
-        new Watch(
+    List<SourceExpression> terms =
+        table.metadata().columnNames().stream()
+            .map(column -> SourceExpression.of(quote(column)))
+            .toList();
+    TrackedInput watch =
+        new TrackedInput(
             new Facts(Source.of(table.name(), node.position()), day.get(), Grain.DAY),
             Optional.empty(),
             terms,
             /* spine= */ false);
-    Seen seen =
-        new Seen(table.table().idOf(before.get()), DaySet.NONE, DaySet.NONE, DaySet.NONE, 0);
+    InputCheckpoint seen =
+        new InputCheckpoint(
+            table.table().idOf(before.get()), DaySet.NONE, DaySet.NONE, DaySet.NONE, 0);
     SourceInspector inspector =
         new SourceInspector(
-            new Sources(warehouse), Records.readOnly(node.site().records()), () -> true);
+            new Sources(warehouse), SnapshotStore.readOnly(node.site().records()), () -> true);
     // The edit may have left a day that cannot be read.
     return Fallback.attempt(
             () -> inspector.observe(watch, Optional.of(seen), DaySet.ALL).changed().days())

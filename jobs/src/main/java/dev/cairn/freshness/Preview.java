@@ -1,15 +1,15 @@
 package dev.cairn.freshness;
 
 import dev.cairn.graph.Graph;
+import dev.cairn.graph.MaterializationNode;
 import dev.cairn.graph.Node;
-import dev.cairn.graph.Target;
 import dev.cairn.model.TableName;
-import dev.cairn.plan.Request;
-import dev.cairn.plan.Watch;
+import dev.cairn.plan.PlanRequest;
+import dev.cairn.plan.TrackedInput;
 import dev.cairn.platform.Memo;
-import dev.cairn.resolve.Relations;
+import dev.cairn.resolve.SourceRelations;
 import dev.cairn.resolve.TimeSql;
-import dev.cairn.source.Records;
+import dev.cairn.source.SnapshotStore;
 import dev.cairn.source.Sources;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ public final class Preview {
   private final Graph graph;
   private final Sources stored;
   private final Sources sources;
-  private final Optional<Relations> answering;
+  private final Optional<SourceRelations> answering;
   private final Memo<String, Assessment> assessed = new Memo<>();
 
   public Preview(Graph graph, Sources stored) {
@@ -37,7 +37,7 @@ public final class Preview {
    * With {@code answering}, which reads the tables as an answer sees them, the nodes upstream are
    * planned for their days to come as well.
    */
-  Preview(Graph graph, Sources stored, Optional<Relations> answering) {
+  Preview(Graph graph, Sources stored, Optional<SourceRelations> answering) {
     this.graph = graph;
     this.stored = stored;
     this.answering = answering;
@@ -50,9 +50,9 @@ public final class Preview {
   }
 
   /** Returns a plan for each node of the scope, in its order. */
-  public static List<Assessment> plan(Graph graph, Sources stored, Scope scope) {
+  public static List<Assessment> plan(Graph graph, Sources stored, RunScope scope) {
     Preview preview = new Preview(graph, stored);
-    Demands demands = new Demands(graph, scope);
+    NodeRequests demands = new NodeRequests(graph, scope);
     List<Assessment> plans = new ArrayList<>();
     for (Node node : scope.nodes()) {
       plans.add(
@@ -78,18 +78,18 @@ public final class Preview {
   }
 
   /** Plans one node, with what the nodes that were planned before would change. */
-  public Assessment alone(Node node, Request request) {
-    return assess(node, Demand.of(request), this::plannedDays);
+  public Assessment alone(Node node, PlanRequest request) {
+    return assess(node, NodeRequest.of(request), this::plannedDays);
   }
 
   /**
    * Plans a materialization for the days that it holds. An answer takes any others from the
    * sources, so it need not know which of them will have rows.
    */
-  MaterializationAssessment held(Target target) {
+  MaterializationAssessment held(MaterializationNode target) {
     graph.upstream(target).forEach(this::state);
     return (MaterializationAssessment)
-        assess(target, Demand.of(everything()), (watch, changed) -> DaySet.NONE);
+        assess(target, NodeRequest.of(everything()), (watch, changed) -> DaySet.NONE);
   }
 
   /** Returns the assessment of the node that writes a table, if that has been planned. */
@@ -116,34 +116,34 @@ public final class Preview {
    * A run stops a table of metrics at today, but what reads that table needs the later days too.
    */
   private Assessment toItsLastDay(Node node) {
-    Assessment assessment = assess(node, Demand.of(everything()), this::foundDays);
+    Assessment assessment = assess(node, NodeRequest.of(everything()), this::foundDays);
     if (assessment instanceof MaterializationAssessment tables && tables.hasUnstoredDays()) {
-      Request longer =
-          Request.between(
+      PlanRequest longer =
+          PlanRequest.between(
               Optional.empty(),
               Optional.of(tables.plan().sourceDays().last()),
               graph.warehouse().today());
-      return assess(node, Demand.of(longer), this::foundDays);
+      return assess(node, NodeRequest.of(longer), this::foundDays);
     }
     return assessment;
   }
 
-  private Request everything() {
-    return Request.everything(graph.warehouse().today());
+  private PlanRequest everything() {
+    return PlanRequest.everything(graph.warehouse().today());
   }
 
-  private Assessment assess(Node node, Demand demand, UpstreamChanges.Arrivals arrivals) {
+  private Assessment assess(Node node, NodeRequest demand, UpstreamChanges.Arrivals arrivals) {
     return Assessment.of(
         graph,
         sources,
         node,
         demand,
-        Records::readOnly,
+        SnapshotStore::readOnly,
         inspector -> new UpstreamChanges(graph, this, node, stored, inspector, arrivals));
   }
 
   /** Takes the days that the plans upstream write, which costs nothing and is a guess. */
-  private DaySet plannedDays(Watch watch, DaySet changed) {
+  private DaySet plannedDays(TrackedInput watch, DaySet changed) {
     return DaySet.union(
         graph.tablesOf(watch.source()).stream()
             .flatMap(
@@ -155,8 +155,8 @@ public final class Preview {
   }
 
   /** Reads the days from the rows that are due upstream. */
-  private DaySet foundDays(Watch watch, DaySet changed) {
-    Relations relations = answering.orElseThrow();
+  private DaySet foundDays(TrackedInput watch, DaySet changed) {
+    SourceRelations relations = answering.orElseThrow();
     String day = TimeSql.term(watch.source(), watch.facts().day(), relations);
     return relations.days(
         watch.source(),

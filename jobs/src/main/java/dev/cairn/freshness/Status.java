@@ -4,9 +4,9 @@ import dev.cairn.error.UserError;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.Node;
 import dev.cairn.model.TableName;
-import dev.cairn.plan.Calendar;
-import dev.cairn.plan.Marks;
+import dev.cairn.plan.DayStatuses;
 import dev.cairn.plan.Reason;
+import dev.cairn.plan.StaleDays;
 import dev.cairn.plan.ViewDesign;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.source.Sources;
@@ -22,14 +22,14 @@ import java.util.Optional;
  *
  * @param waiting the days that are stale for no other reason, which no run can mend yet
  */
-public record Status(Assessment planned, Map<TableName, Calendar> calendars, DaySet waiting) {
+public record Status(Assessment planned, Map<TableName, DayStatuses> calendars, DaySet waiting) {
   public static List<Status> of(Graph graph, Sources sources, List<Node> nodes) {
     Preview preview = new Preview(graph, sources);
-    Current current = new Current(graph, sources);
+    SourcesWithPendingWork current = new SourcesWithPendingWork(graph, sources);
     return nodes.stream().map(node -> of(graph, preview, current, node)).toList();
   }
 
-  public static Status of(Graph graph, Preview preview, Current current, Node node) {
+  public static Status of(Graph graph, Preview preview, SourcesWithPendingWork current, Node node) {
     Assessment planned = preview.state(node);
     Optional<Node> early =
         graph.withUpstream(graph.upstream(node)).stream()
@@ -38,19 +38,20 @@ public record Status(Assessment planned, Map<TableName, Calendar> calendars, Day
     if (early.isEmpty() || appends(planned)) {
       return new Status(planned, planned.calendars(), DaySet.NONE);
     }
-    Map<TableName, Calendar> answered = answered(current, node);
-    Map<TableName, Calendar> calendars = new LinkedHashMap<>();
+    Map<TableName, DayStatuses> answered = answered(current, node);
+    Map<TableName, DayStatuses> calendars = new LinkedHashMap<>();
     DaySet waiting = DaySet.NONE;
-    for (Map.Entry<TableName, Calendar> table : planned.calendars().entrySet()) {
-      Calendar own = table.getValue();
+    for (Map.Entry<TableName, DayStatuses> table : planned.calendars().entrySet()) {
+      DayStatuses own = table.getValue();
       DaySet days =
           Optional.ofNullable(answered.get(table.getKey()))
               .map(other -> own.fresh().intersect(other.stale().days()))
               .orElse(own.fresh());
-      Marks stale = own.stale().plus(Marks.of(Reason.SOURCE_CHANGED, early.get().name(), days));
+      StaleDays stale =
+          own.stale().plus(StaleDays.of(Reason.SOURCE_CHANGED, early.get().name(), days));
       calendars.put(
           table.getKey(),
-          new Calendar(own.fresh().minus(days), stale, own.frozen(), own.missing()));
+          new DayStatuses(own.fresh().minus(days), stale, own.frozen(), own.missing()));
       waiting = waiting.plus(days);
     }
     return new Status(planned, calendars, waiting);
@@ -63,7 +64,7 @@ public record Status(Assessment planned, Map<TableName, Calendar> calendars, Day
   }
 
   /** Returns no calendar where an answer is refused, since no day is then known to equal it. */
-  private static Map<TableName, Calendar> answered(Current current, Node node) {
+  private static Map<TableName, DayStatuses> answered(SourcesWithPendingWork current, Node node) {
     try {
       return current.calendars(node);
     } catch (UserError e) {

@@ -2,11 +2,11 @@ package dev.cairn.freshness;
 
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.Refusal;
-import dev.cairn.graph.ViewTarget;
+import dev.cairn.graph.ViewNode;
 import dev.cairn.model.TableName;
 import dev.cairn.model.View;
-import dev.cairn.plan.Calendar;
-import dev.cairn.plan.Work;
+import dev.cairn.plan.DayStatuses;
+import dev.cairn.plan.WorkItem;
 import dev.cairn.source.Sources;
 import dev.cairn.store.CatalogView;
 import dev.cairn.store.StoredTable;
@@ -19,13 +19,13 @@ import java.util.Map;
 
 /** A view that has no table. There is no work in it, but for putting it in the catalog. */
 public final class UnstoredViewAssessment implements Assessment {
-  private final ViewTarget target;
+  private final ViewNode target;
   private final ViewQuery query;
   private final Views views;
   private final CatalogView entry;
   private final boolean idle;
 
-  UnstoredViewAssessment(Sources sources, Views views, ViewTarget target) {
+  UnstoredViewAssessment(Sources sources, Views views, ViewNode target) {
     this.target = target;
     this.views = views;
     this.query = new ViewQuery(sources, views, target.view());
@@ -34,40 +34,47 @@ public final class UnstoredViewAssessment implements Assessment {
   }
 
   @Override
-  public ViewTarget node() {
+  public ViewNode node() {
     return target;
   }
 
+  @Override
   public List<StoredTable> tables() {
     return List.of();
   }
 
+  @Override
   public boolean provesIdle() {
     return idle;
   }
 
+  @Override
   public List<Refusal> planRefusals() {
     return List.of();
   }
 
-  public List<Damage.Repair> repairs() {
+  @Override
+  public List<TableDamage.Repair> repairs() {
     return List.of();
   }
 
+  @Override
   public DaySet changed(TableName table) {
     return DaySet.NONE;
   }
 
+  @Override
   public boolean redefined() {
     return false;
   }
 
+  @Override
   public boolean hasUnstoredDays() {
     return false;
   }
 
   @Override
-  public List<Work> work() {
+  public List<WorkItem> work() {
     return List.of();
   }
 
@@ -99,7 +106,7 @@ public final class UnstoredViewAssessment implements Assessment {
   }
 
   @Override
-  public Map<TableName, Calendar> calendars() {
+  public Map<TableName, DayStatuses> calendars() {
     return Map.of();
   }
 

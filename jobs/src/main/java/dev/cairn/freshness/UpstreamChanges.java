@@ -3,14 +3,14 @@ package dev.cairn.freshness;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.Node;
 import dev.cairn.model.TableName;
-import dev.cairn.plan.Inspector;
-import dev.cairn.plan.Marks;
+import dev.cairn.plan.InputCheckpoint;
+import dev.cairn.plan.InputInspector;
 import dev.cairn.plan.Reason;
-import dev.cairn.plan.Seen;
-import dev.cairn.plan.Watch;
+import dev.cairn.plan.StaleDays;
+import dev.cairn.plan.TrackedInput;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.Memo;
-import dev.cairn.source.Records;
+import dev.cairn.source.SnapshotStore;
 import dev.cairn.source.SourceInspector;
 import dev.cairn.source.Sources;
 import dev.cairn.time.DaySet;
@@ -21,16 +21,16 @@ import java.util.stream.Stream;
 /**
  * Inspects a node's inputs as they will be once the nodes upstream have been brought up to date.
  */
-final class UpstreamChanges implements Inspector {
+final class UpstreamChanges implements InputInspector {
   /** Tells the days on which some facts will have rows, among those that change upstream. */
   interface Arrivals {
-    DaySet days(Watch watch, DaySet changed);
+    DaySet days(TrackedInput watch, DaySet changed);
   }
 
   private final Graph graph;
   private final Preview preview;
   private final Sources stored;
-  private final Inspector inspector;
+  private final InputInspector inspector;
   private final Arrivals arrivals;
   private final Lazy<SourceInspector> asStored;
   private final Memo<List<Object>, Optional<DaySet>> differing = new Memo<>();
@@ -40,7 +40,7 @@ final class UpstreamChanges implements Inspector {
       Preview preview,
       Node node,
       Sources stored,
-      Inspector inspector,
+      InputInspector inspector,
       Arrivals arrivals) {
     this.graph = graph;
     this.preview = preview;
@@ -49,10 +49,13 @@ final class UpstreamChanges implements Inspector {
     this.arrivals = arrivals;
     this.asStored =
         new Lazy<>(
-            () -> new SourceInspector(stored, Records.readOnly(node.site().records()), () -> true));
+            () ->
+                new SourceInspector(
+                    stored, SnapshotStore.readOnly(node.site().records()), () -> true));
   }
 
-  public Observation observe(Watch watch, Optional<Seen> before, DaySet days) {
+  @Override
+  public Observation observe(TrackedInput watch, Optional<InputCheckpoint> before, DaySet days) {
     DaySet changed =
         DaySet.union(graph.tablesOf(watch.source()).stream().map(table -> reached(watch, table)));
     boolean timed = watch.join().isEmpty() && !watch.spine();
@@ -61,10 +64,10 @@ final class UpstreamChanges implements Inspector {
         !isBuilt(watch) || producers(watch).anyMatch(Assessment::redefined)
             ? new Observation(
                 "unbuilt",
-                before.map(Seen::days).orElse(DaySet.NONE),
-                before.map(Seen::count).orElse(0L),
+                before.map(InputCheckpoint::days).orElse(DaySet.NONE),
+                before.map(InputCheckpoint::count).orElse(0L),
                 0,
-                Marks.NONE)
+                StaleDays.NONE)
             : inspector.observe(watch, before, days);
     Reason reason = watch.join().isPresent() ? Reason.DIMENSION_CHANGED : Reason.SOURCE_CHANGED;
     return new Observation(
@@ -72,18 +75,21 @@ final class UpstreamChanges implements Inspector {
         now.days().plus(coming),
         now.count(),
         now.keysLost(),
-        now.changed().plus(Marks.of(reason, watch.source().name(), changed)));
+        now.changed().plus(StaleDays.of(reason, watch.source().name(), changed)));
   }
 
-  public Optional<DaySet> written(Watch watch, Seen before, DaySet days) {
+  @Override
+  public Optional<DaySet> written(TrackedInput watch, InputCheckpoint before, DaySet days) {
     return isBuilt(watch) ? inspector.written(watch, before, days) : Optional.empty();
   }
 
-  public DaySet lostToExpiry(Watch watch, Seen before, DaySet days) {
+  @Override
+  public DaySet lostToExpiry(TrackedInput watch, InputCheckpoint before, DaySet days) {
     return isBuilt(watch) ? inspector.lostToExpiry(watch, before, days) : DaySet.NONE;
   }
 
-  public Optional<String> alteration(Watch watch, Seen before) {
+  @Override
+  public Optional<String> alteration(TrackedInput watch, InputCheckpoint before) {
     return due(watch)
         .filter(Assessment::redefined)
         .findFirst()
@@ -91,7 +97,8 @@ final class UpstreamChanges implements Inspector {
         .or(() -> inspector.alteration(watch, before));
   }
 
-  public Optional<DaySet> differing(Watch watch, Seen before) {
+  @Override
+  public Optional<DaySet> differing(TrackedInput watch, InputCheckpoint before) {
     if (due(watch).findAny().isEmpty()) {
       return inspector.differing(watch, before);
     }
@@ -101,11 +108,13 @@ final class UpstreamChanges implements Inspector {
             asStored
                 .get()
                 .differing(
-                    watch, before, () -> new Current(graph, stored).sourcesOf(watch.source())));
+                    watch,
+                    before,
+                    () -> new SourcesWithPendingWork(graph, stored).sourcesOf(watch.source())));
   }
 
   /** Returns the days of some facts that the work due in one of their tables reaches. */
-  private DaySet reached(Watch watch, TableName table) {
+  private DaySet reached(TrackedInput watch, TableName table) {
     Optional<Node> producer = preview.producer(table).map(Assessment::node);
     DaySet changed = producer.map(node -> preview.changed(node, table)).orElse(DaySet.NONE);
     if (changed.isEmpty()) {
@@ -118,7 +127,7 @@ final class UpstreamChanges implements Inspector {
     return sameDays ? changed.widen(watch.facts().day().grain().orElseThrow()) : DaySet.ALL;
   }
 
-  private boolean isBuilt(Watch watch) {
+  private boolean isBuilt(TrackedInput watch) {
     return graph.tablesOf(watch.source()).stream()
         .allMatch(
             table ->
@@ -126,13 +135,13 @@ final class UpstreamChanges implements Inspector {
                     || graph.warehouse().catalog().find(table).isPresent());
   }
 
-  private Stream<Assessment> producers(Watch watch) {
+  private Stream<Assessment> producers(TrackedInput watch) {
     return graph.tablesOf(watch.source()).stream()
         .flatMap(table -> preview.producer(table).stream());
   }
 
   /** Returns the nodes that are going to write a table which a watch reads. */
-  private Stream<Assessment> due(Watch watch) {
+  private Stream<Assessment> due(TrackedInput watch) {
     return graph.tablesOf(watch.source()).stream()
         .flatMap(
             table ->

@@ -3,34 +3,34 @@ package dev.cairn.freshness;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.Refusal;
 import dev.cairn.error.UserError;
-import dev.cairn.graph.ViewTarget;
+import dev.cairn.graph.ViewNode;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
-import dev.cairn.plan.Calendar;
-import dev.cairn.plan.Dependence;
-import dev.cairn.plan.Inspector;
+import dev.cairn.plan.DayStatuses;
+import dev.cairn.plan.InputInspector;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.PartitionColumn;
+import dev.cairn.plan.PlanRequest;
 import dev.cairn.plan.Reason;
-import dev.cairn.plan.Request;
 import dev.cairn.plan.StoredView;
 import dev.cairn.plan.TableNames;
+import dev.cairn.plan.ViewDependencies;
 import dev.cairn.plan.ViewDesign;
 import dev.cairn.plan.ViewPlan;
 import dev.cairn.plan.ViewPlanner;
-import dev.cairn.plan.Work;
+import dev.cairn.plan.WorkItem;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.RequestContext;
-import dev.cairn.resolve.Input;
-import dev.cairn.source.Records;
+import dev.cairn.resolve.SourceUse;
+import dev.cairn.source.SnapshotStore;
 import dev.cairn.source.SourceInspector;
 import dev.cairn.source.Sources;
+import dev.cairn.store.NodeStorage;
 import dev.cairn.store.PartitionKey;
-import dev.cairn.store.Site;
 import dev.cairn.store.StoredTable;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
-import dev.cairn.view.Examination;
+import dev.cairn.view.ViewAnalyzer;
 import dev.cairn.view.ViewQuery;
 import dev.cairn.view.ViewRows;
 import dev.cairn.view.Views;
@@ -52,18 +52,18 @@ import java.util.stream.Stream;
 public final class ViewAssessment implements Assessment {
   private final Sources sources;
   private final Views views;
-  private final ViewTarget target;
-  private final Demand demand;
+  private final ViewNode target;
+  private final NodeRequest demand;
   private final ViewQuery query;
-  private final Lazy<Examination> examination;
-  private final Damage damage;
+  private final Lazy<ViewAnalyzer> examination;
+  private final TableDamage damage;
   private final Optional<Ledger> ledger;
-  private final Records records;
+  private final SnapshotStore records;
   private final SourceInspector inspector;
-  private final UnaryOperator<Inspector> foresee;
-  private final Lazy<Optional<Dependence>> remembered = new Lazy<>(this::recall);
+  private final UnaryOperator<InputInspector> foresee;
+  private final Lazy<Optional<ViewDependencies>> remembered = new Lazy<>(this::recall);
   private final Lazy<Planning> planning = new Lazy<>(this::makePlan);
-  private final Lazy<ViewPlan> shown = new Lazy<>(() -> ViewSpan.shown(this));
+  private final Lazy<ViewPlan> shown = new Lazy<>(() -> ViewDayRange.shown(this));
   private final Optional<StoredTable> table;
   private final Optional<StoredTable> staging;
 
@@ -73,21 +73,21 @@ public final class ViewAssessment implements Assessment {
   ViewAssessment(
       Views views,
       Sources sources,
-      ViewTarget target,
-      Demand demand,
-      Records records,
-      UnaryOperator<Inspector> foresee) {
+      ViewNode target,
+      NodeRequest demand,
+      SnapshotStore records,
+      UnaryOperator<InputInspector> foresee) {
     this.sources = sources;
     this.views = views;
     this.target = target;
     this.demand = demand;
     this.foresee = foresee;
     this.query = new ViewQuery(sources, views, target.view());
-    this.examination = new Lazy<>(() -> new Examination(query));
-    Site site = target.site();
+    this.examination = new Lazy<>(() -> new ViewAnalyzer(query));
+    NodeStorage site = target.site();
     this.table = site.catalogView().exists() ? Optional.empty() : site.open(site.wide());
     this.staging = site.open(TableNames.viewStaging(site.wide()));
-    this.damage = Damage.of(site, site.wide(), table);
+    this.damage = TableDamage.of(site, site.wide(), table);
     this.ledger =
         table.map(found -> found.ledger().or(found::formerLedger).orElseGet(found::labelledLedger));
     this.records = records;
@@ -95,7 +95,7 @@ public final class ViewAssessment implements Assessment {
   }
 
   @Override
-  public ViewTarget node() {
+  public ViewNode node() {
     return target;
   }
 
@@ -107,30 +107,37 @@ public final class ViewAssessment implements Assessment {
     return table;
   }
 
+  @Override
   public List<StoredTable> tables() {
     return Stream.concat(table.stream(), staging.stream()).toList();
   }
 
+  @Override
   public List<Refusal> planRefusals() {
     return plan().refusals();
   }
 
-  public List<Damage.Repair> repairs() {
+  @Override
+  public List<TableDamage.Repair> repairs() {
     return planning.get().damage().map(ViewDamage::repair).stream().toList();
   }
 
+  @Override
   public DaySet changed(TableName name) {
     return plan().changed();
   }
 
+  @Override
   public DaySet changedForAnswer(TableName name) {
     return plan().forAnswer().changed();
   }
 
+  @Override
   public boolean redefined() {
     return !plan().work().only(Reason.DEFINITION_CHANGED::equals).isEmpty();
   }
 
+  @Override
   public boolean hasUnstoredDays() {
     return !plan().early().plus(plan().arrears().days()).isEmpty();
   }
@@ -140,7 +147,7 @@ public final class ViewAssessment implements Assessment {
     return remembered.get().equals(Optional.of(plan().design().dependence()));
   }
 
-  public Records records() {
+  public SnapshotStore records() {
     return records;
   }
 
@@ -158,7 +165,7 @@ public final class ViewAssessment implements Assessment {
   }
 
   @Override
-  public List<Work> work() {
+  public List<WorkItem> work() {
     return plan().work().isEmpty() ? List.of() : shown.get().lines();
   }
 
@@ -171,6 +178,7 @@ public final class ViewAssessment implements Assessment {
             .isPresent();
   }
 
+  @Override
   public boolean provesIdle() {
     return table
             .filter(StoredTable::hasCopy)
@@ -179,7 +187,7 @@ public final class ViewAssessment implements Assessment {
         && !damage.exists()
         && remembered
             .get()
-            .filter(Dependence::repeatable)
+            .filter(ViewDependencies::repeatable)
             .map(this::design)
             .filter(this::unchanged)
             .isPresent()
@@ -207,7 +215,7 @@ public final class ViewAssessment implements Assessment {
               "The record of which days %s holds is gone, so appending could repeat rows. Restore its _cairn folder or cairn_state, or build it under another name."
                   .formatted(target.site().wide())));
     }
-    Request request = plan().request();
+    PlanRequest request = plan().request();
     DaySet asked =
         request.start().isPresent() && plan().design().byDay() ? request.range() : DaySet.NONE;
     Assessment.tooLarge(target.name(), bytes(plan().remaining().minus(asked)), maxScan)
@@ -235,9 +243,9 @@ public final class ViewAssessment implements Assessment {
   /** Estimates the bytes that computing some days reads of each table. */
   private Map<Source, Long> reads(DaySet days) {
     Map<Source, Long> reads = new HashMap<>();
-    for (Dependence.Read read :
-        days.isEmpty() ? List.<Dependence.Read>of() : plan().design().dependence().reads()) {
-      if (read.role() != Dependence.Role.TIMED) {
+    for (ViewDependencies.Read read :
+        days.isEmpty() ? List.<ViewDependencies.Read>of() : plan().design().dependence().reads()) {
+      if (read.role() != ViewDependencies.Role.TIMED) {
         reads.put(query.source(read.name()), sources.bytes(query.source(read.name())));
       }
     }
@@ -257,7 +265,7 @@ public final class ViewAssessment implements Assessment {
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum, TreeMap::new));
   }
 
-  private Stream<Map.Entry<LocalDate, Long>> bytesByDay(Input input, DaySet days) {
+  private Stream<Map.Entry<LocalDate, Long>> bytesByDay(SourceUse input, DaySet days) {
     DaySet read = input.reach().reads(days);
     return read.isEmpty()
         ? Stream.empty()
@@ -265,7 +273,7 @@ public final class ViewAssessment implements Assessment {
             .filter(day -> read.contains(day.getKey()));
   }
 
-  private Stream<Input> timed() {
+  private Stream<SourceUse> timed() {
     return plan().design().inputs().stream()
         .filter(input -> !input.spine() && !plan().sourceDays().isEmpty());
   }
@@ -278,16 +286,16 @@ public final class ViewAssessment implements Assessment {
   }
 
   @Override
-  public Map<TableName, Calendar> calendars() {
+  public Map<TableName, DayStatuses> calendars() {
     return Map.of(target.site().wide(), shown.get().calendar());
   }
 
   /** It only saves time, so one that is lost or damaged is made again. */
-  private Optional<Dependence> recall() {
+  private Optional<ViewDependencies> recall() {
     return target
         .site()
         .dependence()
-        .read(Dependence.class)
+        .read(ViewDependencies.class)
         .filter(found -> query.basis().equals(Optional.of(found.basis())))
         .filter(
             found ->
@@ -305,7 +313,7 @@ public final class ViewAssessment implements Assessment {
                         .isPresent());
   }
 
-  private ViewDesign design(Dependence dependence) {
+  private ViewDesign design(ViewDependencies dependence) {
     return ViewDesign.of(
         target.view(),
         target.site().wide(),
@@ -316,13 +324,13 @@ public final class ViewAssessment implements Assessment {
   }
 
   private Planning makePlan() {
-    Dependence dependence = remembered.get().orElseGet(() -> examination.get().dependence());
+    ViewDependencies dependence = remembered.get().orElseGet(() -> examination.get().dependence());
     try {
       return planWith(dependence);
     } catch (UserError e) {
       // The day is worked out on rows that the query's own conditions may keep out of it.
       RequestContext.checkNotCancelled();
-      if (dependence.reads(Dependence.Role.TIMED).isEmpty()
+      if (dependence.reads(ViewDependencies.Role.TIMED).isEmpty()
           || e.code() != ErrorCode.UNREADABLE_VALUE) {
         throw e;
       }
@@ -333,7 +341,7 @@ public final class ViewAssessment implements Assessment {
     }
   }
 
-  private Planning planWith(Dependence dependence) {
+  private Planning planWith(ViewDependencies dependence) {
     ViewDesign design = withFirstRow(design(dependence));
     Optional<Ledger> stored =
         ledger.map(known -> reshaped(upgraded(recovered(known, dependence), dependence), design));
@@ -393,22 +401,24 @@ public final class ViewAssessment implements Assessment {
     }
     return table
         .filter(stored -> hasDayColumn(stored, design.dependence()))
-        .map(stored -> ViewSpan.of(stored.files(), design.dependence().day()))
+        .map(stored -> ViewDayRange.of(stored.files(), design.dependence().day()))
         .map(days -> design.withRowsFrom(days.isEmpty() ? DayRange.MAX : days.first()))
         .orElse(design);
   }
 
-  private static boolean hasDayColumn(StoredTable stored, Dependence dependence) {
+  private static boolean hasDayColumn(StoredTable stored, ViewDependencies dependence) {
     return List.of(stored.metadata().schema().fieldNames()).contains(dependence.dayColumn());
   }
 
-  private Ledger upgraded(Ledger known, Dependence dependence) {
+  private Ledger upgraded(Ledger known, ViewDependencies dependence) {
     if (!known.needsUpgrade() || table.isEmpty()) {
       return known;
     }
     ViewDesign design = design(dependence);
-    return Upgrade.ofView(design, inspector, table.orElseThrow(), sql(), known)
-        .marking(Upgrade.ofRange(design, target.site().dependence().read(Dependence.class)));
+    return UpgradeRepairs.ofView(design, inspector, table.orElseThrow(), sql(), known)
+        .marking(
+            UpgradeRepairs.ofRange(
+                design, target.site().dependence().read(ViewDependencies.class)));
   }
 
   private String sql() {
@@ -416,11 +426,11 @@ public final class ViewAssessment implements Assessment {
   }
 
   /** With no ledger left, the rows say which days there are to protect. */
-  private Ledger recovered(Ledger known, Dependence dependence) {
+  private Ledger recovered(Ledger known, ViewDependencies dependence) {
     StoredTable stored = table.orElseThrow();
     if (stored.ledger().isPresent() || !hasDayColumn(stored, dependence)) {
       return known;
     }
-    return known.holding(ViewSpan.of(stored.files(), dependence.day()));
+    return known.holding(ViewDayRange.of(stored.files(), dependence.day()));
   }
 }

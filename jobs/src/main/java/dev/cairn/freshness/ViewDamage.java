@@ -3,8 +3,8 @@ package dev.cairn.freshness;
 import dev.cairn.error.Refusal;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.LostDays;
-import dev.cairn.plan.Marks;
 import dev.cairn.plan.Reason;
+import dev.cairn.plan.StaleDays;
 import dev.cairn.plan.ViewDesign;
 import dev.cairn.plan.ViewPlan;
 import dev.cairn.store.RowFilter;
@@ -18,7 +18,7 @@ import java.util.function.BiFunction;
  * can compute them again.
  */
 final class ViewDamage {
-  private final Damage damage;
+  private final TableDamage damage;
   private final ViewDesign design;
   private final DaySet edited;
   private final DaySet lost;
@@ -31,7 +31,7 @@ final class ViewDamage {
    * ledger, and takes in some days beside the range.
    */
   ViewDamage(
-      Damage damage,
+      TableDamage damage,
       ViewDesign design,
       Optional<Ledger> stored,
       DaySet edited,
@@ -44,7 +44,7 @@ final class ViewDamage {
     DaySet sound = stored.map(Ledger::held).orElse(DaySet.NONE).minus(damage.days(dayColumn()));
     this.lost = whole.held().minus(sound);
 
-    Ledger stale = whole.marking(Marks.of(Reason.UNVERIFIABLE, damage.name().toString(), lost));
+    Ledger stale = whole.marking(StaleDays.of(Reason.UNVERIFIABLE, damage.name().toString(), lost));
     this.frozen = planner.apply(Optional.of(stale), lost).frozen().intersect(lost);
     this.ledger =
         stored.isEmpty() && design.mode().accumulates()
@@ -67,14 +67,14 @@ final class ViewDamage {
     return Optional.of(LostDays.refusal(List.of(damage.name() + " has lost " + what + ".")));
   }
 
-  Damage.Repair repair() {
+  TableDamage.Repair repair() {
     RowFilter rows =
         dayColumn()
             .map(column -> RowFilter.onDays(column, design.dependence().day(), lost))
             .orElse(byKey() ? RowFilter.NONE : RowFilter.ALL);
     // The commit takes the place of the other writer's as the last, so it has to tell of that.
-    Marks doubted = Marks.of(Reason.UNVERIFIABLE, damage.name().toString(), edited);
-    return new Damage.Repair(damage, ledger.map(known -> known.marking(doubted)), rows);
+    StaleDays doubted = StaleDays.of(Reason.UNVERIFIABLE, damage.name().toString(), edited);
+    return new TableDamage.Repair(damage, ledger.map(known -> known.marking(doubted)), rows);
   }
 
   /** The row of a key may have come with any day. */

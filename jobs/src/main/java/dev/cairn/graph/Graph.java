@@ -56,7 +56,7 @@ public final class Graph {
   private final Resolver resolver;
   private final Map<String, Materialization> byTable = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Set<String> words = new HashSet<>();
-  private final Memo<String, Target> targets = new Memo<>();
+  private final Memo<String, MaterializationNode> targets = new Memo<>();
   private final Memo<String, List<TableName>> inputs = new Memo<>();
 
   public Graph(Store store, Project written) {
@@ -126,7 +126,7 @@ public final class Graph {
           "Unknown materialization or view '%s'.%s".formatted(name, Spelling.hint(name, names())));
     }
     return output.isPresent()
-        ? Target.of(store, resolver.materialization(name), output)
+        ? MaterializationNode.of(store, resolver.materialization(name), output)
         : target(name);
   }
 
@@ -156,7 +156,7 @@ public final class Graph {
     return found.stream().findFirst();
   }
 
-  public ViewTarget target(View view, Optional<TableName> output) {
+  public ViewNode target(View view, Optional<TableName> output) {
     TableName own = views.nameOf(view);
     Materialization rival = byTable.get(key(own));
     if (rival != null && view.kind() != View.Kind.UNSTORED) {
@@ -166,7 +166,7 @@ public final class Graph {
               .formatted(view.position(), rival.name(), own));
     }
     TableName table = output.map(name -> name.orIn(schema)).orElse(own);
-    return new ViewTarget(view, store.site(own.toString(), table));
+    return new ViewNode(view, store.site(own.toString(), table));
   }
 
   /** Returns the view or the materialization that a table's name stands for. */
@@ -190,9 +190,9 @@ public final class Graph {
     return inputs.get(
         node.name(),
         () ->
-            node instanceof ViewTarget target
+            node instanceof ViewNode target
                 ? views.namedBy(target.view())
-                : writtenSources((Target) node).stream()
+                : writtenSources((MaterializationNode) node).stream()
                     .flatMap(source -> tablesOf(source).stream())
                     .distinct()
                     .toList());
@@ -202,7 +202,7 @@ public final class Graph {
    * Returns what a node reads: each table that it names, and each of its sources that names none.
    */
   public List<Source> reads(Node node) {
-    if (!(node instanceof Target target)) {
+    if (!(node instanceof MaterializationNode target)) {
       return inputs(node).stream().map(table -> Source.of(table, node.position())).toList();
     }
     List<Source> reads = new ArrayList<>();
@@ -224,7 +224,7 @@ public final class Graph {
   }
 
   /** Returns the sources of a materialization as its definitions give them. */
-  private List<Source> writtenSources(Target target) {
+  private List<Source> writtenSources(MaterializationNode target) {
     Set<String> read =
         target.design().watches().stream()
             .map(watch -> watch.source().name())
@@ -287,10 +287,10 @@ public final class Graph {
 
   /** Returns rows with the columns that one of a node's tables will have. */
   private Dataset<Row> columns(Node node, TableName table, Sources sources) {
-    if (node instanceof ViewTarget target) {
+    if (node instanceof ViewNode target) {
       return new ViewQuery(sources, views, target.view()).sample();
     }
-    TableDesign design = ((Target) node).table(table);
+    TableDesign design = ((MaterializationNode) node).table(table);
     return sources
         .session()
         .sql(design.query().sql(DaySet.between(LocalDate.EPOCH, LocalDate.EPOCH), sources));
@@ -316,10 +316,10 @@ public final class Graph {
     return requireNonNull(self.get());
   }
 
-  private Target target(String name) {
+  private MaterializationNode target(String name) {
     return targets.get(
         name.toLowerCase(Locale.ROOT),
-        () -> Target.of(store, resolver.materialization(name), Optional.empty()));
+        () -> MaterializationNode.of(store, resolver.materialization(name), Optional.empty()));
   }
 
   private static String key(TableName table) {

@@ -3,15 +3,15 @@ package dev.cairn.graph;
 import dev.cairn.model.Position;
 import dev.cairn.model.TableName;
 import dev.cairn.model.TableOptions;
-import dev.cairn.store.Site;
+import dev.cairn.store.NodeStorage;
 import java.util.List;
 import java.util.Optional;
 
 /** Something that a run can bring up to date: a materialization or a view. */
-public sealed interface Node permits Target, ViewTarget {
+public sealed interface Node permits MaterializationNode, ViewNode {
   String name();
 
-  Site site();
+  NodeStorage site();
 
   Position position();
 
@@ -19,7 +19,9 @@ public sealed interface Node permits Target, ViewTarget {
 
   TableOptions options();
 
-  /** Returns {@link Outline#METRICS} for a materialization, and otherwise how the view is kept. */
+  /**
+   * Returns {@link GraphOutline#METRICS} for a materialization, and otherwise how the view is kept.
+   */
   String kind();
 
   /** Returns whether its rows are kept in tables. */

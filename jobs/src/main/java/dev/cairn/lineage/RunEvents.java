@@ -2,13 +2,13 @@ package dev.cairn.lineage;
 
 import dev.cairn.freshness.Assessment;
 import dev.cairn.graph.Graph;
+import dev.cairn.graph.MaterializationNode;
 import dev.cairn.graph.Node;
-import dev.cairn.graph.Target;
-import dev.cairn.graph.ViewTarget;
+import dev.cairn.graph.ViewNode;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Source;
-import dev.cairn.plan.Watch;
-import dev.cairn.plan.Work;
+import dev.cairn.plan.TrackedInput;
+import dev.cairn.plan.WorkItem;
 import dev.cairn.platform.Lazy;
 import dev.cairn.refresh.Outcome;
 import dev.cairn.source.sql.ParsedSql;
@@ -38,7 +38,7 @@ public final class RunEvents implements AutoCloseable {
 
   public void start(Assessment planned) {
     if (!planned.idle()) {
-      start(planned.node(), DaySet.ofRanges(planned.work().stream().map(Work::days)));
+      start(planned.node(), DaySet.ofRanges(planned.work().stream().map(WorkItem::days)));
     }
   }
 
@@ -79,7 +79,7 @@ public final class RunEvents implements AutoCloseable {
 
   private List<Asset> inputs(Node node) {
     Stream<Source> sources =
-        node instanceof ViewTarget target
+        node instanceof ViewNode target
             ? Stream.of(
                 new Source(
                     node.name(),
@@ -87,7 +87,7 @@ public final class RunEvents implements AutoCloseable {
                         graph.views().expand(target.view(), target.view().sql().sample())),
                     Optional.empty(),
                     node.position()))
-            : ((Target) node).design().watches().stream().map(Watch::source);
+            : ((MaterializationNode) node).design().watches().stream().map(TrackedInput::source);
     return sources
         .flatMap(
             source ->

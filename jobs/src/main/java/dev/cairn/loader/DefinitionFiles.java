@@ -2,11 +2,11 @@ package dev.cairn.loader;
 
 import dev.cairn.definitions.DbtProject;
 import dev.cairn.definitions.DefinitionFile;
+import dev.cairn.definitions.DefinitionLimits;
 import dev.cairn.definitions.Definitions;
-import dev.cairn.definitions.Limits;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.platform.Host;
+import dev.cairn.platform.HostEnvironment;
 import dev.cairn.platform.ServerFiles;
 import dev.cairn.platform.Session;
 import java.io.FileNotFoundException;
@@ -67,7 +67,7 @@ public final class DefinitionFiles {
 
   /** Does the same for a command. On a thin client, Spark reads what is not on the local disk. */
   public static List<DefinitionFile> of(Session session, String path) {
-    return Host.thin() && !Files.exists(Paths.get(path))
+    return HostEnvironment.thin() && !Files.exists(Paths.get(path))
         ? loadFrom(path, each -> fetch(session, each))
         : load(path, session.storage()::hadoop);
   }
@@ -222,7 +222,8 @@ public final class DefinitionFiles {
   }
 
   private static DefinitionFile read(FileEntry file) throws IOException {
-    int limit = file.name().endsWith(".json") ? Limits.JSON_SIZE : Limits.YAML_SIZE;
+    int limit =
+        file.name().endsWith(".json") ? DefinitionLimits.JSON_SIZE : DefinitionLimits.YAML_SIZE;
     if (file.size() > limit) {
       throw new UserError(
           ErrorCode.INVALID_DEFINITION,

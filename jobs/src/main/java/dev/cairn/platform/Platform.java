@@ -47,11 +47,11 @@ public final class Platform {
         new Lazy<>(
             () ->
                 Sessions.remote(shared.get())
-                    ? new Connect(shared.get(), settings, format)
-                    : new Classic(shared.get(), settings, format));
+                    ? new ConnectBackend(shared.get(), settings, format)
+                    : new ClassicBackend(shared.get(), settings, format));
     this.storage =
         embedded
-            ? Host.storage(settings.spark(), format)
+            ? HostEnvironment.storage(settings.spark(), format)
             : new Storage(
                 () -> backend.get().hadoop(), Storage.BarePaths.ASK_HADOOP, format::atomicWriter);
   }
@@ -94,14 +94,14 @@ public final class Platform {
 
   private Capabilities probe() {
     boolean remote = !embedded && Sessions.remote(shared.get());
-    boolean thin = Host.thin();
+    boolean thin = HostEnvironment.thin();
     return new Capabilities(
         /* sparkInternals= */ !remote,
         /* fileListing= */ !thin,
         /* tableFiles= */ !settings.byName() && !thin && !(remote && warehouse.isEmpty()),
-        /* cache= */ !remote || Connect.caches(shared.get()),
+        /* cache= */ !remote || ConnectBackend.caches(shared.get()),
         /* statementMetadata= */ !remote
-            || Connect.accepts(shared.get(), format.commitMetadataSetting()),
-        /* managedCommits= */ Host.databricks());
+            || ConnectBackend.accepts(shared.get(), format.commitMetadataSetting()),
+        /* managedCommits= */ HostEnvironment.databricks());
   }
 }

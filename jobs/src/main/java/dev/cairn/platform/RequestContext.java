@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.text.Amounts;
+import dev.cairn.text.NumberFormats;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -98,7 +98,7 @@ public final class RequestContext {
             new UserError(
                 ErrorCode.TIMED_OUT,
                 "Timed out after %s. Every table is whole, and the next run goes on from the last commit."
-                    .formatted(Amounts.time(timeout.orElseThrow())));
+                    .formatted(NumberFormats.time(timeout.orElseThrow())));
       }
     }
     // Spark cancels only the jobs that have started, so this is repeated.

@@ -107,10 +107,11 @@ public final class Session implements AutoCloseable {
   /** Returns whether a function is Spark's own, given its name in lower case. */
   public boolean isBuiltIn(String function) {
     return capabilities().sparkInternals()
-        ? Classic.isBuiltIn(function)
-        : ((Connect) platform.backend()).isBuiltIn(function);
+        ? ClassicBackend.isBuiltIn(function)
+        : ((ConnectBackend) platform.backend()).isBuiltIn(function);
   }
 
+  @Override
   public void close() {
     RequestContext.current().ifPresent(request -> request.forget(this));
     spark.ifComputed().ifPresent(session -> platform.backend().release(session));

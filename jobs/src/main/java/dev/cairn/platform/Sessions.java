@@ -35,11 +35,12 @@ final class Sessions {
   /** Returns whether nobody else supplies a Spark, so that Cairn has to embed one. */
   static boolean embedded(Settings settings) {
     return server(settings).isEmpty()
-        && (Host.launched() || (System.getProperty("spark.master") == null && !hosted()));
+        && (HostEnvironment.launched()
+            || (System.getProperty("spark.master") == null && !hosted()));
   }
 
   static boolean hosted() {
-    return started() || Host.databricks();
+    return started() || HostEnvironment.databricks();
   }
 
   /**
@@ -71,11 +72,13 @@ final class Sessions {
             () ->
                 Optional.ofNullable(System.getenv("SPARK_REMOTE"))
                     .filter(
-                        unused -> !Host.launched() && System.getProperty("spark.master") == null));
+                        unused ->
+                            !HostEnvironment.launched()
+                                && System.getProperty("spark.master") == null));
   }
 
   private static SparkSession connect(String server) {
-    if (!Host.has("org.apache.spark.sql.connect.SparkSession")) {
+    if (!HostEnvironment.has("org.apache.spark.sql.connect.SparkSession")) {
       throw new UserError(
           ErrorCode.MISSING_LIBRARY,
           "spark.remote needs the Spark Connect client of Spark 4, which this Spark lacks. Run cairn.jar with Spark 4's spark-submit --remote.");
@@ -105,7 +108,7 @@ final class Sessions {
       options.putAll(embeddedOptions());
       options.putAll(format.embeddedDefaults());
     } else if (start == Start.SUBMITTED_WITH_CATALOG
-        && Host.has("org.apache.spark.sql.hive.HiveSessionStateBuilder")) {
+        && HostEnvironment.has("org.apache.spark.sql.hive.HiveSessionStateBuilder")) {
       // A jar's catalog is otherwise an empty one in memory, even on a cluster with a metastore.
       options.put("spark.sql.catalogImplementation", "hive");
     }
@@ -163,14 +166,14 @@ final class Sessions {
     Map<String, String> options = new LinkedHashMap<>();
     // Dimensions are broadcast, so that facts need no shuffle.
     options.put("spark.sql.autoBroadcastJoinThreshold", "48m");
-    options.putAll(Host.settingsOf(shared));
+    options.putAll(HostEnvironment.settingsOf(shared));
     options.putAll(settings.spark());
     options.remove(REMOTE);
     options.putAll(usual());
     options.putAll(format.sessionSettings());
     Map<String, String> required = required(settings.zone());
     options.putAll(required);
-    Map<String, String> present = Host.settingsOf(session);
+    Map<String, String> present = HostEnvironment.settingsOf(session);
     options.forEach(
         (key, value) -> {
           if (!value.equals(present.get(key))) {

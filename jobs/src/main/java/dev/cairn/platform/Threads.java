@@ -14,7 +14,7 @@ public final class Threads {
   private Threads() {}
 
   public static ExecutorService pool(int size, String name) {
-    if (Host.databricks() && !Host.thin()) {
+    if (HostEnvironment.databricks() && !HostEnvironment.thin()) {
       // On dedicated compute, Unity Catalog supports no other pools than Spark's.
       try {
         return (ExecutorService)

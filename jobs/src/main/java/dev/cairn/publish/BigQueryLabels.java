@@ -39,7 +39,7 @@ final class BigQueryLabels {
         + Hashes.of(text).substring(0, 8);
   }
 
-  static Map<String, String> of(Stamp stamp, String configHash) {
+  static Map<String, String> of(MirrorVersion stamp, String configHash) {
     Map<String, String> labels =
         new TreeMap<>(
             Map.of(
@@ -56,12 +56,12 @@ final class BigQueryLabels {
   }
 
   /** Returns the stamp of a table that Cairn made, with its names as {@link #value} gave them. */
-  static Optional<Stamp> stamp(Map<String, String> labels) {
+  static Optional<MirrorVersion> stamp(Map<String, String> labels) {
     return Optional.ofNullable(labels.get(FORMAT))
         .filter(format -> format.matches("\\d{1,9}"))
         .map(
             format ->
-                new Stamp(
+                new MirrorVersion(
                     Integer.parseInt(format),
                     labels.getOrDefault(OWNER, ""),
                     labels.getOrDefault(ENVIRONMENT, ""),

@@ -66,8 +66,8 @@ final class BigQueryTable implements Destination {
       return DaySet.ALL;
     }
     Publication.Table table = (Publication.Table) wanted;
-    Stamp stamp = stamp(table);
-    Optional<Stamp> before =
+    MirrorVersion stamp = stamp(table);
+    Optional<MirrorVersion> before =
         found
             .flatMap(old -> BigQueryLabels.stamp(old.labels()))
             .filter(old -> old.shape().equals(stamp.shape()));
@@ -100,7 +100,7 @@ final class BigQueryTable implements Destination {
 
   @Override
   public boolean drop() {
-    Stamp own = labelledOwner();
+    MirrorVersion own = labelledOwner();
     boolean isOwn =
         bigQuery
             .find(name)
@@ -252,25 +252,25 @@ final class BigQueryTable implements Destination {
   /** Returns the mirror if there is one, and refuses anything else under its name. */
   private Optional<BigQuery.Table> findOwn() {
     Optional<BigQuery.Table> found = bigQuery.find(name);
-    Stamp own = labelledOwner();
+    MirrorVersion own = labelledOwner();
     String where = name + " in BigQuery";
     found.ifPresent(
         table ->
             BigQueryLabels.stamp(table.labels())
-                .orElseThrow(() -> Stamp.foreign(where))
+                .orElseThrow(() -> MirrorVersion.foreign(where))
                 .requireOwner(own.owner(), own.environment(), own.table(), where));
     return found;
   }
 
-  private Stamp labelledOwner() {
-    return BigQueryLabels.stamp(BigQueryLabels.of(Stamp.ofView(owner, mirrored, ""), ""))
+  private MirrorVersion labelledOwner() {
+    return BigQueryLabels.stamp(BigQueryLabels.of(MirrorVersion.ofView(owner, mirrored, ""), ""))
         .orElseThrow();
   }
 
-  private Stamp stamp(Publication wanted) {
+  private MirrorVersion stamp(Publication wanted) {
     return wanted instanceof Publication.Table table
-        ? Stamp.of(owner, table.stored(), layout(table).hash())
-        : Stamp.ofView(owner, mirrored, ((Publication.View) wanted).sql());
+        ? MirrorVersion.of(owner, table.stored(), layout(table).hash())
+        : MirrorVersion.ofView(owner, mirrored, ((Publication.View) wanted).sql());
   }
 
   private Map<String, String> labels(Publication wanted) {

@@ -24,9 +24,9 @@ final class CachedTable implements Destination {
 
   private final Session session;
   private final Owner owner;
-  private final Slot slot;
+  private final CacheDatabase slot;
 
-  CachedTable(Session session, Owner owner, Slot slot) {
+  CachedTable(Session session, Owner owner, CacheDatabase slot) {
     this.session = session;
     this.owner = owner;
     this.slot = slot;
@@ -35,7 +35,7 @@ final class CachedTable implements Destination {
   @Override
   public boolean holds(Publication wanted) {
     try {
-      CacheLabel label = CacheLabel.of(owner, (Publication.Table) wanted);
+      CacheMetadata label = CacheMetadata.of(owner, (Publication.Table) wanted);
       return slot.read((connection, found) -> found.equals(label)).orElse(false);
     } catch (SQLException e) {
       // The refresh that follows either mends this or reports it.
@@ -46,8 +46,8 @@ final class CachedTable implements Destination {
   @Override
   public DaySet sync(Publication wanted, Runnable guard) {
     Publication.Table table = (Publication.Table) wanted;
-    CacheLabel label = CacheLabel.of(owner, table);
-    try (Slot.Refresh refresh = slot.refresh(owner)) {
+    CacheMetadata label = CacheMetadata.of(owner, table);
+    try (CacheDatabase.Refresh refresh = slot.refresh(owner)) {
       DaySet days =
           refresh
               .before()
@@ -95,7 +95,7 @@ final class CachedTable implements Destination {
       }
     }
     if (days.hasUntimed()) {
-      Slot.execute(connection, delete + time.sql() + " IS NULL");
+      CacheDatabase.execute(connection, delete + time.sql() + " IS NULL");
     }
   }
 

@@ -1,6 +1,6 @@
 package dev.cairn.publish;
 
-import dev.cairn.catalog.Note;
+import dev.cairn.catalog.CommitMetadata;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.store.StoredTable;
 import dev.cairn.table.Commit;
@@ -35,10 +35,10 @@ final class ChangedDays {
    */
   private static Optional<DaySet> of(
       VersionedTable table, Commit commit, TableMetadata.Column time) {
-    return Note.of(commit)
-        .map(Note::days)
+    return CommitMetadata.of(commit)
+        .map(CommitMetadata::days)
         .filter(replaced -> replaced.column().equalsIgnoreCase(time.name()))
-        .map(Note.ReplacedDays::days)
+        .map(CommitMetadata.ReplacedDays::days)
         .or(() -> table.files().map(files -> files.daysChangedBy(commit, time)));
   }
 

@@ -47,7 +47,7 @@ public final class FastCache {
    * objects that Spark would collect, with java.time for times. There is no answer if the mirror is
    * absent, behind, busy or out of reach, or if it lacks a column or holds it only as text.
    */
-  public Optional<List<List<@Nullable Object>>> read(StoredTable table, Lookup lookup) {
+  public Optional<List<List<@Nullable Object>>> read(StoredTable table, CacheQuery lookup) {
     VersionedTable versioned = table.table();
     return read(
         table.name(),
@@ -64,15 +64,15 @@ public final class FastCache {
   }
 
   private Optional<List<List<@Nullable Object>>> read(
-      TableName table, Predicate<Stamp> current, Lookup lookup) {
+      TableName table, Predicate<MirrorVersion> current, CacheQuery lookup) {
     if (obstacle(table).isPresent()) {
       return Optional.empty();
     }
     try {
-      Slot slot = slot(address(), table);
+      CacheDatabase slot = slot(address(), table);
       return slot.<Optional<List<List<@Nullable Object>>>>read(
               (connection, label) ->
-                  label.stamp().cairn() == Stamp.FORMAT
+                  label.stamp().cairn() == MirrorVersion.FORMAT
                           && current.test(label.stamp())
                           && serves(label, lookup)
                       ? Optional.of(select(connection, slot, label, lookup))
@@ -88,9 +88,9 @@ public final class FastCache {
     }
   }
 
-  private static boolean serves(CacheLabel label, Lookup lookup) {
+  private static boolean serves(CacheMetadata label, CacheQuery lookup) {
     return Stream.concat(
-                lookup.columns().stream(), lookup.order().stream().map(Lookup.Order::column))
+                lookup.columns().stream(), lookup.order().stream().map(CacheQuery.Order::column))
             .allMatch(
                 name -> label.column(name).filter(column -> column.kind().exact()).isPresent())
         && lookup.days().stream()
@@ -100,7 +100,8 @@ public final class FastCache {
   }
 
   private List<List<@Nullable Object>> select(
-      Connection connection, Slot slot, CacheLabel label, Lookup lookup) throws SQLException {
+      Connection connection, CacheDatabase slot, CacheMetadata label, CacheQuery lookup)
+      throws SQLException {
     List<CacheColumn> columns =
         lookup.columns().stream().map(name -> label.column(name).orElseThrow()).toList();
     Optional<DayBounds> bounds =
@@ -138,7 +139,7 @@ public final class FastCache {
     return rows;
   }
 
-  private static String sql(Lookup.Order key, Slot slot, CacheLabel label) {
+  private static String sql(CacheQuery.Order key, CacheDatabase slot, CacheMetadata label) {
     CacheColumn column = label.column(key.column()).orElseThrow();
     return (column.kind().isText() ? slot.bytewise(column.sql()) : column.sql())
         + (key.descending() ? " DESC" : " ASC")
@@ -173,9 +174,9 @@ public final class FastCache {
         : Optional.empty();
   }
 
-  Slot slot(String address, TableName table) {
+  CacheDatabase slot(String address, TableName table) {
     if (address.equals(EMBEDDED)) {
-      return new EmbeddedSlot(
+      return new EmbeddedCacheDatabase(
           store.warehouse(), java.nio.file.Path.of(folder(table).orElseThrow().getPath()));
     }
     if (!reaches(address)) {
@@ -190,7 +191,7 @@ public final class FastCache {
                 .settings()
                 .secrets()
                 .fill(value, new Position("cairn.fast-cache." + key, 1)));
-    return new PostgresSlot(server, store.warehouse().settings().lockWait(), table);
+    return new PostgresCacheDatabase(server, store.warehouse().settings().lockWait(), table);
   }
 
   private Optional<URI> folder(TableName table) {

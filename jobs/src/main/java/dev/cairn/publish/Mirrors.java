@@ -33,7 +33,7 @@ public final class Mirrors {
   private final Store store;
   private final Owner owner;
   private final TableName home;
-  private final Register register;
+  private final MirrorRegistry register;
   private final Lazy<BigQuery> bigQuery;
 
   /**
@@ -85,7 +85,7 @@ public final class Mirrors {
     this.store = store;
     this.owner = new Owner(owner, store.warehouse().settings().environment());
     this.home = home;
-    this.register = new Register(store, home);
+    this.register = new MirrorRegistry(store, home);
     this.bigQuery = new Lazy<>(() -> BigQuery.of(store.warehouse().session()));
   }
 
@@ -122,7 +122,7 @@ public final class Mirrors {
   public Result sync(List<? extends Publication> wanted, Runnable guard) {
     Map<String, DaySet> written = new LinkedHashMap<>();
     List<RuntimeException> failures = new ArrayList<>();
-    Set<Register.Entry> listed = new HashSet<>();
+    Set<MirrorRegistry.Entry> listed = new HashSet<>();
     if (register.isDamaged()) {
       register.clear();
     }
@@ -132,7 +132,7 @@ public final class Mirrors {
               .formatted(one.to().location(), one.name()),
           failures,
           () -> {
-            Register.Entry entry = entry(one);
+            MirrorRegistry.Entry entry = entry(one);
             listed.add(entry);
             Destination destination = open(entry);
             Runnable beforeCommit =
@@ -170,9 +170,9 @@ public final class Mirrors {
   }
 
   private List<String> remove(
-      List<Register.Entry> entries, Runnable guard, List<RuntimeException> failures) {
+      List<MirrorRegistry.Entry> entries, Runnable guard, List<RuntimeException> failures) {
     List<String> dropped = new ArrayList<>();
-    for (Register.Entry entry : entries) {
+    for (MirrorRegistry.Entry entry : entries) {
       attempt(
           entry.describe() + " was not dropped",
           failures,
@@ -187,14 +187,14 @@ public final class Mirrors {
     return dropped;
   }
 
-  private List<Register.Entry> own() {
+  private List<MirrorRegistry.Entry> own() {
     return register.entries().stream()
         .filter(entry -> entry.environment().equals(owner.environment()))
         .toList();
   }
 
   /** A mirror in PostgreSQL waits for a run whose settings name the server. */
-  private List<Register.Entry> reachable() {
+  private List<MirrorRegistry.Entry> reachable() {
     return own().stream()
         .filter(
             entry ->
@@ -229,13 +229,13 @@ public final class Mirrors {
                 .formatted(wanted.to().location(), owner.materialization(), text));
   }
 
-  private Register.Entry entry(Publication wanted) {
+  private MirrorRegistry.Entry entry(Publication wanted) {
     Mirror to = wanted.to();
     String address =
         to.location() == Mirror.Location.BIGQUERY
             ? bigQuery.get().qualify(inBigQuery(wanted)).toString()
             : new FastCache(store).address();
-    return new Register.Entry(
+    return new MirrorRegistry.Entry(
         to.location(), address, wanted.name().sql().toLowerCase(Locale.ROOT), owner.environment());
   }
 
@@ -254,7 +254,7 @@ public final class Mirrors {
                         .formatted(wanted.to().position(), name)));
   }
 
-  private Destination open(Register.Entry entry) {
+  private Destination open(MirrorRegistry.Entry entry) {
     if (entry.location() == Mirror.Location.BIGQUERY) {
       return new BigQueryTable(
           store.warehouse().session(),

@@ -1,6 +1,6 @@
 package dev.cairn.refresh;
 
-import dev.cairn.compute.Scans;
+import dev.cairn.compute.SharedScans;
 import dev.cairn.freshness.Assessment;
 import dev.cairn.freshness.MaterializationAssessment;
 import dev.cairn.freshness.ViewAssessment;
@@ -27,7 +27,7 @@ interface Build {
    * @param prepare tells the shared scans what the batch needs. It is called once the batch before
    *     is committed
    */
-  record Batch(DaySet shown, long bytes, long weight, Function<Scans, Prepared> prepare) {}
+  record Batch(DaySet shown, long bytes, long weight, Function<SharedScans, Prepared> prepare) {}
 
   /** A batch that the scans know of. */
   interface Prepared {

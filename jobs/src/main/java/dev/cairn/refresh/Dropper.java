@@ -9,8 +9,8 @@ import dev.cairn.graph.Node;
 import dev.cairn.model.TableName;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.store.Lease;
+import dev.cairn.store.NodeStorage;
 import dev.cairn.store.RunId;
-import dev.cairn.store.Site;
 import dev.cairn.store.StoredTable;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -30,7 +30,7 @@ public final class Dropper {
   /**
    * Refuses to drop what a view or a materialization reads, unless that is dropped too or unbuilt.
    */
-  public static void requireUnread(Graph graph, Collection<Site> sites) {
+  public static void requireUnread(Graph graph, Collection<NodeStorage> sites) {
     Set<String> dropped = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     sites.forEach(site -> dropped.add(site.owner().materialization()));
     Map<String, List<String>> readers = new TreeMap<>();
@@ -65,7 +65,7 @@ public final class Dropper {
   }
 
   /** Returns the tables that were dropped. */
-  public static List<TableName> drop(Site site, RunId run, Progress progress) {
+  public static List<TableName> drop(NodeStorage site, RunId run, Progress progress) {
     if (site.catalogView().drop()) {
       return List.of(site.wide());
     }

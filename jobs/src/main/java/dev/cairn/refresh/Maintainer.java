@@ -1,22 +1,22 @@
 package dev.cairn.refresh;
 
-import dev.cairn.catalog.Scratch;
+import dev.cairn.catalog.TemporaryRows;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.freshness.Assessment;
-import dev.cairn.freshness.Damage;
-import dev.cairn.freshness.Demand;
+import dev.cairn.freshness.NodeRequest;
+import dev.cairn.freshness.TableDamage;
 import dev.cairn.graph.Graph;
+import dev.cairn.graph.MaterializationNode;
 import dev.cairn.graph.Node;
-import dev.cairn.graph.Target;
 import dev.cairn.model.TableName;
-import dev.cairn.plan.Layout;
 import dev.cairn.plan.Ledger;
-import dev.cairn.plan.Request;
+import dev.cairn.plan.PlanRequest;
+import dev.cairn.plan.TableLayout;
 import dev.cairn.store.Lease;
+import dev.cairn.store.NodeStorage;
 import dev.cairn.store.RunId;
-import dev.cairn.store.Site;
 import dev.cairn.store.StoredTable;
 import dev.cairn.store.TableWriter;
 import dev.cairn.table.TableEditor;
@@ -49,17 +49,18 @@ public final class Maintainer {
   public List<Result> maintain(List<Node> nodes) {
     List<Result> results = nodes.stream().flatMap(node -> maintain(node).stream()).toList();
     graph.store().history().compact();
-    Scratch.dropAbandoned(graph.warehouse());
+    TemporaryRows.dropAbandoned(graph.warehouse());
     return results;
   }
 
   private List<Result> maintain(Node node) {
-    Site site = node.site();
+    NodeStorage site = node.site();
     if (!node.stored() || site.open(site.wide()).isEmpty()) {
       return List.of();
     }
     site.requireEnvironment();
-    if (node.tables().stream().anyMatch(name -> Damage.of(site, name, site.open(name)).exists())
+    if (node.tables().stream()
+            .anyMatch(name -> TableDamage.of(site, name, site.open(name)).exists())
         || site.tables().stream().anyMatch(table -> !table.damagedFiles().isEmpty())) {
       throw new UserError(
           ErrorCode.MATERIALIZE_FIRST,
@@ -70,7 +71,7 @@ public final class Maintainer {
       expire(node);
     }
     try (Lease lease = site.lock().acquire(run, progress::line)) {
-      site.takeCharge(lease);
+      site.fenceEarlierWriters(lease);
       if (vacuumed.add(site.wide().namespace())) {
         graph.store().vacuumState(site.wide());
       }
@@ -83,7 +84,7 @@ public final class Maintainer {
 
   private void expire(Node node) {
     Warehouse warehouse = graph.warehouse();
-    Demand nothing = Demand.of(Request.expiry(warehouse.today()));
+    NodeRequest nothing = NodeRequest.of(PlanRequest.expiry(warehouse.today()));
     Consumer<Assessment> onlyExpiry =
         assessment -> {
           if (assessment.redefined()) {
@@ -95,7 +96,7 @@ public final class Maintainer {
         };
     new Pipeline(
             graph,
-            new Pins(warehouse, run, progress),
+            new PinnedSources(warehouse, run, progress),
             unused -> nothing,
             warehouse.settings().maxScan(),
             progress,
@@ -115,10 +116,11 @@ public final class Maintainer {
     TableWriter writer = node.site().writer(table.name(), Optional.of(table), lease);
     Optional<Ledger> trusted =
         table.beforeOutsideWrite().isEmpty() ? table.ledger() : Optional.empty();
-    if (node instanceof Target target && table.name().equals(target.design().statesTable())) {
+    if (node instanceof MaterializationNode target
+        && table.name().equals(target.design().statesTable())) {
       trusted.ifPresent(ledger -> dropUnusedStates(target, table, ledger, writer));
     }
-    Layout layout = table.ledger().map(Ledger::layout).orElse(Layout.PLAIN);
+    TableLayout layout = table.ledger().map(Ledger::layout).orElse(TableLayout.PLAIN);
     List<String> order =
         layout.clusterBy().stream()
             .filter(column -> layout.liquid().isEmpty() && !layout.partitionBy().contains(column))
@@ -130,7 +132,7 @@ public final class Maintainer {
   }
 
   private static void dropUnusedStates(
-      Target target, StoredTable table, Ledger ledger, TableWriter writer) {
+      MaterializationNode target, StoredTable table, Ledger ledger, TableWriter writer) {
     String[] unused =
         Arrays.stream(table.metadata().schema().fieldNames())
             .filter(

@@ -1,15 +1,15 @@
 package dev.cairn.refresh;
 
-import dev.cairn.compute.Computation;
-import dev.cairn.compute.Scans;
-import dev.cairn.compute.Sized;
-import dev.cairn.compute.Storability;
+import dev.cairn.compute.BatchComputation;
+import dev.cairn.compute.CountedRows;
+import dev.cairn.compute.SharedScans;
+import dev.cairn.compute.StorableTypeCheck;
 import dev.cairn.freshness.MaterializationAssessment;
 import dev.cairn.model.TableName;
-import dev.cairn.plan.Design;
+import dev.cairn.plan.ComputeStep;
+import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.Plan;
 import dev.cairn.plan.StateWork;
-import dev.cairn.plan.Step;
 import dev.cairn.platform.Parallel;
 import dev.cairn.source.Sources;
 import dev.cairn.time.DayRange;
@@ -43,7 +43,7 @@ final class MaterializationBuild implements Build {
     this.stored = stored;
     if (assessment.redefined()
         || plan.tables().stream().anyMatch(table -> !assessment.exists(table.table().name()))) {
-      Storability.require(sources, plan.design());
+      StorableTypeCheck.require(sources, plan.design());
     }
     sources.checkTextOrder(
         () -> sources.session().sql(plan.design().wide().query().sql(DaySet.ALL, sources)));
@@ -54,6 +54,7 @@ final class MaterializationBuild implements Build {
             .toList();
   }
 
+  @Override
   public List<Batch> batches() {
     List<Batch> batches = new ArrayList<>();
     boolean migrates = assessment.redefined();
@@ -70,6 +71,7 @@ final class MaterializationBuild implements Build {
     return batches;
   }
 
+  @Override
   public void finish() {
     List<Runnable> tasks = new ArrayList<>(List.of(states::finish));
     tables.forEach(table -> tasks.add(table::finish));
@@ -78,20 +80,21 @@ final class MaterializationBuild implements Build {
     stored.dropUnused(assessment.records());
   }
 
+  @Override
   public Map<TableName, Long> rowsWritten() {
     return tables.stream()
         .collect(Collectors.toMap(table -> table.plan().table().name(), TableUpdate::rowsWritten));
   }
 
-  private List<Step> stepsOf(Phase phase) {
+  private List<ComputeStep> stepsOf(Phase phase) {
     return phase == Phase.MIGRATION ? plan.migrationSteps() : plan.daySteps();
   }
 
   private List<Batch> cut(Phase phase, StateWork work) {
-    List<Step> timed =
+    List<ComputeStep> timed =
         stepsOf(phase).stream().filter(step -> step.table().time().isPresent()).toList();
     NavigableMap<LocalDate, Long> bytes = assessment.bytesByDay(plan.reads(work, timed));
-    DaySet days = DaySet.union(timed.stream().map(Step::days)).plus(work.days());
+    DaySet days = DaySet.union(timed.stream().map(ComputeStep::days)).plus(work.days());
     bytes.keySet().removeIf(day -> !days.contains(day));
     days.intersect(plan.sourceDays()).days().forEach(day -> bytes.putIfAbsent(day, 0L));
     List<Batch> batches = new ArrayList<>();
@@ -108,12 +111,12 @@ final class MaterializationBuild implements Build {
     return batches;
   }
 
-  private Prepared prepare(Phase phase, DayRange range, Scans scans) {
-    List<Step> steps = stepsOf(phase).stream().map(step -> step.part(range)).toList();
+  private Prepared prepare(Phase phase, DayRange range, SharedScans scans) {
+    List<ComputeStep> steps = stepsOf(phase).stream().map(step -> step.part(range)).toList();
     StateWork work = plan.stateWork(states.ledger(), steps, range.last());
-    Computation computation =
-        new Computation(
-            new Computation.Tools(sources, scans.frames(), scans, assessment::bytesOf),
+    BatchComputation computation =
+        new BatchComputation(
+            new BatchComputation.Resources(sources, scans.frames(), scans, assessment::bytesOf),
             plan.design(),
             steps,
             work,
@@ -121,7 +124,7 @@ final class MaterializationBuild implements Build {
             states::rows);
     return progress -> {
       progress.accept("reading", 0.7);
-      Map<TableName, Sized> rows = computation.run(() -> progress.accept("merging", 0.85));
+      Map<TableName, CountedRows> rows = computation.run(() -> progress.accept("merging", 0.85));
       List<Runnable> commits = new ArrayList<>();
       if (!work.isEmpty()) {
         commits.add(() -> states.commit(work, computation.states()));
@@ -140,26 +143,26 @@ final class MaterializationBuild implements Build {
       TableUpdate table,
       Phase phase,
       DayRange range,
-      List<Step> steps,
-      Map<TableName, Sized> rows) {
+      List<ComputeStep> steps,
+      Map<TableName, CountedRows> rows) {
     TableName name = table.plan().table().name();
-    Step part =
+    ComputeStep part =
         steps.stream()
             .filter(step -> step.table().name().equals(name))
             .findFirst()
             .orElse(table.plan().step());
-    Optional<Sized> own = Optional.ofNullable(rows.get(name));
+    Optional<CountedRows> own = Optional.ofNullable(rows.get(name));
     Optional<TableUpdate.Pending> pending =
         phase == Phase.MIGRATION
             ? table.migrate(part.days(), own, range)
             : table.replaceDays(part, own, range);
-    Design design = plan.design();
+    MaterializationDesign design = plan.design();
     if (name.equals(design.wide().name()) && !design.options().checks().isEmpty()) {
       pending
           .flatMap(TableUpdate.Pending::rows)
           .ifPresent(
               fresh ->
-                  Checks.require(
+                  DataChecks.require(
                       design.options().checks(),
                       design.wide().query().dimensions(),
                       fresh.get(),

@@ -1,11 +1,11 @@
 package dev.cairn.refresh;
 
 import dev.cairn.freshness.Assessment;
-import dev.cairn.freshness.Damage;
+import dev.cairn.freshness.TableDamage;
 import dev.cairn.model.TableName;
-import dev.cairn.source.Records;
+import dev.cairn.source.SnapshotStore;
 import dev.cairn.store.Lease;
-import dev.cairn.store.Site;
+import dev.cairn.store.NodeStorage;
 import dev.cairn.store.StoredTable;
 import dev.cairn.store.TableWriter;
 import java.util.HashMap;
@@ -14,7 +14,7 @@ import java.util.Optional;
 
 /** The tables of a node whose lock is held, with their damaged files taken out. */
 final class NodeTables {
-  private final Site site;
+  private final NodeStorage site;
   private final Lease lease;
   private final Map<TableName, StoredTable> tables = new HashMap<>();
 
@@ -41,12 +41,12 @@ final class NodeTables {
   }
 
   /** Deletes what has been kept of the sources, as far as no table's ledger refers to it. */
-  void dropUnused(Records records) {
+  void dropUnused(SnapshotStore records) {
     lease.check();
     records.retainFor(site.tables().stream().flatMap(table -> table.ledger().stream()).toList());
   }
 
-  private void repair(Damage.Repair repair) {
+  private void repair(TableDamage.Repair repair) {
     TableName name = repair.damage().name();
     if (table(name).isEmpty()) {
       site.discard(name, lease);

@@ -5,9 +5,9 @@ import dev.cairn.error.UserError;
 import dev.cairn.freshness.Assessment;
 import dev.cairn.graph.Node;
 import dev.cairn.model.TableName;
+import dev.cairn.plan.PlanRequest;
 import dev.cairn.plan.Reason;
-import dev.cairn.plan.Request;
-import dev.cairn.plan.Work;
+import dev.cairn.plan.WorkItem;
 import dev.cairn.platform.Failures;
 import dev.cairn.store.History;
 import dev.cairn.store.RunId;
@@ -42,14 +42,14 @@ public record Outcome(
         Optional.of(new UserError(ErrorCode.UPSTREAM_FAILED, message)));
   }
 
-  public List<Work> work() {
+  public List<WorkItem> work() {
     return planned.map(Assessment::work).orElse(List.of());
   }
 
-  public History.Entry entry(RunId run, Instant started, Request request) {
-    List<Work> work = work();
-    List<Reason> reasons = work.stream().map(Work::reason).distinct().sorted().toList();
-    long days = DaySet.ofRanges(work.stream().map(Work::days)).size();
+  public History.Entry entry(RunId run, Instant started, PlanRequest request) {
+    List<WorkItem> work = work();
+    List<Reason> reasons = work.stream().map(WorkItem::reason).distinct().sorted().toList();
+    long days = DaySet.ofRanges(work.stream().map(WorkItem::days)).size();
     return new History.Entry(
         run,
         node.name(),

@@ -1,22 +1,22 @@
 package dev.cairn.refresh;
 
-import dev.cairn.compute.Lookups;
-import dev.cairn.compute.Scans;
-import dev.cairn.compute.tally.Frames;
+import dev.cairn.compute.DimensionLookups;
+import dev.cairn.compute.SharedScans;
+import dev.cairn.compute.kernel.BatchCache;
 import dev.cairn.error.Refusal;
 import dev.cairn.error.UserError;
 import dev.cairn.freshness.Assessment;
-import dev.cairn.freshness.Demand;
 import dev.cairn.freshness.MaterializationAssessment;
+import dev.cairn.freshness.NodeRequest;
 import dev.cairn.freshness.UnstoredViewAssessment;
 import dev.cairn.graph.Graph;
+import dev.cairn.graph.MaterializationNode;
 import dev.cairn.graph.Node;
-import dev.cairn.graph.Target;
-import dev.cairn.source.IdleLooks;
-import dev.cairn.source.Records;
+import dev.cairn.source.RetentionChecks;
+import dev.cairn.source.SnapshotStore;
 import dev.cairn.source.Sources;
-import dev.cairn.store.Site;
-import dev.cairn.text.Amounts;
+import dev.cairn.store.NodeStorage;
+import dev.cairn.text.NumberFormats;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -37,8 +37,8 @@ final class Pipeline {
   private static final int TOGETHER = 8;
 
   private final Graph graph;
-  private final Pins pins;
-  private final Function<Node, Demand> demands;
+  private final PinnedSources pins;
+  private final Function<Node, NodeRequest> demands;
   private final long maxScan;
   private final Progress progress;
   private final Consumer<Assessment> announce;
@@ -48,8 +48,8 @@ final class Pipeline {
   /** {@code announce} sees each plan before it is carried out, and may refuse it. */
   Pipeline(
       Graph graph,
-      Pins pins,
-      Function<Node, Demand> demands,
+      PinnedSources pins,
+      Function<Node, NodeRequest> demands,
       long maxScan,
       Progress progress,
       Consumer<Assessment> announce) {
@@ -75,7 +75,7 @@ final class Pipeline {
         locked(runs).forEach(run -> run.attempt(() -> plan(run, sources, warmUp)));
         List<NodeRun> planned = locked(runs);
         total = planned.stream().mapToLong(NodeRun::weight).sum();
-        Lookups lookups = new Lookups(sources);
+        DimensionLookups lookups = new DimensionLookups(sources);
         for (int first = 0; first < planned.size(); first += TOGETHER) {
           build(
               planned.subList(first, Math.min(planned.size(), first + TOGETHER)), sources, lookups);
@@ -89,7 +89,7 @@ final class Pipeline {
 
   /** Settles what needs no lock, and takes the lock for the rest. */
   private void admit(NodeRun run, Sources unlocked) {
-    Site site = run.node().site();
+    NodeStorage site = run.node().site();
     Assessment first = Assessment.of(graph, unlocked, run.node(), demands.apply(run.node()));
     Optional<UserError> foreign = site.environmentRefusal(first.tables());
     if (first.provesIdle() || (foreign.isPresent() && first.idle())) {
@@ -117,7 +117,7 @@ final class Pipeline {
           .ledger(tables.node().site().wide())
           .ifPresent(
               ledger ->
-                  new IdleLooks(tables.node().design(), tables.records())
+                  new RetentionChecks(tables.node().design(), tables.records())
                       .note(ledger, graph.warehouse().today()));
     }
   }
@@ -126,10 +126,15 @@ final class Pipeline {
     Node node = run.node();
     progress.phase(node.name() + ": looking for changes", 0, 0);
     node.site().requireEnvironment();
-    node.site().takeCharge(run.lease());
+    node.site().fenceEarlierWriters(run.lease());
     Assessment assessment =
         Assessment.of(
-            graph, sources, node, demands.apply(node), Records::writable, UnaryOperator.identity());
+            graph,
+            sources,
+            node,
+            demands.apply(node),
+            SnapshotStore::writable,
+            UnaryOperator.identity());
     warmUp.beforePlanning(sources, assessment);
     List<Refusal> refusals = assessment.refusals(maxScan);
     run.assessed(assessment);
@@ -137,7 +142,7 @@ final class Pipeline {
     warmUp.afterPlanning(sources, assessment);
     announce.accept(assessment);
     NodeTables tables = new NodeTables(assessment, run.lease());
-    if (node instanceof Target target
+    if (node instanceof MaterializationNode target
         && target
             .design()
             .definition()
@@ -154,10 +159,10 @@ final class Pipeline {
   /**
    * Each round takes one batch of every node, so that those which read the same days share a scan.
    */
-  private void build(List<NodeRun> runs, Sources sources, Lookups lookups) {
+  private void build(List<NodeRun> runs, Sources sources, DimensionLookups lookups) {
     while (!locked(runs).isEmpty()) {
-      try (Frames frames = new Frames(graph.warehouse())) {
-        Scans scans = new Scans(sources, lookups, frames);
+      try (BatchCache frames = new BatchCache(graph.warehouse())) {
+        SharedScans scans = new SharedScans(sources, lookups, frames);
         Map<NodeRun, Build.Prepared> prepared = new LinkedHashMap<>();
         locked(runs).stream()
             .filter(NodeRun::hasBatch)
@@ -189,7 +194,7 @@ final class Pipeline {
       progress.line(
           title
               + " committed"
-              + left.map(time -> ", about " + Amounts.time(time) + " left").orElse(""));
+              + left.map(time -> ", about " + NumberFormats.time(time) + " left").orElse(""));
     }
   }
 

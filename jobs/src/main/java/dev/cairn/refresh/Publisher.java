@@ -1,19 +1,19 @@
 package dev.cairn.refresh;
 
 import dev.cairn.freshness.Assessment;
+import dev.cairn.graph.MaterializationNode;
 import dev.cairn.graph.Node;
-import dev.cairn.graph.Target;
 import dev.cairn.model.BigQueryName;
 import dev.cairn.model.Mirror;
 import dev.cairn.model.TableName;
-import dev.cairn.plan.Design;
+import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.publish.Mirrors;
 import dev.cairn.publish.Publication;
 import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.store.Lease;
+import dev.cairn.store.NodeStorage;
 import dev.cairn.store.RunId;
-import dev.cairn.store.Site;
 import dev.cairn.store.Store;
 import dev.cairn.store.StoredTable;
 import dev.cairn.time.Grain;
@@ -61,7 +61,7 @@ public final class Publisher {
   }
 
   private static List<? extends Publication> wanted(Store store, Assessment planned) {
-    return planned.node() instanceof Target target
+    return planned.node() instanceof MaterializationNode target
         ? wanted(store, target)
         : ViewMirrors.of(store, planned);
   }
@@ -78,7 +78,7 @@ public final class Publisher {
 
   private void sync(Assessment planned) {
     Node target = planned.node();
-    Site site = target.site();
+    NodeStorage site = target.site();
     Mirrors mirrors = mirrors(store, target);
     List<? extends Publication> wanted = wanted(store, planned);
     List<RuntimeException> failures = new ArrayList<>(mirrors.refusals(wanted));
@@ -96,7 +96,7 @@ public final class Publisher {
   }
 
   /** Removes a materialization's mirrors, and returns their names. */
-  public List<String> drop(Site site) {
+  public List<String> drop(NodeStorage site) {
     Mirrors mirrors = new Mirrors(store, site.owner().materialization(), site.wide());
     if (!mirrors.exist()) {
       return List.of();
@@ -109,8 +109,8 @@ public final class Publisher {
     }
   }
 
-  private static List<Publication.Table> wanted(Store store, Target target) {
-    Design design = target.design();
+  private static List<Publication.Table> wanted(Store store, MaterializationNode target) {
+    MaterializationDesign design = target.design();
     TableName usual =
         design
             .definition()
@@ -147,7 +147,7 @@ public final class Publisher {
 
   /** Without {@code partition_by} a mirror is partitioned by its time, by which it is replaced. */
   private static Publication.Table publication(
-      Mirror mirror, Design design, TableDesign table, StoredTable stored) {
+      Mirror mirror, MaterializationDesign design, TableDesign table, StoredTable stored) {
     Optional<String> time = table.time().map(ResolvedQuery.TimeColumn::name);
     Optional<Publication.Partitioning> partitioning =
         table.layout().partitionBy().stream()

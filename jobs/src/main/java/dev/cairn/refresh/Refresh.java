@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cairn.error.UserError;
 import dev.cairn.freshness.Assessment;
-import dev.cairn.freshness.Demands;
-import dev.cairn.freshness.Scope;
+import dev.cairn.freshness.NodeRequests;
+import dev.cairn.freshness.RunScope;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.Node;
-import dev.cairn.graph.ViewTarget;
+import dev.cairn.graph.ViewNode;
+import dev.cairn.store.NodeStorage;
 import dev.cairn.store.RunId;
-import dev.cairn.store.Site;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,19 +27,19 @@ public final class Refresh {
   private final Graph graph;
   private final Publisher publisher;
   private final Progress progress;
-  private final Pins pins;
+  private final PinnedSources pins;
   private final Map<String, Outcome> outcomes = new HashMap<>();
 
   public Refresh(Graph graph, RunId run, Progress progress) {
     this.graph = graph;
     this.publisher = new Publisher(graph.store(), run, progress);
     this.progress = progress;
-    this.pins = new Pins(graph.warehouse(), run, progress);
+    this.pins = new PinnedSources(graph.warehouse(), run, progress);
   }
 
   /** Returns an outcome for each node, in order. {@code planned} sees each plan before its work. */
-  public List<Outcome> run(Scope scope, Consumer<Assessment> planned) {
-    Demands demands = new Demands(graph, scope);
+  public List<Outcome> run(RunScope scope, Consumer<Assessment> planned) {
+    NodeRequests demands = new NodeRequests(graph, scope);
 
     List<Node> waiting = new ArrayList<>(scope.nodes());
     while (!waiting.isEmpty()) {
@@ -48,7 +48,7 @@ public final class Refresh {
       // scans.
       List<Node> next =
           waiting.stream()
-              .filter(node -> node instanceof ViewTarget && isReady(node))
+              .filter(node -> node instanceof ViewNode && isReady(node))
               .findFirst()
               .map(List::of)
               .orElseGet(() -> waiting.stream().filter(this::isReady).toList());
@@ -80,7 +80,7 @@ public final class Refresh {
     return outcome.failure().isPresent() && !pins.wasTurnedAway(node) && !isForeign(node.site());
   }
 
-  private static boolean isForeign(Site site) {
+  private static boolean isForeign(NodeStorage site) {
     try {
       return site.environmentRefusal(site.tables()).isPresent();
     } catch (UserError | UncheckedIOException unreadable) {

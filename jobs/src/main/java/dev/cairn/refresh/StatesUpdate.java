@@ -2,13 +2,13 @@ package dev.cairn.refresh;
 
 import dev.cairn.compute.StateRows;
 import dev.cairn.freshness.MaterializationAssessment;
-import dev.cairn.graph.Target;
-import dev.cairn.plan.Design;
+import dev.cairn.graph.MaterializationNode;
 import dev.cairn.plan.Ledger;
+import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.Plan;
 import dev.cairn.plan.State;
 import dev.cairn.plan.StateWork;
-import dev.cairn.store.Arrangement;
+import dev.cairn.store.FileLayout;
 import dev.cairn.store.RowFilter;
 import dev.cairn.store.TableWriter;
 import dev.cairn.time.DaySet;
@@ -23,7 +23,7 @@ import org.apache.spark.sql.Row;
 
 /** Keeps the states table, and its ledger, in step through the batches of a run. */
 final class StatesUpdate {
-  private final Target target;
+  private final MaterializationNode target;
   private final Plan plan;
   private final TableWriter writer;
   private Ledger ledger;
@@ -60,7 +60,7 @@ final class StatesUpdate {
     boolean startsOver = ledger.held().isEmpty();
     Ledger replaced = ledger.withColumns(columns).built(work.replaced());
     rows.replaced(names)
-        .map(Arrangement::ofStates)
+        .map(FileLayout::ofStates)
         .ifPresent(
             fresh -> {
               if (startsOver) {
@@ -71,7 +71,7 @@ final class StatesUpdate {
               ledger = replaced;
             });
     rows.added(names)
-        .map(Arrangement::ofStates)
+        .map(FileLayout::ofStates)
         .ifPresent(
             fresh -> {
               Map<String, Ledger.Column> filled = new TreeMap<>(replaced.columns());
@@ -109,6 +109,6 @@ final class StatesUpdate {
   }
 
   private static RowFilter condition(DaySet days) {
-    return RowFilter.onDays(Design.STATE_DAY, Grain.DAY, days);
+    return RowFilter.onDays(MaterializationDesign.STATE_DAY, Grain.DAY, days);
   }
 }

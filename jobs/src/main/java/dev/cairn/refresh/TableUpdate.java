@@ -2,31 +2,31 @@ package dev.cairn.refresh;
 
 import static dev.cairn.text.Sql.quote;
 
-import dev.cairn.compute.Computation;
+import dev.cairn.compute.BatchComputation;
+import dev.cairn.compute.CountedRows;
 import dev.cairn.compute.EmptyRows;
-import dev.cairn.compute.Sized;
 import dev.cairn.compute.StateGroups;
-import dev.cairn.compute.tally.Groups;
+import dev.cairn.compute.kernel.GroupBy;
 import dev.cairn.freshness.MaterializationAssessment;
-import dev.cairn.graph.Target;
+import dev.cairn.graph.MaterializationNode;
 import dev.cairn.model.TableOptions;
-import dev.cairn.plan.Design;
+import dev.cairn.plan.ComputeStep;
 import dev.cairn.plan.Ledger;
+import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.Migration;
 import dev.cairn.plan.PeriodValues;
-import dev.cairn.plan.Request;
-import dev.cairn.plan.Step;
+import dev.cairn.plan.PlanRequest;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.plan.TableNames;
 import dev.cairn.plan.TablePlan;
 import dev.cairn.platform.Lazy;
 import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.source.Sources;
-import dev.cairn.store.Arrangement;
-import dev.cairn.store.Label;
-import dev.cairn.store.Retyping;
+import dev.cairn.store.FileLayout;
 import dev.cairn.store.RowFilter;
+import dev.cairn.store.TableProperties;
 import dev.cairn.store.TableWriter;
+import dev.cairn.store.TypeReconciler;
 import dev.cairn.store.Upserts;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DayRange;
@@ -42,7 +42,7 @@ import org.apache.spark.sql.Row;
 
 /** Carries out one table's plan, batch by batch. */
 final class TableUpdate {
-  private final Target target;
+  private final MaterializationNode target;
   private final TablePlan plan;
   private final TableDesign table;
   private final TableWriter writer;
@@ -80,7 +80,7 @@ final class TableUpdate {
   }
 
   /** Replaces the days of one batch. The last batch also removes what the plan clears. */
-  Optional<Pending> replaceDays(Step part, Optional<Sized> rows, DayRange batch) {
+  Optional<Pending> replaceDays(ComputeStep part, Optional<CountedRows> rows, DayRange batch) {
     DaySet clear = isLast(batch) ? plan.clear().minus(plan.step().days()) : DaySet.NONE;
     if (rows.isEmpty() && clear.isEmpty()) {
       return Optional.empty();
@@ -89,16 +89,16 @@ final class TableUpdate {
         () -> {
           Ledger next = ledger.without(clear).built(part);
           Dataset<Row> arranged =
-              rows.map(known -> Arrangement.of(table, known)).orElseGet(() -> stored().limit(0));
+              rows.map(known -> FileLayout.of(table, known)).orElseGet(() -> stored().limit(0));
           writer.replace(arranged, rowsOf(part.days().plus(clear)), target.label(table, next));
           ledger = next;
-          rowsWritten += rows.map(Sized::count).orElse(0L);
+          rowsWritten += rows.map(CountedRows::count).orElse(0L);
         };
     return Optional.of(new Pending(rows.map(known -> known::rows), commit));
   }
 
   /** Stages one batch of the migration or, with the last, publishes all of it. */
-  Optional<Pending> migrate(DaySet days, Optional<Sized> rows, DayRange batch) {
+  Optional<Pending> migrate(DaySet days, Optional<CountedRows> rows, DayRange batch) {
     if (plan.migration().isEmpty()) {
       return Optional.empty();
     }
@@ -106,7 +106,7 @@ final class TableUpdate {
     if (!isLast(batch)) {
       return rows.map(known -> new Pending(Optional.empty(), () -> stage(migration, days, known)));
     }
-    List<Dataset<Row>> parts = new ArrayList<>(rows.map(Sized::rows).stream().toList());
+    List<Dataset<Row>> parts = new ArrayList<>(rows.map(CountedRows::rows).stream().toList());
     staged.ifPresent(
         found ->
             parts.add(
@@ -116,38 +116,39 @@ final class TableUpdate {
                     .orElseThrow()
                     .rows()
                     .where(within(migration.step().days().minus(days)))));
-    Optional<Dataset<Row>> computed = parts.stream().reduce(Retyping::stack);
+    Optional<Dataset<Row>> computed = parts.stream().reduce(TypeReconciler::stack);
     Lazy<Dataset<Row>> complete = new Lazy<>(() -> complete(migration, computed));
     return Optional.of(
         new Pending(
             computed.map(unused -> complete),
-            () -> publish(migration, computed, rows.map(Sized::count).orElse(0L), complete)));
+            () -> publish(migration, computed, rows.map(CountedRows::count).orElse(0L), complete)));
   }
 
   /** Brings the properties and the ledger's copy up to date. */
   void finish() {
     if (writer.table().isEmpty() && leavesOutOldDays()) {
       // What reads the table has to find it, although no day that was asked for belongs in it.
-      writer.overwrite(Arrangement.of(table, new Sized(noRows(), 0)), target.label(table, ledger));
+      writer.overwrite(
+          FileLayout.of(table, new CountedRows(noRows(), 0)), target.label(table, ledger));
     }
     writer.settle(target.label(table, ledger));
   }
 
   private boolean leavesOutOldDays() {
     TableOptions options = target.design().options();
-    Request request = assessment.plan().request();
+    PlanRequest request = assessment.plan().request();
     return (options.ttl().isPresent() || options.firstDay().isPresent())
-        && !request.equals(Request.expiry(request.today()));
+        && !request.equals(PlanRequest.expiry(request.today()));
   }
 
-  private void stage(Migration migration, DaySet days, Sized rows) {
+  private void stage(Migration migration, DaySet days, CountedRows rows) {
     TableDesign design = table.staging(migration.step().columns());
     Ledger next =
         staged.orElseGet(() -> design.emptyLedger().withInputs(ledger.inputs())).built(days);
     if (staged.isPresent()) {
-      staging.replace(Arrangement.of(design, rows), condition(days), target.label(design, next));
+      staging.replace(FileLayout.of(design, rows), condition(days), target.label(design, next));
     } else {
-      staging.overwrite(Arrangement.of(design, rows), target.label(design, next));
+      staging.overwrite(FileLayout.of(design, rows), target.label(design, next));
     }
     staged = Optional.of(next);
     rowsWritten += rows.count();
@@ -159,7 +160,7 @@ final class TableUpdate {
       Optional<Dataset<Row>> computed,
       long unstaged,
       Supplier<Dataset<Row>> complete) {
-    Label label = target.label(table, migration.after());
+    TableProperties label = target.label(table, migration.after());
     if (computed.isPresent() && mergeable(migration, computed.get())) {
       Upserts.setColumns(
           writer,
@@ -169,8 +170,9 @@ final class TableUpdate {
           label);
     } else {
       writer.overwrite(
-          Arrangement.of(
-              table, new Sized(complete.get(), Math.max(rowsWritten + unstaged, stored().count()))),
+          FileLayout.of(
+              table,
+              new CountedRows(complete.get(), Math.max(rowsWritten + unstaged, stored().count()))),
           label);
     }
     ledger = migration.after();
@@ -196,7 +198,9 @@ final class TableUpdate {
   private Dataset<Row> complete(Migration migration, Optional<Dataset<Row>> computed) {
     List<String> dimensions = table.query().dimensions();
     if (migration.whole()) {
-      return computed.map(rows -> Computation.asStored(plan.step(), rows)).orElseGet(this::noRows);
+      return computed
+          .map(rows -> BatchComputation.asStored(plan.step(), rows))
+          .orElseGet(this::noRows);
     }
     Dataset<Row> old = kept(migration);
     if (dropsColumns(migration)) {
@@ -206,13 +210,16 @@ final class TableUpdate {
       }
     }
     if (migration.step().columns().isEmpty()) {
-      return Computation.asStored(plan.step(), old);
+      return BatchComputation.asStored(plan.step(), old);
     }
-    Dataset<Row> fresh = computed.orElseGet(() -> Computation.asStored(migration.step(), noRows()));
-    return Computation.asStored(
+    Dataset<Row> fresh =
+        computed.orElseGet(() -> BatchComputation.asStored(migration.step(), noRows()));
+    return BatchComputation.asStored(
         plan.step(),
-        Groups.align(
-            List.of(Retyping.widen(old, fresh.schema()), Retyping.widen(fresh, old.schema())),
+        GroupBy.align(
+            List.of(
+                TypeReconciler.widen(old, fresh.schema()),
+                TypeReconciler.widen(fresh, old.schema())),
             dimensions));
   }
 
@@ -252,7 +259,7 @@ final class TableUpdate {
         kept(migration)
             .where("NOT " + hasValues(migration))
             .selectExpr(table.query().dimensions().stream().map(Sql::quote).toArray(String[]::new));
-    Design design = target.design();
+    MaterializationDesign design = target.design();
     StateGroups states =
         new StateGroups(
             sources,
@@ -268,13 +275,13 @@ final class TableUpdate {
   /** A MERGE removes the rows without values that it is not given. */
   private Dataset<Row> withEmptyGroups(Migration migration, Dataset<Row> computed) {
     return emptyGroups(migration)
-        .map(empty -> Groups.align(List.of(computed, empty), table.query().dimensions()))
+        .map(empty -> GroupBy.align(List.of(computed, empty), table.query().dimensions()))
         .orElse(computed);
   }
 
   private Dataset<Row> noRows() {
     String sql = table.query().sql(DaySet.between(LocalDate.EPOCH, LocalDate.EPOCH), sources);
-    return Computation.asStored(plan.step(), sources.session().sql(sql).limit(0));
+    return BatchComputation.asStored(plan.step(), sources.session().sql(sql).limit(0));
   }
 
   private Dataset<Row> stored() {

@@ -1,24 +1,24 @@
 package dev.cairn.refresh;
 
-import dev.cairn.catalog.Scratch;
+import dev.cairn.catalog.TemporaryRows;
 import dev.cairn.catalog.Warehouse;
-import dev.cairn.compute.Sized;
+import dev.cairn.compute.CountedRows;
 import dev.cairn.freshness.ViewAssessment;
-import dev.cairn.graph.ViewTarget;
+import dev.cairn.graph.ViewNode;
 import dev.cairn.model.TableName;
-import dev.cairn.plan.Layout;
 import dev.cairn.plan.Ledger;
-import dev.cairn.plan.Marks;
 import dev.cairn.plan.Reason;
+import dev.cairn.plan.StaleDays;
+import dev.cairn.plan.TableLayout;
 import dev.cairn.plan.TableNames;
 import dev.cairn.plan.ViewDesign;
 import dev.cairn.plan.ViewPlan;
-import dev.cairn.store.Arrangement;
-import dev.cairn.store.Label;
-import dev.cairn.store.Retyping;
+import dev.cairn.store.FileLayout;
 import dev.cairn.store.RowFilter;
 import dev.cairn.store.StoredTable;
+import dev.cairn.store.TableProperties;
 import dev.cairn.store.TableWriter;
+import dev.cairn.store.TypeReconciler;
 import dev.cairn.store.Upserts;
 import dev.cairn.store.ViewLayout;
 import dev.cairn.text.Sql;
@@ -42,7 +42,7 @@ final class ViewBuild implements Build {
   private final ViewAssessment assessment;
   private final Warehouse warehouse;
   private final NodeTables tables;
-  private final ViewTarget target;
+  private final ViewNode target;
   private final ViewPlan plan;
   private final ViewDesign design;
   private final TableWriter writer;
@@ -68,10 +68,12 @@ final class ViewBuild implements Build {
     // the next run finish them if this one is cut short.
     this.ledger =
         plan.ledger()
-            .marking(Marks.of(Reason.FORCED, "", plan.days().minus(plan.ledger().stale().days())));
+            .marking(
+                StaleDays.of(Reason.FORCED, "", plan.days().minus(plan.ledger().stale().days())));
     this.staged = plan.staged();
   }
 
+  @Override
   public List<Batch> batches() {
     List<DaySet> parts = cut();
     if (parts.isEmpty()) {
@@ -95,7 +97,7 @@ final class ViewBuild implements Build {
                     if (first) {
                       rearrange();
                     }
-                    Sized fresh = compute(days, scans.frames().scratch());
+                    CountedRows fresh = compute(days, scans.frames().scratch());
                     if (isRebuild() && !last) {
                       stage(fresh, days);
                     } else if (plan.rewrite() == ViewPlan.Rewrite.ALL && (first || isRebuild())) {
@@ -109,6 +111,7 @@ final class ViewBuild implements Build {
     return batches;
   }
 
+  @Override
   public void finish() {
     writer.settle(label());
     staging.table().ifPresent(table -> tables.drop(table.name()));
@@ -118,6 +121,7 @@ final class ViewBuild implements Build {
     assessment.records().retainFor(List.of(ledger));
   }
 
+  @Override
   public Map<TableName, Long> rowsWritten() {
     return Map.of(design.table(), rowsWritten);
   }
@@ -162,7 +166,7 @@ final class ViewBuild implements Build {
   private void rearrange() {
     if (plan.rewrite() == ViewPlan.Rewrite.LAYOUT) {
       Dataset<Row> rows = stored();
-      writer.overwrite(layout.anew(new Sized(rows, rows.count())), label());
+      writer.overwrite(layout.anew(new CountedRows(rows, rows.count())), label());
     }
     if (!clearsWithDays() && !plan.clear().isEmpty()) {
       DaySet gone =
@@ -174,22 +178,22 @@ final class ViewBuild implements Build {
     }
   }
 
-  private Sized compute(DaySet days, Scratch scratch) {
+  private CountedRows compute(DaySet days, TemporaryRows scratch) {
     return assessment
         .query()
         .reading(
             () -> {
               Dataset<Row> rows = scratch.keep(assessment.rows().fast(days, scratch::keep));
-              return guards.admit(new Sized(rows, rows.count()), days);
+              return guards.admit(new CountedRows(rows, rows.count()), days);
             });
   }
 
-  private void stage(Sized fresh, DaySet days) {
+  private void stage(CountedRows fresh, DaySet days) {
     Ledger next =
         staged
-            .orElseGet(() -> design.emptyLedger(Layout.PLAIN).withInputs(ledger.inputs()))
+            .orElseGet(() -> design.emptyLedger(TableLayout.PLAIN).withInputs(ledger.inputs()))
             .built(days);
-    Dataset<Row> rows = Arrangement.sorted(fresh, design.dayColumn().stream().toList());
+    Dataset<Row> rows = FileLayout.sorted(fresh, design.dayColumn().stream().toList());
     if (staged.isPresent()) {
       staging.replace(rows, onDays(days), target.label(next));
     } else {
@@ -202,9 +206,9 @@ final class ViewBuild implements Build {
   /**
    * Writes the table anew, from one batch and, in a rebuild, the staged days and the frozen ones.
    */
-  private void replaceTable(Sized fresh, DaySet days) {
+  private void replaceTable(CountedRows fresh, DaySet days) {
     DaySet built = isRebuild() ? plan.days() : days;
-    Sized all = fresh;
+    CountedRows all = fresh;
     if (!built.equals(days)) {
       Dataset<Row> earlier =
           staging.table().orElseThrow().rows().where(onDays(built.minus(days)).sql());
@@ -223,17 +227,19 @@ final class ViewBuild implements Build {
     writer.overwrite(rows, label());
   }
 
-  private static Sized stacked(Dataset<Row> stored, Sized fresh) {
+  private static CountedRows stacked(Dataset<Row> stored, CountedRows fresh) {
     String[] columns = Arrays.stream(fresh.rows().columns()).map(Sql::quote).toArray(String[]::new);
-    return new Sized(
-        Retyping.stack(stored, fresh.rows()).selectExpr(columns), fresh.count() + stored.count());
+    return new CountedRows(
+        TypeReconciler.stack(stored, fresh.rows()).selectExpr(columns),
+        fresh.count() + stored.count());
   }
 
-  private void write(Sized fresh, DaySet days, DaySet clear) {
+  private void write(CountedRows fresh, DaySet days, DaySet clear) {
     StoredTable table = writer.table().orElseThrow();
-    Dataset<Row> rows = Retyping.widen(layout.beside(fresh, table), table.metadata().schema());
+    Dataset<Row> rows =
+        TypeReconciler.widen(layout.beside(fresh, table), table.metadata().schema());
     if (!writer.fits(rows)) {
-      writer.overwrite(Retyping.stack(table.rows(), rows.limit(0)), label());
+      writer.overwrite(TypeReconciler.stack(table.rows(), rows.limit(0)), label());
     }
     ledger = ledger.without(clear).built(days);
     switch (design.mode()) {
@@ -254,7 +260,7 @@ final class ViewBuild implements Build {
     return RowFilter.onDays(design.dependence().dayColumn(), design.dependence().day(), days);
   }
 
-  private Label label() {
+  private TableProperties label() {
     ledger = layout.recordedIn(ledger);
     return target.label(ledger);
   }

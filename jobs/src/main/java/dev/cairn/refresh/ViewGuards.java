@@ -1,12 +1,12 @@
 package dev.cairn.refresh;
 
-import dev.cairn.compute.Sized;
+import dev.cairn.compute.CountedRows;
 import dev.cairn.compute.ViewRowRules;
 import dev.cairn.error.Refusal;
-import dev.cairn.plan.Dependence;
+import dev.cairn.plan.DataLossGuard;
+import dev.cairn.plan.PlanRequest;
 import dev.cairn.plan.Reason;
-import dev.cairn.plan.Request;
-import dev.cairn.plan.Vanishing;
+import dev.cairn.plan.ViewDependencies;
 import dev.cairn.plan.ViewDesign;
 import dev.cairn.plan.ViewPlan;
 import dev.cairn.store.StoredTable;
@@ -28,19 +28,19 @@ final class ViewGuards {
   }
 
   /** Returns the rows to write for some days, with the query's columns alone. */
-  Sized admit(Sized computed, DaySet days) {
+  CountedRows admit(CountedRows computed, DaySet days) {
     Dataset<Row> rows = new ViewRowRules(design).apply(computed.rows());
     if (design.mode() == ViewDesign.Mode.DAYS
-        && design.dependence().reads(Dependence.Role.TIMED).isEmpty()) {
+        && design.dependence().reads(ViewDependencies.Role.TIMED).isEmpty()) {
       requireNoneVanished(rows, days);
     }
     check(rows);
-    return new Sized(rows, computed.count());
+    return new CountedRows(rows, computed.count());
   }
 
   /** Runs the view's own checks. */
   void check(Dataset<Row> rows) {
-    Checks.require(
+    DataChecks.require(
         design.options().checks(), design.dayColumn().stream().toList(), rows, design.zone());
   }
 
@@ -53,10 +53,11 @@ final class ViewGuards {
     }
     DaySet before = daysOf(table.get().rows()).minus(plan.frozen()).minus(plan.clear());
     DaySet after = before.minus(days).plus(daysOf(rows));
-    Request request = plan.request();
+    PlanRequest request = plan.request();
     DaySet accepted = request.force() && request.allowLoss() ? request.range() : request.accepted();
     Refusal.throwIfAny(
-        Vanishing.facts("The result of the view " + design.table(), before.minus(accepted), after)
+        DataLossGuard.facts(
+                "The result of the view " + design.table(), before.minus(accepted), after)
             .stream()
             .toList());
   }

@@ -3,7 +3,7 @@ package dev.cairn.refresh;
 import dev.cairn.freshness.Assessment;
 import dev.cairn.freshness.UnstoredViewAssessment;
 import dev.cairn.freshness.ViewAssessment;
-import dev.cairn.graph.ViewTarget;
+import dev.cairn.graph.ViewNode;
 import dev.cairn.model.Mirror;
 import dev.cairn.model.Partitioning;
 import dev.cairn.model.TableName;
@@ -23,7 +23,7 @@ final class ViewMirrors {
   private ViewMirrors() {}
 
   static List<Publication> of(Store store, Assessment planned) {
-    ViewTarget target = (ViewTarget) planned.node();
+    ViewNode target = (ViewNode) planned.node();
     TableName table = target.site().wide();
     boolean renamed =
         !target.view().name().orIn(store.warehouse().settings().schema()).equals(table);

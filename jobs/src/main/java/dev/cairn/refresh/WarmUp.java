@@ -2,9 +2,9 @@ package dev.cairn.refresh;
 
 import dev.cairn.freshness.Assessment;
 import dev.cairn.freshness.MaterializationAssessment;
-import dev.cairn.graph.Target;
+import dev.cairn.graph.MaterializationNode;
 import dev.cairn.model.Source;
-import dev.cairn.plan.Watch;
+import dev.cairn.plan.TrackedInput;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.platform.Threads;
 import dev.cairn.source.Sources;
@@ -24,11 +24,13 @@ final class WarmUp implements AutoCloseable {
 
   /** A materialization that has no table yet will read every source. */
   void beforePlanning(Sources sources, Assessment assessment) {
-    if (!(assessment.node() instanceof Target target) || !assessment.tables().isEmpty()) {
+    if (!(assessment.node() instanceof MaterializationNode target)
+        || !assessment.tables().isEmpty()) {
       return;
     }
     List<Source> all =
-        new ArrayList<>(target.design().watches().stream().map(Watch::source).distinct().toList());
+        new ArrayList<>(
+            target.design().watches().stream().map(TrackedInput::source).distinct().toList());
     // The planner takes them in the opposite order, so the two do not wait for each other.
     Collections.reverse(all);
     all.forEach(source -> later(() -> sources.prepare(source)));

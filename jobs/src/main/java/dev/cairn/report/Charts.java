@@ -2,26 +2,26 @@ package dev.cairn.report;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cairn.answer.Answers;
+import dev.cairn.answer.QueryAnswerer;
 import dev.cairn.config.Settings;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.freshness.MaterializationAssessment;
 import dev.cairn.graph.Graph;
+import dev.cairn.model.LocatedText;
 import dev.cairn.model.Materialization;
-import dev.cairn.model.Mention;
 import dev.cairn.model.Metric;
 import dev.cairn.model.MetricQuery;
 import dev.cairn.model.Position;
 import dev.cairn.model.Project;
-import dev.cairn.plan.Calendar;
-import dev.cairn.plan.Design;
+import dev.cairn.plan.DayStatuses;
+import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.TableDesign;
-import dev.cairn.plan.Watch;
-import dev.cairn.resolve.Question;
+import dev.cairn.plan.TrackedInput;
+import dev.cairn.resolve.AdHocQuery;
 import dev.cairn.resolve.Resolver;
 import dev.cairn.resolve.TimeRange;
-import dev.cairn.text.Amounts;
+import dev.cairn.text.NumberFormats;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -38,11 +38,11 @@ final class Charts {
   private final Settings settings;
   private final int days;
   private final Resolver resolver;
-  private final Answers answers;
+  private final QueryAnswerer answers;
   private final Map<String, Materialization> written;
   private final Map<String, String> descriptions;
 
-  Charts(Graph graph, Answers answers, int days) {
+  Charts(Graph graph, QueryAnswerer answers, int days) {
     Project project = graph.project();
     this.days = days;
     this.resolver = graph.resolver();
@@ -57,10 +57,10 @@ final class Charts {
   }
 
   /** Returns a series for each metric, over the last {@code days} of those that the table holds. */
-  List<Report.Series> of(MaterializationAssessment assessment, Calendar calendar) {
+  List<Report.Series> of(MaterializationAssessment assessment, DayStatuses calendar) {
     // The sources no longer give the numbers of a frozen day.
     DaySet held = calendar.held().minus(calendar.frozen().hull());
-    Design design = assessment.node().design();
+    MaterializationDesign design = assessment.node().design();
     MetricQuery query = requireNonNull(written.get(design.name())).query();
     if (held.isEmpty() || query.metrics().isEmpty()) {
       return List.of();
@@ -69,18 +69,18 @@ final class Charts {
     long bytes =
         assessment.bytes(
             design.watches().stream()
-                .map(Watch::facts)
+                .map(TrackedInput::facts)
                 .distinct()
                 .collect(Collectors.toMap(facts -> facts, facts -> shown)));
     if (bytes > settings.maxScan()) {
       throw new UserError(
           ErrorCode.SCAN_TOO_LARGE,
           "The charts were left out, since they could read about %s, which is more than cairn.max-scan. Ask for fewer --days."
-              .formatted(Amounts.bytes(bytes)));
+              .formatted(NumberFormats.bytes(bytes)));
     }
     String grain = design.wide().grain().label();
-    Mention time = new Mention("metric_time__" + grain, Position.NOWHERE);
-    Question question =
+    LocatedText time = new LocatedText("metric_time__" + grain, Position.NOWHERE);
+    AdHocQuery question =
         resolver.question(
             new MetricQuery(
                 query.metrics(), List.of(time), query.where(), List.of(), Optional.empty()),

@@ -1,8 +1,8 @@
 package dev.cairn.report;
 
-import dev.cairn.plan.Calendar;
-import dev.cairn.plan.Marks;
+import dev.cairn.plan.DayStatuses;
 import dev.cairn.plan.Reason;
+import dev.cairn.plan.StaleDays;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
@@ -14,10 +14,10 @@ final class DayStates {
   private DayStates() {}
 
   /** Where several reasons apply to a day, it has the first. */
-  static List<Report.Days> of(Calendar calendar) {
+  static List<Report.Days> of(DayStatuses calendar) {
     List<Report.Days> all = new ArrayList<>();
     DaySet told = DaySet.NONE;
-    for (Marks.Mark mark : calendar.stale().list()) {
+    for (StaleDays.StaleRange mark : calendar.stale().list()) {
       add(all, mark.days().minus(told), Report.State.STALE, because(mark.reason(), mark.source()));
       told = told.plus(mark.days());
     }

@@ -1,8 +1,8 @@
 package dev.cairn.report;
 
-import dev.cairn.answer.Answers;
+import dev.cairn.answer.QueryAnswerer;
 import dev.cairn.graph.Graph;
-import dev.cairn.graph.Outline;
+import dev.cairn.graph.GraphOutline;
 import dev.cairn.model.View;
 import dev.cairn.source.Sources;
 import dev.cairn.store.History;
@@ -27,7 +27,7 @@ public final class Reporter {
    * Calendars and charts cover the last {@code days} of each table. {@code charts} gives the
    * numbers to draw, if any are wanted.
    */
-  public Reporter(Graph graph, Sources sources, Optional<Answers> charts, int days) {
+  public Reporter(Graph graph, Sources sources, Optional<QueryAnswerer> charts, int days) {
     this.sources = sources;
     this.graph = graph;
     this.days = days;
@@ -38,8 +38,8 @@ public final class Reporter {
   /** Reports on some nodes. The graph also has what they read. */
   public Report report(String title, List<dev.cairn.graph.Node> nodes) {
     ZoneId zone = graph.warehouse().session().zone();
-    Outline outline = Outline.of(graph, nodes);
-    List<Outline.Item> items = outline.items();
+    GraphOutline outline = GraphOutline.of(graph, nodes);
+    List<GraphOutline.Item> items = outline.items();
 
     return new Report(
         title,
@@ -56,22 +56,22 @@ public final class Reporter {
         runs(items));
   }
 
-  private String problem(Outline outline, Outline.Item item) {
+  private String problem(GraphOutline outline, GraphOutline.Item item) {
     return Optional.ofNullable(outline.sources().get(item.name()))
         .flatMap(source -> Sections.attempt(() -> sources.version(source)))
         .map(graph.warehouse().settings().secrets()::redact)
         .orElse("");
   }
 
-  private static Report.Node node(Outline.Item item, String problem) {
+  private static Report.Node node(GraphOutline.Item item, String problem) {
     return switch (item.kind()) {
-      case Outline.SOURCE ->
+      case GraphOutline.SOURCE ->
           new Report.Node(
               item.name(),
               "source",
               problem.isEmpty() ? "source" : "source that cannot be read",
               problem);
-      case Outline.METRICS ->
+      case GraphOutline.METRICS ->
           new Report.Node(item.name(), "materialization", "materialization", "");
       default ->
           new Report.Node(
@@ -84,12 +84,12 @@ public final class Reporter {
     };
   }
 
-  private List<Report.Run> runs(List<Outline.Item> items) {
+  private List<Report.Run> runs(List<GraphOutline.Item> items) {
     History history = graph.store().history();
     if (!history.exists()) {
       return List.of();
     }
-    Object[] names = items.stream().map(Outline.Item::name).toArray();
+    Object[] names = items.stream().map(GraphOutline.Item::name).toArray();
     // A run has at most one entry for each item, so the last run is always whole.
     return history
         .runs()

@@ -8,11 +8,11 @@ import dev.cairn.freshness.Assessment;
 import dev.cairn.freshness.MaterializationAssessment;
 import dev.cairn.freshness.Status;
 import dev.cairn.graph.Graph;
+import dev.cairn.graph.MaterializationNode;
 import dev.cairn.graph.Node;
-import dev.cairn.graph.Target;
-import dev.cairn.graph.ViewTarget;
+import dev.cairn.graph.ViewNode;
 import dev.cairn.model.TableName;
-import dev.cairn.plan.Calendar;
+import dev.cairn.plan.DayStatuses;
 import dev.cairn.platform.Failures;
 import dev.cairn.source.Sources;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ final class Sections {
     List<Node> stored =
         nodes.stream()
             .filter(Node::stored)
-            .sorted(Comparator.comparing(ViewTarget.class::isInstance))
+            .sorted(Comparator.comparing(ViewNode.class::isInstance))
             .toList();
     // Planning all at once shares the work. If that fails, each is planned alone to find out which.
     Map<String, Status> plans = new HashMap<>();
@@ -70,7 +70,7 @@ final class Sections {
                   .lock()
                   .holder()
                   .ifPresent(holder -> notes.add("Locked by " + holder.describe() + "."));
-              Map<TableName, Calendar> calendars = status.calendars();
+              Map<TableName, DayStatuses> calendars = status.calendars();
               calendars.forEach(
                   (table, days) ->
                       tables.add(
@@ -93,11 +93,11 @@ final class Sections {
   }
 
   private static String detail(Node node, TableName table) {
-    if (node instanceof ViewTarget target) {
+    if (node instanceof ViewNode target) {
       return target.view().kind().label()
           + target.view().incrementalKey().map(key -> " by " + key).orElse("");
     }
-    List<String> dimensions = ((Target) node).table(table).query().dimensions();
+    List<String> dimensions = ((MaterializationNode) node).table(table).query().dimensions();
     return dimensions.isEmpty() ? "one row of totals" : "by " + String.join(", ", dimensions);
   }
 

@@ -1,12 +1,12 @@
 package dev.cairn.rewrite;
 
 import dev.cairn.answer.Answer;
-import dev.cairn.answer.Choice;
+import dev.cairn.answer.TableChoice;
 import dev.cairn.catalog.Catalog;
 import dev.cairn.catalyst.Plans;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.freshness.Current;
+import dev.cairn.freshness.SourcesWithPendingWork;
 import dev.cairn.graph.Graph;
 import dev.cairn.model.TableName;
 import dev.cairn.platform.Failures;
@@ -26,10 +26,10 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 /** Runs a query over the warehouse's tables and the project's views. */
 public final class PlainSql {
   private final Graph graph;
-  private final Current current;
+  private final SourcesWithPendingWork current;
   private final SqlCandidates candidates;
 
-  public PlainSql(Graph graph, Current current, SqlCandidates candidates) {
+  public PlainSql(Graph graph, SourcesWithPendingWork current, SqlCandidates candidates) {
     this.graph = graph;
     this.current = current;
     this.candidates = candidates;
@@ -110,7 +110,7 @@ public final class PlainSql {
                     .isPresent())
         .forEach(table -> read.remove(table.toString()));
     rewriter.choices().stream()
-        .filter(Choice::chosen)
+        .filter(TableChoice::chosen)
         .forEach(choice -> read.add(choice.table().toString()));
     return new Answer(
         Plans.rows(graph.warehouse().session().spark(), plan),
@@ -120,7 +120,7 @@ public final class PlainSql {
 
   private static Set<Path> folders(LogicalPlan plan) {
     return Plans.all(plan, node -> false)
-        .flatMap(node -> Tables.folder(node).stream())
+        .flatMap(node -> TableRecognizer.folder(node).stream())
         .collect(Collectors.toCollection(HashSet::new));
   }
 }

@@ -1,17 +1,17 @@
 package dev.cairn.rewrite;
 
-import dev.cairn.answer.Choice;
-import dev.cairn.answer.Shelves;
+import dev.cairn.answer.ServingCandidates;
+import dev.cairn.answer.TableChoice;
 import dev.cairn.answer.TableSelector;
 import dev.cairn.catalyst.Plans;
 import dev.cairn.graph.Graph;
-import dev.cairn.graph.Target;
-import dev.cairn.graph.ViewTarget;
+import dev.cairn.graph.MaterializationNode;
+import dev.cairn.graph.ViewNode;
 import dev.cairn.model.TableName;
 import dev.cairn.model.View;
-import dev.cairn.plan.Design;
+import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.TableDesign;
-import dev.cairn.plan.Watch;
+import dev.cairn.plan.TrackedInput;
 import dev.cairn.platform.Failures;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.resolve.Facts;
@@ -36,11 +36,11 @@ import org.slf4j.LoggerFactory;
  */
 public final class Rewriter {
   private final Graph graph;
-  private final Context context;
+  private final RewriteContext context;
   private final SqlCandidates candidates;
-  private final Shelves shelves;
+  private final ServingCandidates shelves;
   private final TableSelector selector;
-  private final List<FromView> views = new ArrayList<>();
+  private final List<ViewRewrite> views = new ArrayList<>();
 
   /** {@code analyzer} is the session that the query was analyzed in. */
   public Rewriter(SqlCandidates candidates, SparkSession analyzer) {
@@ -48,18 +48,21 @@ public final class Rewriter {
     this.candidates = candidates;
     this.graph = candidates.graph();
     this.context =
-        new Context(sources, new Reader(sources.session(), analyzer), new Tables(sources));
+        new RewriteContext(
+            sources,
+            new DefinitionAnalyzer(sources.session(), analyzer),
+            new TableRecognizer(sources));
     this.shelves = candidates.materializations();
     this.selector = new TableSelector(shelves);
   }
 
   /** Returns the last parts of the names of the tables that a plan reads whole, in lower case. */
   public static Set<String> namesIn(LogicalPlan plan) {
-    return tablesIn(plan).flatMap(Tables::names).collect(Collectors.toSet());
+    return tablesIn(plan).flatMap(TableRecognizer::names).collect(Collectors.toSet());
   }
 
   /** Returns what became of each table that was considered . */
-  public List<Choice> choices() {
+  public List<TableChoice> choices() {
     return selector.choices();
   }
 
@@ -72,16 +75,16 @@ public final class Rewriter {
     LogicalPlan inlined = Plans.withoutCtes(plan);
     findViews(inlined);
     LogicalPlan rewritten = replace(inlined);
-    return choices().stream().anyMatch(Choice::chosen) ? rewritten : plan;
+    return choices().stream().anyMatch(TableChoice::chosen) ? rewritten : plan;
   }
 
   private static Stream<LogicalPlan> tablesIn(LogicalPlan plan) {
-    return Plans.all(plan, Tables::isLatest).filter(Tables::isLatest);
+    return Plans.all(plan, TableRecognizer::isLatest).filter(TableRecognizer::isLatest);
   }
 
   private void findViews(LogicalPlan plan) {
     List<LogicalPlan> read = tablesIn(plan).toList();
-    for (View view : graph.views().all().stream().filter(FromView::isWhole).toList()) {
+    for (View view : graph.views().all().stream().filter(ViewRewrite::isWhole).toList()) {
       TableName name = graph.views().nameOf(view);
       attempt(
           name,
@@ -92,9 +95,9 @@ public final class Rewriter {
                     .allMatch(
                         table -> read.stream().anyMatch(node -> context.tables().is(node, table)))
                 && !shelves.isGuarded(tables)) {
-              ViewTarget target = graph.target(view, Optional.empty());
+              ViewNode target = graph.target(view, Optional.empty());
               views.add(
-                  new FromView(context, graph.views(), target, () -> candidates.view(target)));
+                  new ViewRewrite(context, graph.views(), target, () -> candidates.view(target)));
               selector.reject(name, "its SQL computes something else");
             }
             return Optional.empty();
@@ -128,15 +131,15 @@ public final class Rewriter {
         || node.nodeName().matches("SubqueryAlias|View|ResolvedHint")) {
       return Optional.empty();
     }
-    List<Offer> offers = new ArrayList<>();
+    List<RewriteCandidate> offers = new ArrayList<>();
     views.forEach(view -> attempt(view.table(), () -> view.offer(node)).ifPresent(offers::add));
     if (node.nodeName().equals("Aggregate")) {
-      Star.of(Plans.input(node))
+      StarJoin.of(Plans.input(node))
           .forEach(
               star ->
                   shelves.targets().forEach(target -> offers.addAll(offers(node, star, target))));
     }
-    for (Offer offer : selector.rank(offers)) {
+    for (RewriteCandidate offer : selector.rank(offers)) {
       Optional<LogicalPlan> plan = attempt(offer.table(), () -> Optional.of(offer.plan().get()));
       if (plan.isPresent()) {
         selector.choose(offer, offer.how());
@@ -146,25 +149,28 @@ public final class Rewriter {
     return Optional.empty();
   }
 
-  private List<Offer> offers(LogicalPlan node, Star star, Target target) {
-    List<Offer> offers = new ArrayList<>();
-    Design design = target.design();
-    for (Facts facts : design.watches().stream().map(Watch::facts).distinct().toList()) {
+  private List<RewriteCandidate> offers(
+      LogicalPlan node, StarJoin star, MaterializationNode target) {
+    List<RewriteCandidate> offers = new ArrayList<>();
+    MaterializationDesign design = target.design();
+    for (Facts facts : design.watches().stream().map(TrackedInput::facts).distinct().toList()) {
       if (!context.tables().is(star.facts(), facts.source())) {
         continue;
       }
       Consumer<String> why = reason -> selector.reject(target.site().wide(), reason);
-      Optional<Grouped> query = Grouped.of(node, star);
-      Optional<Binding> binding =
+      Optional<StarAggregate> query = StarAggregate.of(node, star);
+      Optional<BoundMaterialization> binding =
           query.isEmpty()
               ? Optional.empty()
-              : attempt(target.site().wide(), () -> Binding.of(context, star, design, facts));
+              : attempt(
+                  target.site().wide(),
+                  () -> BoundMaterialization.of(context, star, design, facts));
       if (binding.isEmpty()) {
         why.accept(
             query.isEmpty()
                 ? "the query has an aggregate that no state gives"
                 : "the query joins otherwise, or cuts days in another time zone");
-      } else if (design.watches().stream().map(Watch::source).anyMatch(shelves::isGuarded)) {
+      } else if (design.watches().stream().map(TrackedInput::source).anyMatch(shelves::isGuarded)) {
         why.accept("a source has a row filter or a column mask");
       } else {
         selector
@@ -176,7 +182,7 @@ public final class Rewriter {
                             table.name(),
                             () ->
                                 Optional.of(
-                                    FromTable.offer(
+                                    RollupRewrite.offer(
                                         context, query.get(), binding.get(), stock, table)))
                         .ifPresent(offers::add);
                   }
@@ -184,7 +190,7 @@ public final class Rewriter {
                           design.statesTable(),
                           () ->
                               Optional.of(
-                                  FromStates.offer(context, query.get(), binding.get(), stock)))
+                                  StatesRewrite.offer(context, query.get(), binding.get(), stock)))
                       .ifPresent(offers::add);
                 });
       }

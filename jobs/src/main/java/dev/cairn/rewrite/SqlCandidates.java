@@ -1,15 +1,15 @@
 package dev.cairn.rewrite;
 
-import dev.cairn.answer.Shelves;
-import dev.cairn.answer.Stock;
+import dev.cairn.answer.FreshCoverage;
+import dev.cairn.answer.ServingCandidates;
 import dev.cairn.freshness.Assessment;
-import dev.cairn.freshness.Demand;
 import dev.cairn.freshness.MaterializationAssessment;
+import dev.cairn.freshness.NodeRequest;
 import dev.cairn.freshness.ViewAssessment;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.Node;
-import dev.cairn.graph.ViewTarget;
-import dev.cairn.plan.Request;
+import dev.cairn.graph.ViewNode;
+import dev.cairn.plan.PlanRequest;
 import dev.cairn.platform.Memo;
 import dev.cairn.source.Sources;
 
@@ -21,14 +21,15 @@ import dev.cairn.source.Sources;
 public final class SqlCandidates {
   private final Graph graph;
   private final Sources sources;
-  private final Shelves shelves;
+  private final ServingCandidates shelves;
   private final Memo<String, Assessment> assessed = new Memo<>();
 
   public SqlCandidates(Graph graph, Sources stored) {
     this.graph = graph;
     this.sources = graph.withOutlines(stored, node -> false);
     this.shelves =
-        new Shelves(graph, target -> Stock.forSql((MaterializationAssessment) assess(target)));
+        new ServingCandidates(
+            graph, target -> FreshCoverage.forSql((MaterializationAssessment) assess(target)));
   }
 
   Graph graph() {
@@ -39,11 +40,11 @@ public final class SqlCandidates {
     return sources;
   }
 
-  Shelves materializations() {
+  ServingCandidates materializations() {
     return shelves;
   }
 
-  ViewAssessment view(ViewTarget target) {
+  ViewAssessment view(ViewNode target) {
     return (ViewAssessment) assess(target);
   }
 
@@ -52,6 +53,9 @@ public final class SqlCandidates {
         node.name(),
         () ->
             Assessment.of(
-                graph, sources, node, Demand.of(Request.everything(graph.warehouse().today()))));
+                graph,
+                sources,
+                node,
+                NodeRequest.of(PlanRequest.everything(graph.warehouse().today()))));
   }
 }

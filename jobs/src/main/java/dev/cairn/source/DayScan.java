@@ -7,8 +7,8 @@ import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.platform.Failures;
 import dev.cairn.resolve.Facts;
-import dev.cairn.resolve.Relations;
-import dev.cairn.resolve.Term;
+import dev.cairn.resolve.SourceExpression;
+import dev.cairn.resolve.SourceRelations;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.source.csv.CsvTypes;
 import dev.cairn.text.Sql;
@@ -48,18 +48,20 @@ final class DayScan {
    * be named.
    */
   Optional<String> dayToFilter() {
-    return sources.timeType(facts.source(), facts.time()) == Relations.TimeType.TEXT
+    return sources.timeType(facts.source(), facts.time()) == SourceRelations.TimeType.TEXT
         ? Optional.empty()
         : Optional.of(TimeSql.term(facts.source(), facts.day(), sources));
   }
 
   /** Counts the rows of some days. Rows without a time are counted only among all days. */
-  Census census(DaySet days) {
-    return days.isEmpty() ? Census.EMPTY : census(sources.open(facts.source()).rows(), days);
+  RowCountsByDay census(DaySet days) {
+    return days.isEmpty()
+        ? RowCountsByDay.EMPTY
+        : census(sources.open(facts.source()).rows(), days);
   }
 
   /** Does the same for some of the source's rows. */
-  Census census(Dataset<Row> rows, DaySet days) {
+  RowCountsByDay census(Dataset<Row> rows, DaySet days) {
     Dataset<Row> wanted =
         dayToFilter()
             .filter(unused -> !days.equals(DaySet.ALL))
@@ -69,14 +71,14 @@ final class DayScan {
     totals(select(wanted, "''", 1, "0L")).stream()
         .filter(total -> days.contains(total.day()))
         .forEach(total -> counts.put(total.day(), total.rows()));
-    return new Census(counts);
+    return new RowCountsByDay(counts);
   }
 
   /** Returns, for the days on which the watched terms differ, the change in the number of rows. */
-  Census difference(Dataset<Row> before, Dataset<Row> after, List<Term> terms) {
+  RowCountsByDay difference(Dataset<Row> before, Dataset<Row> after, List<SourceExpression> terms) {
     Stream<String> exprs =
         Stream.concat(
-            terms.stream().map(Term::expr),
+            terms.stream().map(SourceExpression::expr),
             Stream.of(facts.time()).filter(time -> facts.grain().finerThan(Grain.DAY)));
     try {
       return differenceIn(before, after, exprs.map(Sql::enclose));
@@ -99,7 +101,8 @@ final class DayScan {
         || failure instanceof IndexOutOfBoundsException;
   }
 
-  private Census differenceIn(Dataset<Row> before, Dataset<Row> after, Stream<String> values) {
+  private RowCountsByDay differenceIn(
+      Dataset<Row> before, Dataset<Row> after, Stream<String> values) {
     String hash =
         ValueHash.of(
             values
@@ -110,7 +113,7 @@ final class DayScan {
     totals(select(before, "''", -1, hash).union(select(after, "''", 1, hash))).stream()
         .filter(total -> total.rows() != 0 || total.print().signum() != 0)
         .forEach(total -> changes.put(total.day(), total.rows()));
-    return new Census(changes);
+    return new RowCountsByDay(changes);
   }
 
   /** Returns a fingerprint of all columns for each day and each value of {@code part}. */
@@ -132,8 +135,8 @@ final class DayScan {
 
   private Dataset<Row> select(Dataset<Row> rows, String part, int sign, String hash) {
     String time = Sql.enclose(facts.time());
-    Relations.TimeType type = sources.timeType(facts.source(), facts.time());
-    boolean text = type == Relations.TimeType.TEXT;
+    SourceRelations.TimeType type = sources.timeType(facts.source(), facts.time());
+    boolean text = type == SourceRelations.TimeType.TEXT;
     String day =
         TimeSql.truncate(
             text ? TimeSql.tryParsed(facts.source(), facts.time()) : time,

@@ -2,17 +2,17 @@ package dev.cairn.source;
 
 import static dev.cairn.text.Sql.literal;
 
-import dev.cairn.catalog.Scratch;
-import dev.cairn.plan.Inspector;
-import dev.cairn.plan.Marks;
+import dev.cairn.catalog.TemporaryRows;
+import dev.cairn.plan.InputCheckpoint;
+import dev.cairn.plan.InputInspector;
 import dev.cairn.plan.Reason;
-import dev.cairn.plan.Seen;
-import dev.cairn.plan.Watch;
+import dev.cairn.plan.StaleDays;
+import dev.cairn.plan.TrackedInput;
 import dev.cairn.platform.Memo;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Join;
 import dev.cairn.resolve.RowsSql;
-import dev.cairn.resolve.Term;
+import dev.cairn.resolve.SourceExpression;
 import dev.cairn.text.Hashes;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
@@ -26,23 +26,25 @@ import org.apache.spark.sql.Row;
 /** Finds the days of facts whose joined values differ from what they were. */
 final class DimensionChanges {
   private final Sources sources;
-  private final Records records;
+  private final SnapshotStore records;
   private final Memo<String, String> versions = new Memo<>();
-  private final Memo<String, Snapshot> snapshots = new Memo<>();
+  private final Memo<String, DimensionSnapshot> snapshots = new Memo<>();
   private final Memo<String, Long> counts = new Memo<>();
-  private final Memo<List<String>, Optional<Snapshot.Difference>> differences = new Memo<>();
+  private final Memo<List<String>, Optional<DimensionSnapshot.Difference>> differences =
+      new Memo<>();
 
-  DimensionChanges(Sources sources, Records records) {
+  DimensionChanges(Sources sources, SnapshotStore records) {
     this.sources = sources;
     this.records = records;
   }
 
   /** Returns the version if it is known without reading the source. It also names the snapshot. */
-  Optional<String> version(Watch watch) {
+  Optional<String> version(TrackedInput watch) {
     return sources.open(watch.source()).version().map(version -> name(watch, version));
   }
 
-  Inspector.Observation observe(Watch watch, Join join, Optional<Seen> before, DaySet factDays) {
+  InputInspector.Observation observe(
+      TrackedInput watch, Join join, Optional<InputCheckpoint> before, DaySet factDays) {
     OpenSource source = sources.open(join.target());
     return source.reading(
         () -> {
@@ -51,38 +53,38 @@ final class DimensionChanges {
             if (records.writable() && !records.hasRows(version)) {
               snapshot(watch, join, version);
             }
-            return new Inspector.Observation(
-                version, DaySet.NONE, before.get().count(), 0, Marks.NONE);
+            return new InputInspector.Observation(
+                version, DaySet.NONE, before.get().count(), 0, StaleDays.NONE);
           }
-          Snapshot now = snapshot(watch, join, version);
-          Optional<Snapshot.Difference> difference =
+          DimensionSnapshot now = snapshot(watch, join, version);
+          Optional<DimensionSnapshot.Difference> difference =
               before.flatMap(seen -> difference(watch, join, seen));
           if (difference.isEmpty()) {
-            Marks doubted =
-                Marks.of(
+            StaleDays doubted =
+                StaleDays.of(
                     Reason.UNVERIFIABLE,
                     join.target().name(),
                     before.isPresent() ? DaySet.ALL : DaySet.NONE);
-            return new Inspector.Observation(
+            return new InputInspector.Observation(
                 version, DaySet.NONE, counts.get(version, now::countKeys), 0, doubted);
           }
-          Snapshot.Difference found = difference.get();
+          DimensionSnapshot.Difference found = difference.get();
           DaySet days =
               found.changed() == 0 || factDays.isEmpty()
                   ? DaySet.NONE
                   : reached(watch.facts(), join, found, factDays);
           long count = before.orElseThrow().count() + found.gained() - found.lost();
-          return new Inspector.Observation(
+          return new InputInspector.Observation(
               version,
               DaySet.NONE,
               count,
               found.lost(),
-              Marks.of(Reason.DIMENSION_CHANGED, join.target().name(), days));
+              StaleDays.of(Reason.DIMENSION_CHANGED, join.target().name(), days));
         });
   }
 
   /** Returns those of some days whose facts have a key that has lost an expired row. */
-  DaySet lostToExpiry(Watch watch, Join join, Seen before, DaySet factDays) {
+  DaySet lostToExpiry(TrackedInput watch, Join join, InputCheckpoint before, DaySet factDays) {
     return sources
         .open(join.target())
         .reading(
@@ -95,7 +97,7 @@ final class DimensionChanges {
                         .orElse(DaySet.NONE));
   }
 
-  private String currentVersion(Watch watch, Join join) {
+  private String currentVersion(TrackedInput watch, Join join) {
     return versions.get(
         name(watch, ""),
         () ->
@@ -105,32 +107,34 @@ final class DimensionChanges {
   }
 
   /** Returns nothing if the snapshot that was seen is gone, or cannot be compared. */
-  private Optional<Snapshot.Difference> difference(Watch watch, Join join, Seen before) {
+  private Optional<DimensionSnapshot.Difference> difference(
+      TrackedInput watch, Join join, InputCheckpoint before) {
     String version = currentVersion(watch, join);
-    Snapshot now = snapshot(watch, join, version);
+    DimensionSnapshot now = snapshot(watch, join, version);
     return differences.get(
         List.of(before.version(), version),
         () ->
             records
                 .rows(before, old -> keysIn(old, join))
-                .map(old -> new Snapshot(sources, join, old))
+                .map(old -> new DimensionSnapshot(sources, join, old))
                 .filter(now::joinsLike)
                 .map(now::since));
   }
 
-  private Snapshot snapshot(Watch watch, Join join, String version) {
+  private DimensionSnapshot snapshot(TrackedInput watch, Join join, String version) {
     return snapshots.get(
         version,
         () ->
-            new Snapshot(
+            new DimensionSnapshot(
                 sources,
                 join,
-                records.keep(version, Snapshot.of(sources, join, watch.terms()).rows())));
+                records.keep(version, DimensionSnapshot.of(sources, join, watch.terms()).rows())));
   }
 
   /** It counts no row by a file's footer, so a file that cannot be read fails here. */
   private static long keysIn(Dataset<Row> snapshot, Join join) {
-    String keys = join.keys().stream().map(Snapshot::column).collect(Collectors.joining(", "));
+    String keys =
+        join.keys().stream().map(DimensionSnapshot::column).collect(Collectors.joining(", "));
     return snapshot
         .selectExpr(
             join.validity().isPresent() ? "count(DISTINCT " + keys + ")" : "count(" + keys + ")")
@@ -138,15 +142,17 @@ final class DimensionChanges {
         .getLong(0);
   }
 
-  private String byContent(Watch watch, Join join) {
-    sources.open(join.target()).hold(records.writable() ? Scratch::keep : Scratch::cache);
-    return name(watch, Snapshot.of(sources, join, watch.terms()).fingerprint());
+  private String byContent(TrackedInput watch, Join join) {
+    sources
+        .open(join.target())
+        .hold(records.writable() ? TemporaryRows::keep : TemporaryRows::cache);
+    return name(watch, DimensionSnapshot.of(sources, join, watch.terms()).fingerprint());
   }
 
-  private String name(Watch watch, String version) {
-    String terms = Hashes.ofUnordered(watch.terms().stream().map(Term::hash));
+  private String name(TrackedInput watch, String version) {
+    String terms = Hashes.ofUnordered(watch.terms().stream().map(SourceExpression::hash));
     return Hashes.of(
-        Watch.targetOf(watch.join().orElseThrow()),
+        TrackedInput.targetOf(watch.join().orElseThrow()),
         terms,
         sources.session().zone().getId(),
         version + LetterCase.of(sources, watch, ""));
@@ -156,7 +162,8 @@ final class DimensionChanges {
    * Earlier joins on the way are read as they are now. Where one of them changed, its own watch
    * finds the day.
    */
-  private DaySet reached(Facts facts, Join join, Snapshot.Difference difference, DaySet factDays) {
+  private DaySet reached(
+      Facts facts, Join join, DimensionSnapshot.Difference difference, DaySet factDays) {
     RowsSql rows = new RowsSql(facts, sources);
     List<String> columns = new ArrayList<>(List.of(rows.day() + " AS day"));
     List<String> bounds = new ArrayList<>(List.of("TRUE"));
@@ -164,10 +171,10 @@ final class DimensionChanges {
     for (Join.Key key : join.keys()) {
       String left = "left" + matches.size();
       columns.add(rows.column(key.left()) + " AS " + left);
-      matches.add("f.%s = d.%s".formatted(left, Snapshot.column(key)));
+      matches.add("f.%s = d.%s".formatted(left, DimensionSnapshot.column(key)));
       // New keys tend to be higher than all old ones, so file statistics can rule out the old
       // facts.
-      Optional.ofNullable(difference.range().get(Snapshot.column(key)))
+      Optional.ofNullable(difference.range().get(DimensionSnapshot.column(key)))
           .ifPresent(range -> bounds.add(rows.column(key.left()) + " BETWEEN " + range));
     }
     join.validity().ifPresent(valid -> columns.add(rows.column(valid.at()) + " AS moment"));
@@ -187,7 +194,8 @@ final class DimensionChanges {
                   touched,
                   sources.session().view(difference.signed()),
                   on,
-                  RowsSql.validAt("f.moment", "d." + Snapshot.START, "d." + Snapshot.END));
+                  RowsSql.validAt(
+                      "f.moment", "d." + DimensionSnapshot.START, "d." + DimensionSnapshot.END));
     }
     String days =
         "SELECT DISTINCT coalesce(day, %s) FROM (%s)".formatted(literal(DayRange.MIN), touched);

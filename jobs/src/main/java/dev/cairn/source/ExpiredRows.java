@@ -1,10 +1,10 @@
 package dev.cairn.source;
 
 import dev.cairn.model.Retention;
-import dev.cairn.plan.Seen;
+import dev.cairn.plan.InputCheckpoint;
 import dev.cairn.platform.Fallback;
 import dev.cairn.resolve.Facts;
-import dev.cairn.resolve.Term;
+import dev.cairn.resolve.SourceExpression;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
@@ -20,7 +20,7 @@ final class ExpiredRows {
   private ExpiredRows() {}
 
   /** Returns those of some days. It finds none where the rows that were seen cannot be read. */
-  static DaySet droppedFrom(Sources sources, Facts facts, Seen before, DaySet days) {
+  static DaySet droppedFrom(Sources sources, Facts facts, InputCheckpoint before, DaySet days) {
     Retention retention = facts.source().retention().orElseThrow();
     return retention
         .time()
@@ -31,14 +31,14 @@ final class ExpiredRows {
   }
 
   private static Optional<DaySet> compare(
-      Sources sources, Facts facts, String time, Seen before, DaySet days) {
+      Sources sources, Facts facts, String time, InputCheckpoint before, DaySet days) {
     OpenSource source = sources.open(facts.source());
     String expired =
         TimeSql.within(
-            TimeSql.term(facts.source(), Term.time(time, Grain.DAY), sources),
+            TimeSql.term(facts.source(), SourceExpression.time(time, Grain.DAY), sources),
             facts.source().retention().orElseThrow().expired(sources.warehouse().today()));
     DayScan scan = new DayScan(sources, facts);
-    return new SeenTables(source, before)
+    return new CheckpointedTables(source, before)
         .rows(sources.session())
         .map(old -> scan.census(old.where(expired), days))
         .map(

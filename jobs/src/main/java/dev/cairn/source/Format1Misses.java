@@ -1,11 +1,11 @@
 package dev.cairn.source;
 
 import dev.cairn.model.Origin;
-import dev.cairn.plan.Seen;
-import dev.cairn.plan.Watch;
+import dev.cairn.plan.InputCheckpoint;
+import dev.cairn.plan.TrackedInput;
 import dev.cairn.platform.Fallback;
 import dev.cairn.platform.storage.Globs;
-import dev.cairn.source.file.StoredFiles;
+import dev.cairn.source.file.PinnedFiles;
 import dev.cairn.table.Commit;
 import dev.cairn.table.TableMetadata;
 import dev.cairn.table.Version;
@@ -33,12 +33,12 @@ final class Format1Misses {
   private static final Pattern BY_PLACE =
       Pattern.compile(
           "\\b(union|except|intersect|minus|distinct|pivot|all)\\b|\\( (\\S+ \\. )?\\*|\\) (as )?\\w+ \\(");
-  private final Watch watch;
+  private final TrackedInput watch;
   private final VersionedTable table;
   private final Version last;
   private final String sql;
 
-  private Format1Misses(Watch watch, VersionedTable table, Version last, String sql) {
+  private Format1Misses(TrackedInput watch, VersionedTable table, Version last, String sql) {
 
     this.watch = watch;
     this.table = table;
@@ -47,17 +47,18 @@ final class Format1Misses {
   }
 
   /** {@code reader} is the SQL of a view that reads the watched source, or empty. */
-  static Optional<String> of(Sources sources, Watch watch, Seen seen, String reader) {
+  static Optional<String> of(
+      Sources sources, TrackedInput watch, InputCheckpoint seen, String reader) {
     Origin origin = watch.source().origin();
     String sql =
         Stream.concat(
                 Stream.of(reader, origin instanceof Origin.Query query ? query.sql() : ""),
-                Reshaping.exprs(watch))
+                SchemaChanges.exprs(watch))
             .collect(Collectors.joining("\n;\n"));
     String name =
         origin instanceof Origin.Table table ? table.name().toString() : watch.source().name();
-    for (Stored part : sources.open(watch.source()).parts()) {
-      if (part instanceof StoredFiles files
+    for (PinnedInput part : sources.open(watch.source()).parts()) {
+      if (part instanceof PinnedFiles files
           && files.stamps().size() > 1
           && files.stamps().keySet().stream().anyMatch(Globs::looksLikeOne)) {
         return Optional.of("files that were read twice in " + name);
@@ -65,7 +66,7 @@ final class Format1Misses {
       if (part instanceof PinnedTable pinned) {
         VersionedTable table = pinned.table();
         Version last =
-            SeenTables.marksIn(seen).stream()
+            CheckpointedTables.marksIn(seen).stream()
                 .flatMap(id -> table.find(id).stream())
                 .findFirst()
                 .orElseGet(table::version);
@@ -116,7 +117,7 @@ final class Format1Misses {
             .map(Format1Misses::nameOf)
             .collect(Collectors.toSet());
     return NESTING.matcher(sql).find()
-        || Reshaping.exprs(watch)
+        || SchemaChanges.exprs(watch)
             .map(expr -> SqlTokens.canonical(expr).replaceAll("\\S+ [.\\[]", ""))
             .anyMatch(expr -> !Collections.disjoint(SqlTokens.names(expr), nested));
   }

@@ -1,7 +1,7 @@
 package dev.cairn.source;
 
 import dev.cairn.model.Origin;
-import dev.cairn.plan.Watch;
+import dev.cairn.plan.TrackedInput;
 import dev.cairn.platform.Lazy;
 import dev.cairn.table.TableMetadata;
 import dev.cairn.text.CasedNames;
@@ -30,11 +30,11 @@ final class LetterCase {
    *
    * @param view the SQL of the view whose input this is, or empty for a materialization
    */
-  static String of(Sources sources, Watch watch, String view) {
+  static String of(Sources sources, TrackedInput watch, String view) {
     Lazy<Set<String>> maps = new Lazy<>(() -> mapsIn(sources.open(watch.source())));
     String query = watch.source().origin() instanceof Origin.Query own ? own.sql() : "";
     List<String> cased =
-        Stream.concat(Reshaping.exprs(watch), Stream.of(query, view))
+        Stream.concat(SchemaChanges.exprs(watch), Stream.of(query, view))
             .map(sql -> spelling(sql, CasedNames.in(sql, maps)))
             .filter(spelling -> !spelling.isEmpty())
             .distinct()
@@ -55,7 +55,7 @@ final class LetterCase {
   }
 
   /** Only a versioned table's types are known without Spark. */
-  private static Stream<String> mapsIn(Stored part) {
+  private static Stream<String> mapsIn(PinnedInput part) {
     return part instanceof PinnedTable table
         ? table.metadata().columns().stream()
             .filter(column -> column.type().contains(MAP_TYPE))

@@ -1,7 +1,7 @@
 package dev.cairn.source;
 
-import dev.cairn.plan.Seen;
-import dev.cairn.plan.Watch;
+import dev.cairn.plan.InputCheckpoint;
+import dev.cairn.plan.TrackedInput;
 import dev.cairn.platform.Fallback;
 import dev.cairn.table.Commit;
 import dev.cairn.table.DataFile;
@@ -19,11 +19,11 @@ import java.util.Optional;
  */
 final class LoggedWrites {
   private final Sources sources;
-  private final Watch watch;
-  private final Seen before;
+  private final TrackedInput watch;
+  private final InputCheckpoint before;
   private final DayScan scan;
 
-  LoggedWrites(Sources sources, Watch watch, Seen before) {
+  LoggedWrites(Sources sources, TrackedInput watch, InputCheckpoint before) {
     this.sources = sources;
     this.watch = watch;
     this.before = before;
@@ -39,7 +39,7 @@ final class LoggedWrites {
         .flatMap(
             table ->
                 table
-                    .find(SeenTables.marksIn(before).get(0))
+                    .find(CheckpointedTables.marksIn(before).get(0))
                     .flatMap(from -> since(table, from, days)));
   }
 
@@ -87,7 +87,7 @@ final class LoggedWrites {
   /** A day that a commit left with fewer rows may just have been expiring. */
   private DaySet changed(TableFiles files, Commit commit) {
     TableFiles.Difference difference = files.differenceOf(commit).orElseThrow();
-    Census change =
+    RowCountsByDay change =
         scan.difference(
             files.read(difference.removed()), files.read(difference.added()), watch.terms());
     return DaySet.of(

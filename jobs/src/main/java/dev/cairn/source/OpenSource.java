@@ -2,7 +2,7 @@ package dev.cairn.source;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cairn.catalog.Scratch;
+import dev.cairn.catalog.TemporaryRows;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.model.Source;
 import dev.cairn.platform.Failures;
@@ -27,7 +27,7 @@ final class OpenSource {
 
   private final Warehouse warehouse;
   private final Source source;
-  private final List<Stored> parts;
+  private final List<PinnedInput> parts;
   private final Optional<Query> query;
   private final Lazy<Dataset<Row>> rows = new Lazy<>(this::read);
   private final Lazy<String> view = new Lazy<>(this::createView);
@@ -35,9 +35,9 @@ final class OpenSource {
   private volatile Optional<Dataset<Row>> held = Optional.empty();
 
   /** SQL, and the part behind each table that it names. */
-  record Query(ParsedSql sql, Map<ParsedSql.Mention, Stored> parts) {}
+  record Query(ParsedSql sql, Map<ParsedSql.Mention, PinnedInput> parts) {}
 
-  OpenSource(Warehouse warehouse, Source source, Stored stored) {
+  OpenSource(Warehouse warehouse, Source source, PinnedInput stored) {
     this(warehouse, source, List.of(stored), Optional.empty());
   }
 
@@ -47,14 +47,14 @@ final class OpenSource {
   }
 
   private OpenSource(
-      Warehouse warehouse, Source source, List<Stored> parts, Optional<Query> query) {
+      Warehouse warehouse, Source source, List<PinnedInput> parts, Optional<Query> query) {
     this.warehouse = warehouse;
     this.source = source;
     this.parts = parts;
     this.query = query;
   }
 
-  List<Stored> parts() {
+  List<PinnedInput> parts() {
     return parts;
   }
 
@@ -72,7 +72,7 @@ final class OpenSource {
   }
 
   /** Returns the one part, if the source is just that and of this kind. */
-  <T extends Stored> Optional<T> plain(Class<T> kind) {
+  <T extends PinnedInput> Optional<T> plain(Class<T> kind) {
     return query.isPresent()
         ? Optional.empty()
         : Optional.of(parts.get(0)).filter(kind::isInstance).map(kind::cast);
@@ -100,7 +100,7 @@ final class OpenSource {
   }
 
   long bytes() {
-    return parts.stream().mapToLong(Stored::bytes).sum();
+    return parts.stream().mapToLong(PinnedInput::bytes).sum();
   }
 
   /**
@@ -108,7 +108,7 @@ final class OpenSource {
    *
    * @param keep gives the rows a place to stay
    */
-  synchronized void hold(BiFunction<Scratch, Dataset<Row>, Dataset<Row>> keep) {
+  synchronized void hold(BiFunction<TemporaryRows, Dataset<Row>, Dataset<Row>> keep) {
     if (held.isEmpty()) {
       Dataset<Row> kept = keep.apply(warehouse.scratch(), rows());
       held = Optional.of(kept);
@@ -125,7 +125,7 @@ final class OpenSource {
   }
 
   /** Returns what the source would hold if each part were the view that {@code viewOf} names. */
-  Dataset<Row> rowsFrom(Function<Stored, String> viewOf) {
+  Dataset<Row> rowsFrom(Function<PinnedInput, String> viewOf) {
     return query
         .map(
             known ->
@@ -142,8 +142,8 @@ final class OpenSource {
   }
 
   private String replacement(
-      Query known, ParsedSql.Mention mention, Function<Stored, String> viewOf) {
-    Stored part = requireNonNull(known.parts().get(mention));
+      Query known, ParsedSql.Mention mention, Function<PinnedInput, String> viewOf) {
+    PinnedInput part = requireNonNull(known.parts().get(mention));
     return mention.timeTravel() && part instanceof PinnedTable pinned
         ? pinned.table().sql()
         : viewOf.apply(part);

@@ -11,7 +11,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** A versioned table, read through its name where it has one. */
-final class PinnedTable implements Stored {
+final class PinnedTable implements PinnedInput {
   private static final int RECENT_COMMITS = 10;
 
   private final VersionedTable table;
@@ -44,14 +44,17 @@ final class PinnedTable implements Stored {
                     .flatMap(commit -> files.addedBy(commit).stream()));
   }
 
+  @Override
   public Optional<String> version() {
     return Optional.of(table.versionId());
   }
 
+  @Override
   public Dataset<Row> rows() {
     return rows.get();
   }
 
+  @Override
   public long bytes() {
     return table.bytes();
   }

@@ -1,10 +1,10 @@
 package dev.cairn.source;
 
-import dev.cairn.plan.Inspector;
-import dev.cairn.plan.Marks;
+import dev.cairn.plan.InputCheckpoint;
+import dev.cairn.plan.InputInspector;
 import dev.cairn.plan.Reason;
-import dev.cairn.plan.Seen;
-import dev.cairn.plan.Watch;
+import dev.cairn.plan.StaleDays;
+import dev.cairn.plan.TrackedInput;
 import dev.cairn.platform.Fallback;
 import dev.cairn.platform.Memo;
 import dev.cairn.text.Hashes;
@@ -15,9 +15,9 @@ import java.util.function.Supplier;
 import org.apache.spark.sql.Observation;
 
 /** Answers the planner's questions about the sources, each in the cheapest way that is certain. */
-public final class SourceInspector implements Inspector {
+public final class SourceInspector implements InputInspector {
   private final Sources sources;
-  private final Records records;
+  private final SnapshotStore records;
   private final Metrics metrics;
   private final Supplier<String> view;
   private final DimensionChanges dimensions;
@@ -25,10 +25,10 @@ public final class SourceInspector implements Inspector {
   private final Memo<List<Object>, Optional<DaySet>> written = new Memo<>();
   private final Memo<List<Object>, DaySet> expired = new Memo<>();
   private final Memo<List<String>, Optional<String>> misses = new Memo<>();
-  private final Memo<Watch, String> cases = new Memo<>();
+  private final Memo<TrackedInput, String> cases = new Memo<>();
   private final Memo<List<String>, Optional<String>> alterations = new Memo<>();
   private final Memo<List<String>, Optional<DaySet>> differing = new Memo<>();
-  private final Memo<String, Survey> surveys = new Memo<>();
+  private final Memo<String, DayFingerprints> surveys = new Memo<>();
   private final Memo<String, Boolean> recorded = new Memo<>();
 
   /** The SQL that is computed from the sources' rows. */
@@ -47,17 +47,18 @@ public final class SourceInspector implements Inspector {
     }
   }
 
-  public SourceInspector(Sources sources, Records records, Metrics metrics) {
+  public SourceInspector(Sources sources, SnapshotStore records, Metrics metrics) {
     this(sources, records, metrics, () -> "");
   }
 
   /** Inspects the inputs of a view, given its SQL. */
-  public static SourceInspector ofView(Sources sources, Records records, Supplier<String> sql) {
+  public static SourceInspector ofView(
+      Sources sources, SnapshotStore records, Supplier<String> sql) {
     return new SourceInspector(sources, records, () -> true, sql);
   }
 
   private SourceInspector(
-      Sources sources, Records records, Metrics metrics, Supplier<String> view) {
+      Sources sources, SnapshotStore records, Metrics metrics, Supplier<String> view) {
     this.view = view;
     this.sources = sources;
     this.records = records;
@@ -69,7 +70,7 @@ public final class SourceInspector implements Inspector {
    * Returns whether versions alone show that an input is as it was seen, and whether its next
    * change can be told from what is recorded. This needs no Spark job.
    */
-  public boolean unchanged(Watch watch, Seen before) {
+  public boolean unchanged(TrackedInput watch, InputCheckpoint before) {
     return isAt(watch, before) && recorded.get(before.version(), () -> isRecorded(watch, before));
   }
 
@@ -79,17 +80,17 @@ public final class SourceInspector implements Inspector {
    *
    * @param view the SQL of the view whose input this is, or empty for a materialization
    */
-  public Optional<String> missedByFormat1(Watch watch, Seen seen, String view) {
+  public Optional<String> missedByFormat1(TrackedInput watch, InputCheckpoint seen, String view) {
     return misses.get(
         List.of(watch.key(), seen.version(), view),
         () -> Format1Misses.of(sources, watch, seen, view));
   }
 
-  private boolean isAt(Watch watch, Seen before) {
+  private boolean isAt(TrackedInput watch, InputCheckpoint before) {
     return version(watch).filter(before.version()::equals).isPresent() && metrics.stillRepeatable();
   }
 
-  private boolean isRecorded(Watch watch, Seen before) {
+  private boolean isRecorded(TrackedInput watch, InputCheckpoint before) {
     if (watch.join().isPresent()) {
       return records.hasRows(before.version());
     }
@@ -98,12 +99,12 @@ public final class SourceInspector implements Inspector {
   }
 
   @Override
-  public Observation observe(Watch watch, Optional<Seen> before, DaySet days) {
+  public Observation observe(TrackedInput watch, Optional<InputCheckpoint> before, DaySet days) {
     // A writer looks at an unchanged source whose record is damaged, to make that again.
     if (before.isPresent()
         && (records.writable() ? unchanged(watch, before.get()) : isAt(watch, before.get()))) {
       return new Observation(
-          before.get().version(), before.get().days(), before.get().count(), 0, Marks.NONE);
+          before.get().version(), before.get().days(), before.get().count(), 0, StaleDays.NONE);
     }
     return observed.get(
         List.of(watch.key(), before, days),
@@ -115,27 +116,28 @@ public final class SourceInspector implements Inspector {
   }
 
   /** Doubts every day if a name whose case is data is now written in another case. */
-  private static Observation respelled(Watch watch, Optional<Seen> before, Observation now) {
+  private static Observation respelled(
+      TrackedInput watch, Optional<InputCheckpoint> before, Observation now) {
     boolean same =
-        now.version().equals(Seen.OPAQUE)
+        now.version().equals(InputCheckpoint.OPAQUE)
             || before.stream()
                 .allMatch(
                     seen -> LetterCase.in(seen.version()).equals(LetterCase.in(now.version())));
-    Marks doubted =
-        Marks.of(Reason.UNVERIFIABLE, watch.source().name(), same ? DaySet.NONE : DaySet.ALL);
+    StaleDays doubted =
+        StaleDays.of(Reason.UNVERIFIABLE, watch.source().name(), same ? DaySet.NONE : DaySet.ALL);
     return new Observation(
         now.version(), now.days(), now.count(), now.keysLost(), now.changed().plus(doubted));
   }
 
   @Override
-  public Optional<DaySet> written(Watch watch, Seen before, DaySet days) {
+  public Optional<DaySet> written(TrackedInput watch, InputCheckpoint before, DaySet days) {
     return written.get(
         List.of(watch.key(), before.version(), days),
         () -> new LoggedWrites(sources, watch, before).among(days));
   }
 
   @Override
-  public DaySet lostToExpiry(Watch watch, Seen before, DaySet days) {
+  public DaySet lostToExpiry(TrackedInput watch, InputCheckpoint before, DaySet days) {
     return expired.get(
         List.of(watch.key(), before.version(), days),
         () ->
@@ -145,31 +147,32 @@ public final class SourceInspector implements Inspector {
   }
 
   @Override
-  public Optional<String> alteration(Watch watch, Seen before) {
+  public Optional<String> alteration(TrackedInput watch, InputCheckpoint before) {
     return alterations.get(
         List.of(watch.key(), before.version()),
-        () -> new Alterations(sources, records, watch, before).describe());
+        () -> new WholeTableChanges(sources, records, watch, before).describe());
   }
 
   @Override
-  public Optional<DaySet> differing(Watch watch, Seen before) {
+  public Optional<DaySet> differing(TrackedInput watch, InputCheckpoint before) {
     return differing.get(
         List.of(watch.key(), before.version()), () -> differing(watch, before, () -> sources));
   }
 
   /** Does the same for the rows that other sources give in the place of the present ones. */
-  public Optional<DaySet> differing(Watch watch, Seen before, Supplier<Sources> after) {
+  public Optional<DaySet> differing(
+      TrackedInput watch, InputCheckpoint before, Supplier<Sources> after) {
     return Fallback.attemptOptional(
         () -> {
-          Marks changed = observe(watch, Optional.of(before), DaySet.NONE).changed();
+          StaleDays changed = observe(watch, Optional.of(before), DaySet.NONE).changed();
           return changed.only(Reason.UNVERIFIABLE::equals).isEmpty()
-              ? new Alterations(sources, records, watch, before)
+              ? new WholeTableChanges(sources, records, watch, before)
                   .differing(changed.days(), after.get())
               : Optional.empty();
         });
   }
 
-  private Optional<String> version(Watch watch) {
+  private Optional<String> version(TrackedInput watch) {
     if (watch.join().isPresent()) {
       return dimensions.version(watch);
     }
@@ -183,32 +186,32 @@ public final class SourceInspector implements Inspector {
             version -> version + cases.get(watch, () -> LetterCase.of(sources, watch, view.get())));
   }
 
-  private Observation facts(Watch watch, Optional<Seen> before, DaySet doubted) {
+  private Observation facts(TrackedInput watch, Optional<InputCheckpoint> before, DaySet doubted) {
     OpenSource source = sources.open(watch.source());
     if (!source.inspectable() || !metrics.repeatable()) {
       return opaque(watch, before, doubted);
     }
     String version = version(watch).orElseThrow();
     if (source.isVersioned()) {
-      DeltaChanges changes = new DeltaChanges(sources, watch);
+      VersionedChanges changes = new VersionedChanges(sources, watch);
       return before
           .map(seen -> changes.since(seen, version))
           .orElseGet(() -> changes.first(version));
     }
-    Optional<Survey> old =
+    Optional<DayFingerprints> old =
         before
-            .filter(seen -> !seen.version().equals(Seen.OPAQUE))
+            .filter(seen -> !seen.version().equals(InputCheckpoint.OPAQUE))
             .flatMap(seen -> records.survey(seen.version()));
-    List<String> columns = Survey.columnsOf(source.rows());
-    Optional<Survey> comparable = old.filter(survey -> survey.fits(columns, watch));
-    Survey now =
+    List<String> columns = DayFingerprints.columnsOf(source.rows());
+    Optional<DayFingerprints> comparable = old.filter(survey -> survey.fits(columns, watch));
+    DayFingerprints now =
         surveys.get(
             version,
             () -> {
-              Survey known = comparable.orElse(Survey.NONE);
-              Survey survey =
+              DayFingerprints known = comparable.orElse(DayFingerprints.NONE);
+              DayFingerprints survey =
                   source
-                      .plain(StoredBigQuery.class)
+                      .plain(PinnedBigQuery.class)
                       .flatMap(table -> table.survey(known, sources, watch.facts()))
                       .orElseGet(() -> known.update(sources, watch.facts(), version))
                       .with(columns);
@@ -217,25 +220,28 @@ public final class SourceInspector implements Inspector {
             });
     String name = watch.source().name();
     boolean moved = before.filter(seen -> !seen.version().equals(version)).isPresent();
-    Marks changed =
+    StaleDays changed =
         old.isPresent()
-            ? Marks.of(
+            ? StaleDays.of(
                 Reason.SOURCE_CHANGED, name, comparable.map(now::differences).orElse(DaySet.ALL))
-            : Marks.of(Reason.UNVERIFIABLE, name, moved ? DaySet.ALL : DaySet.NONE);
-    Census census = now.census();
+            : StaleDays.of(Reason.UNVERIFIABLE, name, moved ? DaySet.ALL : DaySet.NONE);
+    RowCountsByDay census = now.census();
     return new Observation(version, census.days(), census.withoutTime(), 0, changed);
   }
 
-  private Observation opaque(Watch watch, Optional<Seen> before, DaySet doubted) {
-    Census census = new DayScan(sources, watch.facts()).census(doubted);
-    DaySet days = before.map(Seen::days).orElse(DaySet.NONE).minus(doubted).plus(census.days());
+  private Observation opaque(TrackedInput watch, Optional<InputCheckpoint> before, DaySet doubted) {
+    RowCountsByDay census = new DayScan(sources, watch.facts()).census(doubted);
+    DaySet days =
+        before.map(InputCheckpoint::days).orElse(DaySet.NONE).minus(doubted).plus(census.days());
     long withoutTime =
-        doubted.equals(DaySet.ALL) ? census.withoutTime() : before.map(Seen::count).orElse(0L);
+        doubted.equals(DaySet.ALL)
+            ? census.withoutTime()
+            : before.map(InputCheckpoint::count).orElse(0L);
     return new Observation(
-        Seen.OPAQUE,
+        InputCheckpoint.OPAQUE,
         days,
         withoutTime,
         0,
-        Marks.of(Reason.UNVERIFIABLE, watch.source().name(), doubted));
+        StaleDays.of(Reason.UNVERIFIABLE, watch.source().name(), doubted));
   }
 }

@@ -10,9 +10,9 @@ import dev.cairn.model.TableName;
 import dev.cairn.platform.Failures;
 import dev.cairn.platform.Memo;
 import dev.cairn.platform.Session;
-import dev.cairn.platform.storage.Listed;
+import dev.cairn.platform.storage.ListedFile;
 import dev.cairn.source.file.FileReader;
-import dev.cairn.source.file.StoredFiles;
+import dev.cairn.source.file.PinnedFiles;
 import dev.cairn.source.jdbc.JdbcDrivers;
 import dev.cairn.source.sql.ParsedSql;
 import dev.cairn.table.TableFormat;
@@ -35,7 +35,7 @@ final class SourceOpener {
 
   private final Warehouse warehouse;
   private final Session session;
-  private final Memo<Object, Stored> pinned = new Memo<>();
+  private final Memo<Object, PinnedInput> pinned = new Memo<>();
   private volatile boolean openedCsv;
 
   SourceOpener(Warehouse warehouse) {
@@ -52,8 +52,8 @@ final class SourceOpener {
   }
 
   /** {@code standIns} gives what to read in the place of some tables. */
-  OpenSource open(Source source, Function<TableName, Optional<Stored>> standIns) {
-    Function<TableName, Stored> tables =
+  OpenSource open(Source source, Function<TableName, Optional<PinnedInput>> standIns) {
+    Function<TableName, PinnedInput> tables =
         name ->
             isPath(name)
                 ? files(source, new Path(name.table()), formatOf(name), Map.of())
@@ -66,7 +66,7 @@ final class SourceOpener {
               "%s: The SQL of source '%s' is not a query"
                   .formatted(source.position(), source.name()),
               () -> new ParsedSql(query.sql()));
-      Map<ParsedSql.Mention, Stored> parts = new LinkedHashMap<>();
+      Map<ParsedSql.Mention, PinnedInput> parts = new LinkedHashMap<>();
       sql.mentions().forEach(mention -> parts.put(mention, tables.apply(mention.name())));
       return new OpenSource(warehouse, source, new OpenSource.Query(sql, parts));
     }
@@ -78,7 +78,7 @@ final class SourceOpener {
             : outsideCatalog(source));
   }
 
-  private Stored outsideCatalog(Source source) {
+  private PinnedInput outsideCatalog(Source source) {
     Origin origin = source.origin();
     if (origin instanceof Origin.File file) {
       return files(
@@ -88,9 +88,9 @@ final class SourceOpener {
           file.options());
     }
     if (origin instanceof Origin.InBigQuery remote) {
-      return pinned.get(origin, () -> StoredBigQuery.open(session, source, remote.table()));
+      return pinned.get(origin, () -> PinnedBigQuery.open(session, source, remote.table()));
     }
-    return new Stored.Opaque(
+    return new PinnedInput.Opaque(
         () ->
             session
                 .spark()
@@ -113,7 +113,7 @@ final class SourceOpener {
     return name.parts().get(0).toLowerCase(Locale.ROOT);
   }
 
-  private Stored lookUp(Source source, TableName name) {
+  private PinnedInput lookUp(Source source, TableName name) {
     Catalog catalog = warehouse.catalog();
     Catalog.Entry entry =
         catalog
@@ -131,21 +131,22 @@ final class SourceOpener {
               entry.location().<Object>map(folder -> folder).orElse(name.sql()),
               () -> new PinnedTable(entry.table().orElseThrow()));
       case FILES -> catalogFiles(byName.get());
-      case OTHER -> new Stored.Opaque(byName);
+      case OTHER -> new PinnedInput.Opaque(byName);
     };
   }
 
-  private Stored catalogFiles(Dataset<Row> rows) {
-    List<Listed> files =
+  private PinnedInput catalogFiles(Dataset<Row> rows) {
+    List<ListedFile> files =
         Arrays.stream(rows.inputFiles())
             .map(uri -> new Path(URI.create(uri)))
             .map(
-                path -> session.storage().on(path, system -> Listed.of(system.getFileStatus(path))))
+                path ->
+                    session.storage().on(path, system -> ListedFile.of(system.getFileStatus(path))))
             .toList();
-    return new StoredFiles(files, some -> rows, rows.schema().catalogString());
+    return new PinnedFiles(files, some -> rows, rows.schema().catalogString());
   }
 
-  private Stored files(Source source, Path given, String format, Map<String, String> options) {
+  private PinnedInput files(Source source, Path given, String format, Map<String, String> options) {
     Path path = session.capabilities().fileListing() ? session.storage().qualify(given) : given;
     Optional<TableFormat> versioned = warehouse.format(format);
     if (versioned.isEmpty()) {
@@ -169,7 +170,8 @@ final class SourceOpener {
                     : table.openThroughSpark(path)));
   }
 
-  private Stored plainFiles(Source source, Path path, String format, Map<String, String> options) {
+  private PinnedInput plainFiles(
+      Source source, Path path, String format, Map<String, String> options) {
     if (!session.capabilities().fileListing()) {
       throw new UserError(
           ErrorCode.UNSUPPORTED,
@@ -200,11 +202,11 @@ final class SourceOpener {
                         source.name(),
                         table.get().name()));
           }
-          List<Listed> files = StoredFiles.list(session.storage(), path, options);
+          List<ListedFile> files = PinnedFiles.list(session.storage(), path, options);
           if (files.isEmpty()) {
             throw nothingAt(source, path, format + " data");
           }
-          return new StoredFiles(
+          return new PinnedFiles(
               files,
               new FileReader(
                   session,
@@ -212,7 +214,7 @@ final class SourceOpener {
                   format,
                   options,
                   path,
-                  files.stream().map(Listed::path).toList()),
+                  files.stream().map(ListedFile::path).toList()),
               "");
         });
   }

@@ -6,13 +6,13 @@ import dev.cairn.error.UserError;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
-import dev.cairn.plan.Watch;
+import dev.cairn.plan.TrackedInput;
 import dev.cairn.platform.Failures;
 import dev.cairn.platform.Memo;
 import dev.cairn.platform.Session;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Join;
-import dev.cairn.resolve.Relations;
+import dev.cairn.resolve.SourceRelations;
 import dev.cairn.source.csv.TextOrder;
 import dev.cairn.source.sql.Repeatability;
 import dev.cairn.table.DataFile;
@@ -37,15 +37,15 @@ import org.apache.spark.sql.types.StringType;
  * The sources of one run or one snapshot. Each table is pinned when it is first read, so all that
  * reads it sees one version. Safe for threads.
  */
-public final class Sources implements Relations {
+public final class Sources implements SourceRelations {
   private final SourceOpener opener;
-  private final Memo<TableName, Optional<Stored>> replaced = new Memo<>();
+  private final Memo<TableName, Optional<PinnedInput>> replaced = new Memo<>();
   private final Memo<String, Boolean> repeatableFilters = new Memo<>();
   private final Memo<Origin, OpenSource> open = new Memo<>();
   private final Memo<List<Object>, DataType> types = new Memo<>();
   private final Memo<String, DaySet> days = new Memo<>();
 
-  private final Memo<Facts, Optional<Partitions>> partitions = new Memo<>();
+  private final Memo<Facts, Optional<PartitionDays>> partitions = new Memo<>();
 
   private final Memo<String, Long> keyCounts = new Memo<>();
 
@@ -181,7 +181,7 @@ public final class Sources implements Relations {
    */
   public NavigableMap<LocalDate, Long> bytes(Facts facts, DaySet withRows) {
     return partitions(facts)
-        .map(Partitions::bytes)
+        .map(PartitionDays::bytes)
         .orElseGet(
             () -> {
               long share = open(facts.source()).bytes() / Math.max(1, withRows.size());
@@ -216,8 +216,10 @@ public final class Sources implements Relations {
   /** Refuses a join whose target holds a key twice. */
   public void requireUnique(Join join) {
     keyCounts.get(
-        Watch.targetOf(join),
-        () -> open(join.target()).reading(() -> Snapshot.of(this, join, List.of()).countKeys()));
+        TrackedInput.targetOf(join),
+        () ->
+            open(join.target())
+                .reading(() -> DimensionSnapshot.of(this, join, List.of()).countKeys()));
   }
 
   /** Has Spark load the state of a source's tables, which is worth doing ahead of time. */
@@ -227,8 +229,8 @@ public final class Sources implements Relations {
         .forEach(table -> table.rows().inputFiles());
   }
 
-  Optional<Partitions> partitions(Facts facts) {
-    return partitions.get(facts, () -> Partitions.of(this, facts));
+  Optional<PartitionDays> partitions(Facts facts) {
+    return partitions.get(facts, () -> PartitionDays.of(this, facts));
   }
 
   OpenSource open(Source source) {
@@ -237,6 +239,7 @@ public final class Sources implements Relations {
         () ->
             opener.open(
                 source,
-                name -> replaced.get(name, () -> standIns.apply(name).map(Stored.StandIn::new))));
+                name ->
+                    replaced.get(name, () -> standIns.apply(name).map(PinnedInput.StandIn::new))));
   }
 }

@@ -25,11 +25,11 @@ public final class SpinePeriods implements CustomPeriods {
   record Listed(List<DaySet> periods) {}
 
   private final Sources sources;
-  private final Records records;
+  private final SnapshotStore records;
   private final Memo<String, List<DaySet>> known = new Memo<>();
   private final Memo<PeriodColumn, PeriodValues> values = new Memo<>();
 
-  public SpinePeriods(Sources sources, Records records) {
+  public SpinePeriods(Sources sources, SnapshotStore records) {
     this.sources = sources;
     this.records = records;
   }

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.cairn.model.Origin;
 import dev.cairn.model.TableName;
-import dev.cairn.starter.Profile.Column;
+import dev.cairn.starter.SourceProfile.Column;
 import dev.cairn.text.Json;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -23,9 +23,9 @@ final class Draft {
   private static final int MOST_METRICS = 20;
 
   private final String name;
-  private final Roles roles;
-  private final Namer elements = new Namer(List.of());
-  private final Namer measures;
+  private final ColumnRoles roles;
+  private final NameGenerator elements = new NameGenerator(List.of());
+  private final NameGenerator measures;
   private final List<String> lines = new ArrayList<>();
   private final List<String> metrics = new ArrayList<>();
   private final List<String> groupBy = new ArrayList<>(List.of("metric_time"));
@@ -35,10 +35,10 @@ final class Draft {
    * {@code taken} are the names of the project's measures and metrics. {@code today} stands in for
    * a missing time.
    */
-  Draft(String name, Origin origin, Roles roles, Collection<String> taken, LocalDate today) {
+  Draft(String name, Origin origin, ColumnRoles roles, Collection<String> taken, LocalDate today) {
     this.name = name;
     this.roles = roles;
-    this.measures = new Namer(taken);
+    this.measures = new NameGenerator(taken);
     this.notes = new ArrayList<>(roles.notes());
     lines.addAll(List.of("data_source:", "  name: " + scalar(name), "  " + origin(origin)));
     dimensions(today);
@@ -87,12 +87,12 @@ final class Draft {
   }
 
   private void dimensions(LocalDate today) {
-    List<Roles.Time> times = roles.times();
+    List<ColumnRoles.Time> times = roles.times();
     if (times.isEmpty()) {
       notes.add(
           "No column holds a time, so every row counts for %s. If rows have a time, put it into the expr of 'as_of'."
               .formatted(today));
-      times = List.of(new Roles.Time("as_of", literal(today)));
+      times = List.of(new ColumnRoles.Time("as_of", literal(today)));
     }
     lines.add("  dimensions:");
     for (int i = 0; i < times.size(); i++) {
@@ -128,7 +128,7 @@ final class Draft {
 
   /** Names an entity so that {@code customer_id} here meets {@code id} in {@code customers}. */
   private String entity(Column key) {
-    String words = Namer.words(key.name());
+    String words = NameGenerator.words(key.name());
     return words.equals("id")
         ? name.replaceFirst("(?<=[^s])s$", "")
         : words.replaceFirst("_(id|key)$", "");

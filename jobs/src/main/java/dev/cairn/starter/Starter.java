@@ -28,10 +28,12 @@ public record Starter(String name, String text, List<String> metrics, List<Strin
   public static Starter of(
       Warehouse warehouse, Source source, Optional<String> time, Project project) {
     Dataset<Row> rows = warehouse.session().spark().table(new Sources(warehouse).of(source));
-    Roles roles =
+    ColumnRoles roles =
         Failures.during(
             "Source '%s' cannot be read".formatted(source.name()),
-            () -> Roles.of(Profile.of(rows), time, column -> Profile.isUnique(rows, column)));
+            () ->
+                ColumnRoles.of(
+                    SourceProfile.of(rows), time, column -> SourceProfile.isUnique(rows, column)));
     List<String> taken =
         Stream.concat(
                 project.metrics().stream().map(Metric::name),
@@ -46,7 +48,7 @@ public record Starter(String name, String text, List<String> metrics, List<Strin
 
   /** Returns a name that definitions allow, for that of a table or a file. */
   public static String nameFor(String text) {
-    return new Namer(List.of()).next(Namer.words(text).isEmpty() ? "source" : text);
+    return new NameGenerator(List.of()).next(NameGenerator.words(text).isEmpty() ? "source" : text);
   }
 
   public String materialization() {

@@ -7,7 +7,7 @@ import dev.cairn.catalog.Warehouse;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.TableName;
-import dev.cairn.platform.storage.Checksummed;
+import dev.cairn.platform.storage.ChecksummedJson;
 import dev.cairn.platform.storage.DamagedFile;
 import dev.cairn.text.Sql;
 import java.util.Map;
@@ -31,7 +31,7 @@ public final class CatalogView {
   /** What the file holds. */
   record Written(Map<String, String> properties, String sql) {}
 
-  CatalogView(Warehouse warehouse, Site site) {
+  CatalogView(Warehouse warehouse, NodeStorage site) {
     this.warehouse = warehouse;
     this.name = site.wide();
     this.owner = site.owner();
@@ -70,7 +70,7 @@ public final class CatalogView {
     properties.put(HASH_KEY, hash);
     warehouse.catalog().createSchema(name);
     if (inFolder()) {
-      warehouse.storage().replace(file(), Checksummed.write(new Written(properties, sql)));
+      warehouse.storage().replace(file(), ChecksummedJson.write(new Written(properties, sql)));
     } else {
       warehouse
           .session()
@@ -119,7 +119,7 @@ public final class CatalogView {
   /** Only Cairn writes such a file, so a damaged one is a view of its own that is out of date. */
   private Map<String, String> propertiesIn(String text) {
     try {
-      return Checksummed.read(file(), text, Written.class).properties();
+      return ChecksummedJson.read(file(), text, Written.class).properties();
     } catch (DamagedFile e) {
       warehouse.damage().add(e);
       return owner.properties();

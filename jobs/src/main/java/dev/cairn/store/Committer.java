@@ -1,13 +1,13 @@
 package dev.cairn.store;
 
-import dev.cairn.catalog.Note;
-import dev.cairn.catalog.OwnTable;
+import dev.cairn.catalog.CommitMetadata;
+import dev.cairn.catalog.SystemTable;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Ledger;
 import dev.cairn.platform.Failures;
-import dev.cairn.platform.storage.Checksummed;
+import dev.cairn.platform.storage.ChecksummedJson;
 import dev.cairn.table.CommitResult;
 import dev.cairn.table.CommitTag;
 import dev.cairn.table.Version;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes one writer's commits to one table, and finds out how each ended. */
 final class Committer {
-  private final Site site;
+  private final NodeStorage site;
   private final TableName name;
   private final Lease lease;
   private Optional<StoredTable> table;
@@ -29,7 +29,7 @@ final class Committer {
   /** The last version up to which the writer's ledger accounts for every commit. */
   private Version base;
 
-  Committer(Site site, TableName name, Optional<StoredTable> seen, Lease lease) {
+  Committer(NodeStorage site, TableName name, Optional<StoredTable> seen, Lease lease) {
     this.site = site;
     this.name = name;
     this.lease = lease;
@@ -57,9 +57,9 @@ final class Committer {
 
   /** Returns the text of a commit's metadata. */
   String metadata(@Nullable Ledger ledger, Optional<RowFilter> replaced) {
-    return Checksummed.write(
-        new Note(
-            OwnTable.FORMAT,
+    return ChecksummedJson.write(
+        new CommitMetadata(
+            SystemTable.FORMAT,
             UUID.randomUUID().toString(),
             base,
             ledger,
@@ -104,7 +104,7 @@ final class Committer {
             .orElseThrow(lease::lost);
     table = Optional.of(now);
     if (now.table().commitsAfter(base).stream()
-        .allMatch(commit -> Note.isIn(commit) || !commit.changesRows())) {
+        .allMatch(commit -> CommitMetadata.isIn(commit) || !commit.changesRows())) {
       base = version();
     }
     return now.table();

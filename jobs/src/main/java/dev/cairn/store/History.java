@@ -2,11 +2,11 @@ package dev.cairn.store;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.cairn.catalog.OwnTable;
+import dev.cairn.catalog.SystemTable;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.model.TableName;
+import dev.cairn.plan.PlanRequest;
 import dev.cairn.plan.Reason;
-import dev.cairn.plan.Request;
 import dev.cairn.table.TableEditor;
 import dev.cairn.table.VersionedTable;
 import java.time.Duration;
@@ -29,7 +29,7 @@ public final class History {
 
   private final Store store;
   private final Warehouse warehouse;
-  private final OwnTable table;
+  private final SystemTable table;
 
   /** What one run did to one materialization. A detached run has a row when it starts, too. */
   public record Entry(
@@ -37,7 +37,7 @@ public final class History {
       String materialization,
       Instant started,
       Duration took,
-      Request request,
+      PlanRequest request,
       List<Reason> reasons,
       long days,
       long rows,
@@ -45,7 +45,7 @@ public final class History {
       long rowsRead,
       String outcome,
       String message) {
-    public static Entry running(RunId run, String name, Instant started, Request request) {
+    public static Entry running(RunId run, String name, Instant started, PlanRequest request) {
       return new Entry(
           run, name, started, Duration.ZERO, request, List.of(), 0, 0, 0, 0, "running", "");
     }
@@ -55,14 +55,14 @@ public final class History {
     this.store = store;
     this.warehouse = store.warehouse();
     this.table =
-        new OwnTable(
+        new SystemTable(
             warehouse,
             new TableName(List.of("cairn_runs")).orIn(warehouse.settings().schema()),
             "runs");
   }
 
   public void add(List<Entry> entries) {
-    new Preflight(store, table.name()).checkUnlocked();
+    new WriteAccessCheck(store, table.name()).checkUnlocked();
     repair();
     Dataset<Row> rows =
         warehouse

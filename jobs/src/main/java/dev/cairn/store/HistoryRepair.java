@@ -1,12 +1,12 @@
 package dev.cairn.store;
 
-import dev.cairn.catalog.OwnTable;
+import dev.cairn.catalog.SystemTable;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.error.UserError;
 import dev.cairn.platform.storage.DamageReport;
 import dev.cairn.platform.storage.DamagedFile;
 import dev.cairn.platform.storage.Globs;
-import dev.cairn.platform.storage.Listed;
+import dev.cairn.platform.storage.ListedFile;
 import dev.cairn.table.DamagedLog;
 import dev.cairn.table.TableFiles;
 import dev.cairn.table.VersionedTable;
@@ -22,18 +22,18 @@ import org.apache.spark.sql.types.StructType;
  * What is left of a history with a damaged file. Its rows are only ever added, so every data file
  * that can be read counts, whatever the log says.
  */
-record HistoryRepair(OwnTable table, TableFiles files, boolean logIsWhole) {
+record HistoryRepair(SystemTable table, TableFiles files, boolean logIsWhole) {
 
   /** Returns nothing if the history is sound, and otherwise reports the damage. */
-  static Optional<HistoryRepair> of(OwnTable table) {
+  static Optional<HistoryRepair> of(SystemTable table) {
     return table.open().flatMap(VersionedTable::files).flatMap(files -> inspect(table, files));
   }
 
-  private static Optional<HistoryRepair> inspect(OwnTable table, TableFiles files) {
+  private static Optional<HistoryRepair> inspect(SystemTable table, TableFiles files) {
     DamageReport report = table.warehouse().damage();
     try {
       Collection<DamagedFile> damage =
-          Inventory.NONE.at(files).damage(table.warehouse().storage(), files).values();
+          FileInventory.NONE.at(files).damage(table.warehouse().storage(), files).values();
       damage.forEach(report::add);
       return damage.isEmpty()
           ? Optional.empty()
@@ -49,7 +49,7 @@ record HistoryRepair(OwnTable table, TableFiles files, boolean logIsWhole) {
     List<Path> left =
         warehouse.storage().list(files.root()).stream()
             .filter(file -> file.name().matches("[^._].*\\.parquet"))
-            .map(Listed::path)
+            .map(ListedFile::path)
             .toList();
     return warehouse
         .session()

@@ -4,7 +4,7 @@ import dev.cairn.config.Settings;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.platform.RequestContext;
-import dev.cairn.platform.storage.Checksummed;
+import dev.cairn.platform.storage.ChecksummedJson;
 import dev.cairn.platform.storage.StatePath;
 import dev.cairn.platform.storage.Storage;
 import java.time.Duration;
@@ -145,7 +145,7 @@ public final class Lock {
             false,
             ProcessId.of(ProcessHandle.current()));
     // A slow rival can create a number that was deleted as old, so the newest file decides.
-    if (!create(number, Checksummed.write(claim)) || newest() != number) {
+    if (!create(number, ChecksummedJson.write(claim)) || newest() != number) {
       return Optional.empty();
     }
     numbers().filter(old -> old <= number - FILES_KEPT).forEach(old -> file(old).delete());

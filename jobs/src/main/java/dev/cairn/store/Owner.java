@@ -1,6 +1,6 @@
 package dev.cairn.store;
 
-import dev.cairn.catalog.OwnTable;
+import dev.cairn.catalog.SystemTable;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.TableName;
@@ -14,12 +14,12 @@ public record Owner(String materialization, String environment) {
   private static final String ENVIRONMENT_KEY = "cairn.environment";
 
   static Optional<Owner> of(TableName table, Map<String, String> properties) {
-    String format = properties.get(OwnTable.FORMAT_KEY);
-    if (format != null && !format.equals(String.valueOf(OwnTable.FORMAT))) {
+    String format = properties.get(SystemTable.FORMAT_KEY);
+    if (format != null && !format.equals(String.valueOf(SystemTable.FORMAT))) {
       throw new UserError(
           ErrorCode.NEWER_FORMAT,
           "%s has format version %s, and this Cairn knows only %d. Upgrade Cairn."
-              .formatted(table, format, OwnTable.FORMAT));
+              .formatted(table, format, SystemTable.FORMAT));
     }
     return Optional.ofNullable(properties.get(NAME_KEY))
         .filter(name -> format != null)
@@ -37,8 +37,8 @@ public record Owner(String materialization, String environment) {
 
   Map<String, String> properties() {
     return Map.of(
-        OwnTable.FORMAT_KEY,
-        String.valueOf(OwnTable.FORMAT),
+        SystemTable.FORMAT_KEY,
+        String.valueOf(SystemTable.FORMAT),
         NAME_KEY,
         materialization,
         ENVIRONMENT_KEY,

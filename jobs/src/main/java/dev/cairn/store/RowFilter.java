@@ -2,7 +2,7 @@ package dev.cairn.store;
 
 import static dev.cairn.text.Sql.quote;
 
-import dev.cairn.catalog.Note;
+import dev.cairn.catalog.CommitMetadata;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
@@ -14,7 +14,7 @@ import java.util.Optional;
  * @param sql a condition that holds for just those rows
  * @param days the same as days of a column, which tells a mirror what to copy
  */
-public record RowFilter(String sql, Optional<Note.ReplacedDays> days) {
+public record RowFilter(String sql, Optional<CommitMetadata.ReplacedDays> days) {
   public static final RowFilter ALL = where("TRUE");
   public static final RowFilter NONE = where("FALSE");
 
@@ -30,13 +30,14 @@ public record RowFilter(String sql, Optional<Note.ReplacedDays> days) {
     // Files are skipped by the statistics of a bare column.
     return new RowFilter(
         days.hasUntimed() ? "(" + within + " OR " + name + " IS NULL)" : within,
-        Optional.of(new Note.ReplacedDays(column, days)));
+        Optional.of(new CommitMetadata.ReplacedDays(column, days)));
   }
 
   /** {@code day} is SQL for the column's day. */
   public static RowFilter onDays(String column, String day, DaySet days) {
     return new RowFilter(
-        TimeSql.withinOrUntimed(day, days), Optional.of(new Note.ReplacedDays(column, days)));
+        TimeSql.withinOrUntimed(day, days),
+        Optional.of(new CommitMetadata.ReplacedDays(column, days)));
   }
 
   /** Returns the condition for all other rows, those included for which this one is NULL. */

@@ -5,7 +5,7 @@ import dev.cairn.platform.Failures;
 import dev.cairn.platform.storage.DamagedFile;
 import dev.cairn.platform.storage.FileStamp;
 import dev.cairn.platform.storage.Globs;
-import dev.cairn.platform.storage.Listed;
+import dev.cairn.platform.storage.ListedFile;
 import dev.cairn.platform.storage.StatePath;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +38,7 @@ record StateFile(Warehouse warehouse, Path path) implements StatePath {
 
   @Override
   public List<String> list() {
-    return warehouse.storage().list(path).stream().map(Listed::name).toList();
+    return warehouse.storage().list(path).stream().map(ListedFile::name).toList();
   }
 
   @Override
@@ -101,7 +101,7 @@ record StateFile(Warehouse warehouse, Path path) implements StatePath {
   }
 
   private boolean isWhole(UnaryOperator<FileStamp> rigour) {
-    Map<String, Listed> files = files();
+    Map<String, ListedFile> files = files();
     Optional<Manifest> manifest = child(MANIFEST).read(Manifest.class);
     List<DamagedFile> damage = new ArrayList<>();
     if (manifest.isPresent()) {
@@ -121,10 +121,10 @@ record StateFile(Warehouse warehouse, Path path) implements StatePath {
     return damage.isEmpty();
   }
 
-  private Map<String, Listed> files() {
+  private Map<String, ListedFile> files() {
     return warehouse.storage().list(path).stream()
         .filter(file -> file.name().equals(SCHEMA) || file.name().endsWith(".parquet"))
-        .collect(Collectors.toMap(Listed::name, file -> file));
+        .collect(Collectors.toMap(ListedFile::name, file -> file));
   }
 
   private Optional<StructType> schema() {

@@ -3,7 +3,7 @@ package dev.cairn.store;
 import static dev.cairn.text.Sql.literal;
 import static java.util.stream.Collectors.joining;
 
-import dev.cairn.catalog.OwnTable;
+import dev.cairn.catalog.SystemTable;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.model.TableName;
 import dev.cairn.platform.storage.DamagedFile;
@@ -25,15 +25,15 @@ final class StateTable {
   private static final String HAS_ROWS = "rows";
 
   private final Warehouse warehouse;
-  private final OwnTable table;
+  private final SystemTable table;
   private volatile boolean exists;
 
   StateTable(Warehouse warehouse, TableName sibling) {
     this.warehouse = warehouse;
-    this.table = new OwnTable(warehouse, sibling.sibling("cairn_state"), "state");
+    this.table = new SystemTable(warehouse, sibling.sibling("cairn_state"), "state");
   }
 
-  OwnTable table() {
+  SystemTable table() {
     return table;
   }
 
@@ -66,8 +66,8 @@ final class StateTable {
     return literal(Hashes.of(path));
   }
 
-  private OwnTable rowsOf(String path) {
-    return new OwnTable(
+  private SystemTable rowsOf(String path) {
+    return new SystemTable(
         warehouse, table.name().sibling("cairn_state_" + Hashes.of(path)), "snapshot");
   }
 
@@ -144,7 +144,7 @@ final class StateTable {
       found.stream()
           .filter(row -> row.getBoolean(1))
           .map(row -> rowsOf(row.getString(0)))
-          .filter(OwnTable::exists)
+          .filter(SystemTable::exists)
           .forEach(rows -> warehouse.catalog().drop(rows.name()));
       if (!found.isEmpty()) {
         warehouse

@@ -1,6 +1,6 @@
 package dev.cairn.store;
 
-import dev.cairn.catalog.OwnTable;
+import dev.cairn.catalog.SystemTable;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.model.TableName;
 import dev.cairn.platform.Memo;
@@ -14,7 +14,7 @@ public final class Store {
   private final Warehouse warehouse;
   private final Memo<String, StatePath> roots = new Memo<>();
   private final Memo<List<String>, TableName> creatable = new Memo<>();
-  private final Suspects suspects = new Suspects();
+  private final DamageMarkers suspects = new DamageMarkers();
 
   public Store(Warehouse warehouse) {
     this.warehouse = warehouse;
@@ -25,19 +25,19 @@ public final class Store {
   }
 
   /** Returns where a node lives, given its name and its main table. */
-  public Site site(String owner, TableName table) {
-    return new Site(this, owner, table);
+  public NodeStorage site(String owner, TableName table) {
+    return new NodeStorage(this, owner, table);
   }
 
   public History history() {
     return new History(this);
   }
 
-  public Destinations destinations(String materialization) {
-    return new Destinations(this, materialization);
+  public DestinationRecord destinations(String materialization) {
+    return new DestinationRecord(this, materialization);
   }
 
-  public Suspects suspects() {
+  public DamageMarkers suspects() {
     return suspects;
   }
 
@@ -63,7 +63,7 @@ public final class Store {
 
   /** Removes the files of replaced rows, if the state of a table's schema is in a table. */
   public void vacuumState(TableName table) {
-    OwnTable state = new StateTable(warehouse, table).table();
+    SystemTable state = new StateTable(warehouse, table).table();
     if (state.exists()) {
       state.open().orElseThrow().edit().vacuum();
     }

@@ -3,13 +3,13 @@ package dev.cairn.store;
 import static dev.cairn.text.Sql.quote;
 import static java.util.Objects.requireNonNull;
 
-import dev.cairn.catalog.Note;
-import dev.cairn.catalog.OwnTable;
+import dev.cairn.catalog.CommitMetadata;
+import dev.cairn.catalog.SystemTable;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.error.UserError;
 import dev.cairn.model.TableName;
-import dev.cairn.plan.Layout;
 import dev.cairn.plan.Ledger;
+import dev.cairn.plan.TableLayout;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.storage.DamagedFile;
 import dev.cairn.platform.storage.StatePath;
@@ -35,7 +35,7 @@ import org.apache.spark.sql.Row;
 public final class StoredTable {
 
   private final Warehouse warehouse;
-  private final Suspects suspects;
+  private final DamageMarkers suspects;
   private final TableName name;
   private final VersionedTable table;
   private final StatePath copyFile;
@@ -43,15 +43,15 @@ public final class StoredTable {
   private final Lazy<Optional<Copy>> copy;
   private final Lazy<Optional<Known>> known = new Lazy<>(this::findLedger);
 
-  private final Lazy<Inventory> inventory = new Lazy<>(this::takeInventory);
+  private final Lazy<FileInventory> inventory = new Lazy<>(this::takeInventory);
   private final Lazy<Set<String>> damaged = new Lazy<>(this::findDamage);
   private final Lazy<Boolean> suspected = new Lazy<>(this::isSuspected);
-  private final Lazy<Optional<Unreadable>> unreadable = new Lazy<>(this::findUnreadable);
+  private final Lazy<Optional<UnreadableRows>> unreadable = new Lazy<>(this::findUnreadable);
 
   /** The ledger beside the table, which outlives the log and can advance without a commit. */
-  record Copy(int cairn, String tableId, String mark, Ledger ledger, Inventory inventory) {
+  record Copy(int cairn, String tableId, String mark, Ledger ledger, FileInventory inventory) {
     Copy {
-      inventory = Objects.requireNonNullElse(inventory, Inventory.NONE);
+      inventory = Objects.requireNonNullElse(inventory, FileInventory.NONE);
     }
   }
 
@@ -146,7 +146,7 @@ public final class StoredTable {
    * Has later commands look for damage, if a file that could not be read is one of this table's.
    */
   void suspect(String file) {
-    if (mayHave(file) && Unreadable.isIn(rows())) {
+    if (mayHave(file) && UnreadableRows.isIn(rows())) {
       suspicion.report(unreadableFile(file));
       suspicion.replace(file);
     }
@@ -167,12 +167,12 @@ public final class StoredTable {
     return table.files().isEmpty() && suspicion.read().isPresent();
   }
 
-  private Optional<Unreadable> findUnreadable() {
+  private Optional<UnreadableRows> findUnreadable() {
     if (!suspected.get()) {
       return Optional.empty();
     }
     DaySet held = ledger().map(Ledger::held).orElse(DaySet.ALL);
-    return suspects.damageIn(this, () -> Unreadable.of(rows(), held));
+    return suspects.damageIn(this, () -> UnreadableRows.of(rows(), held));
   }
 
   private DamagedFile unreadableFile(String file) {
@@ -266,14 +266,14 @@ public final class StoredTable {
         .properties()
         .forEach(
             (key, hash) -> {
-              if (key.startsWith(Label.COLUMN_PREFIX)) {
+              if (key.startsWith(TableProperties.COLUMN_PREFIX)) {
                 columns.put(
-                    key.substring(Label.COLUMN_PREFIX.length()),
+                    key.substring(TableProperties.COLUMN_PREFIX.length()),
                     new Ledger.Column(hash, DaySet.NONE));
               }
             });
-    Layout layout = new Layout(metadata().partitionColumns(), List.of());
-    return Ledger.empty(metadata().properties().getOrDefault(Label.SHAPE_KEY, ""), layout)
+    TableLayout layout = new TableLayout(metadata().partitionColumns(), List.of());
+    return Ledger.empty(metadata().properties().getOrDefault(TableProperties.SHAPE_KEY, ""), layout)
         .withColumns(columns);
   }
 
@@ -285,7 +285,9 @@ public final class StoredTable {
     return known.get().stream()
         .flatMap(found -> table.commitsAfter(found.base()).stream())
         .filter(
-            commit -> !Note.isIn(commit) && (commit.changesRows() || table.changesColumns(commit)))
+            commit ->
+                !CommitMetadata.isIn(commit)
+                    && (commit.changesRows() || table.changesColumns(commit)))
         .map(Commit::parent)
         .findFirst();
   }
@@ -299,27 +301,28 @@ public final class StoredTable {
         && !suspected.get();
   }
 
-  public boolean hasLabel(Label label) {
+  public boolean hasLabel(TableProperties label) {
     return label.updates("", metadata()).isEmpty();
   }
 
   void writeCopy(Ledger ledger) {
-    Inventory files =
+    FileInventory files =
         table
             .files()
             .map(listed -> inventory.get().stamped(warehouse.storage(), listed))
-            .orElse(Inventory.NONE);
-    copyFile.replace(new Copy(OwnTable.FORMAT, metadata().id(), table.versionId(), ledger, files));
-    if (suspected.get() && !Unreadable.isIn(rows())) {
+            .orElse(FileInventory.NONE);
+    copyFile.replace(
+        new Copy(SystemTable.FORMAT, metadata().id(), table.versionId(), ledger, files));
+    if (suspected.get() && !UnreadableRows.isIn(rows())) {
       suspicion.delete();
     }
   }
 
-  private Inventory takeInventory() {
+  private FileInventory takeInventory() {
     return table
         .files()
-        .map(listed -> copy.get().map(Copy::inventory).orElse(Inventory.NONE).at(listed))
-        .orElse(Inventory.NONE);
+        .map(listed -> copy.get().map(Copy::inventory).orElse(FileInventory.NONE).at(listed))
+        .orElse(FileInventory.NONE);
   }
 
   private Set<String> findDamage() {
@@ -348,7 +351,7 @@ public final class StoredTable {
     return table
         .history()
         .takeWhile(commit -> commit.version().isAfter(copiedAt))
-        .flatMap(commit -> Note.of(commit).stream())
+        .flatMap(commit -> CommitMetadata.of(commit).stream())
         .filter(note -> note.ledger() != null)
         .findFirst()
         .map(note -> new Known(requireNonNull(note.ledger()), note.base()))

@@ -8,8 +8,8 @@ import dev.cairn.catalog.Warehouse;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.TableName;
-import dev.cairn.plan.Layout;
 import dev.cairn.plan.Ledger;
+import dev.cairn.plan.TableLayout;
 import dev.cairn.platform.DeclaredText;
 import dev.cairn.platform.Session;
 import dev.cairn.table.CommitTag;
@@ -36,12 +36,12 @@ public final class TableWriter {
   static final String WIDE_KEY = "cairn.wide-table";
 
   private final Warehouse warehouse;
-  private final Site site;
+  private final NodeStorage site;
   private final TableName name;
   private final Lease lease;
   private final Committer committer;
 
-  TableWriter(Site site, TableName name, Optional<StoredTable> seen, Lease lease) {
+  TableWriter(NodeStorage site, TableName name, Optional<StoredTable> seen, Lease lease) {
     this.warehouse = site.warehouse();
     this.site = site;
     this.name = name;
@@ -58,14 +58,14 @@ public final class TableWriter {
    * Replaces all rows, columns and the layout. The table keeps its id, grants, protocol and
    * properties.
    */
-  public void overwrite(Dataset<Row> given, Label label) {
+  public void overwrite(Dataset<Row> given, TableProperties label) {
     Dataset<Row> rows = admit(DeclaredText.verified(given), label);
     if (table().isEmpty()) {
       create(rows, label);
       return;
     }
-    Layout layout = label.ledger().layout();
-    Optional<Layout> old = table().get().ledger().map(Ledger::layout);
+    TableLayout layout = label.ledger().layout();
+    Optional<TableLayout> old = table().get().ledger().map(Ledger::layout);
     if (!layout.partitionBy().isEmpty()
         && old.filter(known -> !known.liquid().isEmpty()).isPresent()) {
       throw new UserError(
@@ -77,7 +77,7 @@ public final class TableWriter {
     Ledger ledger =
         layout.liquid().isEmpty()
             ? label.ledger()
-            : label.ledger().withShape(label.ledger().shape(), Layout.PLAIN);
+            : label.ledger().withShape(label.ledger().shape(), TableLayout.PLAIN);
     write(
         ledger,
         Optional.empty(),
@@ -90,7 +90,7 @@ public final class TableWriter {
   }
 
   /** Replaces some rows. Columns that the new ones add are added to the table. */
-  public void replace(Dataset<Row> given, RowFilter replaced, Label label) {
+  public void replace(Dataset<Row> given, RowFilter replaced, TableProperties label) {
     Dataset<Row> rows = DeclaredText.verified(given);
     if (table().isEmpty()) {
       overwrite(rows, label);
@@ -101,11 +101,12 @@ public final class TableWriter {
           Optional.of(replaced),
           editor -> editor.replaceWhere(admitted, replaced.sql()));
     } else {
-      overwrite(Retyping.stack(table().get().rows().where(replaced.complement()), rows), label);
+      overwrite(
+          TypeReconciler.stack(table().get().rows().where(replaced.complement()), rows), label);
     }
   }
 
-  public void append(Dataset<Row> rows, Label label) {
+  public void append(Dataset<Row> rows, TableProperties label) {
     if (table().isPresent() && fits(rows)) {
       Dataset<Row> admitted = admit(rows, label);
       write(label.ledger(), Optional.empty(), editor -> editor.append(admitted));
@@ -121,7 +122,7 @@ public final class TableWriter {
     return table()
         .map(
             found ->
-                Retyping.agree(found.metadata().schema(), rows.schema())
+                TypeReconciler.agree(found.metadata().schema(), rows.schema())
                     && PartitionKey.unsafe(
                             found.metadata(), found.ledger().orElseGet(found::labelledLedger))
                         .isEmpty())
@@ -137,7 +138,7 @@ public final class TableWriter {
    * Brings the properties, the comment and the ledger's copy up to date. It commits only if the
    * first two differ.
    */
-  public void settle(Label label) {
+  public void settle(TableProperties label) {
     for (String statement :
         table().map(found -> label.updates(sql(), found.metadata())).orElse(List.of())) {
       committer.alter(
@@ -210,12 +211,12 @@ public final class TableWriter {
    */
   void tryWriting() {
     CommitTag tag = new CommitTag(committer.metadata(null, Optional.empty()), OptionalLong.empty());
-    Preflight.refusing(
+    WriteAccessCheck.refusing(
         "This run may not write " + name, () -> versioned().edit(tag).append(noRows()));
   }
 
   /** Makes the table ready for some rows, and returns them as they are to be written. */
-  Dataset<Row> admit(Dataset<Row> rows, Label label) {
+  Dataset<Row> admit(Dataset<Row> rows, TableProperties label) {
     if (table().isPresent() && versioned().edit().allowTypes(rows.schema())) {
       committer.advance();
     }
@@ -241,8 +242,8 @@ public final class TableWriter {
         .collect(joining(separator));
   }
 
-  private void create(Dataset<Row> rows, Label label) {
-    Layout layout = label.ledger().layout();
+  private void create(Dataset<Row> rows, TableProperties label) {
+    TableLayout layout = label.ledger().layout();
     Map<String, String> properties = label.properties();
     properties.put(WIDE_KEY, site.wide().table());
     String clauses =
@@ -274,7 +275,7 @@ public final class TableWriter {
   }
 
   /** The rows are sorted by the columns that this leaves out, too. */
-  private Optional<String> clustering(Layout layout, Dataset<Row> rows) {
+  private Optional<String> clustering(TableLayout layout, Dataset<Row> rows) {
     List<String> taken = warehouse.format().clusterable(layout.liquid(), rows.schema());
     return taken.isEmpty() ? Optional.empty() : Optional.of(" CLUSTER BY " + columns(taken));
   }

@@ -29,7 +29,7 @@ public final class Upserts {
       Dataset<Row> fresh,
       List<String> keys,
       List<String> ignored,
-      Label label) {
+      TableProperties label) {
     Dataset<Row> rows = writer.admit(fresh, label);
     List<String> all = List.of(rows.columns());
     List<String> compared = all.stream().filter(column -> !ignored.contains(column)).toList();
@@ -61,7 +61,8 @@ public final class Upserts {
   }
 
   /** Removes every row whose key is among the new ones, and inserts all of those. */
-  public static void replace(TableWriter writer, Dataset<Row> fresh, String key, Label label) {
+  public static void replace(
+      TableWriter writer, Dataset<Row> fresh, String key, TableProperties label) {
     Dataset<Row> rows = writer.admit(fresh, label);
     if (!writer.canMerge()) {
       String kept =
@@ -87,7 +88,11 @@ public final class Upserts {
    * that has none of the {@code others} goes.
    */
   public static void setColumns(
-      TableWriter writer, Dataset<Row> fresh, List<String> keys, List<String> others, Label label) {
+      TableWriter writer,
+      Dataset<Row> fresh,
+      List<String> keys,
+      List<String> others,
+      TableProperties label) {
     Dataset<Row> rows = writer.admit(fresh, label);
     List<String> all = List.of(rows.columns());
     List<String> set = Stream.of(fresh.columns()).filter(column -> !keys.contains(column)).toList();

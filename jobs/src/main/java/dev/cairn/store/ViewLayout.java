@@ -2,7 +2,7 @@ package dev.cairn.store;
 
 import static dev.cairn.text.Sql.quote;
 
-import dev.cairn.compute.Sized;
+import dev.cairn.compute.CountedRows;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.Partitioning;
@@ -37,7 +37,7 @@ public final class ViewLayout {
   }
 
   /** Lays out all the rows of a table. */
-  public Dataset<Row> anew(Sized rows) {
+  public Dataset<Row> anew(CountedRows rows) {
     partition
         .filter(PartitionColumn::automatic)
         .ifPresent(column -> chooseWidth(column, rows.rows()));
@@ -45,7 +45,7 @@ public final class ViewLayout {
   }
 
   /** Lays out rows that join those of a table. */
-  public Dataset<Row> beside(Sized rows, StoredTable table) {
+  public Dataset<Row> beside(CountedRows rows, StoredTable table) {
     return partition.isEmpty() || table.isEmpty() ? anew(rows) : arranged(rows, table.partitions());
   }
 
@@ -84,7 +84,7 @@ public final class ViewLayout {
         .orElse(rows);
   }
 
-  private Dataset<Row> arranged(Sized sized, Set<String> partitions) {
+  private Dataset<Row> arranged(CountedRows sized, Set<String> partitions) {
     Dataset<Row> rows = partitioned(sized.rows());
     if (partition.isPresent() && sized.count() + partitions.size() > Partitioning.LIMIT) {
       requireFew(partition.get(), rows, partitions);
@@ -97,7 +97,7 @@ public final class ViewLayout {
             .flatMap(List::stream)
             .distinct()
             .toList();
-    return Arrangement.sorted(new Sized(DeclaredText.verified(rows), sized.count()), order);
+    return FileLayout.sorted(new CountedRows(DeclaredText.verified(rows), sized.count()), order);
   }
 
   private void requireFew(PartitionColumn column, Dataset<Row> rows, Set<String> present) {

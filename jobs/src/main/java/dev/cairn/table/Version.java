@@ -18,6 +18,7 @@ public record Version(@JsonValue long number) {
     return number > other.number;
   }
 
+  @Override
   public String toString() {
     return String.valueOf(number);
   }

@@ -67,7 +67,7 @@ record DayColumn(String name, DayForm form, boolean certain) {
         .map(fixed -> select(spark, Plans.of(spark.sql("SELECT 1")), fixed))
         .or(
             () ->
-                new Trace(query::isTable, plan, value)
+                new ColumnLineage(query::isTable, plan, value)
                     .arrivals().entrySet().stream()
                         .map(arrival -> select(spark, arrival.getKey(), arrival.getValue()))
                         .reduce(Dataset::union));

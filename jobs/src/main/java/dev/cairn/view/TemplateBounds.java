@@ -89,13 +89,15 @@ final class TemplateBounds {
 
   /** Finds a time that is too late for one batch, and too early for the next. */
   private Optional<String> skippedDays() {
-    List<Probe> limits =
+    List<ConditionProbe> limits =
         nodes.stream()
             .filter(node -> runsInBatches(query) && node.nodeName().matches("Filter|Join"))
             .flatMap(node -> Plans.expressions(node).stream())
             .flatMap(condition -> Exprs.conjuncts(inlined(condition)).stream())
             .filter(condition -> Exprs.ofOneRow(condition) && condition.references().size() == 1)
-            .map(condition -> new Probe(condition, Exprs.attributes(condition).get(0), zone))
+            .map(
+                condition ->
+                    new ConditionProbe(condition, Exprs.attributes(condition).get(0), zone))
             .toList();
     return limits.stream()
         .filter(end -> isOnlyAbout(end, DayTemplate.SOME_END, DayTemplate.SOME_START))
@@ -111,20 +113,22 @@ final class TemplateBounds {
         .findFirst();
   }
 
-  private static boolean isOnlyAbout(Probe limit, LocalDate sample, LocalDate other) {
+  private static boolean isOnlyAbout(ConditionProbe limit, LocalDate sample, LocalDate other) {
     return limit.names(sample) && !limit.names(other);
   }
 
   /** The next batch starts on the day after this one's end. */
-  private static boolean leaveGap(Probe end, Probe start) {
+  private static boolean leaveGap(ConditionProbe end, ConditionProbe start) {
     boolean limits =
-        end.keeps(DayTemplate.SOME_END.minusYears(1), Probe.FIRST_MOMENT).orElse(false)
-            && start.keeps(DayTemplate.SOME_START.plusYears(1), Probe.FIRST_MOMENT).orElse(false);
+        end.keeps(DayTemplate.SOME_END.minusYears(1), ConditionProbe.FIRST_MOMENT).orElse(false)
+            && start
+                .keeps(DayTemplate.SOME_START.plusYears(1), ConditionProbe.FIRST_MOMENT)
+                .orElse(false);
     return limits
         && IntStream.rangeClosed(-NEAR, NEAR)
             .anyMatch(
                 offset ->
-                    Probe.MOMENTS.stream()
+                    ConditionProbe.MOMENTS.stream()
                         .anyMatch(
                             moment ->
                                 !end.keeps(DayTemplate.SOME_END.plusDays(offset), moment)
@@ -162,7 +166,7 @@ final class TemplateBounds {
       candidates =
           Stream.of(
               bound(sides.get(0), symbol, sides.get(1)),
-              bound(sides.get(1), Limit.mirrored(symbol), sides.get(0)));
+              bound(sides.get(1), DayBound.mirrored(symbol), sides.get(0)));
     } else if (condition.nodeName().equals("In")) {
       candidates = sides.stream().skip(1).map(item -> bound(sides.get(0), "=", item));
     }
@@ -235,7 +239,7 @@ final class TemplateBounds {
   }
 
   private boolean hasLiteral(Expression constant, String pattern) {
-    return Probe.literals(constant, zone).anyMatch(text -> text.matches(pattern));
+    return ConditionProbe.literals(constant, zone).anyMatch(text -> text.matches(pattern));
   }
 
   private String textOf(Expression constant) {

@@ -10,14 +10,14 @@ import dev.cairn.model.Retention;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.model.View;
-import dev.cairn.plan.Dependence;
 import dev.cairn.plan.Ledger;
-import dev.cairn.plan.Marks;
+import dev.cairn.plan.StaleDays;
+import dev.cairn.plan.ViewDependencies;
 import dev.cairn.platform.Failures;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.platform.Session;
-import dev.cairn.source.Reshaping;
+import dev.cairn.source.SchemaChanges;
 import dev.cairn.source.Sources;
 import dev.cairn.source.sql.ParsedSql;
 import dev.cairn.source.sql.Repeatability;
@@ -72,8 +72,8 @@ public final class ViewQuery {
   }
 
   /**
-   * Returns a hash of all that a {@link Dependence} follows from, or nothing where that cannot be
-   * known without Spark.
+   * Returns a hash of all that a {@link ViewDependencies} follows from, or nothing where that
+   * cannot be known without Spark.
    */
   public Optional<String> basis() {
     List<String> outlines =
@@ -115,17 +115,17 @@ public final class ViewQuery {
   }
 
   /** Marks every day if the tables' columns have changed what the SQL means since a ledger. */
-  public Marks reshapedSince(Ledger ledger, Dependence now) {
+  public StaleDays reshapedSince(Ledger ledger, ViewDependencies now) {
     // Other columns of its own make it a new definition, which is reason enough.
     if (!ledger.columns().keySet().containsAll(now.columns().keySet())) {
-      return Marks.NONE;
+      return StaleDays.NONE;
     }
     String[] compared =
         now.columns().keySet().stream()
             .filter(name -> !now.stamps().contains(name))
             .map(Sql::quote)
             .toArray(String[]::new);
-    return Reshaping.ofView(
+    return SchemaChanges.ofView(
         sources,
         tables().stream().map(this::source).toList(),
         ledger,

@@ -4,7 +4,7 @@ import static dev.cairn.text.Sql.literal;
 import static java.util.stream.Collectors.joining;
 
 import dev.cairn.catalyst.Plans;
-import dev.cairn.plan.Dependence;
+import dev.cairn.plan.ViewDependencies;
 import dev.cairn.plan.ViewDesign;
 import dev.cairn.platform.Fallback;
 import dev.cairn.resolve.TimeSql;
@@ -31,9 +31,9 @@ public final class ViewRows {
 
   private final ViewQuery query;
   private final ViewDesign design;
-  private final Supplier<Examination> examination;
+  private final Supplier<ViewAnalyzer> examination;
 
-  public ViewRows(ViewQuery query, ViewDesign design, Supplier<Examination> examination) {
+  public ViewRows(ViewQuery query, ViewDesign design, Supplier<ViewAnalyzer> examination) {
     this.query = query;
     this.design = design;
     this.examination = examination;
@@ -47,11 +47,11 @@ public final class ViewRows {
   public Dataset<Row> fast(DaySet days, UnaryOperator<Dataset<Row>> keep) {
     DayTemplate sql = design.view().sql();
     if (!query.session().capabilities().sparkInternals()
-        || (design.dependence().reads(Dependence.Role.TIMED).isEmpty() && !sql.daily())) {
+        || (design.dependence().reads(ViewDependencies.Role.TIMED).isEmpty() && !sql.daily())) {
       return plain(days);
     }
     if (sql.daily() && days.size() > FEW_DAYS) {
-      ManyDays many = new ManyDays(query, examination.get().timing(), days);
+      MultiDayRewrite many = new MultiDayRewrite(query, examination.get().timing(), days);
       return Fallback.attemptOptional(many::rows)
           .map(rows -> many.skipsEmptyDays() ? withEmptyDays(keep.apply(rows), days) : rows)
           .orElseGet(() -> plain(days));
@@ -103,7 +103,7 @@ public final class ViewRows {
 
   /** Spark moves no filter below a full join or into the right side of EXCEPT, so this does. */
   private Dataset<Row> narrowed(DaySet days) {
-    Timing timing = examination.get().timing();
+    InputDayOffsets timing = examination.get().timing();
     SparkSession spark = query.session().spark();
     LogicalPlan plan =
         Plans.replace(

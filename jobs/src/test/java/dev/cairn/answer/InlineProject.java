@@ -6,12 +6,12 @@ import static java.util.stream.Collectors.joining;
 import dev.cairn.Lakehouse;
 import dev.cairn.definitions.DefinitionFile;
 import dev.cairn.definitions.Definitions;
-import dev.cairn.model.Mention;
+import dev.cairn.model.LocatedText;
 import dev.cairn.model.MetricQuery;
 import dev.cairn.model.Position;
 import dev.cairn.model.Source;
-import dev.cairn.resolve.Relations;
 import dev.cairn.resolve.Resolver;
+import dev.cairn.resolve.SourceRelations;
 import dev.cairn.resolve.TimeRange;
 import dev.cairn.source.sql.Repeatability;
 import dev.cairn.time.DaySet;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tables what follows FROM, by source
  */
-record InlineProject(String definitions, Map<String, String> tables) implements Relations {
+record InlineProject(String definitions, Map<String, String> tables) implements SourceRelations {
   private static final SparkSession SPARK = Lakehouse.spark().newSession();
 
   static {
@@ -93,11 +93,11 @@ record InlineProject(String definitions, Map<String, String> tables) implements 
     return SPARK.sql(sql).collectAsList().stream();
   }
 
-  private static List<Mention> names(@Nullable String list) {
+  private static List<LocatedText> names(@Nullable String list) {
     return list == null || list.isEmpty() ? List.of() : mentions(list.split(",", -1));
   }
 
-  private static List<Mention> mentions(String... texts) {
-    return Stream.of(texts).map(text -> new Mention(text, Position.NOWHERE)).toList();
+  private static List<LocatedText> mentions(String... texts) {
+    return Stream.of(texts).map(text -> new LocatedText(text, Position.NOWHERE)).toList();
   }
 }

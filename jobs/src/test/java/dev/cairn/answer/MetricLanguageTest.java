@@ -6,14 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cairn.Lakehouse;
 import dev.cairn.definitions.DefinitionFile;
 import dev.cairn.definitions.Definitions;
-import dev.cairn.model.Mention;
+import dev.cairn.model.LocatedText;
 import dev.cairn.model.MetricQuery;
 import dev.cairn.model.Position;
 import dev.cairn.model.Source;
-import dev.cairn.resolve.Question;
-import dev.cairn.resolve.Relations;
+import dev.cairn.resolve.AdHocQuery;
 import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.resolve.Resolver;
+import dev.cairn.resolve.SourceRelations;
 import dev.cairn.resolve.TimeRange;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.source.sql.Repeatability;
@@ -135,7 +135,7 @@ class MetricLanguageTest {
       """;
 
   /** The tables, each cut down to the rows that pass its condition. */
-  private record Tables(Function<Source, String> condition) implements Relations {
+  private record Tables(Function<Source, String> condition) implements SourceRelations {
     @Override
     public String of(Source source) {
       return "(SELECT * FROM %s WHERE %s)"
@@ -176,11 +176,11 @@ class MetricLanguageTest {
         Definitions.read(List.of(new DefinitionFile("a.yml", DEFINITIONS + more)), "shop"));
   }
 
-  private static List<Mention> names(String list) {
+  private static List<LocatedText> names(String list) {
     return list == null
         ? List.of()
         : Arrays.stream(list.split(",", -1))
-            .map(name -> new Mention(name, Position.NOWHERE))
+            .map(name -> new LocatedText(name, Position.NOWHERE))
             .toList();
   }
 
@@ -224,7 +224,7 @@ class MetricLanguageTest {
       String metrics, String groupBy, String start, String end, String expected) {
     Function<String, LocalDateTime> time =
         text -> LocalDateTime.parse("2025-" + text + (text.contains("T") ? "" : "T00:00"));
-    Question question =
+    AdHocQuery question =
         resolver("")
             .question(
                 new MetricQuery(

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cairn.Lakehouse;
-import dev.cairn.definitions.Limits;
+import dev.cairn.definitions.DefinitionLimits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +39,7 @@ class LimitsTest {
                         .formatted(i, i + 1))
             .collect(joining("\n---\n"));
     return Stream.of(
-        Arguments.of("larger than 16 MB", "a.yaml", "#".repeat(Limits.YAML_SIZE + 1)),
+        Arguments.of("larger than 16 MB", "a.yaml", "#".repeat(DefinitionLimits.YAML_SIZE + 1)),
         Arguments.of("nest more than 64 deep", "a.yaml", "metrics: " + "[".repeat(1_000_000)),
         Arguments.of("nest more than 64 deep", "a.yaml", "- ".repeat(100_000)),
         Arguments.of(

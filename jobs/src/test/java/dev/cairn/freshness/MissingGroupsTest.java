@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cairn.Lakehouse;
 import dev.cairn.api.ProjectSnapshot;
 import dev.cairn.graph.Graph;
-import dev.cairn.graph.Target;
+import dev.cairn.graph.MaterializationNode;
 import dev.cairn.source.Sources;
 import dev.cairn.time.DaySet;
 import java.io.IOException;
@@ -29,7 +29,7 @@ class MissingGroupsTest {
   }
 
   private static DaySet lacking(Graph graph, String name) {
-    Target target = (Target) graph.node(name, Optional.empty());
+    MaterializationNode target = (MaterializationNode) graph.node(name, Optional.empty());
     return MissingGroups.of(
         new Sources(graph.warehouse()),
         target.design(),

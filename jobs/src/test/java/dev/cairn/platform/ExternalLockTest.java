@@ -7,8 +7,8 @@ import dev.cairn.catalog.Warehouse;
 import dev.cairn.config.Settings;
 import dev.cairn.model.TableName;
 import dev.cairn.store.Lease;
+import dev.cairn.store.NodeStorage;
 import dev.cairn.store.RunId;
-import dev.cairn.store.Site;
 import dev.cairn.store.Store;
 import dev.cairn.table.delta.LocalLogStore;
 import io.delta.storage.HadoopFileSystemLogStore;
@@ -58,7 +58,7 @@ class ExternalLockTest {
     Store store = Lakehouse.store(settings, Optional.of(StandInStore.ROOT + root));
     try (Warehouse warehouse = store.warehouse()) {
       warehouse.storage().hadoop().set("delta.logStore.s3a.impl", Granting.class.getName());
-      Site site = store.site("sales", TableName.parse("cairn.sales").orElseThrow());
+      NodeStorage site = store.site("sales", TableName.parse("cairn.sales").orElseThrow());
       try (Lease lease = site.lock().acquire(RunId.next(), line -> {})) {
         lease.check();
         assertThat(root.resolve("cairn/_cairn/sales/lock/3.lock")).exists();

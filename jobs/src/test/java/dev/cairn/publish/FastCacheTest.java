@@ -77,9 +77,9 @@ class FastCacheTest {
   private static String server(String sql) throws SQLException {
     try (Connection connection = postgres.getPostgresDatabase().getConnection()) {
       if (sql.startsWith("SELECT")) {
-        return Slot.ask(connection, sql).orElse("");
+        return CacheDatabase.ask(connection, sql).orElse("");
       }
-      Slot.execute(connection, sql);
+      CacheDatabase.execute(connection, sql);
       return "";
     }
   }
@@ -108,15 +108,15 @@ class FastCacheTest {
     return result.written().values();
   }
 
-  private static Lookup all(String... columns) {
-    return new Lookup(
+  private static CacheQuery all(String... columns) {
+    return new CacheQuery(
         List.of(columns),
         Optional.empty(),
-        Stream.of(columns).map(column -> new Lookup.Order(column, false)).toList(),
+        Stream.of(columns).map(column -> new CacheQuery.Order(column, false)).toList(),
         Optional.empty());
   }
 
-  private static Optional<List<List<Object>>> read(Store store, String table, Lookup lookup) {
+  private static Optional<List<List<Object>>> read(Store store, String table, CacheQuery lookup) {
     return new FastCache(store).read(Tables.open(store, table), lookup);
   }
 
@@ -162,11 +162,11 @@ class FastCacheTest {
           LONG + 1, LONG + 2, "big", "yes", "bytes");
       Store reader = Tables.embedded(lake, settings);
       LocalDate second = LocalDate.parse("2025-01-02");
-      Lookup inTokyo =
-          new Lookup(
+      CacheQuery inTokyo =
+          new CacheQuery(
               List.of("id"),
-              Optional.of(new Lookup.Days("moment", new DayRange(second, second))),
-              List.of(new Lookup.Order("xmax", true)),
+              Optional.of(new CacheQuery.Days("moment", new DayRange(second, second))),
+              List.of(new CacheQuery.Order("xmax", true)),
               Optional.of(1));
       assertThat(read(reader, "kinds", inTokyo)).contains(List.of(List.of(1)));
       assertThat(read(reader, "kinds", all("nested"))).isEmpty();
@@ -246,7 +246,7 @@ class FastCacheTest {
     assertThat(mirrors(other, "taken").drop(() -> {}).dropped()).isEmpty();
     try (Connection busy = postgres.getPostgresDatabase().getConnection()) {
       busy.setAutoCommit(false);
-      Slot.execute(busy, "LOCK TABLE cairn.taken");
+      CacheDatabase.execute(busy, "LOCK TABLE cairn.taken");
       assertThat(read(store, "taken", all("day"))).isEmpty();
       busy.rollback();
     }

@@ -5,7 +5,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The kinds of event between two runs. Each seed uses a few, and {@link Script} makes them up. */
+/**
+ * The kinds of event between two runs. Each seed uses a few, and {@link SqlBuilder} makes them up.
+ */
 enum StepKind {
   INSERT,
   UPDATE,

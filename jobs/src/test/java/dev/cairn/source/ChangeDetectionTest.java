@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cairn.model.Origin;
-import dev.cairn.plan.Watch;
+import dev.cairn.plan.TrackedInput;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Field;
 import dev.cairn.resolve.Join;
-import dev.cairn.resolve.Term;
+import dev.cairn.resolve.SourceExpression;
 import dev.cairn.time.Grain;
 import java.io.IOException;
 import java.net.URI;
@@ -172,7 +172,7 @@ class ChangeDetectionTest extends Watched {
         .isEqualTo("01-04,01-08 source_changed");
 
     watch =
-        new Watch(
+        new TrackedInput(
             new Facts(
                 source(new Origin.Query("SELECT * FROM raw.events WHERE day < current_date")),
                 "day",
@@ -219,9 +219,9 @@ class ChangeDetectionTest extends Watched {
     Join join =
         new Join(
             source(table("raw.people")),
-            List.of(new Join.Key(Field.own(Term.of("id")), Term.of("id"))),
+            List.of(new Join.Key(Field.own(SourceExpression.of("id")), SourceExpression.of("id"))),
             Optional.empty());
-    watch = new Watch(facts, Optional.of(join), List.of(Term.of("tier")), false);
+    watch = new TrackedInput(facts, Optional.of(join), List.of(SourceExpression.of("tier")), false);
     assertThat(changes()).isEmpty();
     assertThat(
             after(
@@ -231,16 +231,19 @@ class ChangeDetectionTest extends Watched {
     assertThat(seen.orElseThrow().count()).isEqualTo(200);
 
     Join.Validity validity =
-        new Join.Validity(Field.own(facts.day()), Term.of("since"), Term.of("until"));
+        new Join.Validity(
+            Field.own(facts.day()), SourceExpression.of("since"), SourceExpression.of("until"));
     watch =
-        new Watch(
+        new TrackedInput(
             facts,
             Optional.of(
                 new Join(
                     join.target(),
-                    List.of(new Join.Key(Field.own(Term.of("shop")), Term.of("id"))),
+                    List.of(
+                        new Join.Key(
+                            Field.own(SourceExpression.of("shop")), SourceExpression.of("id"))),
                     Optional.of(validity))),
-            List.of(Term.of("tier")),
+            List.of(SourceExpression.of("tier")),
             false);
     seen = Optional.empty();
     assertThat(changes()).isEmpty();

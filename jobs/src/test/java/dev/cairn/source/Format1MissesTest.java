@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cairn.Lakehouse;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.config.Settings;
-import dev.cairn.plan.Seen;
-import dev.cairn.plan.Watch;
+import dev.cairn.plan.InputCheckpoint;
+import dev.cairn.plan.TrackedInput;
 import dev.cairn.resolve.Facts;
-import dev.cairn.resolve.Term;
+import dev.cairn.resolve.SourceExpression;
 import dev.cairn.store.Store;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
@@ -26,8 +26,8 @@ class Format1MissesTest extends Watched {
       Facts facts = new Facts(source(table("raw.events")), "day", Grain.DAY);
       return Format1Misses.of(
           new Sources(warehouse),
-          new Watch(facts, Optional.empty(), List.of(Term.of(expr)), false),
-          new Seen("", DaySet.NONE, DaySet.NONE, DaySet.NONE, 0),
+          new TrackedInput(facts, Optional.empty(), List.of(SourceExpression.of(expr)), false),
+          new InputCheckpoint("", DaySet.NONE, DaySet.NONE, DaySet.NONE, 0),
           view);
     }
   }

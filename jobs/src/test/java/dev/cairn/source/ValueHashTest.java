@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cairn.Lakehouse;
 import dev.cairn.model.Origin;
-import dev.cairn.plan.Watch;
+import dev.cairn.plan.TrackedInput;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Field;
 import dev.cairn.resolve.Join;
-import dev.cairn.resolve.Term;
+import dev.cairn.resolve.SourceExpression;
 import dev.cairn.text.Json;
 import dev.cairn.time.Grain;
 import java.util.List;
@@ -67,19 +67,20 @@ class ValueHashTest extends Watched {
 
   @Test
   void aSurveyFitsWhileTheColumnsThatAreReadKeepTheirPlaceAndType() {
-    Watch shops =
-        new Watch(
+    TrackedInput shops =
+        new TrackedInput(
             new Facts(source(table("a.b")), "day", Grain.DAY),
             Optional.empty(),
-            List.of(Term.of("shop")),
+            List.of(SourceExpression.of("shop")),
             false);
-    Survey survey = Survey.NONE.with(List.of("day date", "shop int", "till int"));
+    DayFingerprints survey = DayFingerprints.NONE.with(List.of("day date", "shop int", "till int"));
 
     assertThat(survey.fits(List.of("day date", "new int", "shop int", "till int"), shops)).isTrue();
     assertThat(survey.fits(List.of("day date", "shop int", "desk text"), shops)).isTrue();
     assertThat(survey.fits(List.of("day date", "till int", "shop int"), shops)).isFalse();
     assertThat(survey.fits(List.of("day date", "shop text"), shops)).isFalse();
-    assertThat(Json.read("{\"parts\":{}}", Survey.class).fits(List.of("shop int"), shops)).isTrue();
+    assertThat(Json.read("{\"parts\":{}}", DayFingerprints.class).fits(List.of("shop int"), shops))
+        .isTrue();
   }
 
   @Test
@@ -90,13 +91,14 @@ class ValueHashTest extends Watched {
     Join join =
         new Join(
             source(table("raw.shops")),
-            List.of(new Join.Key(Field.own(Term.of("shop")), Term.of("shop"))),
+            List.of(
+                new Join.Key(Field.own(SourceExpression.of("shop")), SourceExpression.of("shop"))),
             Optional.empty());
     watch =
-        new Watch(
+        new TrackedInput(
             new Facts(source(table("raw.events")), "day", Grain.DAY),
             Optional.of(join),
-            List.of(Term.of("rent")),
+            List.of(SourceExpression.of("rent")),
             false);
     changes();
 

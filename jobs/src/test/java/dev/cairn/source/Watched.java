@@ -10,11 +10,11 @@ import dev.cairn.model.Origin;
 import dev.cairn.model.Position;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
-import dev.cairn.plan.Inspector;
-import dev.cairn.plan.Seen;
-import dev.cairn.plan.Watch;
+import dev.cairn.plan.InputCheckpoint;
+import dev.cairn.plan.InputInspector;
+import dev.cairn.plan.TrackedInput;
 import dev.cairn.resolve.Facts;
-import dev.cairn.resolve.Term;
+import dev.cairn.resolve.SourceExpression;
 import dev.cairn.store.Store;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
@@ -30,9 +30,9 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class Watched {
   Lakehouse lake;
   Path root;
-  Watch watch;
+  TrackedInput watch;
   Map<String, String> settings = Map.of();
-  Optional<Seen> seen = Optional.empty();
+  Optional<InputCheckpoint> seen = Optional.empty();
 
   @BeforeEach
   void open(@TempDir Path root) {
@@ -54,10 +54,10 @@ abstract class Watched {
 
   void watchFacts(Origin origin, String expr) {
     watch =
-        new Watch(
+        new TrackedInput(
             new Facts(source(origin), "day", Grain.DAY),
             Optional.empty(),
-            List.of(Term.of(expr)),
+            List.of(SourceExpression.of(expr)),
             false);
     seen = Optional.empty();
     assertThat(changes()).isEmpty();
@@ -82,13 +82,16 @@ abstract class Watched {
         Lakehouse.store(
             Settings.load(Optional.empty(), settings), Optional.of(lake.warehouse().toString()));
     try (Warehouse warehouse = store.warehouse()) {
-      Records records =
-          Records.writable(store.stateRoot(new TableName(List.of("cairn", "t"))).child("records"));
-      Inspector.Observation now =
+      SnapshotStore records =
+          SnapshotStore.writable(
+              store.stateRoot(new TableName(List.of("cairn", "t"))).child("records"));
+      InputInspector.Observation now =
           new SourceInspector(new Sources(warehouse), records, () -> true)
               .observe(watch, seen, DaySet.ALL);
       seen =
-          Optional.of(new Seen(now.version(), now.days(), DaySet.NONE, DaySet.NONE, now.count()));
+          Optional.of(
+              new InputCheckpoint(
+                  now.version(), now.days(), DaySet.NONE, DaySet.NONE, now.count()));
       return now.changed().list().stream()
           .map(
               mark ->

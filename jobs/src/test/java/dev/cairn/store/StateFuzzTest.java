@@ -2,10 +2,10 @@ package dev.cairn.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cairn.catalog.Note;
-import dev.cairn.plan.Dependence;
+import dev.cairn.catalog.CommitMetadata;
 import dev.cairn.plan.Ledger;
-import dev.cairn.platform.storage.Checksummed;
+import dev.cairn.plan.ViewDependencies;
+import dev.cairn.platform.storage.ChecksummedJson;
 import dev.cairn.platform.storage.DamagedFile;
 import dev.cairn.table.Version;
 import dev.cairn.text.Json;
@@ -54,11 +54,13 @@ class StateFuzzTest {
 
   static Stream<Sample> samples() throws Exception {
     String copy = released("sales.json");
-    Ledger ledger = Checksummed.read("copy", copy, StoredTable.Copy.class).ledger();
+    Ledger ledger = ChecksummedJson.read("copy", copy, StoredTable.Copy.class).ledger();
     return Stream.of(
         new Sample(StoredTable.Copy.class, copy),
-        new Sample(Note.class, Json.write(new Note(1, "id", new Version(3), ledger, "TRUE", null))),
-        new Sample(Dependence.class, released("dependence.json")),
+        new Sample(
+            CommitMetadata.class,
+            Json.write(new CommitMetadata(1, "id", new Version(3), ledger, "TRUE", null))),
+        new Sample(ViewDependencies.class, released("dependence.json")),
         new Sample(hidden("publish.Register$Content"), released("mirrors.json")),
         new Sample(
             hidden("source.Survey"),
@@ -79,7 +81,7 @@ class StateFuzzTest {
     Record written = read(sample, sample.text()).orElseThrow();
     Random random = new Random(SEED);
     for (int i = 0; i < TRIES; i++) {
-      String text = damage(Checksummed.write(written), random);
+      String text = damage(ChecksummedJson.write(written), random);
       Record found = read(sample, text).orElse(written);
       // A text that has lost the key itself is one without a checksum.
       if (text.contains(",\"checksum\":\"")) {
@@ -97,7 +99,7 @@ class StateFuzzTest {
       read(sample, text)
           .ifPresent(
               found ->
-                  assertThat(read(sample, Checksummed.write(found)))
+                  assertThat(read(sample, ChecksummedJson.write(found)))
                       .as("seed %d: %s", SEED, text)
                       .contains(found));
     }
@@ -131,7 +133,7 @@ class StateFuzzTest {
 
   private static Optional<Record> read(Sample sample, String text) {
     try {
-      return Optional.of(Checksummed.read("state.json", text, sample.type()));
+      return Optional.of(ChecksummedJson.read("state.json", text, sample.type()));
     } catch (DamagedFile e) {
       assertThat(e).hasMessageStartingWith("state.json ");
       return Optional.empty();

@@ -8,7 +8,7 @@ import dev.cairn.config.Settings;
 import dev.cairn.definitions.DefinitionFile;
 import dev.cairn.definitions.Definitions;
 import dev.cairn.model.Project;
-import dev.cairn.plan.Dependence;
+import dev.cairn.plan.ViewDependencies;
 import dev.cairn.plan.ViewDesign;
 import dev.cairn.source.Sources;
 import dev.cairn.store.Store;
@@ -74,8 +74,8 @@ class PlanShapesTest {
           """)
   void someDaysAloneEqualTheQueryAsItIsWritten(String reads, String sql) {
     ViewQuery query = query(sql);
-    Examination examination = new Examination(query);
-    Dependence dependence = examination.dependence();
+    ViewAnalyzer examination = new ViewAnalyzer(query);
+    ViewDependencies dependence = examination.dependence();
     assertThat(
             dependence.reads().stream()
                 .map(
@@ -84,10 +84,10 @@ class PlanShapesTest {
                             .formatted(read.name().table(), read.role(), read.from(), read.to())))
         .containsExactlyInAnyOrder(reads.split(", "));
     if (query.view().sql().daily()) {
-      assertThat(new ManyDays(query, examination.timing(), DAYS).rows().isPresent())
+      assertThat(new MultiDayRewrite(query, examination.timing(), DAYS).rows().isPresent())
           .isEqualTo(!sql.contains(" IN ("));
     }
-    if (!dependence.reads(Dependence.Role.TIMED).isEmpty() && !sql.contains(" IN (")) {
+    if (!dependence.reads(ViewDependencies.Role.TIMED).isEmpty() && !sql.contains(" IN (")) {
       ViewDesign design =
           ViewDesign.of(
               query.view(),
@@ -114,7 +114,7 @@ class PlanShapesTest {
           false | SELECT current_date AS d FROM shop.orders
           """)
   void aClockThatOnlyFillsAColumnLeavesAViewRepeatable(boolean repeatable, String sql) {
-    assertThat(new Examination(query(sql)).dependence().repeatable()).isEqualTo(repeatable);
+    assertThat(new ViewAnalyzer(query(sql)).dependence().repeatable()).isEqualTo(repeatable);
   }
 
   @ParameterizedTest
@@ -146,7 +146,7 @@ class PlanShapesTest {
           """)
   void daysAreComputedApartOnlyIfTheRangeCannotChangeThem(boolean together, String sql) {
     ViewQuery query = query(sql.replace("$S", "{{ start_date }}").replace("$E", "{{ end_date }}"));
-    assertThat(new Examination(query).dependence().together()).isEqualTo(together);
+    assertThat(new ViewAnalyzer(query).dependence().together()).isEqualTo(together);
     if (!together) {
       LocalDate day = LocalDate.parse("2025-01-20");
       String onThatDay = "date(d) = '%s'".formatted(day);

@@ -68,7 +68,7 @@ class TemplateBoundsTest {
         "day IN (SELECT day FROM toll.passes, (SELECT {{ end_date }} AS last) WHERE ts <= last)"
       })
   void aTimeIsNotComparedWithTheMidnightOfADay(String condition) {
-    assertThatThrownBy(() -> new Examination(query(condition)))
+    assertThatThrownBy(() -> new ViewAnalyzer(query(condition)))
         .hasMessageContainingAll("v.sql:1", "midnight", "{{ end_datetime }}");
   }
 
@@ -86,13 +86,13 @@ class TemplateBoundsTest {
         "day IN (SELECT day FROM toll.passes JOIN (SELECT {{ start_date }} s, {{ end_date }} e) ON day >= s AND day < e)"
       })
   void noDayFallsBetweenTwoBatches(String condition) {
-    assertThatThrownBy(() -> new Examination(query(condition)))
+    assertThatThrownBy(() -> new ViewAnalyzer(query(condition)))
         .hasMessageContaining("leave out a day at the edge of every batch");
   }
 
   @Test
   void textIsNotComparedWithATime() {
-    assertThatThrownBy(() -> new Examination(query("ts_text >= '{{ start_datetime }}'")))
+    assertThatThrownBy(() -> new ViewAnalyzer(query("ts_text >= '{{ start_datetime }}'")))
         .hasMessageContaining("CAST(ts_text AS TIMESTAMP)");
   }
 
@@ -114,7 +114,7 @@ class TemplateBoundsTest {
         "ts BETWEEN '{{ start_datetime }}' AND '{{ end_datetime }}'"
       })
   void aConditionOnWholeDaysPasses(String condition) {
-    assertThatCode(() -> new Examination(query(condition))).doesNotThrowAnyException();
+    assertThatCode(() -> new ViewAnalyzer(query(condition))).doesNotThrowAnyException();
   }
 
   @ParameterizedTest

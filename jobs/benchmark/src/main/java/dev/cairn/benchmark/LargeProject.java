@@ -3,7 +3,7 @@ package dev.cairn.benchmark;
 import static java.util.stream.Collectors.joining;
 
 import dev.cairn.cli.Main;
-import dev.cairn.text.Amounts;
+import dev.cairn.text.NumberFormats;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.PrintWriter;
@@ -42,7 +42,7 @@ public final class LargeProject {
             folder.resolve(".warehouse").toString()));
     long start = System.nanoTime();
     int status = Main.run(command.toArray(String[]::new), writer(System.out), writer(System.err));
-    System.out.println("Took " + Amounts.time(Duration.ofNanos(System.nanoTime() - start)));
+    System.out.println("Took " + NumberFormats.time(Duration.ofNanos(System.nanoTime() - start)));
     System.exit(status);
   }
 

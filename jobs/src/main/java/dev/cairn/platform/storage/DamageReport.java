@@ -1,6 +1,6 @@
 package dev.cairn.platform.storage;
 
-import dev.cairn.text.Amounts;
+import dev.cairn.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -23,7 +23,8 @@ public final class DamageReport {
   public synchronized List<String> drain() {
     List<String> lines = new ArrayList<>(found.stream().limit(FILES_SHOWN).toList());
     if (found.size() > FILES_SHOWN) {
-      lines.add("Damaged: %s.".formatted(Amounts.count(found.size() - FILES_SHOWN, "more file")));
+      lines.add(
+          "Damaged: %s.".formatted(NumberFormats.count(found.size() - FILES_SHOWN, "more file")));
     }
     if (!lines.isEmpty()) {
       lines.add("Damaged files are not used. materialize makes them again where it can.");

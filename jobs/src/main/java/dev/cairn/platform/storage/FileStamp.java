@@ -10,7 +10,7 @@ import java.util.Optional;
  *     stores check the bytes themselves
  */
 public record FileStamp(long size, long modified, String crc) {
-  public static FileStamp of(Storage storage, Listed file) {
+  public static FileStamp of(Storage storage, ListedFile file) {
     return new FileStamp(file.size(), file.modified(), storage.crc(file.path()));
   }
 
@@ -25,11 +25,11 @@ public record FileStamp(long size, long modified, String crc) {
   }
 
   /** Returns what is wrong with the file now. It reads the file only if its time has changed. */
-  public Optional<String> problem(Storage storage, Optional<Listed> now) {
+  public Optional<String> problem(Storage storage, Optional<ListedFile> now) {
     if (now.isEmpty()) {
       return Optional.of("is missing");
     }
-    Listed file = now.get();
+    ListedFile file = now.get();
     if (file.size() != size) {
       return Optional.of("has %d bytes, and was written with %d".formatted(file.size(), size));
     }

@@ -35,12 +35,12 @@ public final class LocalFiles {
   /**
    * Like Hadoop, it lists a file as itself, and leaves out checksums and what has just vanished.
    */
-  static List<Listed> list(Path path) throws IOException {
+  static List<ListedFile> list(Path path) throws IOException {
     Path qualified = qualify(path);
     if (!Files.isDirectory(onDisk(path))) {
       return describe(qualified).stream().toList();
     }
-    List<Listed> found = new ArrayList<>();
+    List<ListedFile> found = new ArrayList<>();
     try (Stream<java.nio.file.Path> children = Files.list(onDisk(path))) {
       for (String name : children.map(child -> child.getFileName().toString()).toList()) {
         if (!(name.startsWith(".") && name.endsWith(".crc"))) {
@@ -83,11 +83,12 @@ public final class LocalFiles {
     }
   }
 
-  private static Optional<Listed> describe(Path path) throws IOException {
+  private static Optional<ListedFile> describe(Path path) throws IOException {
     try {
       var found = Files.readAttributes(onDisk(path), BasicFileAttributes.class);
       return Optional.of(
-          new Listed(path, found.isDirectory(), found.size(), found.lastModifiedTime().toMillis()));
+          new ListedFile(
+              path, found.isDirectory(), found.size(), found.lastModifiedTime().toMillis()));
     } catch (IOException e) {
       if (exists(path)) {
         throw e;

@@ -18,7 +18,7 @@ public interface StatePath {
   /** Returns the record that is here. One that is damaged is reported, and counts as none. */
   default <T extends Record> Optional<T> read(Class<T> type) {
     try {
-      return read().map(text -> Checksummed.read(this, text, type));
+      return read().map(text -> ChecksummedJson.read(this, text, type));
     } catch (DamagedFile e) {
       report(e);
       return Optional.empty();
@@ -27,7 +27,7 @@ public interface StatePath {
 
   /** Writes a record with its checksum. */
   default void replace(Record value) {
-    replace(Checksummed.write(value));
+    replace(ChecksummedJson.write(value));
   }
 
   /** Writes a text so that readers see the old one or the new, never a part. */

@@ -104,12 +104,12 @@ public final class Storage {
   }
 
   /** Returns what is in a folder: nothing, if there is no such folder. */
-  public List<Listed> list(Path folder) {
+  public List<ListedFile> list(Path folder) {
     return ifFound(
             () ->
                 isLocal(folder)
                     ? LocalFiles.list(folder)
-                    : Stream.of(system(folder).listStatus(folder)).map(Listed::of).toList())
+                    : Stream.of(system(folder).listStatus(folder)).map(ListedFile::of).toList())
         .orElse(List.of());
   }
 
@@ -117,10 +117,10 @@ public final class Storage {
    * Returns the files in a table's folder and its partitions, by their qualified paths. It may
    * leave out those under {@code skipped}.
    */
-  public Map<Path, Listed> filesIn(Path table, Path skipped) {
-    Map<Path, Listed> found = new HashMap<>();
+  public Map<Path, ListedFile> filesIn(Path table, Path skipped) {
+    Map<Path, ListedFile> found = new HashMap<>();
     if (isLocal(table)) {
-      for (Listed child : list(table)) {
+      for (ListedFile child : list(table)) {
         if (!child.folder()) {
           found.put(child.path(), child);
         } else if (!child.name().equals(skipped.getName())) {
@@ -134,7 +134,7 @@ public final class Storage {
         table,
         files -> {
           for (var all = files.listFiles(table, true); all.hasNext(); ) {
-            Listed file = Listed.of(all.next());
+            ListedFile file = ListedFile.of(all.next());
             found.put(file.path(), file);
           }
           return found;

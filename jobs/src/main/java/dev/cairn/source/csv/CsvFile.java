@@ -9,7 +9,7 @@ import com.univocity.parsers.csv.UnescapedQuoteHandling;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.platform.Failures;
-import dev.cairn.text.Amounts;
+import dev.cairn.text.NumberFormats;
 import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;
@@ -142,7 +142,7 @@ final class CsvFile implements Iterator<String[]>, Closeable {
           "The row '%s' has %s, but the header on line %d has %d. %s"
               .formatted(
                   shown(cells),
-                  Amounts.count(cells.length, "value"),
+                  NumberFormats.count(cells.length, "value"),
                   header.line() + 1,
                   names.length,
                   last

@@ -4,7 +4,7 @@ import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.source.file.StoredFiles;
+import dev.cairn.source.file.PinnedFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -154,7 +154,7 @@ public final class CsvRows implements FlatMapFunction<Row, Row> {
   }
 
   private CsvFile open(Path path) throws IOException {
-    InputStream bytes = StoredFiles.open(hadoop.value(), path);
+    InputStream bytes = PinnedFiles.open(hadoop.value(), path);
     try {
       return new CsvFile(nameOf(path), bytes, options);
     } catch (IOException | RuntimeException e) {

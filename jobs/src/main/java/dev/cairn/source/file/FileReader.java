@@ -25,7 +25,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.SerializableConfiguration;
 
 /** Reads the files of a {@code file:} source with defaults that drop and distort nothing. */
-public final class FileReader implements StoredFiles.Reader {
+public final class FileReader implements PinnedFiles.Reader {
   private static final String SCHEMA = "schema";
   private static final String BASE = "basePath";
 
@@ -72,7 +72,8 @@ public final class FileReader implements StoredFiles.Reader {
       }
     }
     if (options.containsKey(BASE) && !isOn("recursiveFileLookup")) {
-      Folders folders = new Folders(source, session.storage().qualify(new Path(options.get(BASE))));
+      PartitionFolderCheck folders =
+          new PartitionFolderCheck(source, session.storage().qualify(new Path(options.get(BASE))));
       folders.requireOneLayout(all);
       if (!options.containsKey(SCHEMA)) {
         folders.requireDistinctValues(all);

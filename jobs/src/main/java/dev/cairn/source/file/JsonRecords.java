@@ -69,7 +69,7 @@ final class JsonRecords implements FlatMapFunction<String, String> {
   @Override
   public Iterator<String> call(String file) throws IOException {
     Path path = new Path(file);
-    try (InputStream bytes = StoredFiles.open(hadoop.value(), path)) {
+    try (InputStream bytes = PinnedFiles.open(hadoop.value(), path)) {
       return problem(bytes).map(problem -> path.toUri().getPath() + ":" + problem).stream()
           .iterator();
     }

@@ -4,10 +4,10 @@ import static dev.cairn.text.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
 import dev.cairn.model.TableName;
-import dev.cairn.platform.Host;
+import dev.cairn.platform.HostEnvironment;
+import dev.cairn.text.SparkVariables;
 import dev.cairn.text.Sql;
 import dev.cairn.text.SqlTokens;
-import dev.cairn.text.Variables;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -34,12 +34,12 @@ public final class ParsedSql {
   private final List<Mention> mentions;
 
   public ParsedSql(String sql) {
-    this(sql, text -> Host.thin() ? SyntaxParts.of(text) : PlanParts.of(text));
+    this(sql, text -> HostEnvironment.thin() ? SyntaxParts.of(text) : PlanParts.of(text));
   }
 
   /** The parser fills in variables too, which would move the places that it reports. */
   ParsedSql(String sql, Function<String, SqlParts> parser) {
-    this.sql = Variables.escape(sql);
+    this.sql = SparkVariables.escape(sql);
     this.parts = parser.apply(this.sql);
     this.mentions =
         parts.tables().stream().sorted(Comparator.comparingInt(Mention::start)).toList();

@@ -35,10 +35,12 @@ final class DeltaEditor implements TableEditor {
     log.files().ifPresent(FileLog::dropStrayChecksums);
   }
 
+  @Override
   public void append(Dataset<Row> rows) {
     write(rows.write().mode("append").option("mergeSchema", true));
   }
 
+  @Override
   public void replaceWhere(Dataset<Row> rows, String condition) {
     write(
         rows.write()
@@ -47,6 +49,7 @@ final class DeltaEditor implements TableEditor {
             .option("mergeSchema", true));
   }
 
+  @Override
   public void replaceRows(Dataset<Row> rows) {
     write(
         rows.write()
@@ -55,6 +58,7 @@ final class DeltaEditor implements TableEditor {
             .option("mergeSchema", true));
   }
 
+  @Override
   public void replaceTable(Dataset<Row> rows, List<String> partitionBy) {
     write(
         rows.write()
@@ -63,6 +67,7 @@ final class DeltaEditor implements TableEditor {
             .partitionBy(partitionBy.toArray(String[]::new)));
   }
 
+  @Override
   public void merge(Dataset<Row> rows, UnaryOperator<String> statement) {
     // Delta cannot resolve a MERGE over padded reads, and stored values are padded already.
     Statements.run(session, rows, statement, tag, Map.of(Statements.PADDING_KEY, "false"));
@@ -72,6 +77,7 @@ final class DeltaEditor implements TableEditor {
    * Delta gives a new table the feature that times without a zone need, but an existing one only on
    * request.
    */
+  @Override
   public boolean allowTypes(StructType columns) {
     if (!DeltaTypes.hasLocalTimes(columns) || DeltaTypes.hasLocalTimes(log.metadata().schema())) {
       return false;
@@ -81,6 +87,7 @@ final class DeltaEditor implements TableEditor {
     return true;
   }
 
+  @Override
   public void compact(List<String> order) {
     session.sql(
         "OPTIMIZE "
@@ -90,6 +97,7 @@ final class DeltaEditor implements TableEditor {
                 : order.stream().map(Sql::quote).collect(joining(", ", " ZORDER BY (", ")"))));
   }
 
+  @Override
   public void vacuum() {
     session.sql("VACUUM " + sql);
   }

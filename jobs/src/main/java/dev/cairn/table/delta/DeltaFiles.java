@@ -23,40 +23,49 @@ record DeltaFiles(Session session, FileLog log) implements TableFiles {
   /** Above this Spark lists files in a job, and Delta's skipping of files starts to pay. */
   private static final int FEW_FILES = 32;
 
+  @Override
   public Path root() {
     return log.table();
   }
 
+  @Override
   public Path historyFolder() {
     return log.folder();
   }
 
+  @Override
   public String historyHash() {
     return log.listingHash();
   }
 
+  @Override
   public void requireWhole() {
     log.requireWhole();
   }
 
+  @Override
   public List<DataFile> list() {
     return log.files(log.latest());
   }
 
+  @Override
   public List<DataFile> addedBy(Commit commit) {
     return log.actions(commit.version().number()).added();
   }
 
+  @Override
   public boolean removesFiles(Commit commit) {
     return !log.actions(commit.version().number()).files().stream()
         .allMatch(Actions.FileAction::adds);
   }
 
+  @Override
   public Optional<Difference> differenceOf(Commit commit) {
     return FileChanges.between(log, commit.parent().number(), commit.version().number())
         .map(files -> new Difference(files.removed(), files.added()));
   }
 
+  @Override
   public List<TableMetadata> metadataUpTo(Version last) {
     long oldest = log.oldestFrom(0);
     return Stream.concat(
@@ -66,6 +75,7 @@ record DeltaFiles(Session session, FileLog log) implements TableFiles {
         .toList();
   }
 
+  @Override
   public DaySet daysChangedBy(Commit commit, TableMetadata.Column time) {
     return DaySet.union(
         log.lines(commit.version().number()).stream()
@@ -74,10 +84,12 @@ record DeltaFiles(Session session, FileLog log) implements TableFiles {
             .map(action -> FileActions.spanned(action, time)));
   }
 
+  @Override
   public DaySet daysIn(Set<String> paths, TableMetadata.Column time) {
     return DaySet.union(log.adds(paths).stream().map(add -> FileActions.spanned(add, time)));
   }
 
+  @Override
   public Dataset<Row> read(List<DataFile> files) {
     if (!DataFileRows.canRead(log)) {
       throw new IllegalStateException("The files' columns are mapped by id");
@@ -85,6 +97,7 @@ record DeltaFiles(Session session, FileLog log) implements TableFiles {
     return DataFileRows.read(session, log, files);
   }
 
+  @Override
   public Optional<Dataset<Row>> readDirectly() {
     List<DataFile> files = list();
     TableMetadata metadata = log.metadata();

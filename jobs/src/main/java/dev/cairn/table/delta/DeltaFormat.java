@@ -45,33 +45,40 @@ public final class DeltaFormat implements TableFormat {
             whole && Trees.call(index, "isTimeTravelQuery").equals(false)));
   }
 
+  @Override
   public String name() {
     return "delta";
   }
 
+  @Override
   public String title() {
     return "Delta";
   }
 
+  @Override
   public Path historyFolder(Path root) {
     return new Path(root, FileLog.FOLDER);
   }
 
+  @Override
   public Optional<VersionedTable> openFolder(Path root) {
     return FileLog.open(session.storage(), root)
         .map(log -> new DeltaTable(session, log, log.sql()));
   }
 
+  @Override
   public Optional<VersionedTable> openFolder(Path root, TableName name) {
     return FileLog.open(session.storage(), root)
         .filter(log -> !log.needsCatalog())
         .map(log -> new DeltaTable(session, log, name.sql()));
   }
 
+  @Override
   public VersionedTable openThroughSpark(Path root) {
     return openThroughSpark(sql(root));
   }
 
+  @Override
   public VersionedTable openThroughSpark(TableName name) {
     return openThroughSpark(name.sql());
   }
@@ -80,16 +87,19 @@ public final class DeltaFormat implements TableFormat {
     return new DeltaTable(session, new NamedLog(session, descriptions, sql), sql);
   }
 
+  @Override
   public void prepareFolder(Path root) {
     new LogFolder(session.storage(), historyFolder(root)).dropStrayChecksums();
   }
 
+  @Override
   public void create(Dataset<Row> rows, UnaryOperator<String> statement, CommitTag tag) {
     // A new table keeps its CHAR types only with this setting.
     Statements.run(
         session, rows, statement, Optional.of(tag), Map.of(Statements.PADDING_KEY, "true"));
   }
 
+  @Override
   public boolean isConflict(Exception failure) {
     return Failures.causes(failure).anyMatch(ConcurrentModificationException.class::isInstance)
         || Failures.hasErrorClass(
@@ -97,11 +107,13 @@ public final class DeltaFormat implements TableFormat {
             "DELTA_CONCURRENT_.*|DELTA_(PROTOCOL|METADATA)_CHANGED|.*_NON_EMPTY_LOCATION|.*_ALREADY_EXISTS.*|DELTA_PATH_EXISTS");
   }
 
+  @Override
   public Optional<String> whyNotStorable(DataType type) {
     return DeltaTypes.obstacle(type);
   }
 
   /** Delta takes only a few columns, of the types that it keeps statistics of. */
+  @Override
   public List<String> clusterable(List<String> columns, StructType schema) {
     return columns.stream()
         .filter(column -> DeltaTypes.hasBounds(schema.apply(column).dataType()))
@@ -109,6 +121,7 @@ public final class DeltaFormat implements TableFormat {
         .toList();
   }
 
+  @Override
   public Optional<String> whyNotExclusive(Path folder) {
     if (!Storage.onS3(folder) || LogStores.excludesRivals(folder, session.storage().hadoop())) {
       return Optional.empty();

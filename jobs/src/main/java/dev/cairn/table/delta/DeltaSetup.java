@@ -20,10 +20,12 @@ public final class DeltaSetup implements FormatSetup {
   private static final String LOCAL_STORE_KEY = "spark.delta.logStore.file.impl";
   private static final String STORE_KEY = "spark.delta.logStore.class";
 
+  @Override
   public Map<String, String> requiredClasses() {
     return Map.of("io.delta.storage.LogStore", "Delta Lake (delta-spark and delta-storage)");
   }
 
+  @Override
   public Map<String, String> applicationDefaults() {
     return Map.of(
         "spark.sql.catalog.spark_catalog",
@@ -32,10 +34,12 @@ public final class DeltaSetup implements FormatSetup {
         LocalLogStore.class.getName());
   }
 
+  @Override
   public Map<String, String> embeddedDefaults() {
     return Map.of(PREFIX + "snapshotPartitions", "1");
   }
 
+  @Override
   public void completeApplication(Map<String, String> settings) {
     String given = settings.getOrDefault(EXTENSIONS, System.getProperty(EXTENSIONS, ""));
     settings.put(
@@ -53,6 +57,7 @@ public final class DeltaSetup implements FormatSetup {
     }
   }
 
+  @Override
   public Map<String, String> sessionSettings() {
     return Map.of(
         // Delta 3.3 fails on min and max of a date from its statistics, when dates are java.time.
@@ -64,18 +69,22 @@ public final class DeltaSetup implements FormatSetup {
   /**
    * With the host's transaction, Delta would skip the deleting half of every write but the first.
    */
+  @Override
   public List<String> withheldSettings() {
     return List.of(APPLICATION_KEY, TRANSACTION_KEY);
   }
 
+  @Override
   public String commitMetadataSetting() {
     return METADATA_KEY;
   }
 
+  @Override
   public void configureHadoop(Map<String, String> application, Configuration hadoop) {
     LogStores.choose(application, hadoop);
   }
 
+  @Override
   public Storage.AtomicWriter atomicWriter(Path path, Configuration hadoop) {
     return new LogStoreWriter(path, hadoop);
   }

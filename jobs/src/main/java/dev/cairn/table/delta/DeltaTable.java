@@ -42,91 +42,112 @@ final class DeltaTable implements VersionedTable {
     this.readsByName = readsByName;
   }
 
+  @Override
   public Version version() {
     return new Version(log.latest());
   }
 
+  @Override
   public String idOf(Version version) {
-    return log.mark(version.number());
+    return log.versionId(version.number());
   }
 
+  @Override
   public Optional<Version> find(String id) {
     return versionIn(id).filter(version -> holds(version) && idOf(version).equals(id));
   }
 
+  @Override
   public boolean holds(Version version) {
     return log.holds(version.number());
   }
 
+  @Override
   public boolean isBefore(String id) {
     return versionIn(id).filter(other -> other.isAfter(version())).isPresent();
   }
 
+  @Override
   public Stream<Commit> history() {
     return Stream.iterate(log.latest(), log::holds, number -> number - 1)
         .map(number -> log.commit(number).asCommit());
   }
 
+  @Override
   public List<Commit> commitsAfter(Version version) {
     return log.commits(log.oldestFrom(version.number() + 1) - 1, log.latest()).stream()
         .map(LogEntry::asCommit)
         .toList();
   }
 
+  @Override
   public boolean changesColumns(Commit commit) {
     return log.changesColumns(commit.version().number());
   }
 
+  @Override
   public TableChange changeSince(Version version) {
     return log instanceof FileLog files
         ? new LoggedChange(session, this, files, version.number())
         : new NamedChange(this, (NamedLog) log, version.number());
   }
 
+  @Override
   public TableMetadata metadata() {
     return log.metadata();
   }
 
+  @Override
   public Optional<TableMetadata> metadataAt(Version version) {
     return log.files().map(files -> files.metadata(version.number()));
   }
 
+  @Override
   public long bytes() {
     return log.bytes();
   }
 
+  @Override
   public int fileCount() {
     return log.fileCount();
   }
 
+  @Override
   public Optional<TableFiles> files() {
     return log.files().map(files -> new DeltaFiles(session, files));
   }
 
+  @Override
   public Dataset<Row> rows() {
     return at(log.latest());
   }
 
+  @Override
   public VersionedTable withGrants() {
     return new DeltaTable(session, log, sql, /* readsByName= */ !sql.equals(log.sql()));
   }
 
+  @Override
   public String sql() {
     return sql;
   }
 
+  @Override
   public VersionedTable reopen() {
     return new DeltaTable(session, log.reopen(), sql, readsByName);
   }
 
+  @Override
   public TableEditor edit(CommitTag tag) {
     return new DeltaEditor(session, log, sql, Optional.of(tag));
   }
 
+  @Override
   public TableEditor edit() {
     return new DeltaEditor(session, log, sql, Optional.empty());
   }
 
+  @Override
   public Optional<String> missedByFormat1(Version last) {
     Optional<LogEntry> irregular =
         log.files().flatMap(files -> FileChanges.firstIrregular(files, last.number()));

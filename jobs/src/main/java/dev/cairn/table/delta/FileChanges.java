@@ -36,11 +36,11 @@ record FileChanges(List<DataFile> removed, List<DataFile> added, boolean asDecla
       return Optional.empty();
     }
     LiveFiles live = new LiveFiles(before);
-    Tally apart = new Tally();
+    Counts apart = new Counts();
     boolean asDeclared = true;
     for (Actions commit : commits) {
       if (commit.commit().changesRows()) {
-        Tally done = new Tally();
+        Counts done = new Counts();
         live.apply(commit, done::count);
         done.addTo(apart);
         asDeclared &=
@@ -50,10 +50,10 @@ record FileChanges(List<DataFile> removed, List<DataFile> added, boolean asDecla
         live.apply(commit);
       }
     }
-    Tally whole = new Tally();
+    Counts whole = new Counts();
     before.forEach(file -> whole.count(file, -1));
     live.list().forEach(file -> whole.count(file, 1));
-    Tally least = apart.hasEachOnce() && apart.bytes() < whole.bytes() ? apart : whole;
+    Counts least = apart.hasEachOnce() && apart.bytes() < whole.bytes() ? apart : whole;
     return Optional.of(new FileChanges(least.counted(-1), least.counted(1), asDeclared));
   }
 
@@ -96,7 +96,7 @@ record FileChanges(List<DataFile> removed, List<DataFile> added, boolean asDecla
   }
 
   /** How many times more each file came than it went. */
-  private static final class Tally {
+  private static final class Counts {
     private final Map<List<Object>, Count> counts = new LinkedHashMap<>();
 
     private record Count(DataFile file, int times) {}
@@ -108,7 +108,7 @@ record FileChanges(List<DataFile> removed, List<DataFile> added, boolean asDecla
           (one, other) -> one.times() == -times ? null : new Count(file, one.times() + times));
     }
 
-    void addTo(Tally total) {
+    void addTo(Counts total) {
       counts.values().forEach(count -> total.count(count.file(), count.times()));
     }
 

@@ -130,7 +130,7 @@ final class FileLog implements TableLog {
 
   /** Most commits differ from all others in their first line, which spares reading the rest. */
   @Override
-  public String mark(long version) {
+  public String versionId(long version) {
     return marks.get(
         version,
         () -> {

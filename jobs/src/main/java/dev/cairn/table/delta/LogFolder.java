@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.error.UserError;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.Memo;
-import dev.cairn.platform.storage.Listed;
+import dev.cairn.platform.storage.ListedFile;
 import dev.cairn.platform.storage.Storage;
 import dev.cairn.table.DamagedLog;
 import dev.cairn.table.Version;
@@ -38,7 +38,7 @@ final class LogFolder {
 
   private final Storage storage;
   private final Path folder;
-  private final NavigableMap<Long, Listed> commits = new TreeMap<>();
+  private final NavigableMap<Long, ListedFile> commits = new TreeMap<>();
   private final NavigableMap<Long, List<Path>> checkpoints = new TreeMap<>();
   private final NavigableMap<Long, Path> checksums = new TreeMap<>();
   private final Lazy<JsonNode> hint = new Lazy<>(this::readHint);
@@ -50,7 +50,7 @@ final class LogFolder {
     this.storage = storage;
     this.folder = folder;
     Map<String, List<Path>> parts = new HashMap<>();
-    for (Listed file : storage.list(folder)) {
+    for (ListedFile file : storage.list(folder)) {
       String name = file.name();
       Matcher commit = COMMIT.matcher(name);
       Matcher checkpoint = CHECKPOINT.matcher(name);

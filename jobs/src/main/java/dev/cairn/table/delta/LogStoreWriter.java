@@ -33,6 +33,7 @@ final class LogStoreWriter implements Storage.AtomicWriter {
         LogStores.configured(path, hadoop).flatMap(this::start).orElseGet(() -> usual(path));
   }
 
+  @Override
   public void write(Path path, String text, boolean overwrite) throws IOException {
     store.write(path, List.of(text).iterator(), overwrite, hadoop);
   }

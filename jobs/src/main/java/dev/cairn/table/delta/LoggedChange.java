@@ -32,6 +32,7 @@ final class LoggedChange implements TableChange {
     this.files = new Lazy<>(() -> FileChanges.between(log, from, log.latest()));
   }
 
+  @Override
   public Optional<List<DataFile>> files() {
     return files.get().map(FileChanges::all);
   }

@@ -21,6 +21,7 @@ record NamedChange(DeltaTable table, NamedLog log, long from) implements TableCh
     return table.withPresentColumns(table.at(from));
   }
 
+  @Override
   public Optional<List<DataFile>> files() {
     return Optional.empty();
   }

@@ -93,7 +93,7 @@ final class NamedLog implements TableLog {
   }
 
   @Override
-  public String mark(long version) {
+  public String versionId(long version) {
     if (sql.startsWith(BY_PATH)) {
       Protocol.requireHere(
           sql.substring(BY_PATH.length()),

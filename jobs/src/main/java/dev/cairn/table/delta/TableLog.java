@@ -26,7 +26,7 @@ sealed interface TableLog permits FileLog, NamedLog {
    * Returns a version's number, a dash and a hash of its commit. It tells a table from one that was
    * dropped and created again.
    */
-  String mark(long version);
+  String versionId(long version);
 
   LogEntry commit(long version);
 

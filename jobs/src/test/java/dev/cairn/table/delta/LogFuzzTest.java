@@ -207,6 +207,7 @@ class LogFuzzTest {
       Files.delete(log.resolve(name));
     }
 
-    assertThatThrownBy(() -> logOf(log).mark(1)).hasMessageContaining("00000000000000000002.json");
+    assertThatThrownBy(() -> logOf(log).versionId(1))
+        .hasMessageContaining("00000000000000000002.json");
   }
 }

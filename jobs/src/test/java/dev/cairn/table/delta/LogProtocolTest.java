@@ -29,7 +29,7 @@ class LogProtocolTest {
 
   private void assertRefused(String... words) {
     FileLog opened = log.open();
-    assertThatThrownBy(() -> opened.mark(opened.latest()))
+    assertThatThrownBy(() -> opened.versionId(opened.latest()))
         .isInstanceOf(UserError.class)
         .hasMessageContainingAll(words);
   }
@@ -116,9 +116,9 @@ class LogProtocolTest {
             .open();
     FileLog one = log.commit(first, add("a")).open();
 
-    assertThat(other.mark(0)).isNotEqualTo(one.mark(0));
-    assertThat(other.mark(1)).isNotEqualTo(one.mark(1));
-    assertThat(log.commit(add("b")).open().mark(1)).isEqualTo(one.mark(1));
+    assertThat(other.versionId(0)).isNotEqualTo(one.versionId(0));
+    assertThat(other.versionId(1)).isNotEqualTo(one.versionId(1));
+    assertThat(log.commit(add("b")).open().versionId(1)).isEqualTo(one.versionId(1));
   }
 
   @ParameterizedTest
@@ -128,7 +128,7 @@ class LogProtocolTest {
         "{\"add\":{\"path\":\"part-0-5b1e7c1a-9f0d-4c55-8a31-0d6f3f6b2e19.parquet\"}}"
       })
   void aFirstLineThatIsUniqueKeepsTheStoredMark(String first) {
-    assertThat(log.commit(first).open().mark(1))
+    assertThat(log.commit(first).open().versionId(1))
         .isEqualTo("1-" + Hashes.of(first, String.valueOf(first.length())));
   }
 }

@@ -1,0 +1,101 @@
+package dev.cairn.plan;
+
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.Refusal;
+import dev.cairn.text.NumberFormats;
+import dev.cairn.time.DaySet;
+import java.util.Optional;
+
+/** Recognizes a source that has lost so much that following it could erase history. */
+public final class DataLossGuard {
+  private static final String ACCEPT =
+      "to accept the change, run with --force and the range, as --start-time and --end-time.";
+
+  private DataLossGuard() {}
+
+  /**
+   * Returns the refusal, if there is cause for one. {@code held} are the unexpired days at stake.
+   */
+  static Optional<Refusal> check(
+      TrackedInput watch,
+      InputCheckpoint before,
+      InputInspector.Observation now,
+      DaySet held,
+      PlanRequest request) {
+    if (held.isEmpty()) {
+      return Optional.empty();
+    }
+    String source = watch.source().name();
+    if (watch.join().isPresent()) {
+      return request.accepted().isEmpty() ? dimension(source, before, now) : Optional.empty();
+    }
+    return facts(
+        "Source '%s'".formatted(source),
+        before.days().plus(before.lost()).intersect(held).minus(request.accepted()),
+        now.days());
+  }
+
+  /** Returns the refusal for days that had expired before the retention was made longer. */
+  static Refusal lapsed(String source, DaySet gone) {
+    return new Refusal(
+        ErrorCode.ROWS_VANISHED,
+        ("Source '%s' has no rows left on %s (%s), which expired under an earlier retention, so nothing was changed."
+                + "\nDeclare a retention that they are past, and the days are kept; %s")
+            .formatted(source, NumberFormats.count(gone.size(), "built day"), gone, ACCEPT));
+  }
+
+  /** Returns the refusal for days that are not frozen, and have lost rows that expired. */
+  static Refusal expiredEarly(TrackedInput watch, DaySet days) {
+    String cause = watch.join().isPresent() ? "were joined to" : "count for";
+    String remedy =
+        watch.join().isPresent()
+            ? "Set dimension_changes: keep, or give source '%s' a retention that those days are past"
+                .formatted(watch.facts().source().name())
+            : "Declare a retention that those days are past";
+    return new Refusal(
+        ErrorCode.WOULD_LOSE_HISTORY,
+        ("Source '%s' has dropped expired rows that %s days which are not frozen (%s), so nothing was changed."
+                + "\n%s, and the days are kept; to accept the loss, run with --allow-loss.")
+            .formatted(watch.source().name(), cause, days, remedy));
+  }
+
+  private static Optional<Refusal> dimension(
+      String source, InputCheckpoint before, InputInspector.Observation now) {
+    long lost = now.count() == 0 ? before.count() : now.keysLost();
+    if (2 * lost <= before.count()) {
+      return Optional.empty();
+    }
+    String what =
+        now.count() == 0
+            ? "is empty"
+            : "has lost %d of its %d keys".formatted(lost, before.count());
+    return Optional.of(
+        new Refusal(
+            ErrorCode.ROWS_VANISHED,
+            "Source '%s' %s, so nothing was changed.\nIf it is being reloaded, wait and run again; %s"
+                .formatted(source, what, ACCEPT)));
+  }
+
+  /**
+   * Returns the refusal for rows that were on the days {@code known}, if there is cause for one.
+   */
+  public static Optional<Refusal> facts(String subject, DaySet known, DaySet now) {
+    DaySet gone = known.minus(now);
+    if (gone.isEmpty()
+        || !(now.isEmpty()
+            || now.first().isAfter(known.first())
+            || 2 * gone.size() > known.size())) {
+      return Optional.empty();
+    }
+    String what =
+        now.isEmpty()
+            ? "is empty"
+            : "has no rows left on %s".formatted(NumberFormats.count(gone.size(), "built day"));
+    return Optional.of(
+        new Refusal(
+            ErrorCode.ROWS_VANISHED,
+            ("%s %s (%s), so nothing was changed.\nIf it is being reloaded, wait and run again; if it drops old rows,"
+                    + " declare its retention, and the days are kept; %s")
+                .formatted(subject, what, gone, ACCEPT)));
+  }
+}

@@ -1,0 +1,126 @@
+package dev.cairn.plan;
+
+import dev.cairn.model.TableName;
+import dev.cairn.model.TableOptions;
+import dev.cairn.resolve.CustomGrain;
+import dev.cairn.resolve.ResolvedMaterialization;
+import dev.cairn.resolve.SourceUse;
+import dev.cairn.time.DayRange;
+import dev.cairn.time.DaySet;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The tables that a materialization should have.
+ *
+ * @param tables the wide table, then its rollups
+ */
+public record MaterializationDesign(
+    ResolvedMaterialization definition,
+    List<TableDesign> tables,
+    List<State> states,
+    String statesShape,
+    ZoneId zone,
+    List<TrackedInput> watches)
+    implements InputConsumer {
+
+  /** The states table's time column. */
+  public static final String STATE_DAY = "__day";
+
+  public static MaterializationDesign of(
+      ResolvedMaterialization definition, TableName wide, ZoneId zone) {
+    return new TableDesigner(definition, zone).design(wide);
+  }
+
+  public String name() {
+    return definition.name();
+  }
+
+  @Override
+  public List<SourceUse> inputs() {
+    return tables.stream()
+        .flatMap(table -> table.columns().stream())
+        .flatMap(column -> column.inputs().stream())
+        .toList();
+  }
+
+  @Override
+  public TableOptions options() {
+    return definition.options();
+  }
+
+  public TableDesign wide() {
+    return tables.get(0);
+  }
+
+  /** A wide table that is computed whole has no days to keep, and nor have its rollups. */
+  @Override
+  public boolean freezes() {
+    return wide().time().isPresent();
+  }
+
+  /** Returns the custom grains to whose whole periods a rollup widens the wide table's days. */
+  public List<CustomGrain> customGrains(TableDesign table) {
+    return wide().time().isPresent() ? table.query().customGrains() : List.of();
+  }
+
+  /** Returns the columns by which a rollup without time can freeze some of its rows. */
+  public List<PeriodColumn> periodColumns(TableDesign table) {
+    return watches.stream().anyMatch(TrackedInput::expires)
+        ? PeriodColumn.of(table, customGrains(table))
+        : List.of();
+  }
+
+  public TableName statesTable() {
+    return TableNames.states(wide().name());
+  }
+
+  /**
+   * Returns every table that it may have: those of {@link #tables}, the states, then the staging
+   * tables.
+   */
+  public List<TableName> allTables() {
+    List<TableName> names = new ArrayList<>(tables.stream().map(TableDesign::name).toList());
+    names.add(statesTable());
+    tables.forEach(table -> names.add(TableNames.staging(table.name())));
+    return names;
+  }
+
+  /**
+   * Returns the days that another table holds of the same facts, and that these tables should have
+   * but could not be given: they have expired, or have kept dimension values.
+   */
+  public DaySet onlyIn(Ledger other, LocalDate today) {
+    if (!freezes() || other.held().equals(DaySet.ALL)) {
+      return DaySet.NONE;
+    }
+    DaySet days = DaySet.NONE;
+    for (TrackedInput watch : watches) {
+      Optional<InputCheckpoint> seen = seen(other, watch).filter(unused -> !watch.spine());
+      if (seen.isPresent()) {
+        DaySet expired = seen.get().days().intersect(new FactExpiry(watch, today).days());
+        days =
+            days.plus(
+                watch.join().isPresent()
+                    ? keeping(other.stale()).days()
+                    : expired.plus(seen.get().lost()));
+      }
+    }
+    return days.intersect(other.held())
+        .intersect(DaySet.from(options().firstDay().orElse(DayRange.MIN)))
+        .intersect(DaySet.from(options().ttl().map(ttl -> ttl.before(today)).orElse(DayRange.MIN)));
+  }
+
+  /** Returns the marks that call for work, which changed dimensions do not if they are kept. */
+  public StaleDays due(StaleDays stale) {
+    return stale.only(reason -> !keeps(reason));
+  }
+
+  /** Returns those marks of {@link #keeping} whose days are not due for another reason. */
+  public StaleDays kept(StaleDays stale) {
+    return keeping(stale).minus(due(stale).days());
+  }
+}

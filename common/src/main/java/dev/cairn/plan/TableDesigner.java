@@ -1,0 +1,187 @@
+package dev.cairn.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.UserError;
+import dev.cairn.model.TableName;
+import dev.cairn.model.TableOptions;
+import dev.cairn.resolve.Facts;
+import dev.cairn.resolve.Field;
+import dev.cairn.resolve.Formula;
+import dev.cairn.resolve.ResolvedMaterialization;
+import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.resolve.SourceExpression;
+import dev.cairn.resolve.SourceUse;
+import dev.cairn.text.Hashes;
+import dev.cairn.text.SqlTokens;
+import dev.cairn.time.Grain;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Works out a materialization's tables, and which of their columns come from states. */
+final class TableDesigner {
+  private final ResolvedMaterialization definition;
+  private final ResolvedQuery wide;
+  private final ZoneId zone;
+  private final List<ResolvedQuery> queries;
+  private final Map<Facts, Map<String, Field>> groups = new HashMap<>();
+  private final boolean keepValues;
+
+  TableDesigner(ResolvedMaterialization definition, ZoneId zone) {
+    this.definition = definition;
+    this.wide = definition.wide();
+    this.zone = zone;
+    this.queries = Stream.concat(Stream.of(wide), definition.rollups().stream()).toList();
+    leaves(wide)
+        .forEach(leaf -> groups.putIfAbsent(leaf.aggregate().facts(), leaf.aggregate().groups()));
+    TableOptions options = definition.options();
+    boolean expires = inputs().anyMatch(input -> input.facts().source().retention().isPresent());
+    boolean spansDays = queries.stream().anyMatch(TableDesigner::spansDays);
+    this.keepValues = options.keepStates() || ((expires || options.keepDimensions()) && spansDays);
+  }
+
+  MaterializationDesign design(TableName name) {
+    List<TableName> names = new ArrayList<>(List.of(name));
+    names.addAll(
+        TableNames.rollups(
+            name, definition.rollups().stream().map(ResolvedQuery::dimensions).toList()));
+    List<TableDesign> tables =
+        IntStream.range(0, names.size())
+            .mapToObj(i -> table(names.get(i), queries.get(i)))
+            .toList();
+    List<State> states =
+        tables.stream()
+            .flatMap(table -> table.columns().stream())
+            .flatMap(column -> column.recipes().stream())
+            .flatMap(recipe -> recipe.storedStates().stream())
+            .distinct()
+            .toList();
+    return new MaterializationDesign(
+        definition,
+        tables,
+        states,
+        Hashes.of(zone.getId(), Hashes.ofUnordered(wide.attributes().stream())),
+        zone,
+        watches());
+  }
+
+  /**
+   * Change detection looks at changed rows alone, which says nothing about a function over other
+   * rows.
+   */
+  private List<TrackedInput> watches() {
+    List<TrackedInput> watches = TrackedInput.of(inputs().toList());
+    for (TrackedInput watch : watches.stream().filter(watch -> watch.join().isEmpty()).toList()) {
+      Optional<String> windowed =
+          Stream.concat(
+                  Stream.of(watch.facts().time()),
+                  watch.terms().stream().map(SourceExpression::expr))
+              .filter(SqlTokens::hasWindowFunction)
+              .findFirst();
+      if (windowed.isPresent()) {
+        throw new UserError(
+            ErrorCode.INVALID_DEFINITION,
+            "%s: Source '%s' has a window function in the expr '%s', which '%s' cannot store. Move it into a sql_query of the source."
+                .formatted(
+                    watch.source().position(),
+                    watch.source().name(),
+                    windowed.get().strip(),
+                    definition.name()));
+      }
+    }
+    return watches;
+  }
+
+  private TableDesign table(TableName name, ResolvedQuery query) {
+    Optional<ResolvedQuery.TimeColumn> time =
+        query.times().stream().findFirst().filter(unused -> query.whole().isEmpty());
+    boolean independent =
+        query.whole().isEmpty()
+            && query.metrics().stream().allMatch(ResolvedQuery.MetricColumn::standalone);
+    boolean fromStates = independent && fitsStates(query);
+    List<TableDesign.Column> columns =
+        query.metrics().stream().map(metric -> column(metric, fromStates)).toList();
+    // Where one metric's rows depend on the others, any change of metrics is a change of the table.
+    String together =
+        independent
+            ? ""
+            : Hashes.ofUnordered(columns.stream().map(TableDesign.Column::hash).distinct());
+    String shape =
+        Hashes.of(
+            zone.getId(),
+            Hashes.ofUnordered(query.dimensions().stream()),
+            query.whole().orElse(""),
+            together);
+    return new TableDesign(name, query, time, shape, layout(query), columns);
+  }
+
+  /** A wide table without time also counts rows without a time, for which there are no states. */
+  private boolean fitsStates(ResolvedQuery query) {
+    List<ResolvedQuery.TimeColumn> times = query.times();
+    boolean byDays =
+        times.isEmpty()
+            || times.get(0).grain() == Grain.DAY
+            || (times.size() == 1 && Grain.DAY.finerThan(times.get(0).grain()));
+    return byDays && !wide.times().isEmpty() && wide.attributes().containsAll(query.attributes());
+  }
+
+  private TableDesign.Column column(ResolvedQuery.MetricColumn metric, boolean fromStates) {
+    Optional<Formula> formula =
+        metric
+            .formula()
+            .filter(known -> fromStates && known.leaves().allMatch(this::groupsLikeWide));
+    List<LeafStates> recipes =
+        formula.stream()
+            .flatMap(Formula::leaves)
+            .distinct()
+            .map(
+                leaf ->
+                    LeafStates.of(
+                        leaf, requireNonNull(groups.get(leaf.aggregate().facts())), keepValues))
+            .toList();
+    return new TableDesign.Column(
+        metric.name(), Hashes.of(metric.hash(), zone.getId()), metric.inputs(), formula, recipes);
+  }
+
+  private boolean groupsLikeWide(Formula.Leaf leaf) {
+    Map<String, Field> all = groups.get(leaf.aggregate().facts());
+    return all != null && all.entrySet().containsAll(leaf.aggregate().groups().entrySet());
+  }
+
+  /** A rollup takes over what it has the columns for. */
+  private TableLayout layout(ResolvedQuery query) {
+    Set<String> columns = new HashSet<>(query.dimensions());
+    query.metrics().forEach(metric -> columns.add(metric.name()));
+    TableOptions options = definition.options();
+    return new TableLayout(
+        options.partitionBy().filter(columns::contains).stream().toList(),
+        options.clusterBy().stream().filter(columns::contains).toList());
+  }
+
+  private Stream<SourceUse> inputs() {
+    return queries.stream()
+        .flatMap(query -> query.metrics().stream())
+        .flatMap(metric -> metric.inputs().stream());
+  }
+
+  private static boolean spansDays(ResolvedQuery query) {
+    return query.times().isEmpty()
+        || Grain.DAY.finerThan(query.times().get(0).grain())
+        || leaves(query).anyMatch(leaf -> leaf.window().isPresent());
+  }
+
+  private static Stream<Formula.Leaf> leaves(ResolvedQuery query) {
+    return query.metrics().stream()
+        .flatMap(metric -> metric.formula().stream())
+        .flatMap(Formula::leaves);
+  }
+}

@@ -1,0 +1,50 @@
+package dev.cairn.resolve;
+
+import dev.cairn.time.DaySet;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * The metric times that a relation covers.
+ *
+ * @param untimed whether rows without a time count too, which they do only when all others do
+ * @param from the first instant, if that lies inside a day
+ * @param until the instant after the last, if that lies inside a day
+ */
+record TimeScope(
+    DaySet days, boolean untimed, Optional<LocalDateTime> from, Optional<LocalDateTime> until) {
+  static final TimeScope EVERYTHING =
+      new TimeScope(DaySet.ALL, true, Optional.empty(), Optional.empty());
+
+  private static final DateTimeFormatter TIMESTAMP =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
+
+  static TimeScope of(DaySet days) {
+    return new TimeScope(days, false, Optional.empty(), Optional.empty());
+  }
+
+  /** Returns the scope of an input that this one reads through {@code reach}. */
+  TimeScope through(DayMapping reach) {
+    return new TimeScope(reach.reads(days), untimed, Optional.empty(), Optional.empty());
+  }
+
+  TimeScope on(DaySet others) {
+    return new TimeScope(others, untimed, from, until);
+  }
+
+  /** Returns the conditions that cut the first and the last day short. */
+  List<String> withinDays(Supplier<String> time) {
+    return Stream.concat(
+            from.stream()
+                .map(
+                    first -> "%s >= TIMESTAMP '%s'".formatted(time.get(), TIMESTAMP.format(first))),
+            until.stream()
+                .map(end -> "%s < TIMESTAMP '%s'".formatted(time.get(), TIMESTAMP.format(end))))
+        .toList();
+  }
+}

@@ -1,0 +1,224 @@
+package dev.cairn.answer;
+
+import dev.cairn.freshness.MaterializationAssessment;
+import dev.cairn.freshness.SourcesWithPendingWork;
+import dev.cairn.graph.MaterializationNode;
+import dev.cairn.model.TableName;
+import dev.cairn.plan.InputCheckpoint;
+import dev.cairn.plan.Ledger;
+import dev.cairn.plan.MaterializationDesign;
+import dev.cairn.plan.Plan;
+import dev.cairn.plan.Reason;
+import dev.cairn.plan.StaleDays;
+import dev.cairn.plan.State;
+import dev.cairn.plan.TableDesign;
+import dev.cairn.plan.TablePlan;
+import dev.cairn.plan.TrackedInput;
+import dev.cairn.resolve.Facts;
+import dev.cairn.store.StoredTable;
+import dev.cairn.time.DaySet;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What a materialization's tables hold that an answer may use. */
+public final class FreshCoverage {
+  private final MaterializationAssessment assessment;
+  private final Plan plan;
+
+  /** Whether expired days and kept dimension values count, or only what the sources would give. */
+  private final boolean withFrozen;
+
+  /** Whether the sources hold all their rows, and none is still due from upstream. */
+  private final boolean settled;
+
+  /**
+   * Returns what serves a metric query, which takes expired days and kept dimension values as they
+   * are stored.
+   */
+  static FreshCoverage forMetrics(SourcesWithPendingWork sources, MaterializationNode target) {
+    boolean settled =
+        target.design().watches().stream().map(TrackedInput::source).noneMatch(sources::isBehind);
+    MaterializationAssessment assessment = sources.assess(target);
+    return new FreshCoverage(assessment, assessment.plan(), /* withFrozen= */ true, settled);
+  }
+
+  /**
+   * Returns what serves plain SQL, which is only what the sources' tables would give as they are.
+   */
+  public static FreshCoverage forSql(MaterializationAssessment assessment) {
+    return new FreshCoverage(
+        assessment, assessment.plan(), /* withFrozen= */ false, /* settled= */ true);
+  }
+
+  private FreshCoverage(
+      MaterializationAssessment assessment, Plan plan, boolean withFrozen, boolean settled) {
+    this.assessment = assessment;
+    this.plan = plan;
+    this.withFrozen = withFrozen;
+    this.settled = settled;
+  }
+
+  /** Returns what a mirror may hold, which needs none of the tables' data files. */
+  FreshCoverage mirrored() {
+    return new FreshCoverage(assessment, assessment.undamagedPlan(), withFrozen, settled);
+  }
+
+  public MaterializationDesign design() {
+    return plan.design();
+  }
+
+  public Optional<StoredTable> table(TableName name) {
+    return assessment.table(name);
+  }
+
+  public long bytes(TableName name) {
+    return table(name).map(StoredTable::bytes).orElse(0L);
+  }
+
+  /** Returns the days that a table holds, be they fresh or not. */
+  public DaySet held(TableDesign table) {
+    return planOf(table).ledger().held();
+  }
+
+  /** Returns the periods in which all of some columns may be used. */
+  public DaySet usable(TableDesign table, List<TableDesign.Column> columns) {
+    return columns.stream()
+        .map(column -> usable(table, column))
+        .reduce(DaySet.ALL, DaySet::intersect);
+  }
+
+  /** Returns the days for which all of some states may be used. */
+  public DaySet usable(List<State> states) {
+    return states.stream().map(this::usable).reduce(DaySet.ALL, DaySet::intersect);
+  }
+
+  /** Returns the periods in which a column may be used. */
+  public DaySet usable(TableDesign table, TableDesign.Column column) {
+    TablePlan own = planOf(table);
+    if (!own.ledger().shape().equals(table.shape())) {
+      return DaySet.NONE;
+    }
+    DaySet stored = own.ledger().daysOf(column.hash());
+    StaleDays stale = own.ledger().stale();
+    if (withFrozen) {
+      // A rollup that is stale where the wide table is not has missed what that one was given.
+      DaySet due = due(stale, plan.wide().ledger().stale().days());
+      return provable(stored.minus(table.widen(due)), own.frozen());
+    }
+    DaySet expired =
+        DaySet.union(column.inputs().stream().map(input -> input.reach().affects(plan.expired())));
+    // The first release did not mark the periods that it merged from states with kept values.
+    DaySet differing = stale.plus(own.step().kept()).days().plus(expired);
+    return provable(stored.minus(table.widen(differing)), DaySet.NONE);
+  }
+
+  /** Returns the days for which a state may be used. */
+  public DaySet usable(State state) {
+    DaySet stored = plan.states().daysOf(state.hash());
+    StaleDays stale = plan.states().stale();
+    return withFrozen
+        ? provable(stored.minus(due(stale, DaySet.ALL)), plan.expired())
+        : provable(stored.minus(stale.days()).minus(plan.expired()), DaySet.NONE);
+  }
+
+  /**
+   * Returns the days that a run would compute again if it could. Among {@code excusable} days that
+   * have expired, only a known change of the facts counts, since nothing will ever settle a doubt.
+   */
+  private DaySet due(StaleDays stale, DaySet excusable) {
+    return design()
+        .due(stale)
+        .days()
+        .minus(plan.expired().intersect(excusable))
+        .plus(stale.only(Reason.SOURCE_CHANGED::equals).days());
+  }
+
+  /** A source that cannot be inspected may have changed on any day that has not expired. */
+  private DaySet provable(DaySet unmarked, DaySet frozen) {
+    return plan.opaque().isEmpty() ? unmarked : unmarked.intersect(frozen);
+  }
+
+  /**
+   * Returns the days that some facts no longer have whole, among those that the tables were built
+   * from. A later day that lost its rows before it was built counts too, as a gap in that history.
+   */
+  DaySet dropped(Facts facts) {
+    Plan built = assessment.undamagedPlan();
+    Ledger wide = built.wide().ledger();
+    DaySet held = wide.held().plus(built.states().held());
+    if (design().wide().time().isEmpty() || held.isEmpty()) {
+      return DaySet.NONE;
+    }
+    return DaySet.union(
+            design().watches().stream()
+                .filter(
+                    watch -> watch.join().isEmpty() && watch.facts().hash().equals(facts.hash()))
+                .flatMap(watch -> design().seen(wide, watch).stream())
+                .map(seen -> dropped(seen, held)))
+        .intersect(plan.expired());
+  }
+
+  private static DaySet dropped(InputCheckpoint seen, DaySet held) {
+    DaySet gone =
+        seen.version().equals(InputCheckpoint.OPAQUE) || seen.days().isEmpty()
+            ? DaySet.ALL
+            : DaySet.before(seen.days().first());
+    return gone.intersect(held)
+        .plus(seen.lost().intersect(DaySet.from(held.first())))
+        .minus(seen.unborn());
+  }
+
+  /** Returns the days of some facts that expired under a retention which is no longer declared. */
+  DaySet lapsed(Facts facts) {
+    return assessment.undamagedPlan().lapsed().getOrDefault(facts.hash(), DaySet.NONE);
+  }
+
+  /** Returns the days for which the tables keep earlier values of a joined source. */
+  DaySet kept(String source) {
+    Plan built = assessment.undamagedPlan();
+    return DaySet.union(
+        Stream.of(built.wide().ledger(), built.states())
+            .map(Ledger::stale)
+            // Until a run is allowed to restate a day, its values are kept although it is due.
+            .map(
+                stale ->
+                    design().kept(stale).plus(design().keeping(stale).within(built.restated())))
+            .flatMap(marks -> marks.list().stream())
+            .filter(mark -> mark.source().equals(source))
+            .map(StaleDays.StaleRange::days));
+  }
+
+  /** Returns the name of a column, which the table may hold under an earlier name. */
+  public String column(TableDesign table, TableDesign.Column column) {
+    return planOf(table).ledger().nameOf(column.hash()).orElseThrow();
+  }
+
+  public String column(State state) {
+    return plan.states().nameOf(state.hash()).orElseThrow();
+  }
+
+  /** Returns the days on which the source of some facts may have rows. */
+  public DaySet daysWithRows(Facts facts) {
+    return settled && plan.opaque().isEmpty()
+        ? plan.factDays().getOrDefault(facts.hash(), DaySet.ALL)
+        : DaySet.ALL;
+  }
+
+  /** Returns the days that some facts have or had rows on. */
+  public DaySet daysThatCount(Facts facts) {
+    return daysWithRows(facts).plus(withFrozen ? plan.expired() : DaySet.NONE);
+  }
+
+  /** Returns whether the source of some facts may have rows without a time. */
+  public boolean hasUntimedRows(Facts facts) {
+    return !settled || !plan.opaque().isEmpty() || !plan.rowsWithoutTime().isEmpty();
+  }
+
+  private TablePlan planOf(TableDesign table) {
+    return plan.tables().stream()
+        .filter(one -> one.table().name().equals(table.name()))
+        .findFirst()
+        .orElseThrow();
+  }
+}

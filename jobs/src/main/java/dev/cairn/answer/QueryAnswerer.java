@@ -1,0 +1,211 @@
+package dev.cairn.answer;
+
+import static dev.cairn.text.Sql.quote;
+
+import dev.cairn.compute.kernel.GroupBy;
+import dev.cairn.freshness.SourcesWithPendingWork;
+import dev.cairn.graph.Graph;
+import dev.cairn.model.Origin;
+import dev.cairn.model.Source;
+import dev.cairn.model.TableName;
+import dev.cairn.platform.Lazy;
+import dev.cairn.platform.Session;
+import dev.cairn.resolve.AdHocQuery;
+import dev.cairn.resolve.Field;
+import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.resolve.SourceRelations;
+import dev.cairn.source.UniqueKeyCheck;
+import dev.cairn.store.Store;
+import dev.cairn.text.Sql;
+import dev.cairn.time.DaySet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+
+/**
+ * Answers queries from stored tables where those are fresh, and from the sources for the rest. Safe
+ * for threads.
+ */
+public final class QueryAnswerer {
+  private final SourcesWithPendingWork sources;
+  private final Store store;
+  private final Session session;
+  private final ServingCandidates shelves;
+  private final ServingCandidates mirrored;
+
+  public QueryAnswerer(Graph graph, SourcesWithPendingWork sources) {
+    this.store = graph.store();
+    this.session = graph.warehouse().session();
+    this.sources = sources;
+    this.shelves =
+        new ServingCandidates(graph, target -> FreshCoverage.forMetrics(sources, target));
+    this.mirrored = shelves.mirrored();
+  }
+
+  /** Returns the answer if the fast cache has it. */
+  public Optional<CachedAnswer> cached(AdHocQuery question) {
+    if (!question.isSettled()) {
+      return Optional.empty();
+    }
+    return route(mirrored, question)
+        .exact()
+        .filter(exact -> exact.stock().table(exact.table()).isPresent())
+        .flatMap(exact -> CachedAnswer.of(store, question, exact));
+  }
+
+  public Answer answer(AdHocQuery asked) {
+    AdHocQuery question = asked.settled(sources);
+    return answer(question, route(shelves, question));
+  }
+
+  /** Uses no table of a materialization. */
+  public Answer fromSources(AdHocQuery asked) {
+    return answer(asked.settled(sources), Route.SOURCES);
+  }
+
+  private Answer answer(AdHocQuery question, Route route) {
+    Optional<Dataset<Row>> emptyGroups = emptyGroups(question, route);
+    boolean readsSources = route.readsSources() || emptyGroups.isPresent();
+    List<String> read =
+        Stream.concat(
+                route.tables().map(TableName::toString),
+                (readsSources ? question.sources().stream() : Stream.<Source>empty())
+                    .map(
+                        source ->
+                            source.origin() instanceof Origin.Table table
+                                ? table.name().toString()
+                                : source.name()))
+            .distinct()
+            .sorted()
+            .toList();
+    Dataset<Row> rows =
+        route.tables().findAny().isPresent()
+            ? served(question, route, emptyGroups)
+            : session.sql(question.sql(sources));
+    // Tables that are fresh have had their own SQL and their keys checked, at these versions.
+    if (route.readsSources() || route.filtersStoredRows()) {
+      Supplier<Dataset<Row>> plain = new Lazy<>(() -> session.sql(question.sql(sources)));
+      question.sources().stream()
+          .map(sources::sourcesOf)
+          .distinct()
+          .forEach(each -> each.checkTextOrder(plain));
+    }
+    if (route.readsSources()) {
+      requireUniqueKeys(question);
+    }
+    return new Answer(rows, read, route.choices());
+  }
+
+  /** Returns the SQL that defines a query's answer, with sources named as their definitions do. */
+  public String explain(AdHocQuery question) {
+    return question.sql(
+        new SourceRelations() {
+          @Override
+          public String of(Source source) {
+            if (source.origin() instanceof Origin.Table table) {
+              return table.name().sql();
+            }
+            return source.origin() instanceof Origin.Query query
+                ? Sql.enclose(query.sql())
+                : quote(source.name());
+          }
+
+          @Override
+          public DaySet days(Source source, UnaryOperator<String> query) {
+            return sources.days(source, query);
+          }
+
+          @Override
+          public boolean decidesAlike(String filter) {
+            return sources.decidesAlike(filter);
+          }
+
+          @Override
+          public TimeType timeType(Source source, String expr) {
+            return sources.timeType(source, expr);
+          }
+        });
+  }
+
+  private void requireUniqueKeys(AdHocQuery question) {
+    UniqueKeyCheck keys = new UniqueKeyCheck(sources::sourcesOf);
+    question.resolved().stream()
+        .flatMap(query -> query.metrics().stream())
+        .flatMap(metric -> metric.inputs().stream())
+        .forEach(
+            input ->
+                input.fields().stream()
+                    .flatMap(Field::joins)
+                    .forEach(join -> keys.requireUnique(input.facts(), join)));
+  }
+
+  private Route route(ServingCandidates known, AdHocQuery question) {
+    return new MetricMatcher(
+            known, question, new FilterTypes(session, sources), store.warehouse().today())
+        .route();
+  }
+
+  /**
+   * Asks the sources for the groups without values, where neither a table nor its states can tell.
+   */
+  private Optional<Dataset<Row>> emptyGroups(AdHocQuery question, Route route) {
+    return route
+        .exact()
+        .filter(exact -> !exact.knowsGroups() && route.supplies().isEmpty())
+        .map(exact -> exact.emptyRows(session, question.resolved().orElseThrow(), sources))
+        .filter(empty -> !empty.isEmpty())
+        .map(empty -> empty.of(question.resolved().orElseThrow(), sources));
+  }
+
+  private Dataset<Row> served(
+      AdHocQuery question, Route route, Optional<Dataset<Row>> emptyGroups) {
+    ResolvedQuery query = question.resolved().orElseThrow();
+    Dataset<Row> rows =
+        route
+            .exact()
+            .map(exact -> exact(query, exact, route.supplies()))
+            .map(known -> emptyGroups.map(empty -> known.unionByName(empty, true)).orElse(known))
+            .orElseGet(
+                () ->
+                    new StateAnswer(
+                            session,
+                            sources,
+                            query,
+                            question.days().orElseThrow(),
+                            route.supplies())
+                        .rows(StateMatch.Use.VALUES));
+    Column[] order =
+        question.order().entrySet().stream()
+            .map(
+                key ->
+                    key.getValue()
+                        ? functions.desc_nulls_last(quote(key.getKey()))
+                        : functions.asc_nulls_last(quote(key.getKey())))
+            .toArray(Column[]::new);
+    Dataset<Row> ordered = order.length == 0 ? rows : rows.orderBy(order);
+    return question.limit().map(ordered::limit).orElse(ordered);
+  }
+
+  private Dataset<Row> exact(
+      ResolvedQuery query, RollupScan exact, List<StateAnswer.StateScan> counts) {
+    Dataset<Row> rows = exact.rows(query, sources);
+    if (!counts.isEmpty()) {
+      rows =
+          GroupBy.align(
+              List.of(
+                  rows,
+                  new StateAnswer(session, sources, query, exact.stored(), counts)
+                      .rows(StateMatch.Use.GROUPS)),
+              query.dimensions());
+    }
+    return exact.rest().isEmpty()
+        ? rows
+        : rows.unionByName(session.sql(query.sql(exact.rest(), sources)));
+  }
+}

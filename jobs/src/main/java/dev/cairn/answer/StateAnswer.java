@@ -1,0 +1,252 @@
+package dev.cairn.answer;
+
+import static dev.cairn.text.Sql.quote;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.cairn.compute.CumulativeWindows;
+import dev.cairn.compute.SourceTypes;
+import dev.cairn.compute.kernel.GroupBy;
+import dev.cairn.compute.kernel.GroupingLevel;
+import dev.cairn.freshness.SourcesWithPendingWork;
+import dev.cairn.model.Source;
+import dev.cairn.model.TableName;
+import dev.cairn.plan.MaterializationDesign;
+import dev.cairn.plan.State;
+import dev.cairn.platform.Session;
+import dev.cairn.resolve.AdHocQuery;
+import dev.cairn.resolve.Aggregate;
+import dev.cairn.resolve.Facts;
+import dev.cairn.resolve.Formula;
+import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.resolve.RowsSql;
+import dev.cairn.resolve.TimeSql;
+import dev.cairn.text.Sql;
+import dev.cairn.time.DaySet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+
+/** An answer from states, merged to the query's groups along with the source rows of other days. */
+final class StateAnswer {
+  private static final String DAY = GroupingLevel.DAY;
+
+  /**
+   * One part, and where its days come from.
+   *
+   * @param untimed whether the source's rows without a time are read too
+   */
+  record StateScan(
+      StateMatch part, FreshCoverage stock, DaySet stored, DaySet rest, boolean untimed)
+      implements TableSelector.Candidate {
+    static StateScan of(AdHocQuery question, DaySet asked, StateMatch part, FreshCoverage stock) {
+      Formula.Leaf leaf = part.first();
+      Facts facts = leaf.aggregate().facts();
+      DaySet read = leaf.window().map(window -> window.reach().reads(asked)).orElse(asked);
+      DaySet usable = part.usable(stock);
+      if (!read.overlaps(usable)) {
+        throw new TableRejected("none of the days that are asked for is fresh in it");
+      }
+      return new StateScan(
+          part,
+          stock,
+          read.intersect(usable),
+          read.minus(usable).intersect(stock.daysWithRows(facts)),
+          question.untimed() && leaf.window().isEmpty() && stock.hasUntimedRows(facts));
+    }
+
+    @Override
+    public TableName table() {
+      return part.table();
+    }
+
+    @Override
+    public boolean isFinished() {
+      return false;
+    }
+
+    @Override
+    public long bytes() {
+      return stock.bytes(table());
+    }
+
+    boolean readsSource() {
+      return untimed || !rest.isEmpty();
+    }
+  }
+
+  private final Session session;
+  private final SourcesWithPendingWork sources;
+  private final ResolvedQuery query;
+  private final DaySet asked;
+  private final List<StateScan> supplies;
+  private final List<Formula.Leaf> leaves = new ArrayList<>();
+  private final List<String> groups;
+
+  StateAnswer(
+      Session session,
+      SourcesWithPendingWork sources,
+      ResolvedQuery query,
+      DaySet asked,
+      List<StateScan> supplies) {
+    this.session = session;
+    this.sources = sources;
+    this.query = query;
+    this.asked = asked;
+    this.supplies = supplies;
+    this.groups = IntStream.range(0, query.dimensions().size()).mapToObj(i -> "k" + i).toList();
+    supplies.forEach(supply -> leaves.addAll(supply.part().recipes().keySet()));
+  }
+
+  /** Returns the query's rows. For {@link StateMatch.Use#GROUPS} they have the dimensions alone. */
+  Dataset<Row> rows(StateMatch.Use use) {
+    List<String> columns = new ArrayList<>();
+    for (int i = 0; i < groups.size(); i++) {
+      columns.add(groups.get(i) + " AS " + quote(query.dimensions().get(i)));
+    }
+    List<String> present = new ArrayList<>();
+    for (ResolvedQuery.MetricColumn metric : query.metrics()) {
+      present.add("nullif(" + present(metric.formula().orElseThrow()) + ", FALSE)");
+      if (use == StateMatch.Use.VALUES) {
+        columns.add(value(metric.formula().orElseThrow()) + " AS " + quote(metric.name()));
+      }
+    }
+    return GroupBy.align(supplies.stream().map(supply -> aggregate(supply, use)).toList(), groups)
+        .where(Sql.anyNotNull(present.stream().distinct().toList()))
+        .selectExpr(columns.toArray(String[]::new));
+  }
+
+  private String value(Formula formula) {
+    return formula instanceof Formula.Derived derived
+        ? "CASE WHEN %s THEN %s END".formatted(present(derived), derived.expr().render(this::value))
+        : "leaf" + leaves.indexOf(formula);
+  }
+
+  private String present(Formula formula) {
+    if (formula instanceof Formula.Derived derived) {
+      return derived.inputs().stream()
+          .map(this::present)
+          .distinct()
+          .collect(joining(derived.needsAll() ? " AND " : " OR ", "(", ")"));
+    }
+    int part =
+        IntStream.range(0, supplies.size())
+            .filter(i -> supplies.get(i).part().recipes().containsKey(formula))
+            .findFirst()
+            .orElseThrow();
+    return "(part" + part + " IS NOT NULL)";
+  }
+
+  private Dataset<Row> aggregate(StateScan supply, StateMatch.Use use) {
+    StateMatch part = supply.part();
+    List<Formula.Leaf> own =
+        use == StateMatch.Use.VALUES ? List.copyOf(part.recipes().keySet()) : List.of();
+    List<String> keys = new ArrayList<>(List.of(DAY));
+    query.attributes().forEach(name -> keys.add(group(name)));
+    StateMerger merge =
+        new StateMerger(keys, own.stream().map(leaf -> need(leaf, supply)).toList());
+    Dataset<Row> rows = fromStates(supply, merge);
+    if (supply.readsSource()) {
+      rows = rows.unionByName(merge.ofRows(fromSource(supply, own)), true);
+    }
+    Optional<Formula.Window> window = part.first().window();
+    if (window.isPresent()) {
+      DaySet points = asked.minus(DaySet.UNTIMED);
+      rows =
+          CumulativeWindows.onSpine(
+              CumulativeWindows.spread(merge.condensed(rows), window.get(), points),
+              window.get(),
+              session,
+              sources);
+      rows = rows.where(TimeSql.within(DAY, points));
+    }
+    for (ResolvedQuery.TimeColumn time : query.times()) {
+      rows = rows.withColumn(group(time.name()), functions.expr(TimeSql.period(DAY, time.grain())));
+    }
+    List<String> columns = new ArrayList<>(groups);
+    columns.add("TRUE AS part" + supplies.indexOf(supply));
+    for (int i = 0; i < own.size(); i++) {
+      columns.add(StateMerger.column(i) + " AS leaf" + leaves.indexOf(own.get(i)));
+    }
+    return merge.finish(rows, groups).selectExpr(columns.toArray(String[]::new));
+  }
+
+  private Dataset<Row> fromStates(StateScan supply, StateMerger merge) {
+    StateMatch part = supply.part();
+    FreshCoverage stock = supply.stock();
+    List<String> states =
+        part.recipes().values().stream()
+            .flatMap(recipe -> recipe.storedStates().stream())
+            .map(stock::column)
+            .distinct()
+            .toList();
+    List<String> columns = new ArrayList<>(states);
+    columns.add(quote(MaterializationDesign.STATE_DAY) + " AS " + DAY);
+    part.first()
+        .aggregate()
+        .groups()
+        .forEach(
+            (name, field) ->
+                columns.add(part.columns().of(field).orElseThrow() + " AS " + group(name)));
+    List<String> conditions =
+        new ArrayList<>(
+            List.of(
+                TimeSql.within(quote(MaterializationDesign.STATE_DAY), supply.stored()),
+                Sql.anyNotNull(states)));
+    conditions.addAll(part.filters());
+    Dataset<Row> files = stock.table(part.table()).orElseThrow().files();
+    State count = part.recipes().values().iterator().next().rows();
+    Dataset<Row> rows =
+        (part.filters().isEmpty() ? files : SourceTypes.restore(files, count.aggregate(), sources))
+            .where(String.join(" AND ", conditions))
+            .selectExpr(columns.toArray(String[]::new));
+    return merge.ofStates(rows, stock.column(count));
+  }
+
+  private Dataset<Row> fromSource(StateScan supply, List<Formula.Leaf> own) {
+    Aggregate first = supply.part().first().aggregate();
+    RowsSql rows = new RowsSql(first.facts(), sources);
+    List<String> columns = new ArrayList<>(List.of(rows.day() + " AS " + DAY));
+    first.groups().forEach((name, field) -> columns.add(rows.column(field) + " AS " + group(name)));
+    List<String> filters =
+        first.filters().stream().map(filter -> filter.render(rows::column)).toList();
+    for (int i = 0; i < own.size(); i++) {
+      Aggregate aggregate = own.get(i).aggregate();
+      columns.add(
+          rows.guarded(aggregate.expr(), aggregate.aggregation(), filters)
+              + " AS "
+              + StateMerger.column(i));
+    }
+    List<String> conditions = new ArrayList<>(List.of("TRUE"));
+    conditions.addAll(filters);
+    if (supply.untimed()) {
+      conditions.add(
+          "(%s OR %s IS NULL)".formatted(TimeSql.within(rows.day(), supply.rest()), rows.day()));
+    }
+    String from = supply.untimed() ? rows.fromAll() : rows.from(supply.rest());
+    return session.sql(
+        "SELECT %s FROM %s WHERE %s"
+            .formatted(String.join(", ", columns), from, String.join(" AND ", conditions)));
+  }
+
+  private StateMerger.Need need(Formula.Leaf leaf, StateScan supply) {
+    Aggregate aggregate = leaf.aggregate();
+
+    Source source = aggregate.facts().source();
+    DataType type = sources.sourcesOf(source).typeOf(source, aggregate.sql());
+    List<String> stored =
+        requireNonNull(supply.part().recipes().get(leaf)).parts().stream()
+            .map(supply.stock()::column)
+            .toList();
+    return StateMerger.Need.of(session, aggregate.aggregation(), stored, type);
+  }
+
+  private String group(String dimension) {
+    return groups.get(query.dimensions().indexOf(dimension));
+  }
+}

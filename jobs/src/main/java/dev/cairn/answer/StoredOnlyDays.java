@@ -1,0 +1,270 @@
+package dev.cairn.answer;
+
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.UserError;
+import dev.cairn.graph.MaterializationNode;
+import dev.cairn.model.Source;
+import dev.cairn.plan.TableDesign;
+import dev.cairn.resolve.AdHocQuery;
+import dev.cairn.resolve.Aggregate;
+import dev.cairn.resolve.DayMapping;
+import dev.cairn.resolve.Facts;
+import dev.cairn.resolve.Field;
+import dev.cairn.resolve.Formula;
+import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.resolve.SourceExpression;
+import dev.cairn.resolve.SourceUse;
+import dev.cairn.time.DayRange;
+import dev.cairn.time.DaySet;
+import dev.cairn.time.Grain;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The days of one query that its sources can no longer give as tables hold them: their rows have
+ * expired, or a materialization keeps their dimension values. An answer takes those days from such
+ * a table, or is refused.
+ */
+final class StoredOnlyDays {
+  /**
+   * Days of one input of a metric.
+   *
+   * @param keeper the one materialization that has them, where not every table does
+   * @param cause a sentence for the refusal
+   */
+  private record Claim(
+      ResolvedQuery.MetricColumn metric,
+      SourceUse input,
+      DaySet days,
+      Optional<MaterializationNode> keeper,
+      String cause) {
+    /** Returns those of some days of the result that need the claimed days. */
+    DaySet among(DaySet result) {
+      // A table marks kept values on the days of its own rows, which an offset has moved.
+      return input
+          .reach()
+          .affects(days)
+          .plus(keeper.isPresent() ? days : DaySet.NONE)
+          .intersect(result);
+    }
+
+    boolean mayComeFrom(MaterializationNode target) {
+      return keeper.map(own -> own.name().equals(target.name())).orElse(true);
+    }
+  }
+
+  private final ServingCandidates shelves;
+  private final LocalDate today;
+  private final DaySet asked;
+  private final Optional<ResolvedQuery> query;
+  private final List<Claim> claims = new ArrayList<>();
+
+  /** For each way of answering that was turned down, the days that it could not give. */
+  private final List<DaySet> shortfalls = new ArrayList<>();
+
+  StoredOnlyDays(ServingCandidates shelves, AdHocQuery question, LocalDate today) {
+    this.shelves = shelves;
+    this.today = today;
+    this.asked = question.touchedDays();
+    this.query = question.resolved();
+    for (ResolvedQuery.MetricColumn metric : query.map(ResolvedQuery::metrics).orElse(List.of())) {
+      for (SourceUse input : metric.inputs()) {
+        for (MaterializationNode target : shelves.targets()) {
+          claimExpired(metric, input, target);
+          claimLapsed(metric, input, target);
+          claimKept(metric, input, target);
+        }
+      }
+    }
+  }
+
+  /** Throws {@link TableRejected} unless a table's rows can be the answer. */
+  void require(RollupScan exact) {
+    TableDesign table = exact.match().table();
+    DaySet unserved = table.time().isPresent() ? asked.minus(exact.stored()) : DaySet.NONE;
+    // A table that has no days of its own totals just the rows that the source still has.
+    boolean ofTheSource = exact.match().target().design().wide().time().isEmpty();
+    requireWhole(
+        DaySet.union(
+            claims.stream()
+                .map(
+                    claim ->
+                        claim.among(
+                            claim.mayComeFrom(exact.match().target())
+                                    && (claim.keeper().isPresent() || !ofTheSource)
+                                ? unserved
+                                : asked))),
+        /* alone= */ true);
+  }
+
+  /** Does the same for the states of one part of the query. */
+  void require(StateAnswer.StateScan supply) {
+    StateMatch part = supply.part();
+    Facts facts = part.first().aggregate().facts();
+    DaySet needed =
+        DaySet.union(
+            claims.stream()
+                .filter(claim -> claim.input().facts().equals(facts))
+                .filter(claim -> leaves(claim.metric()).anyMatch(part.recipes()::containsKey))
+                .map(
+                    claim ->
+                        claim
+                            .days()
+                            .minus(
+                                claim.mayComeFrom(part.target()) ? supply.stored() : DaySet.NONE)));
+    DayMapping reach = part.first().window().map(Formula.Window::reach).orElse(DayMapping.SAME_DAY);
+    requireWhole(
+        reach.affects(needed).intersect(asked),
+        StateMatch.leavesOf(query.orElseThrow()).size() == 1);
+  }
+
+  /** Refuses a query that the sources alone cannot answer. */
+  void requireNone() {
+    List<Claim> needed = claims.stream().filter(claim -> !claim.among(asked).isEmpty()).toList();
+    if (needed.isEmpty()) {
+      return;
+    }
+    shortfalls.add(DaySet.union(needed.stream().map(claim -> claim.among(asked))));
+    Grain coarsest =
+        query.orElseThrow().times().stream()
+            .map(ResolvedQuery.TimeColumn::grain)
+            .filter(Grain.DAY::finerThan)
+            .reduce((finer, coarser) -> coarser)
+            .orElse(Grain.DAY);
+    LocalDate last =
+        Collections.min(shortfalls.stream().map(days -> days.widen(coarsest).last()).toList());
+    throw new UserError(
+        ErrorCode.CANNOT_ANSWER,
+        "%s\n%s --no-cache answers from what the sources hold now."
+            .formatted(
+                needed.stream().map(Claim::cause).distinct().collect(Collectors.joining("\n")),
+                last.equals(DayRange.MAX)
+                    ? "Every later day depends on those."
+                    : "The first day that can be answered is %1$s, with --start-time %1$s."
+                        .formatted(last.plusDays(1))));
+  }
+
+  /** {@code alone} says that this way would answer all of the query on the other days. */
+  private void requireWhole(DaySet shortfall, boolean alone) {
+    if (shortfall.isEmpty()) {
+      return;
+    }
+    if (alone) {
+      shortfalls.add(shortfall);
+    }
+    throw new TableRejected(
+        "it lacks the expired rows or the kept dimension values of " + shortfall);
+  }
+
+  private void claimExpired(
+      ResolvedQuery.MetricColumn metric, SourceUse input, MaterializationNode target) {
+    Source source = input.facts().source();
+    if (source.retention().isEmpty() || sameFacts(target, input).findAny().isEmpty()) {
+      return;
+    }
+    DaySet old = source.retention().get().expired(today);
+    DaySet dropped = held(target, stock -> stock.dropped(input.facts())).intersect(old);
+    if (!dropped.isEmpty()) {
+      String cause =
+          "Source '%s' no longer has the rows that %s was built from up to %s, and no table has those days as this query needs them."
+              .formatted(source.name(), target.site().wide(), dropped.last());
+      claims.add(new Claim(metric, input, dropped, Optional.empty(), doubt(target).orElse(cause)));
+    }
+  }
+
+  private void claimLapsed(
+      ResolvedQuery.MetricColumn metric, SourceUse input, MaterializationNode target) {
+    if (sameFacts(target, input).findAny().isEmpty() || !shelves.hasSeenExpiry(target)) {
+      return;
+    }
+    DaySet days =
+        shelves.find(target).map(stock -> stock.lapsed(input.facts())).orElse(DaySet.NONE);
+    if (!days.isEmpty()) {
+      String cause =
+          "Source '%s' no longer has the rows that %s was built from up to %s, which expired under an earlier retention. Declare a retention that they are past, and the stored days are used."
+              .formatted(input.facts().source().name(), target.site().wide(), days.last());
+      claims.add(new Claim(metric, input, days, Optional.empty(), cause));
+    }
+  }
+
+  private void claimKept(
+      ResolvedQuery.MetricColumn metric, SourceUse input, MaterializationNode target) {
+    if (!target.design().options().keepDimensions() || !measures(target, metric)) {
+      return;
+    }
+    Set<String> stored =
+        sameFacts(target, input)
+            .flatMap(own -> own.fields().stream())
+            .map(Field::hash)
+            .collect(Collectors.toSet());
+    input.fields().stream()
+        .filter(field -> stored.contains(field.hash()))
+        .flatMap(Field::joins)
+        .map(join -> join.target().name())
+        .distinct()
+        .forEach(
+            joined ->
+                claims.add(
+                    new Claim(
+                        metric,
+                        input,
+                        held(target, stock -> stock.kept(joined)),
+                        Optional.of(target),
+                        doubt(target)
+                            .orElse(
+                                "%s keeps values that source '%s' has since changed, and cannot answer this query for those days. Run it if it is stale, or ask by its dimensions."
+                                    .formatted(target.site().wide(), joined)))));
+  }
+
+  /** A materialization that is built and cannot be looked at may hold any day. */
+  private DaySet held(MaterializationNode target, Function<FreshCoverage, DaySet> days) {
+    return shelves
+        .find(target)
+        .map(days)
+        .orElse(shelves.failure(target).isPresent() ? DaySet.ALL : DaySet.NONE);
+  }
+
+  private Optional<String> doubt(MaterializationNode target) {
+    return shelves
+        .failure(target)
+        .map(
+            why ->
+                "%s may hold history that the sources have lost, but %s"
+                    .formatted(target.site().wide(), why));
+  }
+
+  private static Stream<SourceUse> sameFacts(MaterializationNode target, SourceUse input) {
+    return target.design().inputs().stream()
+        .filter(own -> own.facts().hash().equals(input.facts().hash()));
+  }
+
+  /** Returns whether a materialization has a metric, or another one of the same measure. */
+  private static boolean measures(MaterializationNode target, ResolvedQuery.MetricColumn metric) {
+    Set<List<Object>> wanted =
+        leaves(metric).map(StoredOnlyDays::measure).collect(Collectors.toSet());
+    return target.design().wide().query().metrics().stream()
+        .anyMatch(
+            own ->
+                own.name().equals(metric.name())
+                    || leaves(own).map(StoredOnlyDays::measure).anyMatch(wanted::contains));
+  }
+
+  private static List<Object> measure(Formula.Leaf leaf) {
+    Aggregate aggregate = leaf.aggregate();
+    return List.of(
+        aggregate.facts().hash(),
+        SourceExpression.of(aggregate.expr()).hash(),
+        aggregate.aggregation());
+  }
+
+  private static Stream<Formula.Leaf> leaves(ResolvedQuery.MetricColumn metric) {
+    return metric.formula().stream().flatMap(Formula::leaves);
+  }
+}

@@ -1,8 +1,0 @@
-package dev.cairn.cli;
-
-/** How results are printed. */
-enum Format {
-  TABLE,
-  JSON,
-  CSV
-}

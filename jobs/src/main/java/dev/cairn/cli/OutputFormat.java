@@ -1,0 +1,8 @@
+package dev.cairn.cli;
+
+/** How results are printed. */
+enum OutputFormat {
+  TABLE,
+  JSON,
+  CSV
+}

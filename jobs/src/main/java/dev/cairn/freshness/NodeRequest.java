@@ -1,0 +1,22 @@
+package dev.cairn.freshness;
+
+import dev.cairn.plan.PlanRequest;
+import dev.cairn.time.DaySet;
+
+/**
+ * What a run asks of one node.
+ *
+ * @param outside days before or after the request's range that something downstream is about to
+ *     read
+ */
+public record NodeRequest(PlanRequest request, DaySet outside) {
+  /** Returns the request with those days in its range, unless that would force them too. */
+  PlanRequest widened() {
+    return request.force() ? request : request.reaching(outside);
+  }
+
+  /** Returns the demand of a request that nothing downstream adds to. */
+  public static NodeRequest of(PlanRequest request) {
+    return new NodeRequest(request, DaySet.NONE);
+  }
+}

@@ -1,0 +1,95 @@
+package dev.cairn.graph;
+
+import dev.cairn.config.Settings;
+import dev.cairn.model.Position;
+import dev.cairn.model.TableName;
+import dev.cairn.model.TableOptions;
+import dev.cairn.plan.Ledger;
+import dev.cairn.plan.MaterializationDesign;
+import dev.cairn.plan.TableDesign;
+import dev.cairn.resolve.ResolvedMaterialization;
+import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.store.NodeStorage;
+import dev.cairn.store.Store;
+import dev.cairn.store.TableProperties;
+import java.util.List;
+import java.util.Optional;
+
+/** A materialization that a command was pointed at. */
+public record MaterializationNode(MaterializationDesign design, NodeStorage site) implements Node {
+  /** {@code output} overrides the name that the definition gives the wide table. */
+  public static MaterializationNode of(
+      Store store, ResolvedMaterialization definition, Optional<TableName> output) {
+    Settings settings = store.warehouse().settings();
+    TableName wide =
+        output
+            .or(definition::destination)
+            .orElse(new TableName(List.of(definition.name())))
+            .orIn(settings.schema());
+    return new MaterializationNode(
+        MaterializationDesign.of(definition, wide, settings.zone()),
+        store.site(definition.name(), wide));
+  }
+
+  @Override
+  public String name() {
+    return design.name();
+  }
+
+  @Override
+  public Position position() {
+    return design.definition().position();
+  }
+
+  @Override
+  public Optional<String> description() {
+    return design.definition().description();
+  }
+
+  @Override
+  public TableOptions options() {
+    return design.options();
+  }
+
+  @Override
+  public String kind() {
+    return GraphOutline.METRICS;
+  }
+
+  @Override
+  public boolean stored() {
+    return true;
+  }
+
+  @Override
+  public Optional<String> dayColumn(TableName table) {
+    return table(table).time().map(ResolvedQuery.TimeColumn::name);
+  }
+
+  /** Returns the design of one of its {@link #tables}. */
+  public TableDesign table(TableName name) {
+    return design.tables().stream()
+        .filter(table -> table.name().sameAs(name))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  @Override
+  public List<TableName> tables() {
+    return design.tables().stream().map(TableDesign::name).toList();
+  }
+
+  public TableProperties label(TableDesign table, Ledger ledger) {
+    ResolvedMaterialization definition = design.definition();
+    String comment = TableProperties.comment(definition.description(), definition.owners());
+    return new TableProperties(site.owner(), comment, table.configHash(), ledger);
+  }
+
+  public TableProperties statesLabel(Ledger ledger) {
+    return new TableProperties(
+        site.owner(),
+        "Aggregate states of " + site.wide().table() + ", for Cairn's own use.",
+        ledger.shape(),
+        ledger);
+  }
+}

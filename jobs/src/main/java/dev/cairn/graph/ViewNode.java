@@ -1,0 +1,62 @@
+package dev.cairn.graph;
+
+import dev.cairn.model.Position;
+import dev.cairn.model.TableName;
+import dev.cairn.model.TableOptions;
+import dev.cairn.model.View;
+import dev.cairn.plan.Ledger;
+import dev.cairn.store.NodeStorage;
+import dev.cairn.store.TableProperties;
+import java.util.List;
+import java.util.Optional;
+
+/** A SQL view that a command was pointed at. */
+public record ViewNode(View view, NodeStorage site) implements Node {
+  @Override
+  public String name() {
+    return site.owner().materialization();
+  }
+
+  @Override
+  public Position position() {
+    return view.position();
+  }
+
+  @Override
+  public Optional<String> description() {
+    return view.description();
+  }
+
+  @Override
+  public TableOptions options() {
+    return view.options();
+  }
+
+  @Override
+  public String kind() {
+    return view.kind().label();
+  }
+
+  @Override
+  public boolean stored() {
+    return view.stored();
+  }
+
+  @Override
+  public Optional<String> dayColumn(TableName table) {
+    return view.incrementalKey();
+  }
+
+  @Override
+  public List<TableName> tables() {
+    return List.of(site.wide());
+  }
+
+  public String comment() {
+    return TableProperties.comment(view.description(), view.owners());
+  }
+
+  public TableProperties label(Ledger ledger) {
+    return new TableProperties(site.owner(), comment(), ledger.shape(), ledger);
+  }
+}

@@ -1,0 +1,138 @@
+package dev.cairn.source;
+
+import dev.cairn.error.UserError;
+import dev.cairn.plan.InputCheckpoint;
+import dev.cairn.plan.Ledger;
+import dev.cairn.platform.storage.ChecksummedJson;
+import dev.cairn.platform.storage.DamagedFile;
+import dev.cairn.platform.storage.StatePath;
+import java.time.DateTimeException;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/** The folder of surveys and snapshots, which stand in for old versions of the sources. */
+public final class SnapshotStore {
+  private final StatePath folder;
+  private final boolean writable;
+  private final Set<String> consulted = ConcurrentHashMap.newKeySet();
+
+  private SnapshotStore(StatePath folder, boolean writable) {
+    this.folder = folder;
+    this.writable = writable;
+  }
+
+  public static SnapshotStore readOnly(StatePath folder) {
+    return new SnapshotStore(folder, /* writable= */ false);
+  }
+
+  /** Stores what is seen of the sources. Only the holder of the lock may ask for this. */
+  public static SnapshotStore writable(StatePath folder) {
+    return new SnapshotStore(folder, /* writable= */ true);
+  }
+
+  boolean writable() {
+    return writable;
+  }
+
+  /** Returns a survey that a ledger refers to. One that is lost or damaged is reported. */
+  Optional<DayFingerprints> survey(String name) {
+    StatePath file = folder.child(name);
+    try {
+      String text = file.read().orElseThrow(() -> new DamagedFile(file, "is missing"));
+      DayFingerprints survey = ChecksummedJson.read(file, text, DayFingerprints.class);
+      survey.census();
+      return Optional.of(survey);
+    } catch (DamagedFile e) {
+      file.report(e);
+    } catch (DateTimeException | NumberFormatException | IndexOutOfBoundsException e) {
+      file.report(new DamagedFile(file, "is garbled"));
+    }
+    return Optional.empty();
+  }
+
+  void keep(String name, Record value) {
+    if (writable) {
+      keepUnlocked(name, value);
+    }
+  }
+
+  /** Stores a record that stays true whatever the holder of the lock does. */
+  void keepUnlocked(String name, Record value) {
+    folder.child(name).replace(value);
+  }
+
+  /** Returns a record that no ledger refers to. One that is damaged is reported. */
+  <T extends Record> Optional<T> find(String name, Class<T> type) {
+    return folder.child(name).read(type);
+  }
+
+  /** Makes such a record if there is none, and stores it if it may. */
+  <T extends Record> T findOrKeep(String name, Class<T> type, Supplier<T> make) {
+    consulted.add(name);
+    return find(name, type)
+        .orElseGet(
+            () -> {
+              T made = make.get();
+              keep(name, made);
+              return made;
+            });
+  }
+
+  boolean hasRows(String name) {
+    return folder.child(name).hasRows();
+  }
+
+  /**
+   * Returns a snapshot that a ledger refers to, if it can be read and has as many keys as the
+   * ledger counted. Any other is reported.
+   */
+  Optional<Dataset<Row>> rows(InputCheckpoint seen, ToLongFunction<Dataset<Row>> keys) {
+    StatePath place = folder.child(seen.version());
+    Optional<Dataset<Row>> rows = place.rows();
+    String problem;
+    try {
+      long found = rows.map(keys::applyAsLong).orElse(seen.count());
+      if (found == seen.count()) {
+        return rows;
+      }
+      problem = "has %d keys, and was written with %d".formatted(found, seen.count());
+    } catch (UserError e) {
+      throw e;
+    } catch (Exception e) {
+      // Scala throws checked exceptions without declaring them.
+      problem = "cannot be read";
+    }
+    place.report(new DamagedFile(place, problem));
+    return Optional.empty();
+  }
+
+  /**
+   * Stores rows if it may, and returns the same rows from wherever they are now cheapest to read.
+   */
+  Dataset<Row> keep(String name, Dataset<Row> rows) {
+    if (!writable) {
+      return rows;
+    }
+    folder.child(name).write(rows);
+    return folder.child(name).rows().orElse(rows);
+  }
+
+  /** Deletes what none of these ledgers refers to, and this run has not asked for. */
+  public void retainFor(Collection<Ledger> ledgers) {
+    Set<String> used =
+        ledgers.stream()
+            .flatMap(ledger -> ledger.inputs().values().stream())
+            .map(InputCheckpoint::version)
+            .collect(Collectors.toSet());
+    folder.list().stream()
+        .filter(name -> !used.contains(name) && !consulted.contains(name))
+        .forEach(name -> folder.child(name).delete());
+  }
+}

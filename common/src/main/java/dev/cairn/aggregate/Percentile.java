@@ -21,7 +21,7 @@ public record Percentile(double fraction, Method method, boolean approximate)
   }
 
   public static Percentile exact(double fraction, Method method) {
-    return new Percentile(fraction, method, false);
+    return new Percentile(fraction, method, /* approximate= */ false);
   }
 
   @Override

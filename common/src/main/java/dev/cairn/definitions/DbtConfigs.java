@@ -139,6 +139,8 @@ final class DbtConfigs {
       }
     }
     return new YamlValue(
-        new YamlNode.Mapping(List.copyOf(entries.values()), position), problems, true);
+        new YamlNode.Mapping(List.copyOf(entries.values()), position),
+        problems,
+        /* handWritten= */ true);
   }
 }

@@ -37,7 +37,9 @@ final class DbtManifest {
   void add(DefinitionFile file, DefinitionProblems problems) {
     ManifestParser.Keep keep =
         (depth, key) -> depth == 0 ? SECTIONS.contains(key) : depth == 1 || KEYS.contains(key);
-    YamlValue manifest = new YamlValue(ManifestParser.parse(file, keep, problems), problems, false);
+    YamlValue manifest =
+        new YamlValue(
+            ManifestParser.parse(file, keep, problems), problems, /* handWritten= */ false);
     String named = manifest.get("metadata").get("project_name").word();
     root = named.isEmpty() ? root : named;
     for (YamlValue node : manifest.get("nodes").values()) {

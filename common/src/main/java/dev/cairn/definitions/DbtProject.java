@@ -22,7 +22,9 @@ public final class DbtProject {
     this.folder = parts(DefinitionFile.folderOf(file.path()));
     this.settings =
         new YamlValue(
-            ViewHeader.merge(YamlParser.documents(file, problems), file.start()), problems, true);
+            ViewHeader.merge(YamlParser.documents(file, problems), file.start()),
+            problems,
+            /* handWritten= */ true);
     this.modelPaths = paths(settings.get("model-paths"), "models");
     this.seedPaths = paths(settings.get("seed-paths").quiet(), "seeds");
     this.targetPath = paths(settings.get("target-path").quiet(), "target").get(0);

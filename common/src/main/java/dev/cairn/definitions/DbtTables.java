@@ -28,7 +28,8 @@ final class DbtTables {
   private final Map<DbtCall, Supplier<Optional<TableName>>> sources = new HashMap<>();
 
   DbtTables(String schema, DbtConfigs configs, DefinitionProblems problems) {
-    this.nowhere = new YamlValue(new YamlNode.Absent(Position.NOWHERE), problems, true);
+    this.nowhere =
+        new YamlValue(new YamlNode.Absent(Position.NOWHERE), problems, /* handWritten= */ true);
     this.configs = configs;
     this.manifest = new DbtManifest(configs.projectName().orElse(""));
     this.schema =
@@ -97,7 +98,11 @@ final class DbtTables {
       return manifest.find(DbtCall.ref(name, ""), nowhere).isPresent();
     }
     return (models.containsKey(name) || configs.hasFile(name))
-        && configs.model(name, described(name)).get("config").get("enabled").flag(true);
+        && configs
+            .model(name, described(name))
+            .get("config")
+            .get("enabled")
+            .flag(/* ifAbsent= */ true);
   }
 
   private YamlValue described(String model) {

@@ -67,7 +67,9 @@ public final class Definitions {
       } else if (file.name().endsWith(".json")) {
         manifests.add(
             new YamlValue(
-                ManifestParser.parse(file, (depth, key) -> true, problems), problems, false));
+                ManifestParser.parse(file, (depth, key) -> true, problems),
+                problems,
+                /* handWritten= */ false));
       } else if (!file.name().equals(DbtProject.FILE) && !dbt.isModel(file)) {
         written.add(file);
       }
@@ -164,6 +166,6 @@ public final class Definitions {
   }
 
   private static boolean isEnabled(YamlValue item) {
-    return item.get("config").get("enabled").flag(true);
+    return item.get("config").get("enabled").flag(/* ifAbsent= */ true);
   }
 }

@@ -76,11 +76,12 @@ final class DocumentSorter {
   }
 
   private void sort(DefinitionFile file, YamlNode node) {
-    YamlValue document = new YamlValue(node, problems, true);
+    YamlValue document = new YamlValue(node, problems, /* handWritten= */ true);
     String run = document.get("run").quiet().text().orElse("");
     Optional<List<YamlNode>> ofView =
-        Optional.ofNullable(settingsByPath.get(beside(file, run)))
-            .filter(unused -> run.toLowerCase(Locale.ROOT).endsWith(".sql"))
+        Optional.of(run)
+            .filter(script -> script.toLowerCase(Locale.ROOT).endsWith(".sql"))
+            .map(script -> settingsByPath.get(beside(file, script)))
             .or(() -> Optional.ofNullable(settingsByPath.get(beside(file, file.name()))));
     boolean settings = ViewReader.isSettings(node);
     if (settings && ofView.isPresent()) {

@@ -99,14 +99,16 @@ final class MaterializationReader {
         own.get("destination_table")
             .tableName()
             .or(() -> parts.isEmpty() ? Optional.empty() : Optional.of(new TableName(parts)));
-    return read(
+    // A disabled export is read too, so that its mistakes are reported.
+    Optional<Materialization> read =
+        read(
             export.need("name"),
             Dialect.DBT,
             savedQuery,
             query,
             key -> own.get(key).or(inherited.get(key)),
-            destination)
-        .filter(unused -> config.get("enabled").flag(true));
+            destination);
+    return config.get("enabled").flag(/* ifAbsent= */ true) ? read : Optional.empty();
   }
 
   private static Optional<Materialization> read(

@@ -73,8 +73,8 @@ final class ModelReader {
                 .as(AllowedKeys.MODEL_SEMANTICS)
                 .get("enabled")
                 .or(config.get("enabled"))
-                .flag(true)
-            : semantics.flag() && config.get("enabled").flag(true);
+                .flag(/* ifAbsent= */ true)
+            : semantics.flag() && config.get("enabled").flag(/* ifAbsent= */ true);
     Optional<LocatedText> name = semantics.get("name").or(model.get("name")).reference();
     if (!enabled || name.isEmpty()) {
       return Optional.empty();

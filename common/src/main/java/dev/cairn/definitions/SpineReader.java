@@ -61,7 +61,8 @@ final class SpineReader {
     Origin table = new Origin.Table(tables.model(CONVENTIONAL, ""));
     Source source =
         new Source(CONVENTIONAL, table, Optional.empty(), new Position(CONVENTIONAL + ".sql", 1));
-    return Optional.of(new TimeSpine(source, quote("date_day"), Grain.DAY, Map.of(), false));
+    return Optional.of(
+        new TimeSpine(source, quote("date_day"), Grain.DAY, Map.of(), /* declared= */ false));
   }
 
   private static Optional<TimeSpine> spine(YamlValue item) {
@@ -100,6 +101,7 @@ final class SpineReader {
     Source source =
         new Source(
             table.get().table(), new Origin.Table(table.get()), Optional.empty(), item.position());
-    return Optional.of(new TimeSpine(source, quote(name.get()), grain.get(), custom, true));
+    return Optional.of(
+        new TimeSpine(source, quote(name.get()), grain.get(), custom, /* declared= */ true));
   }
 }

@@ -49,7 +49,7 @@ final class ViewReader {
 
   /** Tells a view's settings from other definitions that happen to share its file name. */
   static boolean isSettings(YamlNode document) {
-    YamlValue yaml = new YamlValue(document, new DefinitionProblems(), false);
+    YamlValue yaml = new YamlValue(document, new DefinitionProblems(), /* handWritten= */ false);
     return yaml.isMapping()
         && !yaml.get("materialization").get("metrics").present()
         && yaml.values().stream()
@@ -87,7 +87,8 @@ final class ViewReader {
       problems.add(new Position(file.path(), line), mistake.getValue());
     }
     YamlValue settings =
-        new YamlValue(ViewHeader.merge(parts, start), problems, true).as(AllowedKeys.VIEW);
+        new YamlValue(ViewHeader.merge(parts, start), problems, /* handWritten= */ true)
+            .as(AllowedKeys.VIEW);
     refuseWhatIsNotRun(settings);
     YamlValue storage = settings.get("materialization").as(AllowedKeys.VIEW_STORAGE);
     storage.get("time_granularity").keyword("date", "timestamp");
@@ -110,8 +111,8 @@ final class ViewReader {
                 MaterializationReader.day(storage.get("first_timestamp")),
                 storage.get("lookback").span(),
                 storage.get("ttl").positiveSpan(),
-                false,
-                false,
+                /* keepStates= */ false,
+                /* keepDimensions= */ false,
                 storage.get("checks").each(MaterializationReader::check)),
             MaterializationReader.destinations(storage.get("destinations")).mirrors(),
             start);

@@ -232,7 +232,7 @@ final class YamlValue {
   }
 
   boolean flag() {
-    return flag(false);
+    return flag(/* ifAbsent= */ false);
   }
 
   boolean flag(boolean ifAbsent) {

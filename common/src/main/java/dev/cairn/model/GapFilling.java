@@ -10,7 +10,7 @@ import java.util.Optional;
  * @param fill the number that stands in for NULL
  */
 public record GapFilling(boolean joinSpine, Optional<BigDecimal> fill) {
-  public static final GapFilling KEEP = new GapFilling(false, Optional.empty());
+  public static final GapFilling KEEP = new GapFilling(/* joinSpine= */ false, Optional.empty());
 
   /** Returns these settings, completed by {@code other}. */
   public GapFilling or(GapFilling other) {

@@ -29,8 +29,8 @@ public record TableOptions(
           Optional.empty(),
           Optional.empty(),
           Optional.empty(),
-          false,
-          false,
+          /* keepStates= */ false,
+          /* keepDimensions= */ false,
           List.of());
 
   /** SQL over the wide table's columns that must not be false on any new row. */

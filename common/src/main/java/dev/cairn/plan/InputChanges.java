@@ -316,8 +316,10 @@ final class InputChanges {
 
   /** Returns the days that changed before they expired, with no run in between. */
   private DaySet missed(TrackedInput watch, Optional<InputCheckpoint> before) {
+    if (!watch.expires() || !design.freezes()) {
+      return DaySet.NONE;
+    }
     return before
-        .filter(unused -> watch.expires() && design.freezes())
         .map(
             seen ->
                 new FactExpiry(watch, request.today())

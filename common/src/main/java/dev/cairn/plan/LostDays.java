@@ -46,9 +46,11 @@ public record LostDays(
                         && column.recipes().stream().allMatch(LeafStates::stored));
     DaySet lost =
         of(design.statesTable()).plus(fromStates ? DaySet.NONE : of(design.wide().name()));
+    if (lost.isEmpty()) {
+      return DaySet.NONE;
+    }
     return recorded
         .apply(design.wide().name())
-        .filter(unused -> !lost.isEmpty())
         .map(wide -> design.kept(timeline.catchUp(wide, design.inputs()).stale()).days())
         .orElse(DaySet.NONE)
         .intersect(lost)

@@ -99,7 +99,7 @@ public record MaterializationDesign(
     }
     DaySet days = DaySet.NONE;
     for (TrackedInput watch : watches) {
-      Optional<InputCheckpoint> seen = seen(other, watch).filter(unused -> !watch.spine());
+      Optional<InputCheckpoint> seen = watch.spine() ? Optional.empty() : seen(other, watch);
       if (seen.isPresent()) {
         DaySet expired = seen.get().days().intersect(new FactExpiry(watch, today).days());
         days =

@@ -150,7 +150,9 @@ public record Plan(
         new DayRange(
             table.table().grain().first(past.last()), table.table().grain().last(past.last()));
     boolean open = period.last().isAfter(past.last()) || period.last().equals(request.today());
-    return Optional.of(period).filter(unused -> open && table.written().contains(period.first()));
+    return open && table.written().contains(period.first())
+        ? Optional.of(period)
+        : Optional.empty();
   }
 
   private List<ComputeStep> allSteps() {

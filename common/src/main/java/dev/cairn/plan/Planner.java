@@ -201,6 +201,6 @@ public final class Planner {
     Aggregate aggregate = state.aggregate();
     Set<Field> fields = new LinkedHashSet<>(aggregate.groups().values());
     aggregate.filters().forEach(filter -> fields.addAll(filter.holes()));
-    return new SourceUse(aggregate.facts(), fields, DayMapping.SAME_DAY, false);
+    return new SourceUse(aggregate.facts(), fields, DayMapping.SAME_DAY, /* spine= */ false);
   }
 }

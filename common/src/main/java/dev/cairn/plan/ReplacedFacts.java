@@ -37,11 +37,14 @@ record ReplacedFacts(
     if (how.isEmpty() && days.equals(DaySet.ALL)) {
       // With the same version, that is only a guess at what is to come from upstream.
       how =
-          Optional.of("was created again, has lost its history or has other columns")
-              .filter(unused -> !before.version().equals(now.version()));
+          before.version().equals(now.version())
+              ? Optional.empty()
+              : Optional.of("was created again, has lost its history or has other columns");
     } else if (how.isEmpty() && followed.size() > 1) {
       how =
-          Optional.of("has changed on every day").filter(unused -> followed.minus(days).isEmpty());
+          followed.minus(days).isEmpty()
+              ? Optional.of("has changed on every day")
+              : Optional.empty();
     }
     DaySet reached = DaySet.union(reaches.stream().map(reach -> reach.affects(days)));
     return how.map(words -> new Replacement(watch.source().name(), words, reached.plus(days)));

@@ -103,7 +103,7 @@ final class TableDesigner {
 
   private TableDesign table(TableName name, ResolvedQuery query) {
     Optional<ResolvedQuery.TimeColumn> time =
-        query.times().stream().findFirst().filter(unused -> query.whole().isEmpty());
+        query.whole().isEmpty() ? query.times().stream().findFirst() : Optional.empty();
     boolean independent =
         query.whole().isEmpty()
             && query.metrics().stream().allMatch(ResolvedQuery.MetricColumn::standalone);

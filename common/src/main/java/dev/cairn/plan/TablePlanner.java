@@ -49,8 +49,11 @@ final class TablePlanner {
           namesake != null && namesake.hash().equals(column.hash())
               ? Optional.of(column.name())
               : stored.nameOf(column.hash());
-      old.filter(unused -> stored.shape().equals(table.shape()))
-          .ifPresentOrElse(name -> kept.put(column.name(), name), () -> computed.add(column));
+      if (old.isPresent() && stored.shape().equals(table.shape())) {
+        kept.put(column.name(), old.get());
+      } else {
+        computed.add(column);
+      }
     }
     this.ledger =
         timeline.catchUp(
@@ -196,9 +199,8 @@ final class TablePlanner {
                     mark ->
                         columns.stream()
                             .anyMatch(column -> column.spine().name().equals(mark.source())));
-    return periods
-        .finest(columns)
-        .filter(unused -> !relabelled)
+    Optional<PeriodValues> finest = relabelled ? Optional.empty() : periods.finest(columns);
+    return finest
         .map(values -> values.sharingRows(days))
         .orElse(days.isEmpty() ? days : DaySet.ALL);
   }

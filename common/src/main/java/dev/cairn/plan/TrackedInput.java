@@ -64,7 +64,7 @@ public record TrackedInput(
               join ->
                   watches.putIfAbsent(
                       key(facts, Optional.of(join)),
-                      new TrackedInput(facts, Optional.of(join), List.of(), false)));
+                      new TrackedInput(facts, Optional.of(join), List.of(), /* spine= */ false)));
       Stream.concat(input.fields().stream(), joinsOf(input).flatMap(TrackedInput::fieldsOf))
           .forEach(
               field ->

@@ -96,7 +96,8 @@ public record ViewDependencies(
 
     /** Places every row on one day, so that it changes if any row does. */
     public static Read whole(String table, List<String> columns) {
-      return new Read(table, Role.WHOLE, "", "DATE '2000-01-01'", columns, 0, 0, true);
+      return new Read(
+          table, Role.WHOLE, "", "DATE '2000-01-01'", columns, 0, 0, /* untimed= */ true);
     }
 
     public Read aged(Age by) {
@@ -156,6 +157,15 @@ public record ViewDependencies(
     List<Read> whole =
         reads.stream().map(read -> Read.whole(read.table(), read.columns())).distinct().toList();
     return new ViewDependencies(
-        basis, columns, stamps, dayColumn, day, whole, repeatable, together, false, why);
+        basis,
+        columns,
+        stamps,
+        dayColumn,
+        day,
+        whole,
+        repeatable,
+        together,
+        /* sourced= */ false,
+        why);
   }
 }

@@ -88,11 +88,11 @@ public record ViewDesign(
     for (ViewDependencies.Read read : dependence.reads()) {
       Optional<Retention> retention = kept.apply(read);
       Optional<ViewDependencies.Read> byAge =
-          read.byAge().filter(unused -> freezes && retention.isPresent());
+          freezes && retention.isPresent() ? read.byAge() : Optional.empty();
       boolean timed = read.role() == ViewDependencies.Role.TIMED;
       boolean onItsDays = read.role() != ViewDependencies.Role.WHOLE && byAge.isEmpty();
-      inputs.add(input(read, retention.filter(unused -> onItsDays), timed, view));
-      byAge.ifPresent(aged -> ages.add(input(aged, retention, false, view)));
+      inputs.add(input(read, onItsDays ? retention : Optional.empty(), timed, view));
+      byAge.ifPresent(aged -> ages.add(input(aged, retention, /* timed= */ false, view)));
       if (read.role() == ViewDependencies.Role.WHOLE && byAge.isEmpty() && retention.isPresent()) {
         whole.add(read);
       }

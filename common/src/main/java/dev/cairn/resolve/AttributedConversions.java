@@ -75,7 +75,7 @@ record AttributedConversions(
     // Structs compare field by field, so the latest base row wins.
     List<RowValue> carried =
         Stream.concat(Stream.of(base.time()), ofBase(wanted)).distinct().toList();
-    List<String> amounts = script.columns(pick(wanted, true).toList());
+    List<String> amounts = script.columns(ofConversion(wanted).toList());
     String baseEvents =
         base.events(
             base.with(ofBase(wanted)),
@@ -88,7 +88,7 @@ record AttributedConversions(
             script);
     String conversionEvents =
         conversions.events(
-            conversions.with(pick(wanted, true)),
+            conversions.with(ofConversion(wanted)),
             ProjectIndex.concat(List.of("NULL AS event__base"), amounts),
             scope.through(toConversions),
             script);
@@ -125,15 +125,18 @@ record AttributedConversions(
   public Stream<SourceUse> inputs(List<RowValue> wanted, DayMapping reach) {
     return Stream.concat(
         base.rows().inputs(base.with(ofBase(wanted)), reach),
-        conversions.rows().inputs(conversions.with(pick(wanted, true)), reach.then(toConversions)));
+        conversions
+            .rows()
+            .inputs(conversions.with(ofConversion(wanted)), reach.then(toConversions)));
   }
 
   private Stream<RowValue> ofBase(List<RowValue> wanted) {
-    return Stream.concat(tieBreakers.stream(), pick(wanted, false));
+    return Stream.concat(
+        tieBreakers.stream(), wanted.stream().filter(value -> !(value instanceof RowValue.Amount)));
   }
 
-  /** Returns the values that come from the conversion row, or those from the base row. */
-  private static Stream<RowValue> pick(List<RowValue> wanted, boolean amounts) {
-    return wanted.stream().filter(value -> (value instanceof RowValue.Amount) == amounts);
+  /** Returns the values that come from the conversion row. */
+  private static Stream<RowValue> ofConversion(List<RowValue> wanted) {
+    return wanted.stream().filter(RowValue.Amount.class::isInstance);
   }
 }

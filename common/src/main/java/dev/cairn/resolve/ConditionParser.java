@@ -47,7 +47,11 @@ final class ConditionParser {
         items.add(new Item<>("", gap, Optional.of(filter.holes().get(i))));
       }
     }
-    return parse(items, false);
+    return parse(items);
+  }
+
+  private static <T> Condition<T> parse(List<Item<T>> items) {
+    return parse(items, /* negated= */ false);
   }
 
   private static <T> Condition<T> parse(List<Item<T>> items, boolean negated) {
@@ -64,10 +68,9 @@ final class ConditionParser {
     if (isGroup(items, 0) && !QUERIES.contains(items.get(1).word())) {
       return parse(inside(items, 0), negated);
     }
-    return Optional.of(items)
-        .filter(unused -> !negated)
-        .flatMap(ConditionParser::respelled)
-        .orElseGet(() -> negated ? test("NOT (", items, ")") : test("", items, ""));
+    return negated
+        ? test("NOT (", items, ")")
+        : respelled(items).orElseGet(() -> test("", items, ""));
   }
 
   /** Reads the forms that are TRUE just where a plainer one is. */
@@ -88,15 +91,14 @@ final class ConditionParser {
     }
     List<List<Item<T>>> arguments = isGroup(items, 1) ? split(inside(items, 1), ",") : List.of();
     if (arguments.size() == 3 && is(items, 0, "if")) {
-      return Optional.of(
-          choice(arguments.get(0), arguments.get(1), parse(arguments.get(2), false)));
+      return Optional.of(choice(arguments.get(0), arguments.get(1), parse(arguments.get(2))));
     }
     boolean orFalse =
         arguments.size() == 2
             && Set.of("coalesce", "nvl", "ifnull").contains(items.get(0).word())
             && arguments.get(1).size() == 1
             && is(arguments.get(1), 0, "false");
-    return orFalse ? Optional.of(parse(arguments.get(0), false)) : Optional.empty();
+    return orFalse ? Optional.of(parse(arguments.get(0))) : Optional.empty();
   }
 
   private static <T> Optional<Condition<T>> searchedCase(List<Item<T>> body) {
@@ -108,7 +110,7 @@ final class ConditionParser {
         || branches.stream().anyMatch(branch -> branch.size() != 2)) {
       return Optional.empty();
     }
-    Condition<T> rest = halves.size() == 2 ? parse(halves.get(1), false) : Condition.any(List.of());
+    Condition<T> rest = halves.size() == 2 ? parse(halves.get(1)) : Condition.any(List.of());
     for (int i = branches.size() - 1; i >= 0; i--) {
       rest = choice(branches.get(i).get(0), branches.get(i).get(1), rest);
     }
@@ -119,7 +121,7 @@ final class ConditionParser {
       List<Item<T>> when, List<Item<T>> then, Condition<T> otherwise) {
     return Condition.any(
         List.of(
-            Condition.all(List.of(parse(when, false), parse(then, false))),
+            Condition.all(List.of(parse(when), parse(then))),
             Condition.all(List.of(test("(", when, ") IS NOT TRUE"), otherwise))));
   }
 

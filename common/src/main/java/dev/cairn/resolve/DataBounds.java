@@ -26,12 +26,12 @@ record DataBounds(
 
   /** Returns the scope in which to compute from the sources. */
   TimeScope forSources(TimeScope scope, SourceRelations relations) {
-    return close(widen(scope, relations), true, relations);
+    return close(widen(scope, relations), /* startToo= */ true, relations);
   }
 
   /** Returns the same for days that are widened already, as a planner's are. */
   TimeScope forWholePeriods(TimeScope scope, SourceRelations relations) {
-    return close(scope, true, relations);
+    return close(scope, /* startToo= */ true, relations);
   }
 
   /** Returns the scope in which to read tables, which may hold days that a source has dropped. */

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -85,9 +86,15 @@ record DistinctValues(
   private static DistinctValues from(
       Optional<LookupRoot> start, ProjectIndex index, NameResolver names, MetricQuery query) {
     QueryBinder binder = new QueryBinder(index, names, query, start);
-    SpineSelector spines = index.spines(true);
+    SpineSelector spines = index.spines(/* withConventional= */ true);
     List<MetricContext.Filter> filters =
-        binder.filters(new QueryPurpose(false, false, Set.of(), false, spines));
+        binder.filters(
+            new QueryPurpose(
+                /* stored= */ false,
+                /* anyRange= */ false,
+                Set.of(),
+                /* forHash= */ false,
+                spines));
     Ordering ordering = binder.ordering();
     Function<FieldReference, RowValue> value =
         reference ->
@@ -139,20 +146,22 @@ record DistinctValues(
     TimeScope scope = bounds.forSources(asked, relations);
     SqlBuilder script = new SqlBuilder(relations, groups.keySet());
     List<String> sides = new ArrayList<>();
-    List<RowValue> values = ProjectIndex.concat(pick(false), List.of(IN_START));
+    List<RowValue> values =
+        ProjectIndex.concat(values(value -> !(value instanceof RowValue.Time)), List.of(IN_START));
     start.ifPresent(
         source ->
             sides.add(
                 distinct(
                     values,
-                    scan(source).select(values, TimeScope.EVERYTHING, script, true),
+                    scan(source).select(values, TimeScope.EVERYTHING, script, /* full= */ true),
                     script)));
     spine.ifPresent(
         facts ->
             sides.add(
                 distinct(
-                    pick(true),
-                    new JoinedScan(facts, true).select(pick(true), scope, script),
+                    values(RowValue.Time.class::isInstance),
+                    new JoinedScan(facts, /* spine= */ true)
+                        .select(values(RowValue.Time.class::isInstance), scope, script),
                     script)));
     List<String> columns =
         groups.entrySet().stream()
@@ -176,14 +185,23 @@ record DistinctValues(
 
   Stream<SourceUse> inputs() {
     return Stream.concat(
-        start.stream().flatMap(source -> scan(source).inputs(pick(false), DayMapping.EVERY_DAY)),
+        start.stream()
+            .flatMap(
+                source ->
+                    scan(source)
+                        .inputs(
+                            values(value -> !(value instanceof RowValue.Time)),
+                            DayMapping.EVERY_DAY)),
         spine.stream()
-            .flatMap(facts -> new JoinedScan(facts, true).inputs(pick(true), DayMapping.SAME_DAY)));
+            .flatMap(
+                facts ->
+                    new JoinedScan(facts, /* spine= */ true)
+                        .inputs(values(RowValue.Time.class::isInstance), DayMapping.SAME_DAY)));
   }
 
   /** Returns a scan of all rows, which never looks at their time. */
   private static JoinedScan scan(Source source) {
-    return new JoinedScan(new Facts(source, "NULL", Grain.DAY), false);
+    return new JoinedScan(new Facts(source, "NULL", Grain.DAY), /* spine= */ false);
   }
 
   private static String distinct(List<RowValue> values, String from, SqlBuilder script) {
@@ -198,9 +216,9 @@ record DistinctValues(
         .count();
   }
 
-  private List<RowValue> pick(boolean times) {
+  private List<RowValue> values(Predicate<RowValue> wanted) {
     return ProjectIndex.<RowValue>concat(groups.values(), RowValue.in(filters)).stream()
-        .filter(value -> (value instanceof RowValue.Time) == times)
+        .filter(wanted)
         .toList();
   }
 }

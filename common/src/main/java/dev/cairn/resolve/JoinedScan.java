@@ -23,7 +23,7 @@ record JoinedScan(Facts facts, boolean spine) implements InputRows {
 
   @Override
   public String select(List<RowValue> wanted, TimeScope scope, SqlBuilder script) {
-    return select(wanted, scope, script, false);
+    return select(wanted, scope, script, /* full= */ false);
   }
 
   /** With {@code full}, also gives the rows that only a joined source has. */

@@ -79,7 +79,7 @@ final class MaterializationBinder {
         identities.put(dimensions, identity);
         if (seen.add(identity)) {
           mistakes
-              .attempt(() -> rollup.get().bind(true, true))
+              .attempt(() -> rollup.get().bind(/* stored= */ true, /* anyRange= */ true))
               .ifPresent(bound -> rollups.put(identity, bound));
         }
       }
@@ -95,7 +95,7 @@ final class MaterializationBinder {
         written.owners(),
         written.destination(),
         options,
-        wide.bind(true, true),
+        wide.bind(/* stored= */ true, /* anyRange= */ true),
         List.copyOf(rollups.values()),
         mirrors);
   }

@@ -56,7 +56,8 @@ final class MeasureBinder {
 
   Computation simple() {
     return withGaps(
-        aggregate(scan(), filters(context.filters()), amount(false), Optional.empty()),
+        aggregate(
+            scan(), filters(context.filters()), amount(/* windowed= */ false), Optional.empty()),
         measured.gaps());
   }
 
@@ -64,7 +65,7 @@ final class MeasureBinder {
   Computation cumulative(TimeShift.Window window, Position position) {
     Facts spine =
         purpose.spines().forMove(window, context.within().size(), facts.grain(), position);
-    RowValue.Amount amount = amount(true);
+    RowValue.Amount amount = amount(/* windowed= */ true);
     Map<Boolean, List<MetricContext.Filter>> onTime =
         context.filters().stream()
             .collect(Collectors.partitioningBy(MetricContext.Filter::mentionsTime));
@@ -101,7 +102,7 @@ final class MeasureBinder {
           "A conversion cannot count a measure with a 'non_additive_dimension'.");
     }
     return withGaps(
-        aggregate(rows, List.of(), conversions.amount(false), Optional.empty()),
+        aggregate(rows, List.of(), conversions.amount(/* windowed= */ false), Optional.empty()),
         conversions.measured.gaps());
   }
 
@@ -146,7 +147,7 @@ final class MeasureBinder {
   }
 
   private InputRows scan() {
-    return new JoinedScan(facts, false);
+    return new JoinedScan(facts, /* spine= */ false);
   }
 
   private Computation aggregate(
@@ -164,10 +165,9 @@ final class MeasureBinder {
     Map<String, RowValue> groups = new LinkedHashMap<>();
     context.groups().keySet().forEach(column -> groups.put(column, group(column)));
     Optional<Measure.NonAdditive> nonAdditive =
-        measured
-            .measure()
-            .nonAdditive()
-            .filter(unused -> window.isPresent() || unshifted instanceof JoinedScan);
+        window.isPresent() || unshifted instanceof JoinedScan
+            ? measured.measure().nonAdditive()
+            : Optional.empty();
     if (nonAdditive.isPresent()) {
       return new MeasureComputation(
           extreme(rows.where(filters), nonAdditive.get(), window.isPresent()),
@@ -271,9 +271,9 @@ final class MeasureBinder {
     attributes.keySet().removeAll(purpose.times());
     List<RowValue> values = ProjectIndex.concat(attributes.values(), RowValue.in(filters));
     Optional<Formula.Window> window =
-        moved
-            .flatMap(ShiftedRows::asDailyWindow)
-            .filter(unused -> values.stream().noneMatch(RowValue.Time.class::isInstance));
+        values.stream().anyMatch(RowValue.Time.class::isInstance)
+            ? Optional.empty()
+            : moved.flatMap(ShiftedRows::asDailyWindow);
     if (values.stream().anyMatch(RowValue.Lookup.class::isInstance)
         || window.isPresent() != moved.isPresent()) {
       return Optional.empty();
@@ -324,7 +324,7 @@ final class MeasureBinder {
     InputRows spine =
         new JoinedScan(
             purpose.spines().forEveryPeriod(context.finest(onTime), measured.measure().position()),
-            true);
+            /* spine= */ true);
     if (columns.keySet().stream().anyMatch(RowValue.Unshifted.class::isInstance)) {
       for (int i = context.shifts().size() - 1; i >= 0; i--) {
         spine = moved(spine, context.shifts().get(i));

@@ -253,10 +253,11 @@ final class MetricBinder {
     Set<LookupRoot> bases = index.bases(operand);
     if (operand.kind() == MetricInput.Kind.MEASURE) {
       return measure(
-              index.measured(operand), narrow(outer, bases, operand.filters(), of.dialect(), true))
+              index.measured(operand),
+              narrow(outer, bases, operand.filters(), of.dialect(), /* own= */ true))
           .simple();
     }
-    MetricContext context = narrow(outer, bases, operand.filters(), of.dialect(), false);
+    MetricContext context = narrow(outer, bases, operand.filters(), of.dialect(), /* own= */ false);
     Metric metric = index.metric(operand.name());
     if (operand.offset().isEmpty()) {
       return metric(metric, context);
@@ -265,8 +266,8 @@ final class MetricBinder {
     OffsetBinder offset =
         new OffsetBinder(index, purpose, operand.offset().get(), of, operand.name().position());
     return isDerived(metric)
-        ? offset.apply(context, true, inner -> metric(metric, inner))
-        : offset.apply(enter(metric, context), false, inner -> body(metric, inner));
+        ? offset.apply(context, /* derived= */ true, inner -> metric(metric, inner))
+        : offset.apply(enter(metric, context), /* derived= */ false, inner -> body(metric, inner));
   }
 
   private Computation cumulative(
@@ -285,7 +286,7 @@ final class MetricBinder {
       return measure(measured, context).simple();
     }
     for (FieldReference group : context.groups().values()) {
-      Optional<TimeBucket> cut = group.cut().filter(unused -> group.isMetricTime());
+      Optional<TimeBucket> cut = group.isMetricTime() ? group.cut() : Optional.empty();
       if (cut.filter(TimeBucket.Part.class::isInstance).isPresent()) {
         throw ErrorCollector.at(
             group.position(),
@@ -324,7 +325,7 @@ final class MetricBinder {
             Set.of(converted.base()),
             converted.filters(),
             metric.dialect(),
-            true);
+            /* own= */ true);
     Computation conversions = base.conversions(measure(converted, alone), conversion);
     return conversion.rate()
         ? ratio(conversions, base.simple(), metric)

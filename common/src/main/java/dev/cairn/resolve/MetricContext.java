@@ -96,11 +96,11 @@ record MetricContext(
   Map<String, TimeBucket> times() {
     Map<String, TimeBucket> times = new LinkedHashMap<>();
     groups.forEach(
-        (column, reference) ->
-            reference
-                .cut()
-                .filter(unused -> reference.isMetricTime())
-                .ifPresent(cut -> times.put(column, cut)));
+        (column, reference) -> {
+          if (reference.isMetricTime()) {
+            reference.cut().ifPresent(cut -> times.put(column, cut));
+          }
+        });
     return times;
   }
 

@@ -90,7 +90,7 @@ record OffsetBinder(
     Map<String, TimeBucket> times = context.times();
     SpinePeriodRows periods =
         context.periods(
-            new JoinedScan(spine, true),
+            new JoinedScan(spine, /* spine= */ true),
             onTime,
             name -> new RowValue.Time(requireNonNull(times.get(name))));
     Computation shifted = new OffsetValue(operand, move, periods, column, context.grains().get(0));

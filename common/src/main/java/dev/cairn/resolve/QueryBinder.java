@@ -116,16 +116,21 @@ final class QueryBinder {
     List<ResolvedQuery.TimeColumn> times = times();
     Set<String> timeNames =
         times.stream().map(ResolvedQuery.TimeColumn::name).collect(Collectors.toSet());
-    SpineSelector spines = index.spines(true);
+    SpineSelector spines = index.spines(/* withConventional= */ true);
     Map<String, Computation> computations =
-        computations(new QueryPurpose(stored, anyRange, timeNames, false, spines));
+        computations(new QueryPurpose(stored, anyRange, timeNames, /* forHash= */ false, spines));
     Ordering ordering = ordering();
     boolean plain = computations.values().stream().allMatch(QueryBinder::isPlain);
     Map<String, String> hashes = new HashMap<>();
     (plain
             ? computations
             : computations(
-                new QueryPurpose(stored, anyRange, timeNames, true, index.spines(false))))
+                new QueryPurpose(
+                    stored,
+                    anyRange,
+                    timeNames,
+                    /* forHash= */ true,
+                    index.spines(/* withConventional= */ false))))
         .forEach((name, computation) -> hashes.put(name, computation.hash()));
     mistakes.throwIfAny();
     DataBounds bounds =
@@ -168,7 +173,8 @@ final class QueryBinder {
                     .attempt(
                         () ->
                             new MetricContext.Filter(
-                                binder.filter(sql, bases, this::complete, List.of()), false))
+                                binder.filter(sql, bases, this::complete, List.of()),
+                                /* own= */ false))
                     .stream())
         .toList();
   }

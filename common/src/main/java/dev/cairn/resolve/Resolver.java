@@ -85,7 +85,7 @@ public final class Resolver {
     }
     QueryBinder binder = new QueryBinder(index, names, query, Optional.empty());
     TimeScope scope = range.scope(binder.rangeGrain());
-    return new AdHocQuery(binder.bind(false, scope.untimed()), scope);
+    return new AdHocQuery(binder.bind(/* stored= */ false, scope.untimed()), scope);
   }
 
   /** Resolves a metric by metric time alone, which every sound metric allows. */

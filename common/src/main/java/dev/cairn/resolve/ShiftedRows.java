@@ -4,6 +4,7 @@ import dev.cairn.text.Hashes;
 import dev.cairn.time.Grain;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -19,13 +20,15 @@ record ShiftedRows(InputRows rows, TimeShift move, Facts spine, Grain grain) imp
 
   @Override
   public String select(List<RowValue> wanted, TimeScope scope, SqlBuilder script) {
-    List<RowValue> times = pick(wanted, true);
+    List<RowValue> times = withTime(wanted, this::isOfPoint);
     String points =
         script.step(
             "points",
             SqlBuilder.selectDistinct(
-                script.columns(times), new JoinedScan(spine, true).select(times, scope, script)));
-    String input = rows.select(pick(wanted, false), scope.through(reach()), script);
+                script.columns(times),
+                new JoinedScan(spine, /* spine= */ true).select(times, scope, script)));
+    String input =
+        rows.select(withTime(wanted, value -> !isOfPoint(value)), scope.through(reach()), script);
     List<String> columns =
         wanted.stream()
             .map(value -> (isOfPoint(value) ? "p." : "r.") + script.column(value))
@@ -38,8 +41,9 @@ record ShiftedRows(InputRows rows, TimeShift move, Facts spine, Grain grain) imp
   @Override
   public Stream<SourceUse> inputs(List<RowValue> wanted, DayMapping reach) {
     return Stream.of(
-            rows.inputs(pick(wanted, false), reach.then(reach())),
-            new JoinedScan(spine, true).inputs(pick(wanted, true), reach),
+            rows.inputs(withTime(wanted, value -> !isOfPoint(value)), reach.then(reach())),
+            new JoinedScan(spine, /* spine= */ true)
+                .inputs(withTime(wanted, this::isOfPoint), reach),
             move.inputs())
         .flatMap(inputs -> inputs);
   }
@@ -61,11 +65,9 @@ record ShiftedRows(InputRows rows, TimeShift move, Facts spine, Grain grain) imp
     return move.reach(grain);
   }
 
-  /** Returns the values that come from the points, or those from the rows. Both have the time. */
-  private List<RowValue> pick(List<RowValue> wanted, boolean times) {
-    return Stream.concat(
-            Stream.of(RowValue.Time.at(grain)),
-            wanted.stream().filter(value -> isOfPoint(value) == times))
+  /** Returns the values of one side of the join, the points or the rows. Both need the time. */
+  private List<RowValue> withTime(List<RowValue> wanted, Predicate<RowValue> onSide) {
+    return Stream.concat(Stream.of(RowValue.Time.at(grain)), wanted.stream().filter(onSide))
         .distinct()
         .toList();
   }

@@ -55,8 +55,9 @@ final class SpineSelector {
 
   /** Returns what the query asks of the calendar, if it uses it. */
   Optional<GeneratedSpine.Use> calendar() {
-    return Optional.of(new GeneratedSpine.Use(endless, endless ? 0 : longestMove * mostMoves))
-        .filter(unused -> calendar);
+    return calendar
+        ? Optional.of(new GeneratedSpine.Use(endless, endless ? 0 : longestMove * mostMoves))
+        : Optional.empty();
   }
 
   /** Returns the coarsest spine that is fine enough. Days come from the calendar if none is. */

@@ -48,7 +48,7 @@ public record TimeRange(Optional<LocalDateTime> start, Optional<LocalDateTime> e
     Predicate<LocalDateTime> insideDay = time -> !time.equals(time.truncatedTo(ChronoUnit.DAYS));
     return new TimeScope(
         days,
-        false,
+        /* untimed= */ false,
         start.map(time -> time.truncatedTo(unit)).filter(insideDay),
         end.map(time -> time.truncatedTo(unit).plus(1, unit)).filter(insideDay));
   }

@@ -19,13 +19,13 @@ import java.util.stream.Stream;
 record TimeScope(
     DaySet days, boolean untimed, Optional<LocalDateTime> from, Optional<LocalDateTime> until) {
   static final TimeScope EVERYTHING =
-      new TimeScope(DaySet.ALL, true, Optional.empty(), Optional.empty());
+      new TimeScope(DaySet.ALL, /* untimed= */ true, Optional.empty(), Optional.empty());
 
   private static final DateTimeFormatter TIMESTAMP =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
 
   static TimeScope of(DaySet days) {
-    return new TimeScope(days, false, Optional.empty(), Optional.empty());
+    return new TimeScope(days, /* untimed= */ false, Optional.empty(), Optional.empty());
   }
 
   /** Returns the scope of an input that this one reads through {@code reach}. */

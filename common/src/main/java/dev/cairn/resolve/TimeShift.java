@@ -246,7 +246,7 @@ sealed interface TimeShift {
     }
 
     private JoinedScan spine() {
-      return new JoinedScan(custom.facts(), true);
+      return new JoinedScan(custom.facts(), /* spine= */ true);
     }
 
     private List<RowValue> values() {

@@ -65,7 +65,9 @@ public record CachedAnswer(
                 .map(
                     key ->
                         new CacheQuery.Order(
-                            requireNonNull(stored.get(key.getKey())), key.getValue(), false))
+                            requireNonNull(stored.get(key.getKey())),
+                            key.getValue(),
+                            /* nullsFirst= */ false))
                 .toList(),
             Optional.empty());
     GroupExistsPredicate presence = exact.presence();

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 record GroupExistsPredicate(
     Optional<TableDesign.Column> column, List<GroupExistsPredicate> parts, boolean all) {
   static final GroupExistsPredicate ALWAYS =
-      new GroupExistsPredicate(Optional.empty(), List.of(), true);
+      new GroupExistsPredicate(Optional.empty(), List.of(), /* all= */ true);
 
   /** {@code counts} gives a column that is NULL just where a leaf has no rows, if there is one. */
   static Optional<GroupExistsPredicate> of(
@@ -31,17 +31,19 @@ record GroupExistsPredicate(
         query.metrics().stream()
             .map(metric -> metric.formula().flatMap(formula -> of(formula, counts)))
             .toList(),
-        false);
+        /* all= */ false);
   }
 
   /** Returns the rows in which any of these has a value. */
   static GroupExistsPredicate anyOf(List<TableDesign.Column> columns) {
     return new GroupExistsPredicate(
-        Optional.empty(), columns.stream().map(GroupExistsPredicate::of).toList(), false);
+        Optional.empty(),
+        columns.stream().map(GroupExistsPredicate::of).toList(),
+        /* all= */ false);
   }
 
   private static GroupExistsPredicate of(TableDesign.Column column) {
-    return new GroupExistsPredicate(Optional.of(column), List.of(), true);
+    return new GroupExistsPredicate(Optional.of(column), List.of(), /* all= */ true);
   }
 
   private static Optional<GroupExistsPredicate> of(

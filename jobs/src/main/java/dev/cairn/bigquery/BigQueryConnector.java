@@ -101,7 +101,6 @@ final class BigQueryConnector implements BigQuery {
 
   static BigQuery connect(Session session) {
     return call(
-        session,
         "Cannot connect to BigQuery with the options in cairn.bigquery",
         () -> new BigQueryConnector(session));
   }
@@ -150,7 +149,6 @@ final class BigQueryConnector implements BigQuery {
   @Override
   public Optional<Table> find(BigQueryName name) {
     return call(
-        session,
         "BigQuery does not describe " + name,
         () ->
             Optional.<TableInfo>ofNullable(service.getService().getTable(id(name)))
@@ -185,7 +183,6 @@ final class BigQueryConnector implements BigQuery {
   @Override
   public List<String> policies(BigQueryName name) {
     return call(
-        session,
         "BigQuery does not list the policies of %s, which a write must not undo. The account needs bigquery.rowAccessPolicies.list"
             .formatted(name),
         () -> {
@@ -263,7 +260,6 @@ final class BigQueryConnector implements BigQuery {
   public void execute(String sql) {
     Optional<BigQueryError> error =
         call(
-            session,
             "BigQuery refuses a statement",
             () -> {
               Job job = service.getService().create(JobInfo.of(job(sql)));
@@ -286,7 +282,6 @@ final class BigQueryConnector implements BigQuery {
   @Override
   public List<List<String>> query(String sql) {
     return call(
-        session,
         "BigQuery refuses a query",
         () ->
             service
@@ -313,7 +308,6 @@ final class BigQueryConnector implements BigQuery {
   public void stage(BigQueryName name, Dataset<Row> rows) {
     BigQuery.requireWriter();
     call(
-        session,
         "BigQuery does not take the rows",
         () -> {
           Schema schema =
@@ -333,7 +327,6 @@ final class BigQueryConnector implements BigQuery {
   @Override
   public void label(BigQueryName name, Map<String, String> labels) {
     call(
-        session,
         "BigQuery does not label " + name,
         () ->
             service.getService().getTable(id(name)).toBuilder().setLabels(labels).build().update());
@@ -341,14 +334,14 @@ final class BigQueryConnector implements BigQuery {
 
   @Override
   public void delete(BigQueryName name) {
-    call(session, "BigQuery does not delete " + name, () -> service.getService().delete(id(name)));
+    call("BigQuery does not delete " + name, () -> service.getService().delete(id(name)));
   }
 
   @Override
   public Dataset<Row> read(BigQueryName name, Optional<Long> snapshot) {
     DataFrameReader reader = session.spark().read().format("bigquery").options(options);
     snapshot.ifPresent(millis -> reader.option("snapshotTimeMillis", millis));
-    return call(session, "The connector cannot read " + name, () -> reader.load(name.toString()));
+    return call("The connector cannot read " + name, () -> reader.load(name.toString()));
   }
 
   private static TableId id(BigQueryName name) {
@@ -356,7 +349,7 @@ final class BigQueryConnector implements BigQuery {
   }
 
   /** The connector throws all kinds of exceptions, and none of them is a fault of Cairn's. */
-  private static <T> T call(Session session, String context, Callable<T> work) {
+  private static <T> T call(String context, Callable<T> work) {
     try {
       return work.call();
     } catch (UserError e) {

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -47,6 +48,13 @@ public final class Exprs {
     return replacement
         .apply(expression)
         .orElseGet(() -> expression.mapChildren(part -> replace(part, replacement)));
+  }
+
+  /** Puts {@code replacement} in the place of the highest parts that match. */
+  public static Expression replace(
+      Expression expression, Predicate<Expression> matches, Expression replacement) {
+    return replace(
+        expression, part -> matches.test(part) ? Optional.of(replacement) : Optional.empty());
   }
 
   /** Writes out the columns that a list of output columns defines. */

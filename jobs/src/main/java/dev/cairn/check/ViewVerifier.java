@@ -134,7 +134,9 @@ final class ViewVerifier {
     for (String name : floating) {
       totals.add("max(IF(__stored, %s, NULL)) AS __s%d".formatted(name, values.size()));
       totals.add("max(IF(__stored, NULL, %s)) AS __r%d".formatted(name, values.size()));
-      values.add(Verifier.difference(name, "__s" + values.size(), "__r" + values.size(), true));
+      values.add(
+          Verifier.difference(
+              name, "__s" + values.size(), "__r" + values.size(), /* floating= */ true));
     }
     // The rounded numbers go first, so that noise in one column does not outrank the next.
     String order =

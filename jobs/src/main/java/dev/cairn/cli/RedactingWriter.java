@@ -22,7 +22,7 @@ final class RedactingWriter extends Writer {
 
   /** For Cairn's own messages, among which a progress bar has no line end. */
   static PrintWriter forMessages(Writer target) {
-    return new PrintWriter(new RedactingWriter(target, true), true);
+    return new PrintWriter(new RedactingWriter(target, /* flushesPartOfLine= */ true), true);
   }
 
   /** For what libraries print and log. They flush wherever their buffer ends. */
@@ -30,7 +30,7 @@ final class RedactingWriter extends Writer {
     try {
       return new PrintStream(
           WriterOutputStream.builder()
-              .setWriter(new RedactingWriter(target, false))
+              .setWriter(new RedactingWriter(target, /* flushesPartOfLine= */ false))
               .setCharset(StandardCharsets.UTF_8)
               .get(),
           true,

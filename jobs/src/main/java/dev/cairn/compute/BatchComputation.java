@@ -77,7 +77,7 @@ public final class BatchComputation {
     this.design = design;
     this.steps = steps.stream().filter(step -> !step.isEmpty()).toList();
     ColumnAliases slots = new ColumnAliases(design);
-    this.totals = new FormulaColumns(tools.sources(), slots, this.steps, true);
+    this.totals = new FormulaColumns(tools.sources(), slots, this.steps, /* values= */ true);
     this.states = new StateRows(tools.session(), design, slots, work, ledger, stored);
     this.holistics = new DistinctAndPercentiles(slots, this.steps);
     this.answers =

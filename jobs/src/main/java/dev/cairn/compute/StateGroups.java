@@ -42,7 +42,7 @@ public record StateGroups(
     ColumnAliases slots = new ColumnAliases(design);
     StateWork none = new StateWork(DaySet.NONE, Map.of());
     StateRows stored = new StateRows(sources.session(), design, slots, none, ledger, states);
-    FormulaColumns totals = new FormulaColumns(sources, slots, List.of(step), false);
+    FormulaColumns totals = new FormulaColumns(sources, slots, List.of(step), /* values= */ false);
     return totals.rowsOf(0, totals.compute(stored::of, List.of())).orElseThrow();
   }
 }

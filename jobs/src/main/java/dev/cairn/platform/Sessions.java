@@ -70,11 +70,9 @@ final class Sessions {
         .or(() -> Optional.ofNullable(System.getProperty(REMOTE)))
         .or(
             () ->
-                Optional.ofNullable(System.getenv("SPARK_REMOTE"))
-                    .filter(
-                        unused ->
-                            !HostEnvironment.launched()
-                                && System.getProperty("spark.master") == null));
+                HostEnvironment.launched() || System.getProperty("spark.master") != null
+                    ? Optional.empty()
+                    : Optional.ofNullable(System.getenv("SPARK_REMOTE")));
   }
 
   private static SparkSession connect(String server) {

@@ -120,7 +120,7 @@ final class TableUpdate {
     Lazy<Dataset<Row>> complete = new Lazy<>(() -> complete(migration, computed));
     return Optional.of(
         new Pending(
-            computed.map(unused -> complete),
+            computed.isPresent() ? Optional.of(complete) : Optional.empty(),
             () -> publish(migration, computed, rows.map(CountedRows::count).orElse(0L), complete)));
   }
 

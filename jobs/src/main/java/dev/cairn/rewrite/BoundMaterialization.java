@@ -198,10 +198,7 @@ final class BoundMaterialization {
     }
     Expression midnight = Exprs.cast(day, time.get().dataType(), zone);
     return fits
-        ? Optional.of(
-            Exprs.replace(
-                part,
-                inner -> Optional.of(midnight).filter(unused -> inner.semanticEquals(time.get()))))
+        ? Optional.of(Exprs.replace(part, time.get()::semanticEquals, midnight))
         : Optional.empty();
   }
 

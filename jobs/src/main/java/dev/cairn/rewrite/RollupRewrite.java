@@ -210,7 +210,10 @@ final class RollupRewrite {
       query.keys().forEach(key -> outputs.add(Exprs.alias(key, "key")));
       query.calls().forEach(call -> outputs.add(Exprs.alias(call.original(), "value")));
       LogicalPlan input =
-          query.input(binding, context.tables(), context.within(binding.facts(), rest, false));
+          query.input(
+              binding,
+              context.tables(),
+              context.within(binding.facts(), rest, /* untimed= */ false));
       rows =
           rows.union(
               Plans.rows(

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
@@ -43,9 +44,7 @@ record SelectBlock(
     }
     return new SelectBlock(
         outputs.stream().map(Exprs::unaliased).toList(),
-        Optional.of(plan)
-            .filter(unused -> aggregates)
-            .map(own -> Trees.arguments(own, 0, Expression.class)),
+        aggregates ? Optional.of(Trees.arguments(plan, 0, Expression.class)) : Optional.empty(),
         conditions,
         base);
   }
@@ -58,13 +57,15 @@ record SelectBlock(
           if (Set.of("SubqueryAlias", "View", "ResolvedHint").contains(node.nodeName())) {
             return Optional.of(bare(Plans.input(node)));
           }
-          return TableRecognizer.folder(node)
-              .filter(unused -> TableRecognizer.isLatest(node))
-              .map(
-                  folder ->
-                      new Filter(
-                          new IsNotNull(Literal.create(folder.toString(), DataTypes.StringType)),
-                          Plans.empty(Plans.output(node))));
+          Optional<Path> table = TableRecognizer.folder(node);
+          if (table.isEmpty() || !TableRecognizer.isLatest(node)) {
+            return Optional.empty();
+          }
+          return table.map(
+              folder ->
+                  new Filter(
+                      new IsNotNull(Literal.create(folder.toString(), DataTypes.StringType)),
+                      Plans.empty(Plans.output(node))));
         });
   }
 

@@ -208,11 +208,13 @@ final class StatesRewrite {
 
   /** The least, the greatest and the distinct values of a dimension need no state of their own. */
   private String ofDimensions(AggregateCall call, String count) {
+    Optional<Expression> overDimensions =
+        call.aggregation().ignoresDuplicates() && call.filter().isEmpty()
+            ? reading.over(call.value())
+            : Optional.empty();
     Expression value =
-        reading
-            .over(call.value())
-            .filter(unused -> call.aggregation().ignoresDuplicates() && call.filter().isEmpty())
-            .orElseThrow(() -> new TableRejected("it has no states for " + call.original().sql()));
+        overDimensions.orElseThrow(
+            () -> new TableRejected("it has no states for " + call.original().sql()));
     String name = "dimension" + columns.size();
     columns.add(Exprs.alias(value, name));
     return "IF(%s > 0, %s, NULL)"
@@ -236,7 +238,7 @@ final class StatesRewrite {
     return find(
             call.filter(),
             state -> state.kind() == StateKind.SUM && call.counts(state.aggregate(), binding))
-        .or(() -> valued(call, StateKind.COUNT).filter(unused -> !call.conditional()));
+        .or(() -> call.conditional() ? Optional.empty() : valued(call, StateKind.COUNT));
   }
 
   private Optional<State> valued(AggregateCall call, StateKind kind) {

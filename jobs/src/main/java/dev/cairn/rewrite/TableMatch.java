@@ -128,11 +128,7 @@ final class TableMatch {
     LogicalPlan all = days(days);
     List<Expression> columns = new ArrayList<>(Plans.output(all));
     for (Expression value : values) {
-      columns.add(
-          Exprs.alias(
-              Exprs.replace(
-                  value, part -> Optional.of(columns.get(0)).filter(unused -> part.equals(anyDay))),
-              "value"));
+      columns.add(Exprs.alias(Exprs.replace(value, anyDay::equals, columns.get(0)), "value"));
     }
     Map<LocalDate, List<@Nullable Object>> found = new TreeMap<>();
     for (Row row : Plans.rows(session.spark(), Plans.project(columns, all)).collectAsList()) {

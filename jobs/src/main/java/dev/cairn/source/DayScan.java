@@ -63,10 +63,9 @@ final class DayScan {
   /** Does the same for some of the source's rows. */
   RowCountsByDay census(Dataset<Row> rows, DaySet days) {
     Dataset<Row> wanted =
-        dayToFilter()
-            .filter(unused -> !days.equals(DaySet.ALL))
-            .map(day -> rows.where(TimeSql.within(day, days)))
-            .orElse(rows);
+        days.equals(DaySet.ALL)
+            ? rows
+            : dayToFilter().map(day -> rows.where(TimeSql.within(day, days))).orElse(rows);
     Map<LocalDate, Long> counts = new TreeMap<>();
     totals(select(wanted, "''", 1, "0L")).stream()
         .filter(total -> days.contains(total.day()))

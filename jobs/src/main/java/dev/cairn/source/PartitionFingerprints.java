@@ -137,7 +137,7 @@ final class PartitionFingerprints {
                                 column,
                                 literal.formatted(range.first()),
                                 literal.formatted(range.last().plusDays(1)))),
-            Stream.of(column + " IS NULL").filter(unused -> ids.contains(WITHOUT_TIME)))
+            ids.contains(WITHOUT_TIME) ? Stream.of(column + " IS NULL") : Stream.empty())
         .collect(joining(" OR "));
   }
 

@@ -66,11 +66,6 @@ public final class Sources implements SourceRelations {
     return new Sources(opener, standIns);
   }
 
-  /** Returns the same versions without any stand-in. */
-  public Sources asStored() {
-    return with(name -> Optional.empty());
-  }
-
   public Warehouse warehouse() {
     return opener.warehouse();
   }

@@ -111,7 +111,8 @@ record ColumnRoles(
                         .limit(1))
             .map(column -> quote(column.name()))
             .toList();
-    return Optional.of(new Time("date", "make_date(%s)".formatted(String.join(", ", parts))))
-        .filter(unused -> parts.size() == 3);
+    return parts.size() == 3
+        ? Optional.of(new Time("date", "make_date(%s)".formatted(String.join(", ", parts))))
+        : Optional.empty();
   }
 }

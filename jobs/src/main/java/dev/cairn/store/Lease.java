@@ -22,7 +22,7 @@ public final class Lease implements AutoCloseable {
   private final CountDownLatch ended = new CountDownLatch(1);
 
   /** After Ctrl-C the next run need not wait for the lease, but it still fences this one off. */
-  private final Thread onExit = new Thread(() -> release(false));
+  private final Thread onExit = new Thread(() -> release(/* clean= */ false));
 
   private volatile boolean mustFence;
 
@@ -81,7 +81,7 @@ public final class Lease implements AutoCloseable {
 
   private synchronized void renew() {
     if (!closed()) {
-      update(System.currentTimeMillis() + settings.lockLease().toMillis(), false);
+      update(System.currentTimeMillis() + settings.lockLease().toMillis(), /* clean= */ false);
     }
   }
 

@@ -119,14 +119,14 @@ public final class Lock {
    * file. Such a number lapses like any lease, and is passed over.
    */
   private Optional<Lease> claimAfter(long newest, Optional<Claim> last, RunId run) {
-    Optional<Lease> lease = claim(newest + 1, last, run, false);
+    Optional<Lease> lease = claim(newest + 1, last, run, /* skipped= */ false);
     Instant lapsed = Instant.now().plus(settings.lockLease());
     for (long number = newest + 2; lease.isEmpty() && newest() == newest; ) {
       RequestContext.checkNotCancelled();
       if (Instant.now().isBefore(lapsed)) {
         LockSupport.parkNanos(POLL.toNanos());
       } else {
-        lease = claim(number++, last, run, true);
+        lease = claim(number++, last, run, /* skipped= */ true);
       }
     }
     return lease;
@@ -142,7 +142,7 @@ public final class Lock {
             epoch,
             now,
             now + settings.lockLease().toMillis(),
-            false,
+            /* clean= */ false,
             ProcessId.of(ProcessHandle.current()));
     // A slow rival can create a number that was deleted as old, so the newest file decides.
     if (!create(number, ChecksummedJson.write(claim)) || newest() != number) {

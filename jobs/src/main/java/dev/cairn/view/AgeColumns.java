@@ -95,7 +95,7 @@ final class AgeColumns {
   private static Expression at(Expression day, Expression time, String moment, ZoneId zone) {
     Expression value =
         Exprs.cast(Literal.create(moment, DataTypes.StringType), time.dataType(), zone);
-    return Exprs.replace(day, part -> Optional.of(value).filter(unused -> part.equals(time)));
+    return Exprs.replace(day, time::equals, value);
   }
 
   private static boolean isTime(Expression part) {

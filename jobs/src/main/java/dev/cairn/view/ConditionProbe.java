@@ -39,11 +39,7 @@ record ConditionProbe(Expression condition, Expression time, ZoneId zone) {
     Expression value =
         Exprs.cast(Literal.create(text, DataTypes.StringType), time.dataType(), zone);
     try {
-      Expression tried =
-          Exprs.expanded(
-              Exprs.replace(
-                  condition,
-                  part -> Optional.of(value).filter(unused -> part.semanticEquals(time))));
+      Expression tried = Exprs.expanded(Exprs.replace(condition, time::semanticEquals, value));
       return tried.references().isEmpty() && tried.eval(null) instanceof Boolean kept
           ? Optional.of(kept)
           : Optional.empty();

@@ -29,7 +29,7 @@ record DayColumn(String name, DayForm form, boolean certain) {
   static Optional<DayColumn> of(ViewQuery query, Optional<LogicalPlan> plan, StructField field) {
     Optional<DayForm> typed = DayForm.of(field.dataType());
     if (typed.isPresent()) {
-      return Optional.of(new DayColumn(field.name(), typed.get(), true));
+      return Optional.of(new DayColumn(field.name(), typed.get(), /* certain= */ true));
     }
     boolean compact =
         query.view().sql().holes().stream()
@@ -43,8 +43,9 @@ record DayColumn(String name, DayForm form, boolean certain) {
         (plan.isEmpty() ? Optional.<Dataset<Row>>empty() : origins(query, plan.get(), field.name()))
             .or(
                 () ->
-                    Optional.of(query.sample().selectExpr(quote(field.name()) + " AS value"))
-                        .filter(unused -> plan.isEmpty() || !query.view().sql().dated()));
+                    plan.isEmpty() || !query.view().sql().dated()
+                        ? Optional.of(query.sample().selectExpr(quote(field.name()) + " AS value"))
+                        : Optional.empty());
     if (values.isEmpty()) {
       return Optional.empty();
     }
@@ -52,11 +53,12 @@ record DayColumn(String name, DayForm form, boolean certain) {
         values.get().selectExpr("string(value) AS value").where("value IS NOT NULL").takeAsList(1);
     if (first.isEmpty()) {
       return Optional.of(
-          new DayColumn(field.name(), compact ? DayForm.COMPACT : DayForm.ISO, false));
+          new DayColumn(
+              field.name(), compact ? DayForm.COMPACT : DayForm.ISO, /* certain= */ false));
     }
     return DayForm.of(first.get(0).getString(0))
         .filter(form -> form == DayForm.ISO || compact)
-        .map(form -> new DayColumn(field.name(), form, true));
+        .map(form -> new DayColumn(field.name(), form, /* certain= */ true));
   }
 
   /** Returns the values that a column takes from a constant or from the tables. */

@@ -27,7 +27,7 @@ enum DayForm {
     if (type.equals(DataTypes.DateType)) {
       return Optional.of(DATE);
     }
-    return Optional.of(TIMESTAMP).filter(unused -> type.typeName().startsWith("timestamp"));
+    return type.typeName().startsWith("timestamp") ? Optional.of(TIMESTAMP) : Optional.empty();
   }
 
   /** Returns the form of a value, if it is a day. */
@@ -36,7 +36,7 @@ enum DayForm {
         && isDay(value.substring(0, 10).replace("-", ""))) {
       return Optional.of(ISO);
     }
-    return Optional.of(COMPACT).filter(unused -> value.matches("\\d{8}") && isDay(value));
+    return value.matches("\\d{8}") && isDay(value) ? Optional.of(COMPACT) : Optional.empty();
   }
 
   static boolean isDay(String digits) {

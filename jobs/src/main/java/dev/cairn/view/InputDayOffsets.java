@@ -27,7 +27,7 @@ final class InputDayOffsets {
       }
       int first = Math.max(from, other.from);
       int last = Math.max(first, Math.min(to, other.to));
-      return new Timed(day, first, last, untimed && other.untimed, true);
+      return new Timed(day, first, last, untimed && other.untimed, /* limited= */ true);
     }
   }
 
@@ -126,7 +126,9 @@ final class InputDayOffsets {
           .forEach(
               (table, day) ->
                   timed.merge(
-                      table, new Timed(day, limit.from(), limit.to(), untimed, true), Timed::and));
+                      table,
+                      new Timed(day, limit.from(), limit.to(), untimed, /* limited= */ true),
+                      Timed::and));
     }
   }
 
@@ -140,7 +142,10 @@ final class InputDayOffsets {
     DayTemplate sql = query.view().sql();
     together |= sql.dated() && !sql.daily() && !RangeIndependence.isHarmless(query, plan, day);
     sourced = trace.obstacle().isEmpty() && days.size() == trace.arrivals().size();
-    days.forEach((table, own) -> timed.putIfAbsent(table, new Timed(own, 0, 0, false, false)));
+    days.forEach(
+        (table, own) ->
+            timed.putIfAbsent(
+                table, new Timed(own, 0, 0, /* untimed= */ false, /* limited= */ false)));
     obstacle =
         "%s cannot be followed to a table: %s"
             .formatted(key.name(), trace.obstacle().orElse("no table has it"));

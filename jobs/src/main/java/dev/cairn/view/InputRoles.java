@@ -102,7 +102,9 @@ final class InputRoles {
       if (namesake.isPresent() && day.isPresent()) {
         return day;
       }
-      day.filter(unused -> used.contains(column)).ifPresent(days::add);
+      if (used.contains(column)) {
+        day.ifPresent(days::add);
+      }
     }
     return days.isEmpty() ? Optional.empty() : Optional.of(AgeColumns.earliest(days));
   }
@@ -152,8 +154,10 @@ final class InputRoles {
       LogicalPlan near = Plans.inputs(join).get(side);
       LogicalPlan far = Plans.inputs(join).get(1 - side);
       for (ColumnLineage.Equality equality : ColumnLineage.equalities(join, side)) {
+        if (equality.nullSafe()) {
+          continue;
+        }
         origin(near, equality.near())
-            .filter(unused -> !equality.nullSafe())
             .ifPresent(
                 facts ->
                     new ColumnLineage(query::isTable, far, equality.far())

@@ -75,7 +75,7 @@ final class MultiDayRewrite {
   Optional<Dataset<Row>> rows() {
     try {
       return findsEveryTemplate()
-          ? Optional.of(Plans.rows(spark, dated(timing.plan(), true).plan()))
+          ? Optional.of(Plans.rows(spark, dated(timing.plan(), /* top= */ true).plan()))
           : Optional.empty();
     } catch (Unfit e) {
       return Optional.empty();
@@ -216,14 +216,14 @@ final class MultiDayRewrite {
     List<LogicalPlan> sides = new ArrayList<>(Plans.inputs(join));
     for (int side = 0; side < 2; side++) {
       if (ColumnLineage.drives(join, side) && !varies(sides.get(1 - side))) {
-        Dated driving = dated(sides.get(side), false);
+        Dated driving = dated(sides.get(side), /* top= */ false);
         sides.set(side, driving.plan());
         return endingWith(
             join, filled(Plans.withInputs(join, sides), driving.day()), driving.day());
       }
     }
-    Dated left = dated(sides.get(0), false);
-    Dated right = dated(sides.get(1), false);
+    Dated left = dated(sides.get(0), /* top= */ false);
+    Dated right = dated(sides.get(1), /* top= */ false);
     Expression condition =
         Trees.arguments(join, 3, Expression.class).stream()
             .reduce(new EqualTo(left.day(), right.day()), And::new);

@@ -83,8 +83,9 @@ final class RangeIndependence {
                     Stream.of(frame.lower(), frame.upper())
                         .map(
                             end ->
-                                daysOf(end)
-                                    .filter(unused -> frame.frameType().sql().equals("RANGE"))))
+                                frame.frameType().sql().equals("RANGE")
+                                    ? daysOf(end)
+                                    : Optional.<Integer>empty()))
             .toList();
     if (ends.isEmpty() || ends.contains(Optional.<Integer>empty())) {
       return Optional.empty();

@@ -59,7 +59,7 @@ public final class ViewAnalyzer {
                     .isPresent());
     this.timing =
         new Lazy<>(
-            () -> new InputDayOffsets(query, plan.orElseThrow(), day.filter(unused -> keyed)));
+            () -> new InputDayOffsets(query, plan.orElseThrow(), keyed ? day : Optional.empty()));
   }
 
   public ViewDependencies dependence() {
@@ -79,10 +79,9 @@ public final class ViewAnalyzer {
                 : query.repeatability().holds())
             && query.tables().stream().allMatch(query::inspectable);
     return new ViewDependencies(
-        query
-            .basis()
-            .filter(unused -> plan.isPresent() && day.map(DayColumn::certain).orElse(true))
-            .orElse(""),
+        plan.isPresent() && day.map(DayColumn::certain).orElse(true)
+            ? query.basis().orElse("")
+            : "",
         columns,
         stamps.orElse(List.of()),
         day.map(DayColumn::name).orElse(""),
@@ -117,7 +116,10 @@ public final class ViewAnalyzer {
                         .flatMap(
                             field ->
                                 DayForm.of(field.dataType())
-                                    .map(form -> new DayColumn(field.name(), form, true))));
+                                    .map(
+                                        form ->
+                                            new DayColumn(
+                                                field.name(), form, /* certain= */ true))));
     if (found.isEmpty() && view.options().ttl().isPresent()) {
       throw invalid("'ttl' needs to know each row's day. Name a time column as incremental_key.");
     }
@@ -126,11 +128,11 @@ public final class ViewAnalyzer {
           "'append' adds each day once, and needs to know each row's day. Name a time column as incremental_key, or use {{ ds }} in the SQL.");
     }
     // What is appended for a template's day is of that day, whatever it is partitioned by.
-    return found.filter(
-        unused ->
-            view.incrementalKey().isPresent()
-                || !view.sql().dated()
-                || view.options().ttl().isPresent());
+    boolean hasOwnDay =
+        view.incrementalKey().isPresent()
+            || !view.sql().dated()
+            || view.options().ttl().isPresent();
+    return hasOwnDay ? found : Optional.empty();
   }
 
   private void requireWholeDays() {

@@ -78,30 +78,32 @@ public final class ViewQuery {
   public Optional<String> basis() {
     List<String> outlines =
         tables().stream().flatMap(table -> sources.outline(source(table)).stream()).toList();
+    if (outlines.size() != tables().size()) {
+      return Optional.empty();
+    }
     return Optional.of(
-            Hashes.of(
-                hash(),
-                Hashes.of(outlines)
-                    + (Repeatability.dependsOnTypes(parsed().text()) ? "analysed" : "")
-                    + (view.sql().dated() ? "whole days of any range" : "")
-                    + tables().stream()
-                        .filter(this::expires)
-                        .map(
-                            table ->
-                                " expiring "
-                                    + table
-                                    + views.retention(table).flatMap(Retention::time).orElse(""))
-                        .collect(Collectors.joining()),
-                sources.session().zone().getId(),
-                List.of(
-                        view.kind(),
-                        view.incrementalKey(),
-                        view.uniqueKey(),
-                        view.partitioning(),
-                        view.options().clusterBy(),
-                        view.options().ttl().isPresent())
-                    .toString()))
-        .filter(unused -> outlines.size() == tables().size());
+        Hashes.of(
+            hash(),
+            Hashes.of(outlines)
+                + (Repeatability.dependsOnTypes(parsed().text()) ? "analysed" : "")
+                + (view.sql().dated() ? "whole days of any range" : "")
+                + tables().stream()
+                    .filter(this::expires)
+                    .map(
+                        table ->
+                            " expiring "
+                                + table
+                                + views.retention(table).flatMap(Retention::time).orElse(""))
+                    .collect(Collectors.joining()),
+            sources.session().zone().getId(),
+            List.of(
+                    view.kind(),
+                    view.incrementalKey(),
+                    view.uniqueKey(),
+                    view.partitioning(),
+                    view.options().clusterBy(),
+                    view.options().ttl().isPresent())
+                .toString()));
   }
 
   /** Returns the result for the days from {@code first} to {@code last}, just as it is written. */

@@ -56,7 +56,7 @@ public final class Views {
 
   /** Returns the view that a full name stands for. */
   public Optional<View> find(TableName name) {
-    return find(name, false);
+    return find(name, /* amongViews= */ false);
   }
 
   /** Among views, one that has no schema of its own also goes by its bare name. */
@@ -82,7 +82,7 @@ public final class Views {
   /** Returns the tables and views that a view names itself. */
   public List<TableName> namedBy(View view) {
     return parse(view, view.sql().sample()).tables().stream()
-        .map(name -> find(name, true).map(this::nameOf).orElse(name))
+        .map(name -> find(name, /* amongViews= */ true).map(this::nameOf).orElse(name))
         .distinct()
         .toList();
   }
@@ -134,12 +134,12 @@ public final class Views {
    * Returns a view's SQL, as it is rendered, with the views in it that have no table written out.
    */
   public String expand(View view, String sql) {
-    return expand(parse(view, sql), true, List.of(view));
+    return expand(parse(view, sql), /* amongViews= */ true, List.of(view));
   }
 
   /** Does the same for any other query. */
   public String expand(ParsedSql sql) {
-    return expand(sql, false, List.of());
+    return expand(sql, /* amongViews= */ false, List.of());
   }
 
   private String expand(ParsedSql sql, boolean amongViews, List<View> path) {
@@ -166,7 +166,7 @@ public final class Views {
               .map(step -> nameOf(step).toString())
               .toList());
     }
-    return Sql.enclose(expand(parse(view, view.sql().sample()), true, longer));
+    return Sql.enclose(expand(parse(view, view.sql().sample()), /* amongViews= */ true, longer));
   }
 
   /** {@code names} starts and ends with the same one, and each reads the next. */

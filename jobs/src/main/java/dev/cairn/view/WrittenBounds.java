@@ -61,8 +61,11 @@ final class WrittenBounds {
             values(MIDNIGHTS, words).filter(timestamps::contains).map(TemplateBounds::midnight),
             values(TEXT_TIMES, words).filter(texts::contains).map(TemplateBounds::textTime),
             values(GAPS, words)
-                .filter(unused -> TemplateBounds.runsInBatches(query))
-                .map(value -> TemplateBounds.gap(value.replace(" ", ""))))
+                .flatMap(
+                    value ->
+                        TemplateBounds.runsInBatches(query)
+                            ? Stream.of(TemplateBounds.gap(value.replace(" ", "")))
+                            : Stream.empty()))
         .flatMap(mistakes -> mistakes)
         .findFirst();
   }

@@ -40,7 +40,7 @@ public record CodedDimension(String function, String view) {
     private static final long serialVersionUID = 1;
 
     private final GroupKeys values = new GroupKeys();
-    private final ColumnValues keys = new ColumnValues(false, false);
+    private final ColumnValues keys = new ColumnValues(/* coded= */ false, /* weighted= */ false);
     private boolean complete;
   }
 

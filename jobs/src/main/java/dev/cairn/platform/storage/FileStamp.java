@@ -36,8 +36,9 @@ public record FileStamp(long size, long modified, String crc) {
     if (file.modified() == modified || crc.isEmpty()) {
       return Optional.empty();
     }
-    return Optional.of(storage.crc(file.path()))
-        .filter(found -> !found.isEmpty() && !found.equals(crc))
-        .map(unused -> "does not match its checksum");
+    String found = storage.crc(file.path());
+    return found.isEmpty() || found.equals(crc)
+        ? Optional.empty()
+        : Optional.of("does not match its checksum");
   }
 }

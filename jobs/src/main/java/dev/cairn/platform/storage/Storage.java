@@ -163,7 +163,7 @@ public final class Storage {
 
   /** Writes a file so that readers see the old text or the new, never a part. */
   public void replace(Path file, String text) {
-    write(file, text, true);
+    write(file, text, /* overwrite= */ true);
   }
 
   /**
@@ -171,7 +171,7 @@ public final class Storage {
    * safe.
    */
   public boolean create(Path file, String text) {
-    return write(file, text, false);
+    return write(file, text, /* overwrite= */ false);
   }
 
   /** Returns a CRC of a file's bytes, or an empty text unless it is on the local disk. */

@@ -231,23 +231,25 @@ public final class CsvTypes {
           values.count(Kind.THOUSANDS) == values.count(Kind.FRACTION)
               || values.count(Kind.DECIMAL_COMMA) > 0;
       Optional<String> thousands =
-          values
-              .example(Kind.THOUSANDS)
-              .filter(unused -> continental && options.decimal().isEmpty() && onlyThousands)
-              .map(
-                  example ->
-                      "The CSV column '%s' holds %s, whose point may separate decimals or thousands. %s"
-                          .formatted(name, example, NAME_THE_MARK));
+          !continental || options.decimal().isPresent() || !onlyThousands
+              ? Optional.empty()
+              : values
+                  .example(Kind.THOUSANDS)
+                  .map(
+                      example ->
+                          "The CSV column '%s' holds %s, whose point may separate decimals or thousands. %s"
+                              .formatted(name, example, NAME_THE_MARK));
       // One fraction shows that groups of digits are amounts.
       return thousands.or(
           () ->
-              values
-                  .example(Kind.SPACED)
-                  .filter(unused -> values.count(Kind.FRACTION) == 0)
-                  .map(
-                      example ->
-                          "The CSV column '%s' holds %s, which may be a number or a code. %s %s"
-                              .formatted(name, example, NAME_THE_MARK, orText)));
+              values.count(Kind.FRACTION) > 0
+                  ? Optional.empty()
+                  : values
+                      .example(Kind.SPACED)
+                      .map(
+                          example ->
+                              "The CSV column '%s' holds %s, which may be a number or a code. %s %s"
+                                  .formatted(name, example, NAME_THE_MARK, orText)));
     }
     Optional<String> stray = values.example(Kind.STRAY);
     if (values.all(Kind.FORMATTED)) {
@@ -266,12 +268,13 @@ public final class CsvTypes {
     }
     boolean amounts =
         values.most(Kind.FRACTION) || (values.most(Kind.NUMBER) && values.count(Kind.CODE) == 0);
-    return stray
-        .filter(unused -> amounts)
-        .map(
-            example ->
-                "The CSV column '%s' holds numbers, but also '%s'. Correct that value, or mark it as missing with options: {nullValue: %s}. %s"
-                    .formatted(name, example, Json.write(example), orText));
+    if (!amounts) {
+      return Optional.empty();
+    }
+    return stray.map(
+        example ->
+            "The CSV column '%s' holds numbers, but also '%s'. Correct that value, or mark it as missing with options: {nullValue: %s}. %s"
+                .formatted(name, example, Json.write(example), orText));
   }
 
   private static String value(String column) {

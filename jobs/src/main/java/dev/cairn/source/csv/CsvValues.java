@@ -73,7 +73,7 @@ final class CsvValues implements Serializable {
     if (MISSING.contains(value.toLowerCase(Locale.ROOT))) {
       return;
     }
-    count(Kind.ANY, true);
+    count(Kind.ANY, /* applies= */ true);
     shortest = Math.min(shortest, value.length());
     longest = Math.max(longest, value.length());
     count(Kind.DIGITS, StringUtils.isNumeric(value));
@@ -81,15 +81,15 @@ final class CsvValues implements Serializable {
     boolean respelled = mark.isPresent() || !plain.matches();
     if (!respelled || plain.reset(CsvNumbers.plain(value, mark).orElse("")).matches()) {
       if (respelled && mark.isEmpty()) {
-        count(Kind.RESPELLED, true);
+        count(Kind.RESPELLED, /* applies= */ true);
         if (StringUtils.containsAny(value, ' ', '.')) {
           note(Kind.SPACED, value);
         }
         count(Kind.DECIMAL_COMMA, DECIMAL_COMMA.matcher(value).matches());
       }
-      count(Kind.NUMERAL, true);
-      count(Kind.NUMBER, true);
-      count(Kind.FORMATTED, true);
+      count(Kind.NUMERAL, /* applies= */ true);
+      count(Kind.NUMBER, /* applies= */ true);
+      count(Kind.FORMATTED, /* applies= */ true);
       count(Kind.FRACTION, plain.group(2) != null);
       count(Kind.EXPONENT, plain.group(3) != null);
       whole = Math.max(whole, plain.end(1) - plain.start(1));
@@ -158,7 +158,7 @@ final class CsvValues implements Serializable {
   }
 
   private void note(Kind kind, String value) {
-    count(kind, true);
+    count(kind, /* applies= */ true);
     keep(kind, value);
   }
 

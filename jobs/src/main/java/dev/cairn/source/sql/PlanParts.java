@@ -66,7 +66,7 @@ final class PlanParts {
                                 .anyMatch(part -> part.nodeName().equals("UnresolvedStar"))
                             && !textOf(node).matches("(?is)count\\s*\\(\\s*\\*\\s*\\).*"));
     List<SqlParts.Named> aliased = new ArrayList<>();
-    for (TreeNode<?> alias : nodes("Alias").filter(unused -> !positional).toList()) {
+    for (TreeNode<?> alias : positional ? List.<TreeNode<?>>of() : nodes("Alias").toList()) {
       TreeNode<?> value = (TreeNode<?>) Trees.argument(alias, 0);
       if (value.origin().startIndex().isDefined()) {
         aliased.add(

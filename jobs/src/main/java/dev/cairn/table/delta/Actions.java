@@ -60,7 +60,7 @@ final class Actions {
   }
 
   public List<DataFile> added() {
-    return files(true).toList();
+    return files.stream().filter(FileAction::adds).map(FileAction::file).toList();
   }
 
   Optional<Protocol> protocol() {
@@ -70,10 +70,6 @@ final class Actions {
   /** Returns the actions on files, in the order in which they take effect. */
   List<FileAction> files() {
     return files;
-  }
-
-  private Stream<DataFile> files(boolean added) {
-    return files.stream().filter(action -> action.adds() == added).map(FileAction::file);
   }
 
   /**
@@ -87,10 +83,11 @@ final class Actions {
     boolean onlyWrites =
         commit.operation().matches("WRITE|.* TABLE AS SELECT")
             && !info.path("operationParameters").has("predicate")
-            && files(true).allMatch(file -> file.rows() > 0);
-    return files(true).count() < metric("numAddedFiles", "numTargetFilesAdded")
-        || files(false).count() < metric("numRemovedFiles", "numTargetFilesRemoved")
-        || (onlyWrites && files(true).mapToLong(DataFile::rows).sum() < metric("numOutputRows"));
+            && added().stream().allMatch(file -> file.rows() > 0);
+    return added().size() < metric("numAddedFiles", "numTargetFilesAdded")
+        || files.size() - added().size() < metric("numRemovedFiles", "numTargetFilesRemoved")
+        || (onlyWrites
+            && added().stream().mapToLong(DataFile::rows).sum() < metric("numOutputRows"));
   }
 
   private long metric(String... names) {

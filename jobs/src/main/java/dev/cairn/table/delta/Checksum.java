@@ -93,7 +93,7 @@ record Checksum(
         count,
         size,
         OptionalLong.of(deleted),
-        keys.map(unused -> live));
+        keys.isPresent() ? Optional.of(live) : Optional.empty());
   }
 
   /** Returns whether all that this file says holds for a checksum that was worked out. */

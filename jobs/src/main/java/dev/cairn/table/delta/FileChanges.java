@@ -29,7 +29,7 @@ record FileChanges(List<DataFile> removed, List<DataFile> added, boolean asDecla
   public static Optional<FileChanges> between(FileLog log, long from, long to) {
     List<Actions> commits = log.actions(from, to);
     if (commits.stream().noneMatch(commit -> commit.commit().changesRows())) {
-      return Optional.of(new FileChanges(List.of(), List.of(), true));
+      return Optional.of(new FileChanges(List.of(), List.of(), /* asDeclared= */ true));
     }
     List<DataFile> before = log.files(from);
     if (overwrites(before, commits)) {

@@ -157,7 +157,7 @@ final class LogFolder {
   /** Hands over a checkpoint's actions of one kind, of which there are as many as there must be. */
   void readCheckpoint(long version, String kind, Consumer<JsonNode> use) {
     List<Path> parts = checkpoints.getOrDefault(version, List.of());
-    Checkpoints reader = new Checkpoints(this, storage, version, false);
+    Checkpoints reader = new Checkpoints(this, storage, version, /* withStatistics= */ false);
     long found = parts.stream().mapToLong(part -> reader.read(part, kind, use)).sum();
     long expected =
         !kind.equals("add")
@@ -172,7 +172,7 @@ final class LogFolder {
 
   /** Hands over a checkpoint's {@code add} actions with their statistics. */
   void readStatistics(long version, Consumer<JsonNode> use) {
-    Checkpoints reader = new Checkpoints(this, storage, version, true);
+    Checkpoints reader = new Checkpoints(this, storage, version, /* withStatistics= */ true);
     checkpoints.getOrDefault(version, List.of()).forEach(part -> reader.read(part, "add", use));
   }
 
@@ -218,11 +218,8 @@ final class LogFolder {
 
   /** Writers replace this file in place, so one that is not whole says nothing. */
   private JsonNode readHint() {
-    return Optional.of(new Path(folder, HINT))
-        .filter(unused -> hinted)
-        .flatMap(storage::read)
-        .flatMap(Json::objectIn)
-        .orElseGet(Json::object);
+    Optional<String> text = hinted ? storage.read(new Path(folder, HINT)) : Optional.empty();
+    return text.flatMap(Json::objectIn).orElseGet(Json::object);
   }
 
   private UserError missing(long version) {

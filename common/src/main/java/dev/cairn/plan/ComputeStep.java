@@ -37,8 +37,8 @@ public record ComputeStep(
     return days.isEmpty();
   }
 
-  public Stream<LeafStates> recipes() {
-    return columns.stream().flatMap(column -> column.recipes().stream()).distinct();
+  public Stream<LeafStates> statesByLeaf() {
+    return columns.stream().flatMap(column -> column.statesByLeaf().stream()).distinct();
   }
 
   /**
@@ -62,10 +62,12 @@ public record ComputeStep(
   /** Returns the days of each source that this step reads itself, beside the states it needs. */
   public Stream<Map.Entry<Facts, DaySet>> directReads() {
     return Stream.concat(
-        recipes()
-            .filter(recipe -> !recipe.stored())
+        statesByLeaf()
+            .filter(leafStates -> !leafStates.stored())
             .map(
-                recipe -> Map.entry(recipe.leaf().aggregate().facts(), recipe.reach().reads(days))),
+                leafStates ->
+                    Map.entry(
+                        leafStates.leaf().aggregate().facts(), leafStates.reach().reads(days))),
         columns.stream()
             .filter(column -> column.formula().isEmpty())
             .flatMap(column -> column.inputs().stream())

@@ -6,7 +6,9 @@ import dev.cairn.text.NumberFormats;
 import dev.cairn.time.DaySet;
 import java.util.Optional;
 
-/** Recognizes a source that has lost so much that following it could erase history. */
+/**
+ * Refuses a run whose source has lost so many rows that recomputing from it could erase history.
+ */
 public final class DataLossGuard {
   private static final String ACCEPT =
       "to accept the change, run with --force and the range, as --start-time and --end-time.";
@@ -17,7 +19,7 @@ public final class DataLossGuard {
    * Returns the refusal, if there is cause for one. {@code held} are the unexpired days at stake.
    */
   static Optional<Refusal> check(
-      TrackedInput watch,
+      TrackedInput tracked,
       InputCheckpoint before,
       InputInspector.Observation now,
       DaySet held,
@@ -25,8 +27,8 @@ public final class DataLossGuard {
     if (held.isEmpty()) {
       return Optional.empty();
     }
-    String source = watch.source().name();
-    if (watch.join().isPresent()) {
+    String source = tracked.source().name();
+    if (tracked.join().isPresent()) {
       return request.accepted().isEmpty() ? dimension(source, before, now) : Optional.empty();
     }
     return facts(
@@ -45,18 +47,18 @@ public final class DataLossGuard {
   }
 
   /** Returns the refusal for days that are not frozen, and have lost rows that expired. */
-  static Refusal expiredEarly(TrackedInput watch, DaySet days) {
-    String cause = watch.join().isPresent() ? "were joined to" : "count for";
+  static Refusal expiredEarly(TrackedInput tracked, DaySet days) {
+    String cause = tracked.join().isPresent() ? "were joined to" : "count for";
     String remedy =
-        watch.join().isPresent()
+        tracked.join().isPresent()
             ? "Set dimension_changes: keep, or give source '%s' a retention that those days are past"
-                .formatted(watch.facts().source().name())
+                .formatted(tracked.facts().source().name())
             : "Declare a retention that those days are past";
     return new Refusal(
         ErrorCode.WOULD_LOSE_HISTORY,
         ("Source '%s' has dropped expired rows that %s days which are not frozen (%s), so nothing was changed."
                 + "\n%s, and the days are kept; to accept the loss, run with --allow-loss.")
-            .formatted(watch.source().name(), cause, days, remedy));
+            .formatted(tracked.source().name(), cause, days, remedy));
   }
 
   private static Optional<Refusal> dimension(

@@ -11,8 +11,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Tells from the formulas of one table's metrics whether some of them have every group that others
- * have, whatever the data.
+ * Proves from their formulas alone that some of a table's metrics have a row in every group in
+ * which others have one.
  */
 final class GroupCoverage {
   /** The rows that a leaf aggregates. */

@@ -19,12 +19,15 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What became of some inputs since the ledgers last saw them. */
+/**
+ * Works out how a node's inputs have changed since its ledgers were written, which days that makes
+ * stale, and which days have expired.
+ */
 final class InputChanges {
   private final InputConsumer design;
   private final PlanRequest request;
   private final InputInspector inspector;
-  private final DaySet doubted;
+  private final DaySet unverifiable;
   private final DaySet read;
   private final Map<String, InputCheckpoint> now = new TreeMap<>();
   private final Map<String, DaySet> lapsed = new TreeMap<>();
@@ -40,68 +43,71 @@ final class InputChanges {
     this.inspector = inspector;
     this.ledgers = ledgers;
     DaySet held = ledgers.isEmpty() ? DaySet.NONE : ledgers.get(0).held();
-    this.doubted = doubted(held);
+    this.unverifiable = unverifiable(held);
     DaySet anyHeld = DaySet.union(ledgers.stream().map(Ledger::held));
     this.read =
         DaySet.union(
             design.inputs().stream().map(input -> input.reach().reads(anyHeld).plus(anyHeld)));
-    for (TrackedInput watch : design.watches()) {
-      Optional<InputCheckpoint> before = lastSeen(watch);
+    for (TrackedInput tracked : design.trackedInputs()) {
+      Optional<InputCheckpoint> before = lastSeen(tracked);
       InputInspector.Observation observed =
           ledgers.stream().anyMatch(Ledger::needsUpgrade)
-              ? recounted(watch, observe(watch, before))
-              : observe(watch, before);
-      now.put(design.keyOf(watch), seen(watch, before, observed, held));
-      if (before.isPresent() && !watch.spine()) {
-        DaySet old = tooOld(watch).plus(design.expiredByAge(request.today()));
-        guard(watch, before.get(), observed, held.minus(old).minus(outlived()));
+              ? recounted(tracked, observe(tracked, before))
+              : observe(tracked, before);
+      now.put(design.keyOf(tracked), seen(tracked, before, observed, held));
+      if (before.isPresent() && !tracked.spine()) {
+        DaySet old = tooOld(tracked).plus(design.expiredByAge(request.today()));
+        guard(tracked, before.get(), observed, held.minus(old).minus(pastTtl()));
       }
     }
     if (design.freezes() && !request.allowLoss()) {
       design
-          .watches()
-          .forEach(watch -> lastSeen(watch).ifPresent(seen -> guardExpiry(watch, seen)));
+          .trackedInputs()
+          .forEach(tracked -> lastSeen(tracked).ifPresent(seen -> guardExpiry(tracked, seen)));
     }
   }
 
-  private Optional<InputCheckpoint> lastSeen(TrackedInput watch) {
-    return ledgers.stream().flatMap(ledger -> design.seen(ledger, watch).stream()).findFirst();
+  private Optional<InputCheckpoint> lastSeen(TrackedInput tracked) {
+    return ledgers.stream().flatMap(ledger -> design.seen(ledger, tracked).stream()).findFirst();
   }
 
   /** A row that expires before the day that it counts for would be lost to that day for good. */
-  private void guardExpiry(TrackedInput watch, InputCheckpoint before) {
-    boolean kept = watch.join().isPresent() && design.options().keepDimensions();
-    if (kept || watch.source().retention().isEmpty()) {
+  private void guardExpiry(TrackedInput tracked, InputCheckpoint before) {
+    boolean kept = tracked.join().isPresent() && design.options().keepDimensions();
+    if (kept || tracked.source().retention().isEmpty()) {
       return;
     }
     DaySet changed =
-        observe(watch, Optional.of(before))
+        observe(tracked, Optional.of(before))
             .changed()
             .days()
             .intersect(read)
-            .minus(expired().plus(outlived()).plus(DaySet.UNTIMED));
-    DaySet thinned = changed.isEmpty() ? changed : inspector.lostToExpiry(watch, before, changed);
+            .minus(expired().plus(pastTtl()).plus(DaySet.UNTIMED));
+    DaySet thinned = changed.isEmpty() ? changed : inspector.lostToExpiry(tracked, before, changed);
     if (!thinned.isEmpty()) {
-      expiredEarly.add(DataLossGuard.expiredEarly(watch, thinned));
+      expiredEarly.add(DataLossGuard.expiredEarly(tracked, thinned));
     }
   }
 
   /** {@code held} are the days that are stored and count as unexpired. */
   private void guard(
-      TrackedInput watch,
+      TrackedInput tracked,
       InputCheckpoint before,
       InputInspector.Observation observed,
       DaySet held) {
     DaySet gone = before.lapsed(observed.days()).intersect(held).minus(request.accepted());
     if (gone.overlaps(before.lost())) {
-      lapsed.put(watch.facts().hash(), gone);
-      refusals.add(DataLossGuard.lapsed(watch.source().name(), gone));
+      lapsed.put(tracked.facts().hash(), gone);
+      refusals.add(DataLossGuard.lapsed(tracked.source().name(), gone));
     } else {
-      DataLossGuard.check(watch, before, observed, held, request).ifPresent(refusals::add);
+      DataLossGuard.check(tracked, before, observed, held, request).ifPresent(refusals::add);
     }
   }
 
-  /** Returns {@link Plan#lapsed}. */
+  /**
+   * Returns the stored days that expired under an earlier, shorter retention: see {@link
+   * Plan#lapsed}.
+   */
   Map<String, DaySet> lapsed() {
     return lapsed;
   }
@@ -123,8 +129,9 @@ final class InputChanges {
 
   Map<String, DaySet> factDays() {
     return facts()
-        .filter(watch -> !watch.spine())
-        .collect(Collectors.toMap(watch -> watch.facts().hash(), watch -> now(watch).days()));
+        .filter(tracked -> !tracked.spine())
+        .collect(
+            Collectors.toMap(tracked -> tracked.facts().hash(), tracked -> now(tracked).days()));
   }
 
   /** Returns the days that must not be read from the sources again. */
@@ -134,12 +141,13 @@ final class InputChanges {
 
   /** Returns the days for which some source may have dropped rows. */
   DaySet pastRetention() {
-    DaySet expired = DaySet.union(facts().map(watch -> tooOld(watch).minus(now(watch).unborn())));
+    DaySet expired =
+        DaySet.union(facts().map(tracked -> tooOld(tracked).minus(now(tracked).unborn())));
     return request.force() && request.allowLoss() ? expired.minus(request.range()) : expired;
   }
 
-  /** Returns the days that are past the materialization's time to live. */
-  DaySet outlived() {
+  /** Returns the days that are past the materialization's {@code ttl}. */
+  DaySet pastTtl() {
     return design
         .options()
         .ttl()
@@ -148,55 +156,61 @@ final class InputChanges {
   }
 
   /** Returns the days to recompute for an input that cannot be inspected. */
-  DaySet doubted() {
-    return doubted;
+  DaySet unverifiable() {
+    return unverifiable;
   }
 
-  /** Returns the inputs that place no row in time, and have lost all that a ledger saw of them. */
+  /**
+   * Returns the inputs without a time column that had rows when a ledger was written, and have none
+   * of them now.
+   */
   List<String> emptied(Ledger ledger) {
     return facts()
-        .filter(watch -> watch.spine() && now(watch).days().isEmpty())
+        .filter(tracked -> tracked.spine() && now(tracked).days().isEmpty())
         .filter(
-            watch -> design.seen(ledger, watch).filter(seen -> !seen.days().isEmpty()).isPresent())
-        .map(watch -> watch.source().name())
+            tracked ->
+                design.seen(ledger, tracked).filter(seen -> !seen.days().isEmpty()).isPresent())
+        .map(tracked -> tracked.source().name())
         .distinct()
         .toList();
   }
 
-  /** Returns the facts that were made over since a ledger saw them, and not just on some days. */
+  /** Returns the fact sources that were replaced as a whole since a ledger was written. */
   List<ReplacedFacts.Replacement> replaced(Ledger ledger) {
     return facts()
         .flatMap(
-            watch ->
+            tracked ->
                 design
-                    .seen(ledger, watch)
-                    .flatMap(seen -> since(watch, seen).replacement())
+                    .seen(ledger, tracked)
+                    .flatMap(seen -> since(tracked, seen).replacement())
                     .stream())
         .toList();
   }
 
-  private ReplacedFacts since(TrackedInput watch, InputCheckpoint before) {
+  private ReplacedFacts since(TrackedInput tracked, InputCheckpoint before) {
     DaySet held = DaySet.union(ledgers.stream().map(Ledger::held));
     return new ReplacedFacts(
-        watch,
+        tracked,
         before,
-        observe(watch, Optional.of(before)),
-        before.days().intersect(held).minus(ignored(watch)),
-        reaches(watch, design.inputs()),
+        observe(tracked, Optional.of(before)),
+        before.days().intersect(held).minus(ignored(tracked)),
+        reaches(tracked, design.inputs()),
         inspector);
   }
 
   private DaySet keptBy(Ledger ledger) {
     Stream<DaySet> unrecorded =
-        design.watches().stream()
-            .filter(watch -> watch.join().isPresent())
-            .flatMap(watch -> design.seen(ledger, watch).map(seen -> changes(watch, seen)).stream())
+        design.trackedInputs().stream()
+            .filter(tracked -> tracked.join().isPresent())
+            .flatMap(
+                tracked ->
+                    design.seen(ledger, tracked).map(seen -> changes(tracked, seen)).stream())
             .map(StaleDays::days);
     return design.keeping(ledger.stale()).days().plus(DaySet.union(unrecorded));
   }
 
-  private static List<DayMapping> reaches(TrackedInput watch, List<SourceUse> inputs) {
-    String key = watch.key();
+  private static List<DayMapping> reaches(TrackedInput tracked, List<SourceUse> inputs) {
+    String key = tracked.key();
     return inputs.stream()
         .filter(input -> TrackedInput.keysOf(input).contains(key))
         .map(SourceUse::reach)
@@ -207,37 +221,38 @@ final class InputChanges {
   /** Returns the names of the facts that drop days which are still within the time to live. */
   List<String> expiring() {
     return facts()
-        .filter(watch -> !tooOld(watch).minus(outlived()).isEmpty())
-        .map(watch -> watch.source().name())
+        .filter(tracked -> !tooOld(tracked).minus(pastTtl()).isEmpty())
+        .map(tracked -> tracked.source().name())
         .distinct()
         .toList();
   }
 
   /** Returns the expired days that have lost rows since a ledger saw them. */
   DaySet dropped(Ledger ledger) {
-    return DaySet.union(facts().filter(TrackedInput::expires).map(watch -> dropped(ledger, watch)));
+    return DaySet.union(
+        facts().filter(TrackedInput::expires).map(tracked -> dropped(ledger, tracked)));
   }
 
-  private DaySet dropped(Ledger ledger, TrackedInput watch) {
-    Optional<InputCheckpoint> before = design.seen(ledger, watch);
+  private DaySet dropped(Ledger ledger, TrackedInput tracked) {
+    Optional<InputCheckpoint> before = design.seen(ledger, tracked);
     // Under another definition of the source, any of the ledger's inputs may be the same rows.
     DaySet had =
         before
             .map(InputCheckpoint::days)
             .orElseGet(
                 () -> DaySet.union(ledger.inputs().values().stream().map(InputCheckpoint::days)));
-    DaySet left = now(watch).days();
+    DaySet left = now(tracked).days();
     DaySet first = left.isEmpty() ? left : DaySet.between(left.first(), left.first());
     DaySet cut =
-        first.intersect(before.map(seen -> changes(watch, seen).days()).orElse(DaySet.NONE));
-    return had.intersect(tooOld(watch)).minus(left.minus(cut));
+        first.intersect(before.map(seen -> changes(tracked, seen).days()).orElse(DaySet.NONE));
+    return had.intersect(tooOld(tracked)).minus(left.minus(cut));
   }
 
   /** Returns the names of the facts that cannot be inspected. */
   List<String> opaque() {
     return facts()
-        .filter(watch -> now(watch).version().equals(InputCheckpoint.OPAQUE))
-        .map(watch -> watch.source().name())
+        .filter(tracked -> now(tracked).version().equals(InputCheckpoint.OPAQUE))
+        .map(tracked -> tracked.source().name())
         .distinct()
         .toList();
   }
@@ -245,8 +260,8 @@ final class InputChanges {
   Map<String, Long> rowsWithoutTime() {
     Map<String, Long> counts = new TreeMap<>();
     facts()
-        .filter(watch -> now(watch).count() > 0)
-        .forEach(watch -> counts.merge(watch.source().name(), now(watch).count(), Math::max));
+        .filter(tracked -> now(tracked).count() > 0)
+        .forEach(tracked -> counts.merge(tracked.source().name(), now(tracked).count(), Math::max));
     return counts;
   }
 
@@ -254,12 +269,12 @@ final class InputChanges {
    * Moves a ledger to the current versions, and marks the days that changes to {@code inputs}
    * reach.
    */
-  Ledger catchUp(Ledger ledger, List<SourceUse> inputs) {
+  Ledger advance(Ledger ledger, List<SourceUse> inputs) {
     StaleDays marks = StaleDays.NONE;
-    for (TrackedInput watch : design.watches()) {
-      StaleDays changed = changedSince(ledger, watch);
+    for (TrackedInput tracked : design.trackedInputs()) {
+      StaleDays changed = changedSince(ledger, tracked);
       if (!changed.isEmpty()) {
-        List<DayMapping> reaches = reaches(watch, inputs);
+        List<DayMapping> reaches = reaches(tracked, inputs);
         marks =
             marks.plus(
                 changed.map(
@@ -286,66 +301,68 @@ final class InputChanges {
 
   /** The first release counted the rows of 0001-01-01 among those without a time. */
   private InputInspector.Observation recounted(
-      TrackedInput watch, InputInspector.Observation observed) {
-    if (watch.join().isPresent()
+      TrackedInput tracked, InputInspector.Observation observed) {
+    if (tracked.join().isPresent()
         || observed.count() == 0
         || observed.version().equals(InputCheckpoint.OPAQUE)) {
       return observed;
     }
-    InputInspector.Observation anew = observe(watch, Optional.empty());
+    InputInspector.Observation anew = observe(tracked, Optional.empty());
     return new InputInspector.Observation(
         observed.version(), anew.days(), anew.count(), 0, observed.changed());
   }
 
-  private StaleDays changedSince(Ledger ledger, TrackedInput watch) {
+  private StaleDays changedSince(Ledger ledger, TrackedInput tracked) {
     if (ledger.held().isEmpty()) {
       return StaleDays.NONE;
     }
-    String source = watch.source().name();
+    String source = tracked.source().name();
     return design
-        .seen(ledger, watch)
+        .seen(ledger, tracked)
         .map(
             seen ->
-                changes(watch, seen).plus(StaleDays.of(Reason.SOURCE_CHANGED, source, seen.lost())))
+                changes(tracked, seen)
+                    .plus(StaleDays.of(Reason.SOURCE_CHANGED, source, seen.lost())))
         .orElseGet(() -> StaleDays.of(Reason.UNVERIFIABLE, source, DaySet.ALL))
         // A row without a time has no age.
-        .minus(ignored(watch).minus(DaySet.UNTIMED))
+        .minus(ignored(tracked).minus(DaySet.UNTIMED))
         .plus(
-            StaleDays.of(Reason.SOURCE_CHANGED, source, missed(watch, design.seen(ledger, watch))));
+            StaleDays.of(
+                Reason.SOURCE_CHANGED, source, missed(tracked, design.seen(ledger, tracked))));
   }
 
   /** Returns the days that changed before they expired, with no run in between. */
-  private DaySet missed(TrackedInput watch, Optional<InputCheckpoint> before) {
-    if (!watch.expires() || !design.freezes()) {
+  private DaySet missed(TrackedInput tracked, Optional<InputCheckpoint> before) {
+    if (!tracked.expires() || !design.freezes()) {
       return DaySet.NONE;
     }
     return before
         .map(
             seen ->
-                new FactExpiry(watch, request.today())
-                    .missed(seen, observe(watch, before), inspector))
+                new FactExpiry(tracked, request.today())
+                    .missed(seen, observe(tracked, before), inspector))
         .orElse(DaySet.NONE)
         .minus(DaySet.UNTIMED);
   }
 
   /** Kept values stay kept, also where it cannot be told how their source has changed. */
-  private StaleDays changes(TrackedInput watch, InputCheckpoint before) {
-    StaleDays changed = observe(watch, Optional.of(before)).changed();
+  private StaleDays changes(TrackedInput tracked, InputCheckpoint before) {
+    StaleDays changed = observe(tracked, Optional.of(before)).changed();
     if (!design.options().keepDimensions()) {
       return changed;
     }
-    return watch.join().isPresent()
-        ? StaleDays.of(Reason.DIMENSION_CHANGED, watch.source().name(), changed.days())
+    return tracked.join().isPresent()
+        ? StaleDays.of(Reason.DIMENSION_CHANGED, tracked.source().name(), changed.days())
         : changed.minus(
-            since(watch, before).spared(() -> DaySet.union(ledgers.stream().map(this::keptBy))));
+            since(tracked, before).spared(() -> DaySet.union(ledgers.stream().map(this::keptBy))));
   }
 
   private InputCheckpoint seen(
-      TrackedInput watch,
+      TrackedInput tracked,
       Optional<InputCheckpoint> before,
       InputInspector.Observation observed,
       DaySet held) {
-    if (watch.join().isPresent()) {
+    if (tracked.join().isPresent()) {
       return new InputCheckpoint(
           observed.version(), DaySet.NONE, DaySet.NONE, DaySet.NONE, observed.count());
     }
@@ -353,14 +370,14 @@ final class InputChanges {
     DaySet beforeFirst = days.isEmpty() ? DaySet.ALL : DaySet.before(days.first());
     // Days that are held already may have had rows, before the source was defined this way.
     DaySet beforeHeld =
-        held.isEmpty() || tooOld(watch).isEmpty()
+        held.isEmpty() || tooOld(tracked).isEmpty()
             ? DaySet.ALL
-            : DaySet.before(held.first()).plus(design.beforeRows(watch));
+            : DaySet.before(held.first()).plus(design.beforeRows(tracked));
     DaySet unborn =
         before
             .map(InputCheckpoint::unborn)
             .filter(known -> !known.overlaps(days))
-            .orElseGet(() -> untouchedByRetention(watch, days) ? beforeHeld : DaySet.NONE);
+            .orElseGet(() -> untouchedByRetention(tracked, days) ? beforeHeld : DaySet.NONE);
     DaySet had =
         before
             .map(
@@ -370,18 +387,18 @@ final class InputChanges {
     return new InputCheckpoint(
         observed.version(),
         days,
-        had.intersect(ignored(watch)).plus(missed(watch, before)),
+        had.intersect(ignored(tracked)).plus(missed(tracked, before)),
         unborn.intersect(beforeFirst),
         observed.count(),
-        watch.expires() ? DaySet.before(request.today()) : DaySet.NONE);
+        tracked.expires() ? DaySet.before(request.today()) : DaySet.NONE);
   }
 
   /**
    * A source whose first rows are well inside its retention has lost none yet. One that begins
    * close to the edge may have, with a quiet weekend in between.
    */
-  private boolean untouchedByRetention(TrackedInput watch, DaySet days) {
-    DaySet old = tooOld(watch);
+  private boolean untouchedByRetention(TrackedInput tracked, DaySet days) {
+    DaySet old = tooOld(tracked);
     if (old.isEmpty() || days.isEmpty()) {
       return true;
     }
@@ -389,17 +406,17 @@ final class InputChanges {
     return days.first().isAfter(old.last().plusDays(margin));
   }
 
-  private DaySet tooOld(TrackedInput watch) {
-    return new FactExpiry(watch, request.today()).days();
+  private DaySet tooOld(TrackedInput tracked) {
+    return new FactExpiry(tracked, request.today()).days();
   }
 
   /** Returns the days whose changes are not followed. */
-  private DaySet ignored(TrackedInput watch) {
-    return design.freezes() ? tooOld(watch) : DaySet.NONE;
+  private DaySet ignored(TrackedInput tracked) {
+    return design.freezes() ? tooOld(tracked) : DaySet.NONE;
   }
 
   /** The lookback counts from the last day held, so that missed runs leave no day unsettled. */
-  private DaySet doubted(DaySet held) {
+  private DaySet unverifiable(DaySet held) {
     Optional<Span> lookback = design.options().lookback();
     if (request.start().isPresent() || lookback.isEmpty() || held.isEmpty()) {
       return request.range();
@@ -412,14 +429,15 @@ final class InputChanges {
   }
 
   private Stream<TrackedInput> facts() {
-    return design.watches().stream().filter(watch -> watch.join().isEmpty());
+    return design.trackedInputs().stream().filter(tracked -> tracked.join().isEmpty());
   }
 
-  private InputCheckpoint now(TrackedInput watch) {
-    return requireNonNull(now.get(design.keyOf(watch)));
+  private InputCheckpoint now(TrackedInput tracked) {
+    return requireNonNull(now.get(design.keyOf(tracked)));
   }
 
-  private InputInspector.Observation observe(TrackedInput watch, Optional<InputCheckpoint> before) {
-    return inspector.observe(watch, before, watch.join().isPresent() ? read : doubted);
+  private InputInspector.Observation observe(
+      TrackedInput tracked, Optional<InputCheckpoint> before) {
+    return inspector.observe(tracked, before, tracked.join().isPresent() ? read : unverifiable);
   }
 }

@@ -34,7 +34,10 @@ public record InputCheckpoint(
     this(version, days, lost, unborn, count, DaySet.NONE);
   }
 
-  /** Returns the same, found again once some more days were over. */
+  /**
+   * Returns this checkpoint after a later check found the same version, by which time more days
+   * were over.
+   */
   public InputCheckpoint after(DaySet over) {
     return new InputCheckpoint(version, days, lost, unborn, count, past.plus(over));
   }
@@ -48,7 +51,10 @@ public record InputCheckpoint(
     return lost.plus(days.intersect(start)).minus(now);
   }
 
-  /** Of facts a ledger knows the days with rows, or else that they have not begun. */
+  /**
+   * Returns whether this is of a joined source. That of a fact source always has days with rows, or
+   * days before its start.
+   */
   @JsonIgnore
   public boolean isOfJoin() {
     return days.isEmpty() && unborn.isEmpty();

@@ -9,11 +9,14 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 
-/** Something that is computed from inputs, whose changes its ledgers keep track of. */
+/**
+ * A materialization or a stored view, as far as tracking the changes of its inputs needs to know
+ * it.
+ */
 public interface InputConsumer {
   List<SourceUse> inputs();
 
-  List<TrackedInput> watches();
+  List<TrackedInput> trackedInputs();
 
   TableOptions options();
 
@@ -22,15 +25,15 @@ public interface InputConsumer {
   /** Returns whether expired days stay as they were built, or go with their source rows. */
   boolean freezes();
 
-  /** Returns the days that read expired rows of facts which are watched by another time too. */
+  /** Returns the days that read expired rows of facts which are tracked by another time too. */
   default DaySet expiredByAge(LocalDate today) {
     return DaySet.NONE;
   }
 
   /**
-   * Returns the held days on which facts that are watched for the first time cannot have had rows.
+   * Returns the held days on which facts that are tracked for the first time cannot have had rows.
    */
-  default DaySet beforeRows(TrackedInput watch) {
+  default DaySet beforeRows(TrackedInput tracked) {
     return DaySet.NONE;
   }
 
@@ -45,12 +48,12 @@ public interface InputConsumer {
   }
 
   /** Returns what a ledger remembers of an input. */
-  default Optional<InputCheckpoint> seen(Ledger ledger, TrackedInput watch) {
-    return Optional.ofNullable(ledger.inputs().get(keyOf(watch)));
+  default Optional<InputCheckpoint> seen(Ledger ledger, TrackedInput tracked) {
+    return Optional.ofNullable(ledger.inputs().get(keyOf(tracked)));
   }
 
   /** Days seen in one time zone say nothing about those of another. */
-  default String keyOf(TrackedInput watch) {
-    return Hashes.of(watch.key(), zone().getId());
+  default String keyOf(TrackedInput tracked) {
+    return Hashes.of(tracked.key(), zone().getId());
   }
 }

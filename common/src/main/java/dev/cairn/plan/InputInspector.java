@@ -3,7 +3,9 @@ package dev.cairn.plan;
 import dev.cairn.time.DaySet;
 import java.util.Optional;
 
-/** Looks at the sources. It is the planner's only view of them. */
+/**
+ * The questions that the planner may ask about the sources. It learns about them in no other way.
+ */
 public interface InputInspector {
   /**
    * An input as it is now.
@@ -21,21 +23,21 @@ public interface InputInspector {
    * @param days for facts that cannot be inspected, the days to give as changed; for a join, the
    *     days of its facts that matter
    */
-  Observation observe(TrackedInput watch, Optional<InputCheckpoint> before, DaySet days);
+  Observation observe(TrackedInput tracked, Optional<InputCheckpoint> before, DaySet days);
 
   /**
    * Returns those of some days for which rows of facts were added or updated since they were seen,
    * also if the rows are gone again. Returns nothing if the source's history cannot tell.
    */
-  default Optional<DaySet> written(TrackedInput watch, InputCheckpoint before, DaySet days) {
+  default Optional<DaySet> written(TrackedInput tracked, InputCheckpoint before, DaySet days) {
     return Optional.empty();
   }
 
   /**
    * Returns those of some days of the facts that have lost rows since they were seen, which are
-   * past the retention of the watched source by their own time. For a join, those are joined rows.
+   * past the retention of the tracked source by their own time. For a join, those are joined rows.
    */
-  default DaySet lostToExpiry(TrackedInput watch, InputCheckpoint before, DaySet days) {
+  default DaySet lostToExpiry(TrackedInput tracked, InputCheckpoint before, DaySet days) {
     return DaySet.NONE;
   }
 
@@ -43,7 +45,7 @@ public interface InputInspector {
    * Says what was done to facts since they were seen, beyond changing rows, in words that follow
    * the source's name: a column has another type, or a table of Cairn's has another definition.
    */
-  default Optional<String> alteration(TrackedInput watch, InputCheckpoint before) {
+  default Optional<String> alteration(TrackedInput tracked, InputCheckpoint before) {
     return Optional.empty();
   }
 
@@ -51,7 +53,7 @@ public interface InputInspector {
    * Returns the days on which facts have other values than when they were seen, if that can be
    * told. It may read them all, where {@link #observe} would rather name too many days.
    */
-  default Optional<DaySet> differing(TrackedInput watch, InputCheckpoint before) {
+  default Optional<DaySet> differing(TrackedInput tracked, InputCheckpoint before) {
     return Optional.empty();
   }
 }

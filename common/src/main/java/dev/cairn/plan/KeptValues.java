@@ -24,14 +24,17 @@ final class KeptValues {
   static DaySet restated(
       MaterializationDesign design,
       PlanRequest request,
-      InputChanges timeline,
+      InputChanges inputChanges,
       Function<TableName, Optional<Ledger>> ledgers) {
     Optional<Ledger> stored = ledgers.apply(design.wide().name());
     if (!design.options().keepDimensions() || stored.isEmpty()) {
       return DaySet.NONE;
     }
     Ledger wide = stored.get();
-    DaySet kept = days(design, timeline, wide).minus(timeline.expired()).minus(timeline.outlived());
+    DaySet kept =
+        days(design, inputChanges, wide)
+            .minus(inputChanges.expired())
+            .minus(inputChanges.pastTtl());
     boolean recomputed =
         !wide.shape().equals(design.wide().shape())
             || design.wide().columns().stream()
@@ -50,16 +53,17 @@ final class KeptValues {
     return recomputed || newStates || revised || kept.isEmpty()
         ? kept
         : kept.intersect(
-            DaySet.union(timeline.replaced(wide).stream().map(ReplacedFacts.Replacement::days)));
+            DaySet.union(
+                inputChanges.replaced(wide).stream().map(ReplacedFacts.Replacement::days)));
   }
 
   /** Returns the refusal of a run that would restate some days. */
   static String refusal(
-      MaterializationDesign design, InputChanges timeline, Ledger wide, DaySet restated) {
+      MaterializationDesign design, InputChanges inputChanges, Ledger wide, DaySet restated) {
     String values =
         "the dimension values that %s keeps (%s), so nothing was changed."
             .formatted(design.wide().name(), restated.equals(DaySet.ALL) ? "every day" : restated);
-    return timeline.replaced(wide).stream()
+    return inputChanges.replaced(wide).stream()
         .filter(replacement -> replacement.days().overlaps(restated))
         .findFirst()
         .map(
@@ -87,27 +91,28 @@ final class KeptValues {
       StaleDays own =
           new StaleDays(
               kept.list().stream().filter(mark -> joined.contains(mark.source())).toList());
-      for (LeafStates recipe : column.recipes()) {
-        marks = marks.plus(own.map(recipe.reach()::affects));
+      for (LeafStates leafStates : column.statesByLeaf()) {
+        marks = marks.plus(own.map(leafStates.reach()::affects));
       }
     }
     return marks;
   }
 
-  /** A join that is no longer watched, as after its table was moved, may have changed any day. */
-  private static DaySet days(MaterializationDesign design, InputChanges timeline, Ledger wide) {
-    Set<String> watched = design.watches().stream().map(design::keyOf).collect(Collectors.toSet());
+  /** A join that is no longer tracked, as after its table was moved, may have changed any day. */
+  private static DaySet days(MaterializationDesign design, InputChanges inputChanges, Ledger wide) {
+    Set<String> watched =
+        design.trackedInputs().stream().map(design::keyOf).collect(Collectors.toSet());
     boolean unknown =
         wide.inputs().entrySet().stream()
             .anyMatch(input -> !watched.contains(input.getKey()) && input.getValue().isOfJoin());
     return unknown
         ? wide.held()
-        : design.keeping(timeline.catchUp(wide, design.inputs()).stale()).days();
+        : design.keeping(inputChanges.advance(wide, design.inputs()).stale()).days();
   }
 
   private static boolean joinsAnew(TableDesign.Column column) {
     boolean fromStates =
-        column.formula().isPresent() && column.recipes().stream().allMatch(LeafStates::stored);
+        column.formula().isPresent() && column.statesByLeaf().stream().allMatch(LeafStates::stored);
     return !fromStates && targets(column.inputs().stream()).findAny().isPresent();
   }
 

@@ -31,19 +31,19 @@ public record LostDays(
   }
 
   /** Returns the days that the wide table is to get back, whatever the range of the run. */
-  DaySet wanted(MaterializationDesign design, InputChanges timeline) {
+  DaySet wanted(MaterializationDesign design, InputChanges inputChanges) {
     DaySet lost = of(design.wide().name());
-    return lost.equals(DaySet.ALL) ? timeline.sourceDays().hull() : lost;
+    return lost.equals(DaySet.ALL) ? inputChanges.sourceDays().hull() : lost;
   }
 
   /** Returns the days whose kept dimension values no table has as they are needed. */
-  DaySet keptValues(MaterializationDesign design, InputChanges timeline) {
+  DaySet keptValues(MaterializationDesign design, InputChanges inputChanges) {
     boolean fromStates =
         design.wide().columns().stream()
             .allMatch(
                 column ->
                     column.formula().isPresent()
-                        && column.recipes().stream().allMatch(LeafStates::stored));
+                        && column.statesByLeaf().stream().allMatch(LeafStates::stored));
     DaySet lost =
         of(design.statesTable()).plus(fromStates ? DaySet.NONE : of(design.wide().name()));
     if (lost.isEmpty()) {
@@ -51,15 +51,15 @@ public record LostDays(
     }
     return recorded
         .apply(design.wide().name())
-        .map(wide -> design.kept(timeline.catchUp(wide, design.inputs()).stale()).days())
+        .map(wide -> design.kept(inputChanges.advance(wide, design.inputs()).stale()).days())
         .orElse(DaySet.NONE)
         .intersect(lost)
-        .minus(timeline.expired().plus(timeline.outlived()));
+        .minus(inputChanges.expired().plus(inputChanges.pastTtl()));
   }
 
   /** Returns a sentence for each loss that these plans do not make up for. */
   List<String> irreplaceable(
-      MaterializationDesign design, InputChanges timeline, List<TablePlan> plans) {
+      MaterializationDesign design, InputChanges inputChanges, List<TablePlan> plans) {
     List<String> losses = new ArrayList<>();
     for (TablePlan plan : plans) {
       TableName name = plan.table().name();
@@ -71,9 +71,9 @@ public record LostDays(
           losses,
           name,
           "frozen days",
-          of(name).intersect(timeline.expired()).minus(timeline.outlived()));
+          of(name).intersect(inputChanges.expired()).minus(inputChanges.pastTtl()));
     }
-    note(losses, design.wide().name(), "kept dimension values", keptValues(design, timeline));
+    note(losses, design.wide().name(), "kept dimension values", keptValues(design, inputChanges));
     return losses;
   }
 

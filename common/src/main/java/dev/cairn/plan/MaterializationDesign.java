@@ -24,7 +24,7 @@ public record MaterializationDesign(
     List<State> states,
     String statesShape,
     ZoneId zone,
-    List<TrackedInput> watches)
+    List<TrackedInput> trackedInputs)
     implements InputConsumer {
 
   /** The states table's time column. */
@@ -69,7 +69,7 @@ public record MaterializationDesign(
 
   /** Returns the columns by which a rollup without time can freeze some of its rows. */
   public List<PeriodColumn> periodColumns(TableDesign table) {
-    return watches.stream().anyMatch(TrackedInput::expires)
+    return trackedInputs.stream().anyMatch(TrackedInput::expires)
         ? PeriodColumn.of(table, customGrains(table))
         : List.of();
   }
@@ -98,13 +98,13 @@ public record MaterializationDesign(
       return DaySet.NONE;
     }
     DaySet days = DaySet.NONE;
-    for (TrackedInput watch : watches) {
-      Optional<InputCheckpoint> seen = watch.spine() ? Optional.empty() : seen(other, watch);
+    for (TrackedInput tracked : trackedInputs) {
+      Optional<InputCheckpoint> seen = tracked.spine() ? Optional.empty() : seen(other, tracked);
       if (seen.isPresent()) {
-        DaySet expired = seen.get().days().intersect(new FactExpiry(watch, today).days());
+        DaySet expired = seen.get().days().intersect(new FactExpiry(tracked, today).days());
         days =
             days.plus(
-                watch.join().isPresent()
+                tracked.join().isPresent()
                     ? keeping(other.stale()).days()
                     : expired.plus(seen.get().lost()));
       }

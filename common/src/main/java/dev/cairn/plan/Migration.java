@@ -5,7 +5,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Takes a table from one definition to another, for every day that it holds, in one commit.
+ * The work that takes a table from its old definition to its new one. It covers every day that the
+ * table holds, and is published in one commit.
  *
  * @param kept for each column whose numbers stay, its name so far
  * @param step the other columns, and the days to compute them for

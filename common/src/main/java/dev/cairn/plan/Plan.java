@@ -86,10 +86,10 @@ public record Plan(
                 .flatMap(
                     plan ->
                         plan.step()
-                            .recipes()
+                            .statesByLeaf()
                             .map(
-                                recipe ->
-                                    recipe
+                                leafStates ->
+                                    leafStates
                                         .reach()
                                         .reads(
                                             plan.after()

@@ -20,7 +20,10 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Freshness as a pure function of the definitions, the ledgers and what the inspector sees. */
+/**
+ * Decides which days of a materialization's tables to recompute, and why. The plan follows from the
+ * definitions, the ledgers and the inspector's answers alone, so it can be tested without Spark.
+ */
 public final class Planner {
   private Planner() {}
 
@@ -44,29 +47,32 @@ public final class Planner {
     Function<TableName, Optional<Ledger>> stored = lost.stored();
     List<Ledger> existing =
         design.allTables().stream().flatMap(name -> lost.recorded().apply(name).stream()).toList();
-    InputChanges timeline = new InputChanges(design, request, inspector, existing);
+    InputChanges inputChanges = new InputChanges(design, request, inspector, existing);
     // Kept values and today's must not meet in one day, so such a day is restated in every table.
-    DaySet restated = KeptValues.restated(design, request, timeline, stored);
+    DaySet restated = KeptValues.restated(design, request, inputChanges, stored);
     StaleDays accepted =
         StaleDays.of(
             Reason.DEFINITION_CHANGED,
             "",
-            request.allowLoss() ? restated.plus(lost.keptValues(design, timeline)) : DaySet.NONE);
+            request.allowLoss()
+                ? restated.plus(lost.keptValues(design, inputChanges))
+                : DaySet.NONE);
     Function<TableName, Optional<Ledger>> ledgers =
         name -> stored.apply(name).map(ledger -> ledger.marking(accepted));
-    Ledger states = states(design, request, timeline, ledgers.apply(design.statesTable()));
+    Ledger states = states(design, request, inputChanges, ledgers.apply(design.statesTable()));
 
     List<TablePlan> tables = new ArrayList<>();
     List<String> losses = new ArrayList<>();
     DaySet notBefore = DaySet.from(design.options().firstDay().orElse(DayRange.MIN));
     for (TableDesign table : design.tables()) {
-      TablePlanner planner = new TablePlanner(design, table, request, timeline, states, ledgers);
+      TablePlanner planner =
+          new TablePlanner(design, table, request, inputChanges, states, ledgers);
       DaySet wanted =
           tables.isEmpty()
               ? request
-                  .toBuild(timeline.sourceDays())
+                  .toBuild(inputChanges.sourceDays())
                   .intersect(notBefore)
-                  .plus(lost.wanted(design, timeline))
+                  .plus(lost.wanted(design, inputChanges))
               : tables.get(0).after().held();
       tables.add(
           table.time().isPresent()
@@ -75,7 +81,7 @@ public final class Planner {
       losses.addAll(planner.losses());
     }
 
-    List<Refusal> refusals = new ArrayList<>(timeline.refusals());
+    List<Refusal> refusals = new ArrayList<>(inputChanges.refusals());
     if (!losses.isEmpty() && !request.allowLoss()) {
       refusals.add(
           new Refusal(
@@ -89,13 +95,16 @@ public final class Planner {
           new Refusal(
               ErrorCode.WOULD_LOSE_HISTORY,
               KeptValues.refusal(
-                  design, timeline, stored.apply(design.wide().name()).orElseThrow(), restated)));
+                  design,
+                  inputChanges,
+                  stored.apply(design.wide().name()).orElseThrow(),
+                  restated)));
     }
     if (!request.allowLoss()) {
-      forgetting(design, timeline, lost.recorded().apply(design.wide().name()))
+      forgetting(design, inputChanges, lost.recorded().apply(design.wide().name()))
           .ifPresent(why -> refusals.add(new Refusal(ErrorCode.WOULD_LOSE_HISTORY, why)));
     }
-    List<String> gone = lost.irreplaceable(design, timeline, tables);
+    List<String> gone = lost.irreplaceable(design, inputChanges, tables);
     if (!gone.isEmpty() && !request.allowLoss()) {
       refusals.add(LostDays.refusal(gone));
     }
@@ -103,13 +112,13 @@ public final class Planner {
         design,
         request,
         tables,
-        distrust(states, request, timeline, tables),
-        timeline.expired(),
-        timeline.lapsed(),
+        distrust(states, request, inputChanges, tables),
+        inputChanges.expired(),
+        inputChanges.lapsed(),
         restated,
-        timeline.factDays(),
-        timeline.opaque(),
-        timeline.rowsWithoutTime(),
+        inputChanges.factDays(),
+        inputChanges.opaque(),
+        inputChanges.rowsWithoutTime(),
         refusals);
   }
 
@@ -118,14 +127,14 @@ public final class Planner {
    * that exists.
    */
   private static Optional<String> forgetting(
-      MaterializationDesign design, InputChanges timeline, Optional<Ledger> wide) {
+      MaterializationDesign design, InputChanges inputChanges, Optional<Ledger> wide) {
     ResolvedQuery query = design.wide().query();
     if (design.freezes()
-        || timeline.expiring().isEmpty()
+        || inputChanges.expiring().isEmpty()
         || (query.times().isEmpty() && query.customGrains().isEmpty())) {
       return Optional.empty();
     }
-    Optional<DaySet> dropped = wide.map(timeline::dropped);
+    Optional<DaySet> dropped = wide.map(inputChanges::dropped);
     if (dropped.filter(DaySet::isEmpty).isPresent()) {
       return Optional.empty();
     }
@@ -140,7 +149,7 @@ public final class Planner {
                     .map("days whose source rows have expired (%s)"::formatted)
                     .orElse(
                         "each day that expires in source '%s'"
-                            .formatted(timeline.expiring().get(0))),
+                            .formatted(inputChanges.expiring().get(0))),
                 query.whole().isPresent()
                     ? "Store the plain metrics by time under another name and apply that to the stored rows"
                     : "Group by metric time under another name and add a rollup by that grain"));
@@ -150,7 +159,7 @@ public final class Planner {
   private static Ledger states(
       MaterializationDesign design,
       PlanRequest request,
-      InputChanges timeline,
+      InputChanges inputChanges,
       Optional<Ledger> stored) {
     Ledger ledger =
         stored
@@ -165,13 +174,13 @@ public final class Planner {
             .map(Planner::inputOf)
             .toList();
     Ledger kept = ledger.withColumns(columns).without(columns.isEmpty() ? DaySet.ALL : DaySet.NONE);
-    return timeline
-        .catchUp(kept, inputs)
+    return inputChanges
+        .advance(kept, inputs)
         .marking(
             StaleDays.of(
                 Reason.FORCED,
                 "",
-                request.force() ? request.range().minus(timeline.expired()) : DaySet.NONE));
+                request.force() ? request.range().minus(inputChanges.expired()) : DaySet.NONE));
   }
 
   /**
@@ -179,8 +188,8 @@ public final class Planner {
    * periods included.
    */
   private static Ledger distrust(
-      Ledger states, PlanRequest request, InputChanges timeline, List<TablePlan> tables) {
-    if (timeline.opaque().isEmpty() || request.start().isEmpty()) {
+      Ledger states, PlanRequest request, InputChanges inputChanges, List<TablePlan> tables) {
+    if (inputChanges.opaque().isEmpty() || request.start().isEmpty()) {
       return states;
     }
     DaySet read =
@@ -190,11 +199,11 @@ public final class Planner {
                 .flatMap(
                     plan ->
                         plan.step()
-                            .recipes()
-                            .map(recipe -> recipe.reach().reads(plan.step().days()))));
+                            .statesByLeaf()
+                            .map(leafStates -> leafStates.reach().reads(plan.step().days()))));
     return states.marking(
         StaleDays.of(
-            Reason.UNVERIFIABLE, timeline.opaque().get(0), read.minus(timeline.expired())));
+            Reason.UNVERIFIABLE, inputChanges.opaque().get(0), read.minus(inputChanges.expired())));
   }
 
   static SourceUse inputOf(State state) {

@@ -7,14 +7,14 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * Tells facts that were made over from facts that changed on some days. Reading the former anew
- * would restate every kept dimension value.
+ * Tells a fact source that was replaced as a whole from one that changed on some days. Recomputing
+ * all days of a replaced source would overwrite every kept dimension value.
  *
  * @param now the facts, compared with {@code before}
  * @param followed the stored days that had rows, and whose changes count
  */
 record ReplacedFacts(
-    TrackedInput watch,
+    TrackedInput tracked,
     InputCheckpoint before,
     InputInspector.Observation now,
     DaySet followed,
@@ -32,8 +32,8 @@ record ReplacedFacts(
     if (!isSweeping()) {
       return Optional.empty();
     }
-    DaySet days = inspector.differing(watch, before).orElse(now.changed().days());
-    Optional<String> how = inspector.alteration(watch, before);
+    DaySet days = inspector.differing(tracked, before).orElse(now.changed().days());
+    Optional<String> how = inspector.alteration(tracked, before);
     if (how.isEmpty() && days.equals(DaySet.ALL)) {
       // With the same version, that is only a guess at what is to come from upstream.
       how =
@@ -47,7 +47,7 @@ record ReplacedFacts(
               : Optional.empty();
     }
     DaySet reached = DaySet.union(reaches.stream().map(reach -> reach.affects(days)));
-    return how.map(words -> new Replacement(watch.source().name(), words, reached.plus(days)));
+    return how.map(words -> new Replacement(tracked.source().name(), words, reached.plus(days)));
   }
 
   /**
@@ -60,15 +60,15 @@ record ReplacedFacts(
       return kept;
     }
     DaySet needed = DaySet.union(reaches.stream().map(reach -> reach.reads(kept)));
-    return needed.plus(kept).minus(inspector.differing(watch, before).orElse(DaySet.ALL));
+    return needed.plus(kept).minus(inspector.differing(tracked, before).orElse(DaySet.ALL));
   }
 
   /** Returns whether they seem to have changed on every day, or did so through an edit. */
   private boolean isSweeping() {
     DaySet changed = now.changed().days();
-    return !watch.spine()
+    return !tracked.spine()
         && !now.version().equals(InputCheckpoint.OPAQUE)
         && !changed.isEmpty()
-        && (followed.minus(changed).isEmpty() || inspector.alteration(watch, before).isPresent());
+        && (followed.minus(changed).isEmpty() || inspector.alteration(tracked, before).isPresent());
   }
 }

@@ -11,7 +11,7 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Days that need work, each with its reasons. */
+/** The days that have to be recomputed, each with its reasons. An entry is called a mark. */
 public record StaleDays(@JsonValue List<StaleRange> list) {
   public static final StaleDays NONE = new StaleDays(List.of());
 

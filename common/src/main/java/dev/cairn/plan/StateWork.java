@@ -31,14 +31,15 @@ public record StateWork(DaySet replaced, Map<State, DaySet> added) {
     Map<State, DaySet> needs = new LinkedHashMap<>();
     design.states().forEach(state -> needs.put(state, kept.minus(stale)));
     for (ComputeStep step : steps) {
-      step.recipes()
+      step.statesByLeaf()
           .forEach(
-              recipe ->
-                  recipe
+              leafStates ->
+                  leafStates
                       .storedStates()
                       .forEach(
                           state ->
-                              needs.merge(state, recipe.reach().reads(step.days()), DaySet::plus)));
+                              needs.merge(
+                                  state, leafStates.reach().reads(step.days()), DaySet::plus)));
     }
     DaySet replaced =
         DaySet.union(needs.values().stream()).minus(ledger.held().minus(stale)).minus(expired);

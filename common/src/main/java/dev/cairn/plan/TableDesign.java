@@ -32,17 +32,17 @@ public record TableDesign(
    * A metric's column.
    *
    * @param formula present if it is put together from states; otherwise the plain path computes it
-   * @param recipes one for each leaf of the formula
+   * @param statesByLeaf one for each leaf of the formula
    */
   public record Column(
       String name,
       String hash,
       List<SourceUse> inputs,
       Optional<Formula> formula,
-      List<LeafStates> recipes) {
+      List<LeafStates> statesByLeaf) {
     public Column {
       inputs = List.copyOf(inputs);
-      recipes = List.copyOf(recipes);
+      statesByLeaf = List.copyOf(statesByLeaf);
     }
   }
 

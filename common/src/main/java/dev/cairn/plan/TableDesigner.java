@@ -61,8 +61,8 @@ final class TableDesigner {
     List<State> states =
         tables.stream()
             .flatMap(table -> table.columns().stream())
-            .flatMap(column -> column.recipes().stream())
-            .flatMap(recipe -> recipe.storedStates().stream())
+            .flatMap(column -> column.statesByLeaf().stream())
+            .flatMap(leafStates -> leafStates.storedStates().stream())
             .distinct()
             .toList();
     return new MaterializationDesign(
@@ -71,20 +71,21 @@ final class TableDesigner {
         states,
         Hashes.of(zone.getId(), Hashes.ofUnordered(wide.attributes().stream())),
         zone,
-        watches());
+        trackedInputs());
   }
 
   /**
    * Change detection looks at changed rows alone, which says nothing about a function over other
    * rows.
    */
-  private List<TrackedInput> watches() {
-    List<TrackedInput> watches = TrackedInput.of(inputs().toList());
-    for (TrackedInput watch : watches.stream().filter(watch -> watch.join().isEmpty()).toList()) {
+  private List<TrackedInput> trackedInputs() {
+    List<TrackedInput> trackedInputs = TrackedInput.of(inputs().toList());
+    for (TrackedInput tracked :
+        trackedInputs.stream().filter(tracked -> tracked.join().isEmpty()).toList()) {
       Optional<String> windowed =
           Stream.concat(
-                  Stream.of(watch.facts().time()),
-                  watch.terms().stream().map(SourceExpression::expr))
+                  Stream.of(tracked.facts().time()),
+                  tracked.terms().stream().map(SourceExpression::expr))
               .filter(SqlTokens::hasWindowFunction)
               .findFirst();
       if (windowed.isPresent()) {
@@ -92,13 +93,13 @@ final class TableDesigner {
             ErrorCode.INVALID_DEFINITION,
             "%s: Source '%s' has a window function in the expr '%s', which '%s' cannot store. Move it into a sql_query of the source."
                 .formatted(
-                    watch.source().position(),
-                    watch.source().name(),
+                    tracked.source().position(),
+                    tracked.source().name(),
                     windowed.get().strip(),
                     definition.name()));
       }
     }
-    return watches;
+    return trackedInputs;
   }
 
   private TableDesign table(TableName name, ResolvedQuery query) {
@@ -139,7 +140,7 @@ final class TableDesigner {
         metric
             .formula()
             .filter(known -> fromStates && known.leaves().allMatch(this::groupsLikeWide));
-    List<LeafStates> recipes =
+    List<LeafStates> statesByLeaf =
         formula.stream()
             .flatMap(Formula::leaves)
             .distinct()
@@ -149,7 +150,11 @@ final class TableDesigner {
                         leaf, requireNonNull(groups.get(leaf.aggregate().facts())), keepValues))
             .toList();
     return new TableDesign.Column(
-        metric.name(), Hashes.of(metric.hash(), zone.getId()), metric.inputs(), formula, recipes);
+        metric.name(),
+        Hashes.of(metric.hash(), zone.getId()),
+        metric.inputs(),
+        formula,
+        statesByLeaf);
   }
 
   private boolean groupsLikeWide(Formula.Leaf leaf) {

@@ -20,7 +20,7 @@ final class TablePlanner {
   private final MaterializationDesign design;
   private final TableDesign table;
   private final PlanRequest request;
-  private final InputChanges timeline;
+  private final InputChanges inputChanges;
   private final Ledger states;
   private final Function<TableName, Optional<Ledger>> ledgers;
   private final Map<String, String> kept = new LinkedHashMap<>();
@@ -33,13 +33,13 @@ final class TablePlanner {
       MaterializationDesign design,
       TableDesign table,
       PlanRequest request,
-      InputChanges timeline,
+      InputChanges inputChanges,
       Ledger states,
       Function<TableName, Optional<Ledger>> ledgers) {
     this.design = design;
     this.table = table;
     this.request = request;
-    this.timeline = timeline;
+    this.inputChanges = inputChanges;
     this.states = states;
     this.ledgers = ledgers;
     Ledger stored = ledgers.apply(table.name()).orElseGet(table::emptyLedger);
@@ -56,7 +56,7 @@ final class TablePlanner {
       }
     }
     this.ledger =
-        timeline.catchUp(
+        inputChanges.advance(
             revised(stored),
             inputs(
                 table.columns().stream()
@@ -87,22 +87,26 @@ final class TablePlanner {
    */
   TablePlan byPeriod(DaySet wanted) {
     DaySet range = table.widen(request.range());
-    DaySet held = ledger.held().equals(DaySet.ALL) ? timeline.sourceDays().hull() : ledger.held();
-    DaySet outlived = table.narrow(timeline.outlived());
-    DaySet staying = table.widen(held).minus(outlived);
+    DaySet held =
+        ledger.held().equals(DaySet.ALL) ? inputChanges.sourceDays().hull() : ledger.held();
+    DaySet pastTtl = table.narrow(inputChanges.pastTtl());
+    DaySet staying = table.widen(held).minus(pastTtl);
     if (request.dropOutdated() && !computed.isEmpty()) {
-      DaySet irreplaceable = timeline.expired().plus(blocked(table.columns()));
+      DaySet irreplaceable = inputChanges.expired().plus(blocked(table.columns()));
       noteLoss("--drop-outdated", staying.minus(range).intersect(irreplaceable));
       staying = staying.intersect(range);
     }
     DaySet blocked = blocking(staying);
-    DaySet missing = wanted.minus(staying).minus(outlived);
+    DaySet missing = wanted.minus(staying).minus(pastTtl);
     StaleDays work = StaleDays.of(Reason.MISSING, "", missing.minus(blocked));
     Optional<Migration> migration = migration(staying, table.widen(work.days()));
 
     Ledger migrated = migration.map(Migration::after).orElse(ledger);
     DaySet frozen =
-        migrated.held().intersect(blocked.plus(table.narrow(timeline.expired()))).minus(outlived);
+        migrated
+            .held()
+            .intersect(blocked.plus(table.narrow(inputChanges.expired())))
+            .minus(pastTtl);
     if (migration.filter(Migration::whole).isPresent()) {
       return new TablePlan(
           table,
@@ -115,8 +119,8 @@ final class TablePlanner {
           missing.intersect(blocked));
     }
     StaleDays due = due(migrated).within(range).plus(request.upgrades(migrated.stale()));
-    work = work.plus(due.minus(frozen).minus(outlived));
-    DaySet clear = migrated.held().intersect(outlived);
+    work = work.plus(due.minus(frozen).minus(pastTtl));
+    DaySet clear = migrated.held().intersect(pastTtl);
     if (work.list().stream().anyMatch(mark -> mark.source().equals(table.name().toString()))) {
       // Whoever wrote to the table may have put rows on days that it does not hold.
       clear = clear.plus(migrated.held().complement());
@@ -264,10 +268,10 @@ final class TablePlanner {
       boolean stopsFreezing = !design.freezes() && !ledger.held().equals(DaySet.ALL);
       noteLoss(
           "The new definition",
-          ledger.held().intersect(stopsFreezing ? timeline.pastRetention() : lost));
+          ledger.held().intersect(stopsFreezing ? inputChanges.pastRetention() : lost));
       return;
     }
-    DaySet expired = staying.intersect(table.widen(timeline.expired()));
+    DaySet expired = staying.intersect(table.widen(inputChanges.expired()));
     ledger
         .columns()
         .forEach(
@@ -301,14 +305,14 @@ final class TablePlanner {
                     && found.columns().equals(staging.emptyLedger().columns())
                     && !found.needsUpgrade()
                     && found.revisions().equals(staging.revisions()))
-        .map(found -> timeline.catchUp(found, inputs(computed)));
+        .map(found -> inputChanges.advance(found, inputs(computed)));
   }
 
   /**
    * Returns the periods for which these columns would have to read an expired day from its source.
    */
   private DaySet blocked(List<TableDesign.Column> columns) {
-    DaySet expired = timeline.expired();
+    DaySet expired = inputChanges.expired();
     if (expired.isEmpty()) {
       return expired;
     }
@@ -319,16 +323,16 @@ final class TablePlanner {
       if (column.formula().isEmpty()) {
         column.inputs().forEach(input -> blocked.add(input.reach().affects(expired)));
       }
-      for (LeafStates recipe : column.recipes()) {
-        recipe
+      for (LeafStates leafStates : column.statesByLeaf()) {
+        leafStates
             .storedStates()
             .forEach(
                 state ->
                     blocked.add(
-                        recipe
+                        leafStates
                             .reach()
                             .affects(
-                                recipe.stored()
+                                leafStates.stored()
                                     ? expired.minus(states.daysOf(state.hash()).minus(outdated))
                                     : expired)));
       }

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * One thing to check for changes: some facts, or a source that is joined to them.
+ * One input whose changes a ledger tracks: a fact source, or a source that is joined to one.
  *
  * @param terms what is read of the facts, or of the joined source
  */
@@ -42,27 +42,30 @@ public record TrackedInput(
     return join.isEmpty() && facts.source().retention().isPresent();
   }
 
-  /** Returns the keys of the watches that cover an input. */
+  /** Returns the keys of the tracked inputs that cover one use of a source. */
   static Set<String> keysOf(SourceUse input) {
     return Stream.concat(Stream.of(Optional.<Join>empty()), joinsOf(input).map(Optional::of))
         .map(join -> key(input.facts(), join))
         .collect(Collectors.toSet());
   }
 
-  /** Returns the watches for some inputs. Those of one joined source all have the same terms. */
+  /**
+   * Returns what to track for some uses of sources. Those of one joined source all have the same
+   * terms.
+   */
   static List<TrackedInput> of(Collection<SourceUse> inputs) {
-    Map<String, TrackedInput> watches = new LinkedHashMap<>();
+    Map<String, TrackedInput> trackedInputs = new LinkedHashMap<>();
     Map<String, Map<String, SourceExpression>> terms = new HashMap<>();
     for (SourceUse input : inputs) {
       Facts facts = input.facts();
-      watches.merge(
+      trackedInputs.merge(
           key(facts, Optional.empty()),
           new TrackedInput(facts, Optional.empty(), List.of(), input.spine()),
           (a, b) -> a.spine() ? b : a);
       joinsOf(input)
           .forEach(
               join ->
-                  watches.putIfAbsent(
+                  trackedInputs.putIfAbsent(
                       key(facts, Optional.of(join)),
                       new TrackedInput(facts, Optional.of(join), List.of(), /* spine= */ false)));
       Stream.concat(input.fields().stream(), joinsOf(input).flatMap(TrackedInput::fieldsOf))
@@ -72,11 +75,11 @@ public record TrackedInput(
                       .computeIfAbsent(side(facts, field.join()), key -> new TreeMap<>())
                       .put(field.term().hash(), field.term()));
     }
-    return watches.values().stream()
+    return trackedInputs.values().stream()
         .map(
-            watch ->
-                watch.reading(
-                    terms.getOrDefault(side(watch.facts(), watch.join()), Map.of()).values()))
+            tracked ->
+                tracked.reading(
+                    terms.getOrDefault(side(tracked.facts(), tracked.join()), Map.of()).values()))
         .toList();
   }
 

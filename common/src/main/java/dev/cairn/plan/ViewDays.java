@@ -40,7 +40,7 @@ final class ViewDays {
       // Each day is a query, so a far-off date does not bring the days in between along.
       return upToToday(held).plus(upTo(DayRange.MAX, held).intersect(toCome));
     }
-    if (!dated && !design.dependence().sourced()) {
+    if (!dated && !design.dependencies().sourced()) {
       return upTo(DayRange.MAX, held);
     }
     return toCome.isEmpty() ? upToToday(held) : upTo(toCome.last(), held);
@@ -65,7 +65,7 @@ final class ViewDays {
       return upToToday(held).intersect(DaySet.before(request.today()));
     }
     boolean looksBack =
-        !design.dependence().repeatable() && design.options().lookback().isPresent();
+        !design.dependencies().repeatable() && design.options().lookback().isPresent();
     return looksBack && design.byDay() && request.end().isEmpty()
         ? upToToday(held).intersect(DaySet.before(request.today().plusDays(1)))
         : all(held);
@@ -128,7 +128,7 @@ final class ViewDays {
     if (!timed()) {
       return dated ? request.today() : DayRange.MAX;
     }
-    if (!dated && !design.dependence().sourced()) {
+    if (!dated && !design.dependencies().sourced()) {
       return request.today();
     }
     DaySet past = sourceDays.intersect(DaySet.between(DayRange.MIN, request.today()));
@@ -143,6 +143,6 @@ final class ViewDays {
   }
 
   private boolean timed() {
-    return !design.dependence().reads(ViewDependencies.Role.TIMED).isEmpty();
+    return !design.dependencies().reads(ViewDependencies.Role.TIMED).isEmpty();
   }
 }

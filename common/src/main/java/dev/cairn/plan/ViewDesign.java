@@ -46,10 +46,10 @@ public record ViewDesign(
     TableName table,
     String sqlHash,
     ZoneId zone,
-    ViewDependencies dependence,
+    ViewDependencies dependencies,
     List<SourceUse> inputs,
     List<SourceUse> ages,
-    List<TrackedInput> watches,
+    List<TrackedInput> trackedInputs,
     List<Retention> retentions,
     Set<String> ageless,
     DaySet beforeRows)
@@ -77,15 +77,15 @@ public record ViewDesign(
       TableName table,
       String sqlHash,
       ZoneId zone,
-      ViewDependencies dependence,
+      ViewDependencies dependencies,
       Function<TableName, Optional<Retention>> declared) {
     Function<ViewDependencies.Read, Optional<Retention>> kept =
         read -> retention(read, declared.apply(read.name()), view);
-    boolean freezes = freezes(view, mode(view, dependence));
+    boolean freezes = freezes(view, mode(view, dependencies));
     List<SourceUse> inputs = new ArrayList<>();
     List<SourceUse> ages = new ArrayList<>();
     List<ViewDependencies.Read> whole = new ArrayList<>();
-    for (ViewDependencies.Read read : dependence.reads()) {
+    for (ViewDependencies.Read read : dependencies.reads()) {
       Optional<Retention> retention = kept.apply(read);
       Optional<ViewDependencies.Read> byAge =
           freezes && retention.isPresent() ? read.byAge() : Optional.empty();
@@ -97,10 +97,10 @@ public record ViewDesign(
         whole.add(read);
       }
     }
-    List<TrackedInput> watches =
+    List<TrackedInput> trackedInputs =
         TrackedInput.of(Stream.concat(inputs.stream(), ages.stream()).toList());
     // The view's own retention is meant for its tables with a time, if it has any.
-    boolean anyTime = watches.stream().anyMatch(TrackedInput::expires);
+    boolean anyTime = trackedInputs.stream().anyMatch(TrackedInput::expires);
     Set<String> ageless =
         whole.stream()
             .filter(read -> freezes && (!anyTime || declared.apply(read.name()).isPresent()))
@@ -111,10 +111,10 @@ public record ViewDesign(
         table,
         sqlHash,
         zone,
-        dependence,
+        dependencies,
         List.copyOf(inputs),
         List.copyOf(ages),
-        watches,
+        trackedInputs,
         whole.stream().flatMap(read -> kept.apply(read).stream()).toList(),
         ageless,
         DaySet.NONE);
@@ -187,9 +187,10 @@ public record ViewDesign(
         .toList();
   }
 
-  /** Returns whether a ledger was written before the age of some table was watched. */
+  /** Returns whether a ledger was written before the age of some table was tracked. */
   public boolean hasNewAge(Ledger ledger) {
-    return watches.stream().anyMatch(watch -> isOfAge(watch) && seen(ledger, watch).isEmpty());
+    return trackedInputs.stream()
+        .anyMatch(tracked -> isOfAge(tracked) && seen(ledger, tracked).isEmpty());
   }
 
   /** Returns the same for a table that has no rows before some day. */
@@ -199,22 +200,22 @@ public record ViewDesign(
         table,
         sqlHash,
         zone,
-        dependence,
+        dependencies,
         inputs,
         ages,
-        watches,
+        trackedInputs,
         retentions,
         ageless,
         DaySet.before(first));
   }
 
   @Override
-  public DaySet beforeRows(TrackedInput watch) {
-    return isOfAge(watch) ? beforeRows : DaySet.NONE;
+  public DaySet beforeRows(TrackedInput tracked) {
+    return isOfAge(tracked) ? beforeRows : DaySet.NONE;
   }
 
-  private static boolean isOfAge(TrackedInput watch) {
-    return watch.spine() && watch.expires();
+  private static boolean isOfAge(TrackedInput tracked) {
+    return tracked.spine() && tracked.expires();
   }
 
   @Override
@@ -222,25 +223,25 @@ public record ViewDesign(
     return DaySet.union(
         TrackedInput.of(ages).stream()
             .flatMap(
-                watch ->
+                tracked ->
                     ages.stream()
-                        .filter(age -> age.facts().equals(watch.facts()))
-                        .map(age -> age.reach().affects(new FactExpiry(watch, today).days()))));
+                        .filter(age -> age.facts().equals(tracked.facts()))
+                        .map(age -> age.reach().affects(new FactExpiry(tracked, today).days()))));
   }
 
   public Optional<String> dayColumn() {
-    return Optional.of(dependence.dayColumn()).filter(name -> !name.isEmpty());
+    return Optional.of(dependencies.dayColumn()).filter(name -> !name.isEmpty());
   }
 
   public Mode mode() {
-    return mode(view, dependence);
+    return mode(view, dependencies);
   }
 
-  private static Mode mode(View view, ViewDependencies dependence) {
+  private static Mode mode(View view, ViewDependencies dependencies) {
     return switch (view.kind()) {
       case UNSTORED, CATALOG, REPLACE -> Mode.REPLACE;
       case DELETE_INSERT ->
-          dependence.dayColumn().equalsIgnoreCase(view.incrementalKey().orElseThrow())
+          dependencies.dayColumn().equalsIgnoreCase(view.incrementalKey().orElseThrow())
               ? Mode.DAYS
               : Mode.KEYS;
       case APPEND -> Mode.APPEND;
@@ -255,7 +256,7 @@ public record ViewDesign(
 
   /** Returns whether any day can be computed and replaced apart from the others. */
   public boolean hasIndependentDays() {
-    return mode() == Mode.DAYS && !dependence.together();
+    return mode() == Mode.DAYS && !dependencies.together();
   }
 
   /** Returns the ledger of a table of the view's rows while it holds no day. */
@@ -289,7 +290,7 @@ public record ViewDesign(
 
   /** Returns the column as the query spells it. */
   public String column(String name) {
-    return dependence.columns().keySet().stream()
+    return dependencies.columns().keySet().stream()
         .filter(name::equalsIgnoreCase)
         .findFirst()
         .orElseThrow();
@@ -308,7 +309,7 @@ public record ViewDesign(
             wanted -> {
               String column = column(wanted.column());
               return new PartitionColumn(
-                  wanted, column, requireNonNull(dependence.columns().get(column)));
+                  wanted, column, requireNonNull(dependencies.columns().get(column)));
             });
   }
 
@@ -321,7 +322,7 @@ public record ViewDesign(
   /** Returns the ledger's entries for the query's columns, whose hashes cover their types. */
   Map<String, Ledger.Column> columns() {
     Map<String, Ledger.Column> columns = new TreeMap<>();
-    dependence
+    dependencies
         .columns()
         .forEach(
             (name, type) -> columns.put(name, new Ledger.Column(Hashes.of(type), DaySet.NONE)));

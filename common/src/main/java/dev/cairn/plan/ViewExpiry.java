@@ -11,26 +11,30 @@ import java.util.stream.Stream;
 final class ViewExpiry {
   private final ViewDesign design;
   private final PlanRequest request;
-  private final InputChanges timeline;
+  private final InputChanges inputChanges;
   private final Ledger stored;
   private final List<SourceUse> expiring;
   private final DaySet blocked;
 
   /** {@code days} are those that the view is meant to have. */
   ViewExpiry(
-      ViewDesign design, PlanRequest request, InputChanges timeline, Ledger stored, DaySet days) {
+      ViewDesign design,
+      PlanRequest request,
+      InputChanges inputChanges,
+      Ledger stored,
+      DaySet days) {
     this.design = design;
     this.request = request;
-    this.timeline = timeline;
+    this.inputChanges = inputChanges;
     this.stored = stored;
     this.expiring = design.expiring();
-    DaySet expired = timeline.pastRetention();
+    DaySet expired = inputChanges.pastRetention();
     DaySet reading = expired.isEmpty() ? expired : reading(expired).plus(DaySet.UNTIMED);
     boolean everyDay =
         unprovable()
             || (design.mode() == ViewDesign.Mode.DAYS
-                && design.dependence().together()
-                && reading.overlaps(days.plus(stored.held()).minus(timeline.outlived())));
+                && design.dependencies().together()
+                && reading.overlaps(days.plus(stored.held()).minus(inputChanges.pastTtl())));
     this.blocked = unaccepted(everyDay ? DaySet.ALL : reading);
   }
 
@@ -39,7 +43,10 @@ final class ViewExpiry {
     return blocked;
   }
 
-  /** Returns those, and the days that are themselves older than a table which is read whole. */
+  /**
+   * Returns the {@link #blocked} days, and those that are themselves older than a table which is
+   * read whole.
+   */
   DaySet frozen() {
     return blocked.plus(
         unaccepted(
@@ -49,19 +56,21 @@ final class ViewExpiry {
   /** Moves the ledger to the current versions. Rows that merely expired make no day stale. */
   Ledger caughtUp() {
     if (blocked.isEmpty()) {
-      return timeline.catchUp(stored, design.inputs());
+      return inputChanges.advance(stored, design.inputs());
     }
     Ledger unmarked = stored.withStale(StaleDays.NONE);
-    StaleDays changes = timeline.catchUp(unmarked, design.inputs()).stale();
+    StaleDays changes = inputChanges.advance(unmarked, design.inputs()).stale();
     if (!design.ages().isEmpty()) {
-      changes = changes.minus(blocked.minus(timeline.catchUp(unmarked, expiring).stale().days()));
+      changes =
+          changes.minus(blocked.minus(inputChanges.advance(unmarked, expiring).stale().days()));
     }
-    // A change of every day would otherwise put rows without a time in arrears, where there are
-    // none.
+    // A change of every day would otherwise mark the rows without a time as pending, although there
+    // are none.
     boolean untimed =
-        !timeline.rowsWithoutTime().isEmpty() || seen(stored).anyMatch(seen -> seen.count() > 0);
-    return timeline
-        .catchUp(stored, List.of())
+        !inputChanges.rowsWithoutTime().isEmpty()
+            || seen(stored).anyMatch(seen -> seen.count() > 0);
+    return inputChanges
+        .advance(stored, List.of())
         .marking(untimed || !design.freezes() ? changes : changes.minus(DaySet.UNTIMED));
   }
 
@@ -82,8 +91,9 @@ final class ViewExpiry {
     if (timed.isEmpty()) {
       return DaySet.ALL;
     }
-    return DaySet.union(timed.stream().map(input -> input.reach().affects(timeline.sourceDays())))
-        .plus(timeline.rowsWithoutTime().isEmpty() ? DaySet.NONE : DaySet.UNTIMED)
+    return DaySet.union(
+            timed.stream().map(input -> input.reach().affects(inputChanges.sourceDays())))
+        .plus(inputChanges.rowsWithoutTime().isEmpty() ? DaySet.NONE : DaySet.UNTIMED)
         .plus(reading(lost(ledger)).intersect(onwards(ledger.held())));
   }
 
@@ -92,7 +102,7 @@ final class ViewExpiry {
    */
   DaySet incomplete(Ledger ledger) {
     DaySet beforeRows = DaySet.union(seen(ledger).map(seen -> onwards(seen.days()).complement()));
-    DaySet gone = beforeRows.intersect(timeline.pastRetention()).plus(lost(ledger));
+    DaySet gone = beforeRows.intersect(inputChanges.pastRetention()).plus(lost(ledger));
     return unprovable() ? DaySet.ALL : reading(gone);
   }
 
@@ -103,9 +113,9 @@ final class ViewExpiry {
   }
 
   private Stream<InputCheckpoint> seen(Ledger ledger) {
-    return design.watches().stream()
+    return design.trackedInputs().stream()
         .filter(TrackedInput::expires)
-        .flatMap(watch -> design.seen(ledger, watch).stream());
+        .flatMap(tracked -> design.seen(ledger, tracked).stream());
   }
 
   private boolean unprovable() {

@@ -20,7 +20,7 @@ import java.util.Optional;
  * @param rewrite how much of the table is written anew
  * @param staged the ledger of what an earlier run has computed of a rebuild, if it is usable
  * @param frozen held days that cannot be computed again
- * @param arrears what the table lacks for good
+ * @param pendingDays what the table lacks for good
  * @param sourceDays the days on which its timed inputs have rows
  * @param refusals why the plan must not be carried out, if it must not
  */
@@ -35,7 +35,7 @@ public record ViewPlan(
     Rewrite rewrite,
     Optional<Ledger> staged,
     DaySet frozen,
-    PendingDays arrears,
+    PendingDays pendingDays,
     DaySet sourceDays,
     List<Refusal> refusals) {
   /** What becomes of the rows that a table has, beside those of the days that are computed. */
@@ -55,23 +55,23 @@ public record ViewPlan(
    */
   public record PendingDays(DaySet days, DaySet lost) {}
 
-  /** Returns a sentence about the days in arrears, if there are any. */
-  public Optional<String> arrearsNote() {
-    if (arrears.days().isEmpty()) {
+  /** Returns a sentence about the days that no run can bring up to date, if there are any. */
+  public Optional<String> pendingDaysNote() {
+    if (pendingDays.days().isEmpty()) {
       return Optional.empty();
     }
     String outcome =
-        arrears.lost().isEmpty()
+        pendingDays.lost().isEmpty()
             ? "Answers compute them while their rows last, but tables that are built from the view lack them."
             : "Rows that they read may be gone, so answers that read the view are refused.";
     String range =
-        arrears.days().last().equals(DayRange.MAX)
+        pendingDays.days().last().equals(DayRange.MAX)
             ? ", or give it the strategy create+replace"
             : " and those days as the range";
     return Optional.of(
         ("%s is not up to date on %s: those days may read expired rows, so no run computes them. %s"
                 + " To store them from the rows that are left, run it with --force --allow-loss%s.")
-            .formatted(design.table(), shown(arrears.days()), outcome, range));
+            .formatted(design.table(), shown(pendingDays.days()), outcome, range));
   }
 
   public boolean idle() {
@@ -96,13 +96,13 @@ public record ViewPlan(
         request,
         ledger,
         work,
-        days.plus(early).plus(arrears.days()),
+        days.plus(early).plus(pendingDays.days()),
         DaySet.NONE,
         clear,
         replaces ? Rewrite.ALL : rewrite,
         Optional.empty(),
-        frozen.minus(arrears.days()),
-        arrears,
+        frozen.minus(pendingDays.days()),
+        pendingDays,
         sourceDays,
         refusals);
   }
@@ -110,7 +110,18 @@ public record ViewPlan(
   /** Returns the same plan, to be shown for these days in the place of its tables' days. */
   public ViewPlan over(DaySet known) {
     return new ViewPlan(
-        design, request, ledger, work, days, early, clear, rewrite, staged, frozen, arrears, known,
+        design,
+        request,
+        ledger,
+        work,
+        days,
+        early,
+        clear,
+        rewrite,
+        staged,
+        frozen,
+        pendingDays,
+        known,
         refusals);
   }
 

@@ -19,7 +19,7 @@ public final class ViewPlanner {
   private final PlanRequest request;
   private final DaySet range;
   private final Ledger stored;
-  private final InputChanges timeline;
+  private final InputChanges inputChanges;
   private final ViewDays ownDays;
   private final ViewExpiry expiry;
   private final ViewDesign.Mode mode;
@@ -36,9 +36,9 @@ public final class ViewPlanner {
     this.range = design.byDay() ? request.range().plus(needed) : DaySet.ALL;
     this.stored = stored;
     this.mode = design.mode();
-    this.timeline = new InputChanges(design, request, inspector, List.of(stored));
-    this.ownDays = new ViewDays(design, request, range, timeline.sourceDays());
-    this.expiry = new ViewExpiry(design, request, timeline, stored, ownDays.all(stored.held()));
+    this.inputChanges = new InputChanges(design, request, inspector, List.of(stored));
+    this.ownDays = new ViewDays(design, request, range, inputChanges.sourceDays());
+    this.expiry = new ViewExpiry(design, request, inputChanges, stored, ownDays.all(stored.held()));
   }
 
   /**
@@ -60,7 +60,7 @@ public final class ViewPlanner {
     boolean otherMode = !ViewDesign.modeOf(stored).equals(Optional.of(mode));
     boolean redefined =
         !stored.shape().equals(design.shape()) || !queryColumns().equals(design.columns());
-    // History that has piled up is kept through a change of SQL, and through others' edits.
+    // Rows that earlier runs appended or merged cannot be computed again, so they outlive edits.
     boolean rebuild =
         otherMode || (!mode.accumulates() && (redefined || !repairsByDay(view.edited())));
     DaySet edited =
@@ -68,9 +68,9 @@ public final class ViewPlanner {
             ? DaySet.ALL
             : mode.accumulates() ? DaySet.NONE : view.edited();
     Ledger ledger = caughtUp(redefined && (rebuild || mode != ViewDesign.Mode.APPEND), edited);
-    DaySet outlived = design.dayColumn().isPresent() ? timeline.outlived() : DaySet.NONE;
+    DaySet pastTtl = design.dayColumn().isPresent() ? inputChanges.pastTtl() : DaySet.NONE;
     boolean onlyExpiry = request.equals(PlanRequest.expiry(request.today()));
-    DaySet wanted = (onlyExpiry ? ledger.held() : ownDays.storable(ledger.held())).minus(outlived);
+    DaySet wanted = (onlyExpiry ? ledger.held() : ownDays.storable(ledger.held())).minus(pastTtl);
     if (!onlyExpiry && ownDays.lacksStart(ledger.held())) {
       refusals.add(
           new Refusal(
@@ -78,7 +78,7 @@ public final class ViewPlanner {
               "%s: %s is run for certain days, and holds none yet. Say where it begins, with --start-time or first_timestamp."
                   .formatted(design.view().position(), design.table())));
     }
-    DaySet staying = staying(ledger.held(), wanted, rebuild).minus(outlived);
+    DaySet staying = staying(ledger.held(), wanted, rebuild).minus(pastTtl);
     // Through a rebuild, only rows that say which day they are of can be kept.
     boolean freezes = design.freezes() && (!rebuild || design.dayColumn().isPresent());
     DaySet frozen = freezes ? staying.intersect(expiry.frozen()) : DaySet.NONE;
@@ -97,7 +97,7 @@ public final class ViewPlanner {
     if (mode == ViewDesign.Mode.REPLACE
         && design.byDay()
         && work.isEmpty()
-        && !ledger.held().minus(outlived).equals(staying)) {
+        && !ledger.held().minus(pastTtl).equals(staying)) {
       work = StaleDays.of(Reason.MISSING, "", staying.minus(frozen));
     }
     DaySet days = withDependentDays(work.days(), staying).minus(frozen);
@@ -109,16 +109,14 @@ public final class ViewPlanner {
     boolean anew =
         view.ledger().isEmpty() || rebuild || (mode == ViewDesign.Mode.REPLACE && !days.isEmpty());
     if (!mode.accumulates()) {
-      refusals.addAll(timeline.refusals());
+      refusals.addAll(inputChanges.refusals());
       refuseEmptied();
     } else if (mode != ViewDesign.Mode.APPEND) {
-      refusals.addAll(timeline.expiredEarly());
+      refusals.addAll(inputChanges.expiredEarly());
     }
     DaySet open =
-        ownDays
-            .all(ledger.held())
-            .minus(wanted.plus(staying).plus(outlived).plus(expiry.blocked()));
-    DaySet owed = withDependentDays(owed(ledger, staying, frozen).minus(outlived), staying);
+        ownDays.all(ledger.held()).minus(wanted.plus(staying).plus(pastTtl).plus(expiry.blocked()));
+    DaySet owed = withDependentDays(owed(ledger, staying, frozen).minus(pastTtl), staying);
     return new ViewPlan(
         design,
         request,
@@ -131,7 +129,7 @@ public final class ViewPlanner {
         rebuild ? view.staged().flatMap(this::resumed) : Optional.empty(),
         frozen,
         new ViewPlan.PendingDays(owed, owed.intersect(expiry.incomplete(ledger))),
-        timeline.sourceDays(),
+        inputChanges.sourceDays(),
         refusals);
   }
 
@@ -152,12 +150,12 @@ public final class ViewPlanner {
   private Optional<Ledger> resumed(Ledger staged) {
     boolean usable =
         design.hasIndependentDays()
-            && design.dependence().repeatable()
+            && design.dependencies().repeatable()
             && !request.force()
             && !staged.needsUpgrade()
             && staged.shape().equals(design.shape())
             && staged.columns().equals(design.columns());
-    return usable ? Optional.of(timeline.catchUp(staged, design.inputs())) : Optional.empty();
+    return usable ? Optional.of(inputChanges.advance(staged, design.inputs())) : Optional.empty();
   }
 
   /** Returns the days that are not as they should be, and that no run may compute. */
@@ -199,7 +197,7 @@ public final class ViewPlanner {
                 StaleDays.of(
                     Reason.UNVERIFIABLE,
                     "",
-                    design.dependence().repeatable() ? DaySet.NONE : doubted()))
+                    design.dependencies().repeatable() ? DaySet.NONE : unverifiable()))
             .marking(StaleDays.of(Reason.UNVERIFIABLE, name, edited))
             .marking(
                 StaleDays.of(Reason.DEFINITION_CHANGED, "", redefined ? DaySet.ALL : DaySet.NONE));
@@ -213,15 +211,15 @@ public final class ViewPlanner {
         .withStale(stale);
   }
 
-  private DaySet doubted() {
-    return design.byDay() ? timeline.doubted() : DaySet.ALL;
+  private DaySet unverifiable() {
+    return design.byDay() ? inputChanges.unverifiable() : DaySet.ALL;
   }
 
   /** A joined table's days also change with the timed rows, which it should not be blamed for. */
   private StaleDays ownCauses(StaleDays marks) {
     Set<String> joined = new HashSet<>();
     design
-        .dependence()
+        .dependencies()
         .reads(ViewDependencies.Role.JOINED)
         .forEach(read -> joined.add(read.name().toString()));
     Map<Boolean, List<StaleDays.StaleRange>> split =
@@ -260,7 +258,7 @@ public final class ViewPlanner {
       return days.plus(staying);
     }
     if (mode == ViewDesign.Mode.DAYS) {
-      return design.dependence().together() ? days.plus(staying).hull() : days;
+      return design.dependencies().together() ? days.plus(staying).hull() : days;
     }
     // The later days are done again, so that an older row of a key does not replace a newer one.
     return days.plus(staying.intersect(DaySet.from(days.first())));
@@ -278,7 +276,7 @@ public final class ViewPlanner {
       loss =
           "Another strategy would erase the history that %s has gathered".formatted(design.table());
     } else if (ViewDesign.modeOf(stored).equals(Optional.of(ViewDesign.Mode.DAYS))
-        && !expired.minus(frozen).minus(timeline.outlived()).isEmpty()) {
+        && !expired.minus(frozen).minus(inputChanges.pastTtl()).isEmpty()) {
       loss = "The new definition would erase frozen days of %s".formatted(design.table());
     } else if (!frozen.isEmpty() && !removed.isEmpty()) {
       loss =
@@ -296,7 +294,7 @@ public final class ViewPlanner {
 
   private void refuseEmptied() {
     if (!request.force() && !stored.held().isEmpty()) {
-      timeline
+      inputChanges
           .emptied(stored)
           .forEach(
               source ->

@@ -53,8 +53,8 @@ public final class AdHocQuery {
   }
 
   /**
-   * Returns the question with its days known. Few questions have to read anything for that: those
-   * with a range by a custom grain, and those whose open range would otherwise never end.
+   * Returns the query with its days known. Few queries have to read anything for that: those with a
+   * range by a custom grain, and those whose open range would otherwise never end.
    */
   public AdHocQuery settled(SourceRelations relations) {
     return settled ? this : new AdHocQuery(this, bounds.forTables(scope, relations));

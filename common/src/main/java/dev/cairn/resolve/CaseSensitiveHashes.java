@@ -99,7 +99,7 @@ final class CaseSensitiveHashes {
     return new LocatedText(sql.toString(), written.position());
   }
 
-  /** {@link #keysIn} cannot watch a key of what a subscript or a call gives. */
+  /** {@link #keysIn} cannot track a key of what a subscript or a call gives. */
   private static boolean hasKeyOfResult(String sql) {
     List<SqlTokens.Token> words = SqlTokens.words(sql);
     return IntStream.range(1, words.size())

@@ -8,8 +8,8 @@ import java.time.LocalDate;
 import java.util.function.UnaryOperator;
 
 /**
- * Ties the days of a result to the days of an input. Both directions may give too many days, never
- * too few.
+ * Maps the days of a result to the days of an input and back, which is called its reach. Both
+ * directions may give too many days, never too few.
  */
 public interface DayMapping {
   DayMapping SAME_DAY = of(days -> days, days -> days);

@@ -5,7 +5,10 @@ import dev.cairn.time.Grain;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Rows on their way to being aggregated. Each kind knows its SQL and what that SQL reads. */
+/**
+ * The rows that a measure aggregates, after their joins, filters and shifts in time. Each kind
+ * knows its SQL and what that SQL reads.
+ */
 sealed interface InputRows
     permits JoinedScan,
         ShiftedRows,

@@ -9,7 +9,10 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Where names are looked up from: a source and, if a measure is read from it, its metric time. */
+/**
+ * Where the lookup of a name starts, called its base: a source and, if a measure is read from it,
+ * its metric time.
+ */
 record LookupRoot(SemanticModel model, Optional<Dimension> time) {
   Facts facts() {
     Dimension dimension = time.orElseThrow();

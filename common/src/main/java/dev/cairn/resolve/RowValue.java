@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Something that each row has, before it is aggregated. */
+/** A value of each row before it is aggregated: a field, its time, or a measure's input. */
 sealed interface RowValue {
   String hash();
 

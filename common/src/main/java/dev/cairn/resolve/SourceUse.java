@@ -5,7 +5,7 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 
 /**
- * Rows that a metric reads. Change detection watches exactly these.
+ * Rows that a metric reads. Change detection tracks exactly these.
  *
  * @param fields every field that can change the result: measures, groups, filters and the like. The
  *     facts' time and the keys of joins need not be listed

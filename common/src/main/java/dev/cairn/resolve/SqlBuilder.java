@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** One SQL statement in the making: its named steps, and the names of their columns. */
+/**
+ * Builds one SQL statement: its common table expressions, called steps,, and the names of their
+ * columns.
+ */
 final class SqlBuilder {
   private final SourceRelations relations;
   private final Map<String, String> steps = new LinkedHashMap<>();

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * SQL with holes.
+ * SQL text with placeholders, called holes, that are filled when it is rendered.
  *
  * @param pieces the text around the holes, so one more than there are holes
  * @param holes what fills each hole, in order

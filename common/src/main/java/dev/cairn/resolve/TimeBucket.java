@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** A way to group a time: by period, by date part or by custom grain. */
+/** A way to group a time, called a cut: by period, by date part or by custom grain. */
 sealed interface TimeBucket {
   /** Returns what follows the last {@code __} of a column's name. */
   String suffix();

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Which rows a point in time reads. */
+/** Which rows each point of a time spine reads, as a window or an offset decides. */
 sealed interface TimeShift {
   String hash();
 

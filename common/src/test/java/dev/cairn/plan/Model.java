@@ -134,15 +134,16 @@ final class Model implements InputInspector, CustomPeriods {
   }
 
   @Override
-  public Observation observe(TrackedInput watch, Optional<InputCheckpoint> before, DaySet doubted) {
-    boolean facts = watch.join().isEmpty();
+  public Observation observe(
+      TrackedInput tracked, Optional<InputCheckpoint> before, DaySet unverifiable) {
+    boolean facts = tracked.join().isEmpty();
     if (facts && opaque) {
       return new Observation(
           InputCheckpoint.OPAQUE,
           withRows,
           0,
           0,
-          StaleDays.of(Reason.UNVERIFIABLE, "orders", doubted));
+          StaleDays.of(Reason.UNVERIFIABLE, "orders", unverifiable));
     }
     Reason reason = facts ? Reason.SOURCE_CHANGED : Reason.DIMENSION_CHANGED;
     int from = before.map(seen -> Integer.parseInt(seen.version())).orElse(changes.size());
@@ -161,11 +162,11 @@ final class Model implements InputInspector, CustomPeriods {
                 && changes.subList(from, changes.size()).stream()
                     .anyMatch(change -> change.getKey() == Reason.UNVERIFIABLE)
             ? StaleDays.of(Reason.UNVERIFIABLE, "orders", DaySet.ALL)
-            : StaleDays.of(reason, watch.source().name(), changed));
+            : StaleDays.of(reason, tracked.source().name(), changed));
   }
 
   @Override
-  public Optional<DaySet> written(TrackedInput watch, InputCheckpoint before, DaySet days) {
+  public Optional<DaySet> written(TrackedInput tracked, InputCheckpoint before, DaySet days) {
     if (opaque || !logged) {
       return Optional.empty();
     }
@@ -327,10 +328,10 @@ final class Model implements InputInspector, CustomPeriods {
   private void store(ComputeStep step, BiFunction<State, DaySet, String> states) {
     for (DaySet period : periods(step.table(), step.days())) {
       for (TableDesign.Column column : step.columns()) {
-        Optional<LeafStates> recipe =
-            column.recipes().stream().filter(LeafStates::stored).findFirst();
+        Optional<LeafStates> leafStates =
+            column.statesByLeaf().stream().filter(LeafStates::stored).findFirst();
         String value =
-            recipe
+            leafStates
                 .map(known -> states.apply(known.parts().get(0), known.reach().reads(period)))
                 .orElseGet(() -> compute(column, period, this::read));
         values.put(List.of(step.table().name(), column.hash(), period), value);

@@ -32,7 +32,7 @@ class StoredHashesTest {
     MaterializationDesign design = design(files, metrics, groupBy, where);
     TableDesign table = design.wide();
     Stream<String> states = design.states().stream().map(State::hash);
-    Stream<String> inputs = design.watches().stream().map(design::keyOf);
+    Stream<String> inputs = design.trackedInputs().stream().map(design::keyOf);
 
     assertThat(
             "columns %s, states %s, inputs %s"

@@ -212,7 +212,7 @@ class ViewPlannerPropertyTest {
               ? new ViewDependencies.Read(
                   "t", ViewDependencies.Role.TIMED, "", "d", List.of("d"), -kind.back, 0, false)
               : ViewDependencies.Read.whole("t", List.of("d"));
-      ViewDependencies dependence =
+      ViewDependencies dependencies =
           new ViewDependencies(
               "",
               Map.of("d", "date", "k", "int"),
@@ -230,7 +230,7 @@ class ViewPlannerPropertyTest {
               view.name(),
               "sql" + edits,
               ZoneOffset.UTC,
-              dependence,
+              dependencies,
               name -> Optional.empty());
       return ViewPlanner.plan(
           design,
@@ -242,7 +242,7 @@ class ViewPlannerPropertyTest {
 
     @Override
     public Observation observe(
-        TrackedInput watch, Optional<InputCheckpoint> before, DaySet doubted) {
+        TrackedInput tracked, Optional<InputCheckpoint> before, DaySet unverifiable) {
       int seen = before.map(known -> Integer.parseInt(known.version())).orElse(commits.size());
       DaySet changed = DaySet.union(commits.subList(seen, commits.size()).stream());
       return new Observation(

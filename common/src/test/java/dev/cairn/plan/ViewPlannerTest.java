@@ -48,7 +48,7 @@ class ViewPlannerTest {
     var read =
         new ViewDependencies.Read(
             "t", ViewDependencies.Role.TIMED, "", "d", List.of("d"), -back, 0, false);
-    var dependence =
+    var dependencies =
         new ViewDependencies(
             "",
             Map.of("d", "date", "k", "int"),
@@ -66,7 +66,7 @@ class ViewPlannerTest {
             view.name(),
             Hashes.of(sql),
             ZoneOffset.UTC,
-            dependence,
+            dependencies,
             table -> Optional.empty());
     Optional<DaySet> bounds = Optional.of(days(range)).filter(given -> !given.isEmpty());
     PlanRequest request =
@@ -79,9 +79,9 @@ class ViewPlannerTest {
             request,
             DaySet.NONE,
             new StoredView(ledger, edited ? DaySet.ALL : DaySet.NONE, Optional.empty()),
-            (watch, before, doubted) ->
+            (tracked, before, unverifiable) ->
                 new InputInspector.Observation(
-                    "v", watch.spine() ? ownDays : withRows, 0, 0, marks));
+                    "v", tracked.spine() ? ownDays : withRows, 0, 0, marks));
     ledger = Optional.of(plan.after());
     changed = DaySet.NONE;
     return plan;
@@ -115,7 +115,7 @@ class ViewPlannerTest {
     String settings = "strategy: delete+insert, incremental_key: d, retention: 10 days";
     ViewPlan plan = run(settings, "SELECT * FROM t", "");
     assertThat(plan.days()).isEqualTo(days("11..20"));
-    assertThat(plan.arrears()).isEqualTo(new ViewPlan.PendingDays(days("01..10"), DaySet.NONE));
+    assertThat(plan.pendingDays()).isEqualTo(new ViewPlan.PendingDays(days("01..10"), DaySet.NONE));
     changed = days("01..10");
     withRows = days("11..20");
     assertThat(run(settings, "SELECT * FROM t", "").forAnswer().idle()).isTrue();
@@ -127,7 +127,7 @@ class ViewPlannerTest {
         "strategy: merge, unique_key: k, first_timestamp: 2025-01-01, retention: 10 days";
     ViewPlan plan = run(settings, DAILY, "");
     assertThat(plan.days()).isEqualTo(days("11..20"));
-    assertThat(plan.arrears().days()).isEqualTo(days("01..10"));
+    assertThat(plan.pendingDays().days()).isEqualTo(days("01..10"));
     assertThat(run(settings, DAILY, "").forAnswer().days()).isEqualTo(days("01..20"));
   }
 
@@ -138,7 +138,7 @@ class ViewPlannerTest {
     run(settings, DAILY, "");
     changed = days("13");
     ViewPlan plan = run(settings + ", retention: 10 days", DAILY, "");
-    assertThat(plan.arrears().days()).isEqualTo(days("13..20"));
+    assertThat(plan.pendingDays().days()).isEqualTo(days("13..20"));
   }
 
   @Test
@@ -148,7 +148,7 @@ class ViewPlannerTest {
     changed = DaySet.ALL;
     ViewPlan plan = run(settings + ", retention: 10 days", "SELECT * FROM t", "");
     assertThat(plan.days()).isEqualTo(days("11..20"));
-    assertThat(plan.arrears().days()).isEqualTo(DaySet.NONE);
+    assertThat(plan.pendingDays().days()).isEqualTo(DaySet.NONE);
   }
 
   @Test
@@ -160,7 +160,7 @@ class ViewPlannerTest {
     withRows = days("11..20");
     ViewPlan plan = run(settings + ", retention: 10 days", RANGED, "");
     assertThat(plan.days()).isEqualTo(DaySet.NONE);
-    assertThat(plan.arrears().lost()).isEqualTo(days("01..10"));
+    assertThat(plan.pendingDays().lost()).isEqualTo(days("01..10"));
   }
 
   @Test

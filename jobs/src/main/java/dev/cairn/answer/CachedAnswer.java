@@ -32,14 +32,14 @@ public record CachedAnswer(
             .filter(mirror -> mirror.location() == Mirror.Location.FAST_CACHE)
             .anyMatch(
                 mirror ->
-                    table.name().equals(match.target().site().wide())
+                    table.name().equals(match.target().nodeStorage().wide())
                         || mirror.lists(table.query().dimensions()));
     if (!listed || !exact.rest().isEmpty() || !match.filters().isEmpty()) {
       return Optional.empty();
     }
     // Held days that are stale and have no source rows any more must not be read.
     DaySet range = exact.stored().hull();
-    if (range.minus(exact.stored()).overlaps(exact.stock().held(table))) {
+    if (range.minus(exact.stored()).overlaps(exact.coverage().held(table))) {
       return Optional.empty();
     }
     ResolvedQuery query = question.resolved().orElseThrow();
@@ -49,12 +49,12 @@ public record CachedAnswer(
         .forEach(name -> stored.put(name, match.dimensions().getOrDefault(name, name)));
     for (int i = 0; i < query.metrics().size(); i++) {
       stored.put(
-          query.metrics().get(i).name(), exact.stock().column(table, match.metrics().get(i)));
+          query.metrics().get(i).name(), exact.coverage().column(table, match.metrics().get(i)));
     }
     List<String> columns =
         Stream.concat(
                 stored.values().stream(),
-                match.read().stream().map(column -> exact.stock().column(table, column)))
+                match.read().stream().map(column -> exact.coverage().column(table, column)))
             .distinct()
             .toList();
     CacheQuery lookup =
@@ -74,9 +74,9 @@ public record CachedAnswer(
     Predicate<List<@Nullable Object>> present =
         row ->
             presence.test(
-                column -> row.get(columns.indexOf(exact.stock().column(table, column))) != null);
+                column -> row.get(columns.indexOf(exact.coverage().column(table, column))) != null);
     return new FastCache(store)
-        .read(exact.stock().table(table.name()).orElseThrow(), lookup)
+        .read(exact.coverage().table(table.name()).orElseThrow(), lookup)
         .filter(rows -> !rows.isEmpty() || !query.dimensions().isEmpty())
         // A row without values may be a group of the query, or only of the table's other metrics.
         .filter(rows -> exact.knowsGroups() || rows.stream().allMatch(present))

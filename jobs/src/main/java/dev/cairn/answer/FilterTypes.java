@@ -21,13 +21,13 @@ record FilterTypes(Session session, SourceRelations sources) {
             .flatMap(Formula::leaves)
             .map(Formula.Leaf::aggregate)
             .toList();
-    require(exact.stock().table(exact.table()), exact.match().filters(), aggregates);
+    require(exact.coverage().table(exact.table()), exact.match().filters(), aggregates);
   }
 
-  void require(StateAnswer.StateScan supply) {
-    StateMatch part = supply.part();
-    Aggregate stored = part.recipes().values().iterator().next().rows().aggregate();
-    require(supply.stock().table(part.table()), part.filters(), List.of(stored));
+  void require(StateAnswer.StateScan stateScan) {
+    StateMatch part = stateScan.part();
+    Aggregate stored = part.statesByLeaf().values().iterator().next().rows().aggregate();
+    require(stateScan.coverage().table(part.table()), part.filters(), List.of(stored));
   }
 
   private void require(

@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What a materialization's tables hold that an answer may use. */
+/** The days and columns of a materialization's tables that are fresh enough to answer from. */
 public final class FreshCoverage {
   private final MaterializationAssessment assessment;
   private final Plan plan;
@@ -38,7 +38,9 @@ public final class FreshCoverage {
    */
   static FreshCoverage forMetrics(SourcesWithPendingWork sources, MaterializationNode target) {
     boolean settled =
-        target.design().watches().stream().map(TrackedInput::source).noneMatch(sources::isBehind);
+        target.design().trackedInputs().stream()
+            .map(TrackedInput::source)
+            .noneMatch(sources::isBehind);
     MaterializationAssessment assessment = sources.assess(target);
     return new FreshCoverage(assessment, assessment.plan(), /* withFrozen= */ true, settled);
   }
@@ -151,10 +153,11 @@ public final class FreshCoverage {
       return DaySet.NONE;
     }
     return DaySet.union(
-            design().watches().stream()
+            design().trackedInputs().stream()
                 .filter(
-                    watch -> watch.join().isEmpty() && watch.facts().hash().equals(facts.hash()))
-                .flatMap(watch -> design().seen(wide, watch).stream())
+                    tracked ->
+                        tracked.join().isEmpty() && tracked.facts().hash().equals(facts.hash()))
+                .flatMap(tracked -> design().seen(wide, tracked).stream())
                 .map(seen -> dropped(seen, held)))
         .intersect(plan.expired());
   }

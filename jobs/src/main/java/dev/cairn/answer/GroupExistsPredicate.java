@@ -13,8 +13,9 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Tells which rows of a table a query has. A metric may be NULL in a group that has rows, and a
- * table also has the groups of its other metrics, so it takes a count to tell.
+ * A condition that picks the rows of a stored table that belong to a query's result. A metric may
+ * be NULL in a group that has rows, and a table also has the groups of its other metrics, so it
+ * takes a count to tell.
  *
  * @param column what is not NULL, if there are no parts
  * @param all whether every part has to hold, or any one

@@ -14,19 +14,22 @@ import java.util.Optional;
 
 /** Finds the tables for one metric query: one that matches it, or else states that merge to it. */
 final class MetricMatcher {
-  private final ServingCandidates shelves;
+  private final ServingCandidates servingCandidates;
   private final AdHocQuery question;
   private final StoredOnlyDays irreplaceable;
   private final FilterTypes types;
   private final TableSelector selector;
 
   MetricMatcher(
-      ServingCandidates shelves, AdHocQuery question, FilterTypes types, LocalDate today) {
-    this.shelves = shelves;
+      ServingCandidates servingCandidates,
+      AdHocQuery question,
+      FilterTypes types,
+      LocalDate today) {
+    this.servingCandidates = servingCandidates;
     this.question = question;
     this.types = types;
-    this.irreplaceable = new StoredOnlyDays(shelves, question, today);
-    this.selector = new TableSelector(shelves);
+    this.irreplaceable = new StoredOnlyDays(servingCandidates, question, today);
+    this.selector = new TableSelector(servingCandidates);
   }
 
   /** Refuses a query that would have to read from the sources what only tables still have. */
@@ -41,23 +44,25 @@ final class MetricMatcher {
   private Route best() {
     Optional<String> obstacle = obstacle();
     if (obstacle.isPresent()) {
-      shelves.targets().forEach(target -> selector.reject(target.site().wide(), obstacle.get()));
+      servingCandidates
+          .targets()
+          .forEach(target -> selector.reject(target.nodeStorage().wide(), obstacle.get()));
       return new Route(Optional.empty(), List.of(), selector.choices());
     }
     ResolvedQuery query = question.resolved().orElseThrow();
     Optional<RollupScan> exact =
         selector.amongTables((target, table) -> exact(query, target, table)).stream().findFirst();
     if (exact.isEmpty()) {
-      List<StateAnswer.StateScan> supplies =
-          supplies(query, question.days().orElseThrow(), StateMatch.Use.VALUES);
-      return new Route(exact, supplies, selector.choices());
+      List<StateAnswer.StateScan> stateScans =
+          stateScans(query, question.days().orElseThrow(), StateMatch.Use.VALUES);
+      return new Route(exact, stateScans, selector.choices());
     }
     selector.choose(exact.get(), "it has these dimensions and metrics");
     List<StateAnswer.StateScan> counts =
         exact.get().knowsGroups()
             ? List.of()
-            : supplies(query, exact.get().stored(), StateMatch.Use.GROUPS);
-    shelves
+            : stateScans(query, exact.get().stored(), StateMatch.Use.GROUPS);
+    servingCandidates
         .targets()
         .forEach(
             target ->
@@ -73,21 +78,21 @@ final class MetricMatcher {
       return Optional.of("the range is not made of whole days");
     }
     return question.sources().stream()
-        .filter(shelves::isGuarded)
+        .filter(servingCandidates::isGuarded)
         .map(source -> "source '%s' has a row filter or a column mask".formatted(source.name()))
         .findFirst();
   }
 
   private RollupScan exact(ResolvedQuery query, MaterializationNode target, TableDesign table) {
     RollupMatch match = RollupMatch.of(query, target, table);
-    RollupScan exact = RollupScan.of(question, match, shelves.stock(target));
+    RollupScan exact = RollupScan.of(question, match, servingCandidates.coverage(target));
     types.require(query, exact);
     irreplaceable.require(exact);
     return exact;
   }
 
   /** Returns states for every part of the query, or none. */
-  private List<StateAnswer.StateScan> supplies(
+  private List<StateAnswer.StateScan> stateScans(
       ResolvedQuery query, DaySet asked, StateMatch.Use use) {
     Optional<String> unfit =
         query.metrics().stream()
@@ -101,7 +106,7 @@ final class MetricMatcher {
                         .map(time -> "states are by the day")
                         .findFirst());
     if (unfit.isPresent()) {
-      shelves
+      servingCandidates
           .targets()
           .forEach(target -> selector.reject(target.design().statesTable(), unfit.get()));
       return List.of();
@@ -111,34 +116,35 @@ final class MetricMatcher {
         parts.stream()
             .flatMap(
                 leaves ->
-                    selector.amongStates(target -> supply(leaves, asked, use, target)).stream()
+                    selector.amongStates(target -> stateScan(leaves, asked, use, target)).stream()
                         .limit(1))
             .toList();
     if (found.size() < parts.size()
         || (use == StateMatch.Use.GROUPS
             && found.stream().anyMatch(StateAnswer.StateScan::readsSource))) {
       found.forEach(
-          supply ->
-              selector.passOver(supply.table(), "other metrics of the query have no fresh states"));
+          stateScan ->
+              selector.passOver(
+                  stateScan.table(), "other metrics of the query have no fresh states"));
       return List.of();
     }
     found.forEach(
-        supply ->
+        stateScan ->
             selector.choose(
-                supply,
+                stateScan,
                 use == StateMatch.Use.VALUES
                     ? "its states merge to the query's groups"
                     : "it tells which groups have rows but no value"));
     return found;
   }
 
-  private StateAnswer.StateScan supply(
+  private StateAnswer.StateScan stateScan(
       List<Formula.Leaf> leaves, DaySet asked, StateMatch.Use use, MaterializationNode target) {
     StateMatch part = StateMatch.of(leaves, use, target);
-    StateAnswer.StateScan supply =
-        StateAnswer.StateScan.of(question, asked, part, shelves.stock(target));
-    types.require(supply);
-    irreplaceable.require(supply);
-    return supply;
+    StateAnswer.StateScan stateScan =
+        StateAnswer.StateScan.of(question, asked, part, servingCandidates.coverage(target));
+    types.require(stateScan);
+    irreplaceable.require(stateScan);
+    return stateScan;
   }
 }

@@ -36,16 +36,16 @@ public final class QueryAnswerer {
   private final SourcesWithPendingWork sources;
   private final Store store;
   private final Session session;
-  private final ServingCandidates shelves;
+  private final ServingCandidates servingCandidates;
   private final ServingCandidates mirrored;
 
   public QueryAnswerer(Graph graph, SourcesWithPendingWork sources) {
     this.store = graph.store();
     this.session = graph.warehouse().session();
     this.sources = sources;
-    this.shelves =
+    this.servingCandidates =
         new ServingCandidates(graph, target -> FreshCoverage.forMetrics(sources, target));
-    this.mirrored = shelves.mirrored();
+    this.mirrored = servingCandidates.mirrored();
   }
 
   /** Returns the answer if the fast cache has it. */
@@ -55,13 +55,13 @@ public final class QueryAnswerer {
     }
     return route(mirrored, question)
         .exact()
-        .filter(exact -> exact.stock().table(exact.table()).isPresent())
+        .filter(exact -> exact.coverage().table(exact.table()).isPresent())
         .flatMap(exact -> CachedAnswer.of(store, question, exact));
   }
 
   public Answer answer(AdHocQuery asked) {
     AdHocQuery question = asked.settled(sources);
-    return answer(question, route(shelves, question));
+    return answer(question, route(servingCandidates, question));
   }
 
   /** Uses no table of a materialization. */
@@ -157,7 +157,7 @@ public final class QueryAnswerer {
   private Optional<Dataset<Row>> emptyGroups(AdHocQuery question, Route route) {
     return route
         .exact()
-        .filter(exact -> !exact.knowsGroups() && route.supplies().isEmpty())
+        .filter(exact -> !exact.knowsGroups() && route.stateScans().isEmpty())
         .map(exact -> exact.emptyRows(session, question.resolved().orElseThrow(), sources))
         .filter(empty -> !empty.isEmpty())
         .map(empty -> empty.of(question.resolved().orElseThrow(), sources));
@@ -169,7 +169,7 @@ public final class QueryAnswerer {
     Dataset<Row> rows =
         route
             .exact()
-            .map(exact -> exact(query, exact, route.supplies()))
+            .map(exact -> exact(query, exact, route.stateScans()))
             .map(known -> emptyGroups.map(empty -> known.unionByName(empty, true)).orElse(known))
             .orElseGet(
                 () ->
@@ -178,7 +178,7 @@ public final class QueryAnswerer {
                             sources,
                             query,
                             question.days().orElseThrow(),
-                            route.supplies())
+                            route.stateScans())
                         .rows(StateMatch.Use.VALUES));
     Column[] order =
         question.order().entrySet().stream()

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * @param dimensions the table's column for each of the query's
  * @param metrics the table's column for each metric, in the query's order
  * @param filters conditions on the table's dimensions that the query adds, as SQL
- * @param witnesses tells by the table's columns which rows the query has, if any can
+ * @param groupExists tells by the table's columns which rows the query has, if any can
  */
 record RollupMatch(
     MaterializationNode target,
@@ -28,7 +28,7 @@ record RollupMatch(
     Map<String, String> dimensions,
     List<TableDesign.Column> metrics,
     List<String> filters,
-    Optional<GroupExistsPredicate> witnesses) {
+    Optional<GroupExistsPredicate> groupExists) {
   /** Returns the match, or throws {@link TableRejected} with why there is none. */
   static RollupMatch of(ResolvedQuery query, MaterializationNode target, TableDesign table) {
     ResolvedQuery stored = table.query();
@@ -94,7 +94,7 @@ record RollupMatch(
   /** Returns every column of metrics that is read. */
   List<TableDesign.Column> read() {
     return Stream.concat(
-            metrics.stream(), witnesses.stream().flatMap(GroupExistsPredicate::columns))
+            metrics.stream(), groupExists.stream().flatMap(GroupExistsPredicate::columns))
         .distinct()
         .toList();
   }

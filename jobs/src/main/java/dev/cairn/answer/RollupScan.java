@@ -29,17 +29,17 @@ import org.apache.spark.sql.Row;
  * @param stored the periods that come from the table
  * @param rest the periods that come from the sources
  */
-record RollupScan(RollupMatch match, FreshCoverage stock, DaySet stored, DaySet rest)
+record RollupScan(RollupMatch match, FreshCoverage coverage, DaySet stored, DaySet rest)
     implements TableSelector.Candidate {
   /** Returns the answer, or throws {@link TableRejected} with why the table is of no use now. */
-  static RollupScan of(AdHocQuery question, RollupMatch match, FreshCoverage stock) {
+  static RollupScan of(AdHocQuery question, RollupMatch match, FreshCoverage coverage) {
     TableDesign table = match.table();
     ResolvedQuery query = question.resolved().orElseThrow();
     DaySet asked = question.days().orElseThrow();
     List<SourceUse> inputs =
         query.metrics().stream().flatMap(metric -> metric.inputs().stream()).toList();
-    DaySet usable = stock.usable(table, match.read());
-    DaySet held = stock.held(table);
+    DaySet usable = coverage.usable(table, match.read());
+    DaySet held = coverage.held(table);
     if (usable.isEmpty() || !asked.overlaps(usable)) {
       throw new TableRejected(
           held.isEmpty()
@@ -48,7 +48,7 @@ record RollupScan(RollupMatch match, FreshCoverage stock, DaySet stored, DaySet 
     }
     // Only a table that totals all days has the rows without a time.
     if (question.untimed() != held.equals(DaySet.ALL)
-        && inputs.stream().anyMatch(input -> stock.hasUntimedRows(input.facts()))) {
+        && inputs.stream().anyMatch(input -> coverage.hasUntimedRows(input.facts()))) {
       throw new TableRejected(
           "the source may have rows without a time, which only a query with a range leaves out");
     }
@@ -56,7 +56,7 @@ record RollupScan(RollupMatch match, FreshCoverage stock, DaySet stored, DaySet 
       DaySet withRows =
           DaySet.union(
               inputs.stream()
-                  .map(input -> input.reach().affects(stock.daysWithRows(input.facts()))));
+                  .map(input -> input.reach().affects(coverage.daysWithRows(input.facts()))));
       // A stored row is of a whole period, so one that the range cuts is left to the sources.
       DaySet stored = table.narrow(asked.intersect(usable));
       if (stored.isEmpty()) {
@@ -67,7 +67,7 @@ record RollupScan(RollupMatch match, FreshCoverage stock, DaySet stored, DaySet 
           asked
               .minus(stored)
               .intersect(table.hasRowsWithoutFacts() ? DaySet.ALL : table.widen(withRows));
-      return new RollupScan(match, stock, stored, rest);
+      return new RollupScan(match, coverage, stored, rest);
     }
     DaySet differing = asked.minus(held).plus(held.minus(asked));
     boolean sameRows =
@@ -75,11 +75,11 @@ record RollupScan(RollupMatch match, FreshCoverage stock, DaySet stored, DaySet 
             .allMatch(
                 input ->
                     input.reach().reads(differing).equals(differing)
-                        && !differing.overlaps(stock.daysThatCount(input.facts())));
+                        && !differing.overlaps(coverage.daysThatCount(input.facts())));
     if (!held.minus(usable).isEmpty() || !sameRows) {
       throw new TableRejected(sameRows ? "its total is stale" : "it totals other days: " + held);
     }
-    return new RollupScan(match, stock, held, DaySet.NONE);
+    return new RollupScan(match, coverage, held, DaySet.NONE);
   }
 
   @Override
@@ -94,7 +94,7 @@ record RollupScan(RollupMatch match, FreshCoverage stock, DaySet stored, DaySet 
 
   @Override
   public long bytes() {
-    return stock.bytes(table());
+    return coverage.bytes(table());
   }
 
   /** Returns whether the table's own columns tell which of its rows the query has. */
@@ -109,7 +109,7 @@ record RollupScan(RollupMatch match, FreshCoverage stock, DaySet stored, DaySet 
 
   private Optional<GroupExistsPredicate> knownPresence() {
     return match
-        .witnesses()
+        .groupExists()
         .or(() -> hasNoOtherRows() ? Optional.of(GroupExistsPredicate.ALWAYS) : Optional.empty());
   }
 
@@ -118,7 +118,7 @@ record RollupScan(RollupMatch match, FreshCoverage stock, DaySet stored, DaySet 
     TableDesign table = match.table();
     Collection<Ledger.Column> defined = table.emptyLedger().columns().values();
     return table.hasOnlyGroupsOf(match.metrics())
-        && stock
+        && coverage
             .table(table.name())
             .flatMap(StoredTable::ledger)
             .filter(ledger -> hashes(defined).containsAll(hashes(ledger.columns().values())))
@@ -165,7 +165,7 @@ record RollupScan(RollupMatch match, FreshCoverage stock, DaySet stored, DaySet 
         .ifPresent(
             time ->
                 conditions.add(TimeSql.within("CAST(" + quote(time.name()) + " AS DATE)", stored)));
-    Dataset<Row> rows = stock.table(table()).orElseThrow().files();
+    Dataset<Row> rows = coverage.table(table()).orElseThrow().files();
     if (!match.filters().isEmpty()) {
       Formula first = query.metrics().get(0).formula().orElseThrow();
       rows =
@@ -181,6 +181,6 @@ record RollupScan(RollupMatch match, FreshCoverage stock, DaySet stored, DaySet 
   }
 
   private String column(TableDesign.Column column) {
-    return quote(stock.column(match.table(), column));
+    return quote(coverage.column(match.table(), column));
   }
 }

@@ -31,7 +31,7 @@ public final class ServingCandidates {
   private final Memo<String, Boolean> expiries;
 
   /** {@code failed} says that it is built, or was, and that looking at it went wrong. */
-  private record Inspected(Optional<FreshCoverage> stock, String why, boolean failed) {
+  private record Inspected(Optional<FreshCoverage> coverage, String why, boolean failed) {
     static Inspected unusable(String why) {
       return new Inspected(Optional.empty(), why, /* failed= */ false);
     }
@@ -71,12 +71,12 @@ public final class ServingCandidates {
   /**
    * Returns what a materialization holds, or throws {@link TableRejected} if that cannot be known.
    */
-  public FreshCoverage stock(MaterializationNode target) {
+  public FreshCoverage coverage(MaterializationNode target) {
     return find(target).orElseThrow(() -> new TableRejected(looked(target).why()));
   }
 
   Optional<FreshCoverage> find(MaterializationNode target) {
-    return looked(target).stock();
+    return looked(target).coverage();
   }
 
   /** Returns what went wrong in looking at a materialization that is built, if anything did. */
@@ -91,8 +91,12 @@ public final class ServingCandidates {
 
   private static boolean ledgerHasLostDays(MaterializationNode target) {
     try {
-      NodeStorage site = target.site();
-      return site.open(site.wide()).flatMap(StoredTable::ledger).or(site::copyOfLedger).stream()
+      NodeStorage nodeStorage = target.nodeStorage();
+      return nodeStorage
+          .open(nodeStorage.wide())
+          .flatMap(StoredTable::ledger)
+          .or(nodeStorage::copyOfLedger)
+          .stream()
           .flatMap(ledger -> ledger.inputs().values().stream())
           .anyMatch(seen -> !seen.lost().isEmpty());
     } catch (UserError e) {
@@ -127,9 +131,9 @@ public final class ServingCandidates {
   }
 
   private Inspected lookAt(MaterializationNode target) {
-    TableName wide = target.site().wide();
+    TableName wide = target.nodeStorage().wide();
     if (graph.warehouse().catalog().find(wide).isEmpty()
-        && target.site().ledgerOfLostTable(wide).isEmpty()) {
+        && target.nodeStorage().ledgerOfLostTable(wide).isEmpty()) {
       return PreviousTables.of(graph, target).stream()
           .findFirst()
           .map(old -> Inspected.failure("it is not built, and " + old))
@@ -138,8 +142,8 @@ public final class ServingCandidates {
 
     try {
       Optional<Source> opaque =
-          target.design().watches().stream()
-              .filter(watch -> watch.join().isEmpty() && watch.source().retention().isEmpty())
+          target.design().trackedInputs().stream()
+              .filter(tracked -> tracked.join().isEmpty() && tracked.source().retention().isEmpty())
               .map(TrackedInput::source)
               .filter(source -> source.origin() instanceof Origin.Jdbc)
               .findFirst();

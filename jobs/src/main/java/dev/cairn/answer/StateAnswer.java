@@ -37,27 +37,28 @@ final class StateAnswer {
   private static final String DAY = GroupingLevel.DAY;
 
   /**
-   * One part, and where its days come from.
+   * One part of the query, with the days that come from states and those that come from the source.
    *
    * @param untimed whether the source's rows without a time are read too
    */
   record StateScan(
-      StateMatch part, FreshCoverage stock, DaySet stored, DaySet rest, boolean untimed)
+      StateMatch part, FreshCoverage coverage, DaySet stored, DaySet rest, boolean untimed)
       implements TableSelector.Candidate {
-    static StateScan of(AdHocQuery question, DaySet asked, StateMatch part, FreshCoverage stock) {
+    static StateScan of(
+        AdHocQuery question, DaySet asked, StateMatch part, FreshCoverage coverage) {
       Formula.Leaf leaf = part.first();
       Facts facts = leaf.aggregate().facts();
       DaySet read = leaf.window().map(window -> window.reach().reads(asked)).orElse(asked);
-      DaySet usable = part.usable(stock);
+      DaySet usable = part.usable(coverage);
       if (!read.overlaps(usable)) {
         throw new TableRejected("none of the days that are asked for is fresh in it");
       }
       return new StateScan(
           part,
-          stock,
+          coverage,
           read.intersect(usable),
-          read.minus(usable).intersect(stock.daysWithRows(facts)),
-          question.untimed() && leaf.window().isEmpty() && stock.hasUntimedRows(facts));
+          read.minus(usable).intersect(coverage.daysWithRows(facts)),
+          question.untimed() && leaf.window().isEmpty() && coverage.hasUntimedRows(facts));
     }
 
     @Override
@@ -72,7 +73,7 @@ final class StateAnswer {
 
     @Override
     public long bytes() {
-      return stock.bytes(table());
+      return coverage.bytes(table());
     }
 
     boolean readsSource() {
@@ -84,7 +85,7 @@ final class StateAnswer {
   private final SourcesWithPendingWork sources;
   private final ResolvedQuery query;
   private final DaySet asked;
-  private final List<StateScan> supplies;
+  private final List<StateScan> stateScans;
   private final List<Formula.Leaf> leaves = new ArrayList<>();
   private final List<String> groups;
 
@@ -93,14 +94,14 @@ final class StateAnswer {
       SourcesWithPendingWork sources,
       ResolvedQuery query,
       DaySet asked,
-      List<StateScan> supplies) {
+      List<StateScan> stateScans) {
     this.session = session;
     this.sources = sources;
     this.query = query;
     this.asked = asked;
-    this.supplies = supplies;
+    this.stateScans = stateScans;
     this.groups = IntStream.range(0, query.dimensions().size()).mapToObj(i -> "k" + i).toList();
-    supplies.forEach(supply -> leaves.addAll(supply.part().recipes().keySet()));
+    stateScans.forEach(stateScan -> leaves.addAll(stateScan.part().statesByLeaf().keySet()));
   }
 
   /** Returns the query's rows. For {@link StateMatch.Use#GROUPS} they have the dimensions alone. */
@@ -116,7 +117,8 @@ final class StateAnswer {
         columns.add(value(metric.formula().orElseThrow()) + " AS " + quote(metric.name()));
       }
     }
-    return GroupBy.align(supplies.stream().map(supply -> aggregate(supply, use)).toList(), groups)
+    return GroupBy.align(
+            stateScans.stream().map(stateScan -> aggregate(stateScan, use)).toList(), groups)
         .where(Sql.anyNotNull(present.stream().distinct().toList()))
         .selectExpr(columns.toArray(String[]::new));
   }
@@ -135,24 +137,24 @@ final class StateAnswer {
           .collect(joining(derived.needsAll() ? " AND " : " OR ", "(", ")"));
     }
     int part =
-        IntStream.range(0, supplies.size())
-            .filter(i -> supplies.get(i).part().recipes().containsKey(formula))
+        IntStream.range(0, stateScans.size())
+            .filter(i -> stateScans.get(i).part().statesByLeaf().containsKey(formula))
             .findFirst()
             .orElseThrow();
     return "(part" + part + " IS NOT NULL)";
   }
 
-  private Dataset<Row> aggregate(StateScan supply, StateMatch.Use use) {
-    StateMatch part = supply.part();
+  private Dataset<Row> aggregate(StateScan stateScan, StateMatch.Use use) {
+    StateMatch part = stateScan.part();
     List<Formula.Leaf> own =
-        use == StateMatch.Use.VALUES ? List.copyOf(part.recipes().keySet()) : List.of();
+        use == StateMatch.Use.VALUES ? List.copyOf(part.statesByLeaf().keySet()) : List.of();
     List<String> keys = new ArrayList<>(List.of(DAY));
     query.attributes().forEach(name -> keys.add(group(name)));
     StateMerger merge =
-        new StateMerger(keys, own.stream().map(leaf -> need(leaf, supply)).toList());
-    Dataset<Row> rows = fromStates(supply, merge);
-    if (supply.readsSource()) {
-      rows = rows.unionByName(merge.ofRows(fromSource(supply, own)), true);
+        new StateMerger(keys, own.stream().map(leaf -> need(leaf, stateScan)).toList());
+    Dataset<Row> rows = fromStates(stateScan, merge);
+    if (stateScan.readsSource()) {
+      rows = rows.unionByName(merge.ofRows(fromSource(stateScan, own)), true);
     }
     Optional<Formula.Window> window = part.first().window();
     if (window.isPresent()) {
@@ -169,20 +171,20 @@ final class StateAnswer {
       rows = rows.withColumn(group(time.name()), functions.expr(TimeSql.period(DAY, time.grain())));
     }
     List<String> columns = new ArrayList<>(groups);
-    columns.add("TRUE AS part" + supplies.indexOf(supply));
+    columns.add("TRUE AS part" + stateScans.indexOf(stateScan));
     for (int i = 0; i < own.size(); i++) {
       columns.add(StateMerger.column(i) + " AS leaf" + leaves.indexOf(own.get(i)));
     }
     return merge.finish(rows, groups).selectExpr(columns.toArray(String[]::new));
   }
 
-  private Dataset<Row> fromStates(StateScan supply, StateMerger merge) {
-    StateMatch part = supply.part();
-    FreshCoverage stock = supply.stock();
+  private Dataset<Row> fromStates(StateScan stateScan, StateMerger merge) {
+    StateMatch part = stateScan.part();
+    FreshCoverage coverage = stateScan.coverage();
     List<String> states =
-        part.recipes().values().stream()
-            .flatMap(recipe -> recipe.storedStates().stream())
-            .map(stock::column)
+        part.statesByLeaf().values().stream()
+            .flatMap(leafStates -> leafStates.storedStates().stream())
+            .map(coverage::column)
             .distinct()
             .toList();
     List<String> columns = new ArrayList<>(states);
@@ -196,20 +198,20 @@ final class StateAnswer {
     List<String> conditions =
         new ArrayList<>(
             List.of(
-                TimeSql.within(quote(MaterializationDesign.STATE_DAY), supply.stored()),
+                TimeSql.within(quote(MaterializationDesign.STATE_DAY), stateScan.stored()),
                 Sql.anyNotNull(states)));
     conditions.addAll(part.filters());
-    Dataset<Row> files = stock.table(part.table()).orElseThrow().files();
-    State count = part.recipes().values().iterator().next().rows();
+    Dataset<Row> files = coverage.table(part.table()).orElseThrow().files();
+    State count = part.statesByLeaf().values().iterator().next().rows();
     Dataset<Row> rows =
         (part.filters().isEmpty() ? files : SourceTypes.restore(files, count.aggregate(), sources))
             .where(String.join(" AND ", conditions))
             .selectExpr(columns.toArray(String[]::new));
-    return merge.ofStates(rows, stock.column(count));
+    return merge.ofStates(rows, coverage.column(count));
   }
 
-  private Dataset<Row> fromSource(StateScan supply, List<Formula.Leaf> own) {
-    Aggregate first = supply.part().first().aggregate();
+  private Dataset<Row> fromSource(StateScan stateScan, List<Formula.Leaf> own) {
+    Aggregate first = stateScan.part().first().aggregate();
     RowsSql rows = new RowsSql(first.facts(), sources);
     List<String> columns = new ArrayList<>(List.of(rows.day() + " AS " + DAY));
     first.groups().forEach((name, field) -> columns.add(rows.column(field) + " AS " + group(name)));
@@ -224,24 +226,24 @@ final class StateAnswer {
     }
     List<String> conditions = new ArrayList<>(List.of("TRUE"));
     conditions.addAll(filters);
-    if (supply.untimed()) {
+    if (stateScan.untimed()) {
       conditions.add(
-          "(%s OR %s IS NULL)".formatted(TimeSql.within(rows.day(), supply.rest()), rows.day()));
+          "(%s OR %s IS NULL)".formatted(TimeSql.within(rows.day(), stateScan.rest()), rows.day()));
     }
-    String from = supply.untimed() ? rows.fromAll() : rows.from(supply.rest());
+    String from = stateScan.untimed() ? rows.fromAll() : rows.from(stateScan.rest());
     return session.sql(
         "SELECT %s FROM %s WHERE %s"
             .formatted(String.join(", ", columns), from, String.join(" AND ", conditions)));
   }
 
-  private StateMerger.Need need(Formula.Leaf leaf, StateScan supply) {
+  private StateMerger.Need need(Formula.Leaf leaf, StateScan stateScan) {
     Aggregate aggregate = leaf.aggregate();
 
     Source source = aggregate.facts().source();
     DataType type = sources.sourcesOf(source).typeOf(source, aggregate.sql());
     List<String> stored =
-        requireNonNull(supply.part().recipes().get(leaf)).parts().stream()
-            .map(supply.stock()::column)
+        requireNonNull(stateScan.part().statesByLeaf().get(leaf)).parts().stream()
+            .map(stateScan.coverage()::column)
             .toList();
     return StateMerger.Need.of(session, aggregate.aggregation(), stored, type);
   }

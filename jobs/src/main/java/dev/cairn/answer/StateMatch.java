@@ -26,14 +26,15 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * Aggregates of the same rows, from one materialization's states.
+ * The stored states that give one part of a query. A part is all of its aggregates over the same
+ * source rows.
  *
- * @param recipes the states of each leaf, which may have fewer filters than it
+ * @param statesByLeaf the states of each leaf, which may have fewer filters than it
  * @param filters the leaves' other filters, as SQL over the states
  */
 record StateMatch(
     MaterializationNode target,
-    Map<Formula.Leaf, LeafStates> recipes,
+    Map<Formula.Leaf, LeafStates> statesByLeaf,
     StoredFields columns,
     List<String> filters) {
   /** What is wanted of the states. */
@@ -108,16 +109,16 @@ record StateMatch(
       } else if (added.stream().anyMatch(filter -> columns.of(filter).isEmpty())) {
         reasons.put(Miss.FILTER, "a filter reads what it is not grouped by");
       } else {
-        Map<Formula.Leaf, LeafStates> recipes = new LinkedHashMap<>();
-        leaves.forEach(leaf -> recipes.put(leaf, recipe(leaf, own, use)));
+        Map<Formula.Leaf, LeafStates> statesByLeaf = new LinkedHashMap<>();
+        leaves.forEach(leaf -> statesByLeaf.put(leaf, leafStates(leaf, own, use)));
         Optional<LeafStates> missing =
-            recipes.values().stream()
-                .filter(recipe -> !stored.containsAll(recipe.storedStates()))
+            statesByLeaf.values().stream()
+                .filter(leafStates -> !stored.containsAll(leafStates.storedStates()))
                 .findFirst();
         if (missing.isEmpty()) {
           return new StateMatch(
               target,
-              recipes,
+              statesByLeaf,
               columns,
               added.stream().flatMap(filter -> columns.of(filter).stream()).toList());
         }
@@ -133,9 +134,9 @@ record StateMatch(
     throw new TableRejected(reasons.lastEntry().getValue());
   }
 
-  private static LeafStates recipe(Formula.Leaf leaf, Aggregate own, Use use) {
+  private static LeafStates leafStates(Formula.Leaf leaf, Aggregate own, Use use) {
     Aggregate asked = leaf.aggregate();
-    LeafStates recipe =
+    LeafStates leafStates =
         LeafStates.of(
             new Formula.Leaf(
                 new Aggregate(
@@ -148,7 +149,8 @@ record StateMatch(
                 leaf.window()),
             own.groups(),
             /* keepValues= */ true);
-    return new LeafStates(recipe.leaf(), recipe.rows(), recipe.parts(), use == Use.VALUES);
+    return new LeafStates(
+        leafStates.leaf(), leafStates.rows(), leafStates.parts(), use == Use.VALUES);
   }
 
   private static String hash(SqlTemplate<Field> filter) {
@@ -156,7 +158,7 @@ record StateMatch(
   }
 
   Formula.Leaf first() {
-    return recipes.keySet().iterator().next();
+    return statesByLeaf.keySet().iterator().next();
   }
 
   TableName table() {
@@ -164,8 +166,10 @@ record StateMatch(
   }
 
   /** Returns the days for which all of its states may be used. */
-  DaySet usable(FreshCoverage stock) {
-    return stock.usable(
-        recipes.values().stream().flatMap(recipe -> recipe.storedStates().stream()).toList());
+  DaySet usable(FreshCoverage coverage) {
+    return coverage.usable(
+        statesByLeaf.values().stream()
+            .flatMap(leafStates -> leafStates.storedStates().stream())
+            .toList());
   }
 }

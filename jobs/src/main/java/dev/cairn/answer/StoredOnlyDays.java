@@ -60,7 +60,7 @@ final class StoredOnlyDays {
     }
   }
 
-  private final ServingCandidates shelves;
+  private final ServingCandidates servingCandidates;
   private final LocalDate today;
   private final DaySet asked;
   private final Optional<ResolvedQuery> query;
@@ -69,14 +69,14 @@ final class StoredOnlyDays {
   /** For each way of answering that was turned down, the days that it could not give. */
   private final List<DaySet> shortfalls = new ArrayList<>();
 
-  StoredOnlyDays(ServingCandidates shelves, AdHocQuery question, LocalDate today) {
-    this.shelves = shelves;
+  StoredOnlyDays(ServingCandidates servingCandidates, AdHocQuery question, LocalDate today) {
+    this.servingCandidates = servingCandidates;
     this.today = today;
     this.asked = question.touchedDays();
     this.query = question.resolved();
     for (ResolvedQuery.MetricColumn metric : query.map(ResolvedQuery::metrics).orElse(List.of())) {
       for (SourceUse input : metric.inputs()) {
-        for (MaterializationNode target : shelves.targets()) {
+        for (MaterializationNode target : servingCandidates.targets()) {
           claimExpired(metric, input, target);
           claimLapsed(metric, input, target);
           claimKept(metric, input, target);
@@ -105,20 +105,22 @@ final class StoredOnlyDays {
   }
 
   /** Does the same for the states of one part of the query. */
-  void require(StateAnswer.StateScan supply) {
-    StateMatch part = supply.part();
+  void require(StateAnswer.StateScan stateScan) {
+    StateMatch part = stateScan.part();
     Facts facts = part.first().aggregate().facts();
     DaySet needed =
         DaySet.union(
             claims.stream()
                 .filter(claim -> claim.input().facts().equals(facts))
-                .filter(claim -> leaves(claim.metric()).anyMatch(part.recipes()::containsKey))
+                .filter(claim -> leaves(claim.metric()).anyMatch(part.statesByLeaf()::containsKey))
                 .map(
                     claim ->
                         claim
                             .days()
                             .minus(
-                                claim.mayComeFrom(part.target()) ? supply.stored() : DaySet.NONE)));
+                                claim.mayComeFrom(part.target())
+                                    ? stateScan.stored()
+                                    : DaySet.NONE)));
     DayMapping reach = part.first().window().map(Formula.Window::reach).orElse(DayMapping.SAME_DAY);
     requireWhole(
         reach.affects(needed).intersect(asked),
@@ -170,26 +172,29 @@ final class StoredOnlyDays {
       return;
     }
     DaySet old = source.retention().get().expired(today);
-    DaySet dropped = held(target, stock -> stock.dropped(input.facts())).intersect(old);
+    DaySet dropped = held(target, coverage -> coverage.dropped(input.facts())).intersect(old);
     if (!dropped.isEmpty()) {
       String cause =
           "Source '%s' no longer has the rows that %s was built from up to %s, and no table has those days as this query needs them."
-              .formatted(source.name(), target.site().wide(), dropped.last());
+              .formatted(source.name(), target.nodeStorage().wide(), dropped.last());
       claims.add(new Claim(metric, input, dropped, Optional.empty(), doubt(target).orElse(cause)));
     }
   }
 
   private void claimLapsed(
       ResolvedQuery.MetricColumn metric, SourceUse input, MaterializationNode target) {
-    if (sameFacts(target, input).findAny().isEmpty() || !shelves.hasSeenExpiry(target)) {
+    if (sameFacts(target, input).findAny().isEmpty() || !servingCandidates.hasSeenExpiry(target)) {
       return;
     }
     DaySet days =
-        shelves.find(target).map(stock -> stock.lapsed(input.facts())).orElse(DaySet.NONE);
+        servingCandidates
+            .find(target)
+            .map(coverage -> coverage.lapsed(input.facts()))
+            .orElse(DaySet.NONE);
     if (!days.isEmpty()) {
       String cause =
           "Source '%s' no longer has the rows that %s was built from up to %s, which expired under an earlier retention. Declare a retention that they are past, and the stored days are used."
-              .formatted(input.facts().source().name(), target.site().wide(), days.last());
+              .formatted(input.facts().source().name(), target.nodeStorage().wide(), days.last());
       claims.add(new Claim(metric, input, days, Optional.empty(), cause));
     }
   }
@@ -215,29 +220,29 @@ final class StoredOnlyDays {
                     new Claim(
                         metric,
                         input,
-                        held(target, stock -> stock.kept(joined)),
+                        held(target, coverage -> coverage.kept(joined)),
                         Optional.of(target),
                         doubt(target)
                             .orElse(
                                 "%s keeps values that source '%s' has since changed, and cannot answer this query for those days. Run it if it is stale, or ask by its dimensions."
-                                    .formatted(target.site().wide(), joined)))));
+                                    .formatted(target.nodeStorage().wide(), joined)))));
   }
 
   /** A materialization that is built and cannot be looked at may hold any day. */
   private DaySet held(MaterializationNode target, Function<FreshCoverage, DaySet> days) {
-    return shelves
+    return servingCandidates
         .find(target)
         .map(days)
-        .orElse(shelves.failure(target).isPresent() ? DaySet.ALL : DaySet.NONE);
+        .orElse(servingCandidates.failure(target).isPresent() ? DaySet.ALL : DaySet.NONE);
   }
 
   private Optional<String> doubt(MaterializationNode target) {
-    return shelves
+    return servingCandidates
         .failure(target)
         .map(
             why ->
                 "%s may hold history that the sources have lost, but %s"
-                    .formatted(target.site().wide(), why));
+                    .formatted(target.nodeStorage().wide(), why));
   }
 
   private static Stream<SourceUse> sameFacts(MaterializationNode target, SourceUse input) {

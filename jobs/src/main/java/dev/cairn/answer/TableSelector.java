@@ -37,11 +37,11 @@ public final class TableSelector {
           .thenComparing(one -> !one.isFinished())
           .thenComparingLong(Candidate::bytes);
 
-  private final ServingCandidates shelves;
+  private final ServingCandidates servingCandidates;
   private final Map<TableName, TableChoice> choices = new LinkedHashMap<>();
 
-  public TableSelector(ServingCandidates shelves) {
-    this.shelves = shelves;
+  public TableSelector(ServingCandidates servingCandidates) {
+    this.servingCandidates = servingCandidates;
   }
 
   /**
@@ -49,7 +49,7 @@ public final class TableSelector {
    */
   <C extends Candidate> List<C> amongTables(BiFunction<MaterializationNode, TableDesign, C> match) {
     return rank(
-        shelves.targets().stream()
+        servingCandidates.targets().stream()
             .flatMap(
                 target ->
                     target.design().tables().stream()
@@ -62,7 +62,7 @@ public final class TableSelector {
   /** Does the same for their states. */
   <C extends Candidate> List<C> amongStates(Function<MaterializationNode, C> match) {
     return rank(
-        shelves.targets().stream()
+        servingCandidates.targets().stream()
             .flatMap(
                 target ->
                     consider(target.design().statesTable(), () -> match.apply(target)).stream())

@@ -24,36 +24,42 @@ final class Drop {
 
   /** Returns what was dropped, by the name that was asked for. */
   static Map<String, List<String>> run(Graph graph, Selection selection, Progress progress) {
-    Map<String, NodeStorage> sites = new LinkedHashMap<>();
-    selection.names(graph).forEach(name -> sites.put(name, site(graph, name, selection)));
+    Map<String, NodeStorage> nodeStorages = new LinkedHashMap<>();
+    selection
+        .names(graph)
+        .forEach(name -> nodeStorages.put(name, nodeStorage(graph, name, selection)));
     if (selection.output().isEmpty()) {
-      Dropper.requireUnread(graph, sites.values());
+      Dropper.requireUnread(graph, nodeStorages.values());
     }
     Map<String, List<String>> dropped = new LinkedHashMap<>();
-    sites.forEach((name, site) -> dropped.put(name, drop(graph, name, site, progress)));
+    nodeStorages.forEach(
+        (name, nodeStorage) -> dropped.put(name, drop(graph, name, nodeStorage, progress)));
     return dropped;
   }
 
-  private static List<String> drop(Graph graph, String name, NodeStorage site, Progress progress) {
+  private static List<String> drop(
+      Graph graph, String name, NodeStorage nodeStorage, Progress progress) {
     List<String> dropped = new ArrayList<>();
-    Dropper.drop(site, RunId.next(), progress).forEach(table -> dropped.add(table.toString()));
-    dropped.addAll(new Publisher(graph.store(), RunId.next(), progress).drop(site));
+    Dropper.drop(nodeStorage, RunId.next(), progress)
+        .forEach(table -> dropped.add(table.toString()));
+    dropped.addAll(new Publisher(graph.store(), RunId.next(), progress).drop(nodeStorage));
     if (dropped.isEmpty()
-        && graph.names().stream().noneMatch(site.owner().materialization()::equalsIgnoreCase)) {
+        && graph.names().stream()
+            .noneMatch(nodeStorage.owner().materialization()::equalsIgnoreCase)) {
       throw new UserError(
           ErrorCode.UNKNOWN_NAME,
           "There is no materialization '%s' and no table %s.%s"
-              .formatted(name, site.wide(), Spelling.hint(name, graph.names())));
+              .formatted(name, nodeStorage.wide(), Spelling.hint(name, graph.names())));
     }
     DestinationRecord destinations = graph.store().destinations(name);
-    if (destinations.recall().filter(site.wide()::equals).isPresent()) {
+    if (destinations.recall().filter(nodeStorage.wide()::equals).isPresent()) {
       destinations.forget();
     }
     return dropped;
   }
 
   /** It resolves no metric, so a materialization whose metrics are gone can still be dropped. */
-  private static NodeStorage site(Graph graph, String name, Selection selection) {
+  private static NodeStorage nodeStorage(Graph graph, String name, Selection selection) {
     List<String> schema = graph.warehouse().settings().schema();
     Optional<TableName> output = selection.output().map(table -> table.orIn(schema));
     Optional<Materialization> written =
@@ -61,7 +67,7 @@ final class Drop {
             .filter(one -> one.name().equalsIgnoreCase(name))
             .findFirst();
     if (written.isPresent()) {
-      return graph.store().site(name, output.orElse(written.get().table(schema)));
+      return graph.store().nodeStorage(name, output.orElse(written.get().table(schema)));
     }
     // A view whose file is gone goes by the whole name of its table.
     Optional<TableName> view =
@@ -70,11 +76,12 @@ final class Drop {
             .map(graph.views()::nameOf)
             .or(() -> TableName.parse(name).filter(table -> table.parts().size() > 1));
     DestinationRecord destinations = graph.store().destinations(name);
-    return view.map(table -> graph.store().site(table.toString(), output.orElse(table)))
+    return view.map(table -> graph.store().nodeStorage(table.toString(), output.orElse(table)))
         .orElseGet(
             () ->
                 graph
                     .store()
-                    .site(name, output.or(destinations::recall).orElse(destinations.usual())));
+                    .nodeStorage(
+                        name, output.or(destinations::recall).orElse(destinations.usual())));
   }
 }

@@ -64,7 +64,7 @@ final class Materialize {
           () -> {
             outcomes.forEach(events::end);
             outcomes.forEach(
-                outcome -> outcome.failure().ifPresent(graph.store().suspects()::blame));
+                outcome -> outcome.failure().ifPresent(graph.store().damageMarkers()::markDamaged));
             record(
                 outcomes.stream()
                     .filter(outcome -> announced.isPresent() || refresh.worthRecording(outcome))

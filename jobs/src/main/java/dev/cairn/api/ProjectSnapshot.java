@@ -136,7 +136,7 @@ public final class ProjectSnapshot implements AutoCloseable {
             return work.get();
           } catch (Exception e) {
             if (RequestContext.cancellation().isEmpty()) {
-              store.suspects().blame(e);
+              store.damageMarkers().markDamaged(e);
             }
             // Spark wraps a failure many times, and some of its own are no bugs.
             Optional<UserError> known = Failures.explain(e);

@@ -90,13 +90,14 @@ public final class Selection {
       try {
         Node node = graph.node(name, output);
         Node rival =
-            nodes.putIfAbsent(node.site().wide().toString().toLowerCase(Locale.ROOT), node);
+            nodes.putIfAbsent(node.nodeStorage().wide().toString().toLowerCase(Locale.ROOT), node);
         if (rival != null && !rival.name().equals(node.name())) {
           problems.add(
               new UserError(
                   ErrorCode.INVALID_DEFINITION,
                   "%s: '%s' and '%s' both write %s. Give one another destination_table."
-                      .formatted(node.position(), rival.name(), node.name(), node.site().wide())));
+                      .formatted(
+                          node.position(), rival.name(), node.name(), node.nodeStorage().wide())));
         }
       } catch (UserError e) {
         problems.add(e);

@@ -35,7 +35,9 @@ public record CommitMetadata(
     return of(commit).isPresent();
   }
 
-  /** A commit whose note is damaged counts as someone else's, so its days are computed again. */
+  /**
+   * A commit whose metadata is damaged counts as someone else's, so its days are computed again.
+   */
   public static Optional<CommitMetadata> of(Commit commit) {
     try {
       return Optional.of(commit.metadata())

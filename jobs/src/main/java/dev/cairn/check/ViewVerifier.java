@@ -50,7 +50,7 @@ final class ViewVerifier {
     if (plan.work().list().stream().anyMatch(mark -> mark.reason() == Reason.DEFINITION_CHANGED)) {
       return Verifier.Verdict.outdated(design.table(), plan.shown(held));
     }
-    String day = design.dependence().day();
+    String day = design.dependencies().day();
     Dataset<Row> rebuilt = rows.plain(days).drop(ViewRows.DAY);
     Dataset<Row> stored = assessment.table().get().rows();
     if (design.mode() == ViewDesign.Mode.KEYS) {
@@ -70,7 +70,7 @@ final class ViewVerifier {
     }
     List<StructField> fields =
         Arrays.stream(rebuilt.schema().fields())
-            .filter(field -> !design.dependence().stamps().contains(field.name()))
+            .filter(field -> !design.dependencies().stamps().contains(field.name()))
             .toList();
     try (TemporaryRows scratch = new TemporaryRows(warehouse)) {
       Dataset<Row> differing =

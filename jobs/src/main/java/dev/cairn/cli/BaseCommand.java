@@ -214,12 +214,12 @@ abstract class BaseCommand implements Callable<Integer> {
   }
 
   /** Prints {@code json} on one line, or the grid as a table or as CSV. */
-  void print(JsonNode json, ResultTable grid) {
-    print(json, grid, grid::table);
+  void print(JsonNode json, ResultTable resultTable) {
+    print(json, resultTable, resultTable::table);
   }
 
   /** Prints {@code json} on one line, the grid as CSV, or {@code text} for people. */
-  void print(JsonNode json, ResultTable grid, Supplier<String> text) {
+  void print(JsonNode json, ResultTable resultTable, Supplier<String> text) {
     printed = true;
     summary.ifPresent(file -> file.result(json));
     out()
@@ -227,15 +227,15 @@ abstract class BaseCommand implements Callable<Integer> {
             switch (format) {
               case TABLE -> text.get();
               case JSON -> Json.write(json) + "\n";
-              case CSV -> grid.csv();
+              case CSV -> resultTable.csv();
             });
     out().flush();
   }
 
   /** Prints a query's rows. */
   void print(QueryResult result) {
-    ResultTable grid = ResultTable.of(result);
-    print(grid.json().putPOJO("read", result.tablesRead()), grid);
+    ResultTable resultTable = ResultTable.of(result);
+    print(resultTable.json().putPOJO("read", result.tablesRead()), resultTable);
   }
 
   /** Prints what became of each stored table, and then some text under its name. */

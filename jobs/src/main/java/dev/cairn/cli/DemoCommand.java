@@ -147,9 +147,9 @@ final class DemoCommand extends BaseCommand {
                                 .as(field.name())
                             : functions.col(quote(field.name())))
                 .toArray(Column[]::new);
-        ResultTable grid = ResultTable.of(rows.select(rounded), warehouse.settings().zone());
+        ResultTable resultTable = ResultTable.of(rows.select(rounded), warehouse.settings().zone());
         err().println("\nThe first rows of " + name + ":");
-        print(grid.json(), grid);
+        print(resultTable.json(), resultTable);
       }
     }
   }

@@ -29,10 +29,10 @@ final class DropCommand extends BaseCommand {
           .forEach(
               (name, tables) -> tables.forEach(table -> rows.add(ResultTable.row(name, table))));
     }
-    ResultTable grid = new ResultTable(List.of("materialization", "table"), rows);
+    ResultTable resultTable = new ResultTable(List.of("materialization", "table"), rows);
     print(
-        Json.object().set("dropped", grid.records()),
-        grid,
+        Json.object().set("dropped", resultTable.records()),
+        resultTable,
         () ->
             rows.isEmpty()
                 ? "Nothing to drop.\n"

@@ -48,14 +48,14 @@ final class HistoryCommand extends BaseCommand {
                           .isin(wanted)));
     }
     // A failure's message is too long for a table's cell; status --run shows it.
-    ResultTable grid =
+    ResultTable resultTable =
         ResultTable.of(
             (format == OutputFormat.TABLE
                     ? runs.drop("message", "environment", "bytes_read")
                     : runs)
                 .limit(limit),
             cairn.platform().settings().zone());
-    print(Json.object().set("runs", grid.records()), grid);
+    print(Json.object().set("runs", resultTable.records()), resultTable);
     return 0;
   }
 }

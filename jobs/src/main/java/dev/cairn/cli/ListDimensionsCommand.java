@@ -33,8 +33,8 @@ final class ListDimensionsCommand extends BaseCommand {
               grouping.grain().map(Grain::label).orElse(""),
               grouping.source()));
     }
-    ResultTable grid = new ResultTable(List.of("name", "type", "grain", "source"), rows);
-    print(Json.object().set("dimensions", grid.records()), grid);
+    ResultTable resultTable = new ResultTable(List.of("name", "type", "grain", "source"), rows);
+    print(Json.object().set("dimensions", resultTable.records()), resultTable);
     return 0;
   }
 }

@@ -33,7 +33,7 @@ final class ListMaterializationsCommand extends BaseCommand {
         rows.add(
             ResultTable.row(
                 view.name(),
-                view.site().wide().toString(),
+                view.nodeStorage().wide().toString(),
                 0,
                 "",
                 "SQL, " + view.view().kind().label()));

@@ -25,8 +25,9 @@ final class ListMetricsCommand extends BaseCommand {
                         metric.calculation().type(),
                         metric.position().toString(),
                         metric.description().orElse(""))));
-    ResultTable grid = new ResultTable(List.of("name", "type", "defined_at", "description"), rows);
-    print(Json.object().set("metrics", grid.records()), grid);
+    ResultTable resultTable =
+        new ResultTable(List.of("name", "type", "defined_at", "description"), rows);
+    print(Json.object().set("metrics", resultTable.records()), resultTable);
     return 0;
   }
 }

@@ -27,8 +27,9 @@ final class MaintainCommand extends BaseCommand {
                       ResultTable.row(
                           result.table().toString(), result.filesBefore(), result.filesAfter())));
     }
-    ResultTable grid = new ResultTable(List.of("table", "files_before", "files_after"), rows);
-    print(Json.object().set("tables", grid.records()), grid);
+    ResultTable resultTable =
+        new ResultTable(List.of("table", "files_before", "files_after"), rows);
+    print(Json.object().set("tables", resultTable.records()), resultTable);
     return 0;
   }
 }

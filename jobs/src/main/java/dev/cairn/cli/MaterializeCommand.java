@@ -89,7 +89,7 @@ final class MaterializeCommand extends BaseCommand {
     RunReport report = new RunReport(result, cairn.platform().settings().secrets());
     report.notes().forEach(err()::println);
     err().flush();
-    print(report.json(), report.grid(), report::text);
+    print(report.json(), report.resultTable(), report::text);
     return fail(cairn, result.failures());
   }
 

@@ -41,7 +41,10 @@ interface PlanOutput {
     } else if (node instanceof ViewNode target) {
       json.put("strategy", target.view().kind().label());
       if (target.view().stored()) {
-        tables.addObject().put("table", target.site().wide().toString()).putArray("dimensions");
+        tables
+            .addObject()
+            .put("table", target.nodeStorage().wide().toString())
+            .putArray("dimensions");
       }
     }
     json.putArray("work");

@@ -37,7 +37,7 @@ record RunReport(RunResult result, Secrets secrets) {
     return json;
   }
 
-  ResultTable grid() {
+  ResultTable resultTable() {
     List<List<@Nullable Object>> rows = new ArrayList<>();
     for (Outcome outcome : result.outcomes()) {
       Map<TableName, DaySet> written = done(outcome).map(Assessment::written).orElse(Map.of());
@@ -65,7 +65,7 @@ record RunReport(RunResult result, Secrets secrets) {
             ? (worked() || result.mirrored() ? "Done in %s.\n" : "Nothing to do. Checked in %s.\n")
                 .formatted(NumberFormats.time(result.took()))
             : "";
-    return (worked() ? grid().table() : "") + closing;
+    return (worked() ? resultTable().table() : "") + closing;
   }
 
   List<String> notes() {

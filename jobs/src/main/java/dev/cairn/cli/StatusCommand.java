@@ -59,7 +59,7 @@ final class StatusCommand extends BaseCommand {
       Node target = planned.node();
       List<Refusal> refusals = planned.refusals(Long.MAX_VALUE);
       Optional<JsonNode> last = Optional.ofNullable(lastRuns.get(target.name()));
-      Optional<String> holder = target.site().lock().holder().map(Lock.Claim::describe);
+      Optional<String> holder = target.nodeStorage().lock().holder().map(Lock.Claim::describe);
       ObjectNode report =
           reports
               .addObject()
@@ -153,34 +153,34 @@ final class StatusCommand extends BaseCommand {
   private int showRun(ProjectSnapshot snapshot, RunId run) {
     // Asked first: a process that ends after this has not died, whatever the history said before.
     boolean ended = BackgroundProcess.hasEnded(run);
-    ResultTable grid =
+    ResultTable resultTable =
         ResultTable.of(
             snapshot.store().history().runs().where(functions.col("run").equalTo(run.id())),
             snapshot.store().warehouse().settings().zone());
-    if (grid.rows().isEmpty() && !BackgroundProcess.logOf(run).exists()) {
+    if (resultTable.rows().isEmpty() && !BackgroundProcess.logOf(run).exists()) {
       throw new UserError(
           ErrorCode.RUN_NOT_FOUND,
           "There is no run %s. cairn history lists the runs that had work to do."
               .formatted(run.id()));
     }
-    List<String> outcomes = Json.tree(grid.records()).findValuesAsText("outcome");
+    List<String> outcomes = Json.tree(resultTable.records()).findValuesAsText("outcome");
     String recorded =
         outcomes.isEmpty()
             ? "starting"
             : outcomes.stream().filter(label -> !label.equals("done")).findFirst().orElse("done");
     String outcome = ended && Set.of("starting", "running").contains(recorded) ? "died" : recorded;
     ObjectNode json = Json.object().put("run", run.id()).put("outcome", outcome);
-    json.set("materializations", grid.records());
+    json.set("materializations", resultTable.records());
     String log =
         BackgroundProcess.logOf(run).exists()
             ? "Its output is in " + BackgroundProcess.logOf(run) + "\n"
             : "";
     print(
         json,
-        grid,
+        resultTable,
         () ->
             "Run %s: %s\n%s%s"
-                .formatted(run.id(), outcome, outcomes.isEmpty() ? "" : grid.table(), log));
+                .formatted(run.id(), outcome, outcomes.isEmpty() ? "" : resultTable.table(), log));
     return 0;
   }
 }

@@ -42,7 +42,7 @@ final class VerifyCommand extends BaseCommand {
           .failure()
           .ifPresent(
               failure -> {
-                snapshot.store().suspects().blame(failure);
+                snapshot.store().damageMarkers().markDamaged(failure);
                 failures.add(failure);
                 report.put("failed", true).put("code", failure.code().name());
                 result

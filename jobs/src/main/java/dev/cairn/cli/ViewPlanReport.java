@@ -125,38 +125,38 @@ final class ViewPlanReport implements PlanOutput {
           }
         });
     if (planned instanceof ViewAssessment view) {
-      view.arrearsNote().ifPresent(notes::add);
+      view.pendingDaysNote().ifPresent(notes::add);
     }
     return notes;
   }
 
   private static boolean incremental(ViewDesign design) {
-    ViewDependencies dependence = design.dependence();
+    ViewDependencies dependencies = design.dependencies();
     return design.byDay()
         && design.mode() != ViewDesign.Mode.REPLACE
-        && !dependence.together()
-        && !dependence.reads(ViewDependencies.Role.TIMED).isEmpty();
+        && !dependencies.together()
+        && !dependencies.reads(ViewDependencies.Role.TIMED).isEmpty();
   }
 
   /** Says what a change of each input costs, and why. */
   private static String method(ViewDesign design) {
-    ViewDependencies dependence = design.dependence();
+    ViewDependencies dependencies = design.dependencies();
     List<String> parts = new ArrayList<>();
     if (!design.byDay() || design.mode() == ViewDesign.Mode.REPLACE) {
       parts.add("the whole query is run when an input changes");
-    } else if (design.mode() == ViewDesign.Mode.APPEND && dependence.together()) {
+    } else if (design.mode() == ViewDesign.Mode.APPEND && dependencies.together()) {
       parts.add(
           "the query sees only the range that a run appends, and its rows depend on that range");
     } else if (!incremental(design)) {
       parts.add(
           "any change recomputes every day, because "
-              + (dependence.together()
+              + (dependencies.together()
                   ? "a day's rows depend on the range that is run"
-                  : dependence.obstacle()));
+                  : dependencies.obstacle()));
     } else {
-      dependence.reads().forEach(read -> parts.add(describe(read)));
+      dependencies.reads().forEach(read -> parts.add(describe(read)));
     }
-    if (!dependence.repeatable()) {
+    if (!dependencies.repeatable()) {
       parts.add(
           "it reads the clock, chance or a source that cannot be inspected, so no day can be proved fresh");
     }

@@ -46,13 +46,13 @@ public final class BatchComputation {
   private final List<ComputeStep> steps;
   private final FormulaColumns totals;
   private final StateRows states;
-  private final DistinctAndPercentiles holistics;
+  private final DistinctAndPercentiles distinctAndPercentiles;
   private final Map<AggregationRequest, Supplier<CountedRows>> answers;
 
   /** {@code bytes} estimates each day of some facts. */
   public record Resources(
       Sources sources,
-      BatchCache frames,
+      BatchCache batchCache,
       SharedScans scans,
       Function<Facts, NavigableMap<LocalDate, Long>> bytes) {
     Session session() {
@@ -76,15 +76,19 @@ public final class BatchComputation {
     this.tools = tools;
     this.design = design;
     this.steps = steps.stream().filter(step -> !step.isEmpty()).toList();
-    ColumnAliases slots = new ColumnAliases(design);
-    this.totals = new FormulaColumns(tools.sources(), slots, this.steps, /* values= */ true);
-    this.states = new StateRows(tools.session(), design, slots, work, ledger, stored);
-    this.holistics = new DistinctAndPercentiles(slots, this.steps);
+    ColumnAliases columnAliases = new ColumnAliases(design);
+    this.totals =
+        new FormulaColumns(tools.sources(), columnAliases, this.steps, /* values= */ true);
+    this.states = new StateRows(tools.session(), design, columnAliases, work, ledger, stored);
+    this.distinctAndPercentiles = new DistinctAndPercentiles(columnAliases, this.steps);
     this.answers =
         tools
             .scans()
             .add(
-                Stream.concat(states.wants().stream(), holistics.wants().stream()).toList(),
+                Stream.concat(
+                        states.aggregationRequests().stream(),
+                        distinctAndPercentiles.aggregationRequests().stream())
+                    .toList(),
                 tools.bytes());
     states.answeredBy(answers);
   }
@@ -116,13 +120,14 @@ public final class BatchComputation {
             ? Optional.empty()
             : Optional.of(
                 tools
-                    .frames()
+                    .batchCache()
                     .keep(
                         totals.compute(
                             states::of,
-                            holistics.compute(
+                            distinctAndPercentiles.compute(
                                 tools,
-                                want -> requireNonNull(answers.get(want)).get().rows(),
+                                aggregationRequest ->
+                                    requireNonNull(answers.get(aggregationRequest)).get().rows(),
                                 states))));
     Map<TableName, CountedRows> tables = new LinkedHashMap<>();
     for (int i = 0; i < steps.size(); i++) {
@@ -140,7 +145,7 @@ public final class BatchComputation {
   }
 
   private Dataset<Row> typed(ComputeStep step, Dataset<Row> rows) {
-    Aggregate first = step.recipes().findFirst().orElseThrow().leaf().aggregate();
+    Aggregate first = step.statesByLeaf().findFirst().orElseThrow().leaf().aggregate();
     return SourceTypes.restore(rows, first, tools.sources());
   }
 
@@ -158,7 +163,7 @@ public final class BatchComputation {
     parts.add(tools.session().sql(table.query().only(plain).sql(step.days(), tools.sources())));
     BatchCache.Kept kept =
         tools
-            .frames()
+            .batchCache()
             .keep(
                 asStored(step, GroupBy.align(parts, table.query().dimensions()))
                     .selectExpr("0 AS " + GroupingLevel.LEVEL, "struct(*) AS columns"));

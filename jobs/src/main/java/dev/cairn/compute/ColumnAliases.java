@@ -63,12 +63,12 @@ final class ColumnAliases {
   }
 
   /** Names a finished distinct count or percentile. */
-  String holistic(LeafStates recipe) {
+  String holistic(LeafStates leafStates) {
     return named(
         List.of(
-            recipe.parts().get(0),
-            recipe.leaf().aggregate().aggregation(),
-            recipe.leaf().window()));
+            leafStates.parts().get(0),
+            leafStates.leaf().aggregate().aggregation(),
+            leafStates.leaf().window()));
   }
 
   private String named(Object key) {

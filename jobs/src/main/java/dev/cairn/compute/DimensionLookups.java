@@ -69,7 +69,7 @@ public final class DimensionLookups implements SourceRelations {
   /**
    * Returns, for any of these fields, one with the same values that is read from these relations.
    */
-  UnaryOperator<Field> rewriting(Facts facts, Collection<Field> fields, BatchCache frames) {
+  UnaryOperator<Field> rewriting(Facts facts, Collection<Field> fields, BatchCache batchCache) {
     Map<Field, Field> rewritten = new HashMap<>();
     Set<Join> onTheWay =
         fields.stream()
@@ -89,7 +89,9 @@ public final class DimensionLookups implements SourceRelations {
                     .sorted(Comparator.comparing(SourceExpression::hash))
                     .toList();
             dimensions
-                .get(List.of(TrackedInput.targetOf(join), terms), () -> encode(join, terms, frames))
+                .get(
+                    List.of(TrackedInput.targetOf(join), terms),
+                    () -> encode(join, terms, batchCache))
                 .map(dimension -> through(join, dimension))
                 .ifPresent(
                     coded ->
@@ -122,7 +124,7 @@ public final class DimensionLookups implements SourceRelations {
   }
 
   private Optional<CodedDimension> encode(
-      Join join, List<SourceExpression> terms, BatchCache frames) {
+      Join join, List<SourceExpression> terms, BatchCache batchCache) {
     String values =
         IntStream.range(0, terms.size())
             .mapToObj(i -> TimeSql.term(join.target(), terms.get(i), sources) + " AS value" + i)
@@ -130,7 +132,7 @@ public final class DimensionLookups implements SourceRelations {
     String query =
         "SELECT %s, struct(%s) FROM %s"
             .formatted(asLong(join.keys().get(0).right()), values, sources.of(join.target()));
-    return CodedDimension.of(sources.session().sql(query), frames);
+    return CodedDimension.of(sources.session().sql(query), batchCache);
   }
 
   private Join through(Join join, CodedDimension dimension) {

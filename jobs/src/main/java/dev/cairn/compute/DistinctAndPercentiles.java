@@ -28,40 +28,41 @@ import org.apache.spark.sql.types.DataType;
  * The exact distinct counts and percentiles of one batch: from the sources, or from stored values.
  */
 final class DistinctAndPercentiles {
-  private final ColumnAliases slots;
+  private final ColumnAliases columnAliases;
   private final List<ComputeStep> steps;
   private final List<Map.Entry<Integer, AggregationRequest>> direct = new ArrayList<>();
 
-  DistinctAndPercentiles(ColumnAliases slots, List<ComputeStep> steps) {
-    this.slots = slots;
+  DistinctAndPercentiles(ColumnAliases columnAliases, List<ComputeStep> steps) {
+    this.columnAliases = columnAliases;
     this.steps = steps;
     for (int level = 0; level < steps.size(); level++) {
       ComputeStep step = steps.get(level);
-      Map<List<Object>, AggregationRequest> wants = new LinkedHashMap<>();
-      for (LeafStates recipe : step.recipes().filter(recipe -> !recipe.stored()).toList()) {
-        Aggregate aggregate = recipe.leaf().aggregate();
-        Optional<Formula.Window> window = recipe.leaf().window();
-        wants
+      Map<List<Object>, AggregationRequest> aggregationRequests = new LinkedHashMap<>();
+      for (LeafStates leafStates :
+          step.statesByLeaf().filter(leafStates -> !leafStates.stored()).toList()) {
+        Aggregate aggregate = leafStates.leaf().aggregate();
+        Optional<Formula.Window> window = leafStates.leaf().window();
+        aggregationRequests
             .computeIfAbsent(
                 List.of(aggregate.facts(), window),
                 key ->
                     new AggregationRequest(
                         aggregate.facts(),
                         window,
-                        slots.level(step, step.days()).grain(),
+                        columnAliases.level(step, step.days()).grain(),
                         step.days(),
-                        slots.groups(aggregate),
+                        columnAliases.groups(aggregate),
                         new LinkedHashMap<>()))
             .outputs()
-            .put(slots.holistic(recipe), AggregationRequest.Output.holistic(aggregate));
+            .put(columnAliases.holistic(leafStates), AggregationRequest.Output.holistic(aggregate));
       }
-      for (AggregationRequest want : wants.values()) {
-        direct.add(Map.entry(level, want));
+      for (AggregationRequest aggregationRequest : aggregationRequests.values()) {
+        direct.add(Map.entry(level, aggregationRequest));
       }
     }
   }
 
-  List<AggregationRequest> wants() {
+  List<AggregationRequest> aggregationRequests() {
     return direct.stream().map(Map.Entry::getValue).toList();
   }
 
@@ -72,17 +73,17 @@ final class DistinctAndPercentiles {
       StateRows states) {
     List<Dataset<Row>> parts = new ArrayList<>();
     direct.forEach(
-        want ->
+        aggregationRequest ->
             parts.add(
                 labelled(
-                    answers.apply(want.getValue()),
-                    want.getKey(),
-                    want.getValue().window(),
+                    answers.apply(aggregationRequest.getValue()),
+                    aggregationRequest.getKey(),
+                    aggregationRequest.getValue().window(),
                     tools)));
     steps.stream()
-        .flatMap(ComputeStep::recipes)
-        .filter(recipe -> recipe.holistic() && recipe.stored())
-        .map(recipe -> Map.entry(recipe.parts().get(0), recipe.leaf().window()))
+        .flatMap(ComputeStep::statesByLeaf)
+        .filter(leafStates -> leafStates.holistic() && leafStates.stored())
+        .map(leafStates -> Map.entry(leafStates.parts().get(0), leafStates.leaf().window()))
         .distinct()
         .forEach(
             values -> parts.addAll(fromStates(values.getKey(), values.getValue(), tools, states)));
@@ -94,49 +95,53 @@ final class DistinctAndPercentiles {
       Optional<Formula.Window> window,
       BatchComputation.Resources tools,
       StateRows states) {
-    Map<Integer, List<LeafStates>> recipes = new TreeMap<>();
+    Map<Integer, List<LeafStates>> statesByLeaf = new TreeMap<>();
     for (int level = 0; level < steps.size(); level++) {
-      recipes.put(
+      statesByLeaf.put(
           level,
           steps
               .get(level)
-              .recipes()
+              .statesByLeaf()
               .filter(
-                  recipe ->
-                      recipe.parts().contains(values) && recipe.leaf().window().equals(window))
+                  leafStates ->
+                      leafStates.parts().contains(values)
+                          && leafStates.leaf().window().equals(window))
               .toList());
     }
-    recipes.values().removeIf(List::isEmpty);
-    DaySet days = DaySet.union(recipes.keySet().stream().map(level -> steps.get(level).days()));
+    statesByLeaf.values().removeIf(List::isEmpty);
+    DaySet days =
+        DaySet.union(statesByLeaf.keySet().stream().map(level -> steps.get(level).days()));
     DaySet read = window.map(known -> known.reach().reads(days)).orElse(days);
     Dataset<Row> pairs =
         states
             .of(Set.of(values), read)
             .where(TimeSql.within(GroupingLevel.DAY, read))
-            .selectExpr("*", "inline(" + slots.state(values) + ")");
+            .selectExpr("*", "inline(" + columnAliases.state(values) + ")");
     DataType type = pairs.schema().apply("value").dataType();
 
     AggregationBuilder builder = new AggregationBuilder();
     Map<Integer, AggregationBuilder.Grouping> cuts = new TreeMap<>();
-    recipes.forEach(
+    statesByLeaf.forEach(
         (level, some) -> {
           ComputeStep step = steps.get(level);
           Map<String, String> groups = new TreeMap<>();
           step.table()
               .query()
               .attributes()
-              .forEach(name -> groups.put(slots.attribute(name), slots.attribute(name)));
+              .forEach(
+                  name -> groups.put(columnAliases.attribute(name), columnAliases.attribute(name)));
           Map<String, AggregationBuilder.Requested> asks = new LinkedHashMap<>();
-          for (LeafStates recipe : some) {
+          for (LeafStates leafStates : some) {
             AggregationRequest.Output output =
-                AggregationRequest.Output.holistic(recipe.leaf().aggregate());
+                AggregationRequest.Output.holistic(leafStates.leaf().aggregate());
             asks.put(
-                slots.holistic(recipe),
+                columnAliases.holistic(leafStates),
                 new AggregationBuilder.Requested(output.reduction(), "value", type));
           }
           cuts.put(
               level,
-              builder.add(slots.level(step, step.days()).grain(), step.days(), groups, asks));
+              builder.add(
+                  columnAliases.level(step, step.days()).grain(), step.days(), groups, asks));
         });
     NavigableMap<LocalDate, Long> bytes = tools.bytes().apply(values.aggregate().facts());
     Function<String, Dataset<Row>> select =
@@ -148,7 +153,7 @@ final class DistinctAndPercentiles {
     Dataset<Row> outcome =
         AggregationRunner.run(
                 builder.build(GroupingLevel.DAY, Optional.of("n"), select, bytes, read),
-                tools.frames())
+                tools.batchCache())
             .rows();
     return cuts.entrySet().stream()
         .map(cut -> labelled(cut.getValue().from(outcome), cut.getKey(), window, tools))

@@ -34,23 +34,24 @@ import org.apache.spark.sql.functions;
 /** Merges states and holistic results into the formula columns of all tables, in one query. */
 final class FormulaColumns {
   private final Sources sources;
-  private final ColumnAliases slots;
+  private final ColumnAliases columnAliases;
   private final List<ComputeStep> steps;
   private final FormulaSql formulas;
   private final Map<String, Set<Integer>> levelsBySql = new LinkedHashMap<>();
   private final List<Map<String, String>> sqlByName = new ArrayList<>();
   private final Map<Integer, Set<String>> groupsByLevel = new TreeMap<>();
-  private final List<String> holistics;
+  private final List<String> distinctAndPercentiles;
 
   /**
    * A step's level is its index in {@code steps}. Without {@code values} the rows have their
    * dimensions alone, which takes no other states than the counts of rows.
    */
-  FormulaColumns(Sources sources, ColumnAliases slots, List<ComputeStep> steps, boolean values) {
+  FormulaColumns(
+      Sources sources, ColumnAliases columnAliases, List<ComputeStep> steps, boolean values) {
     this.sources = sources;
-    this.slots = slots;
+    this.columnAliases = columnAliases;
     this.steps = steps;
-    this.formulas = new FormulaSql(sources, slots, values);
+    this.formulas = new FormulaSql(sources, columnAliases, values);
     for (int level = 0; level < steps.size(); level++) {
       ComputeStep step = steps.get(level);
       boolean total = step.table().query().dimensions().isEmpty();
@@ -71,11 +72,11 @@ final class FormulaColumns {
       }
       sqlByName.add(columns);
     }
-    this.holistics =
+    this.distinctAndPercentiles =
         steps.stream()
-            .flatMap(ComputeStep::recipes)
-            .filter(recipe -> values && recipe.holistic())
-            .map(slots::holistic)
+            .flatMap(ComputeStep::statesByLeaf)
+            .filter(leafStates -> values && leafStates.holistic())
+            .map(columnAliases::holistic)
             .distinct()
             .toList();
   }
@@ -98,7 +99,7 @@ final class FormulaColumns {
         .used()
         .forEach(
             (window, used) -> {
-              used.forEach(state -> merges.put(slots.state(state, window), state.kind()));
+              used.forEach(state -> merges.put(columnAliases.state(state, window), state.kind()));
               parts.add(
                   window
                       .map(known -> windowed(known, used, states))
@@ -106,7 +107,7 @@ final class FormulaColumns {
             });
     parts.addAll(holistic);
     // Buckets of a distinct count add up, and a percentile comes in one row.
-    holistics.forEach(slot -> merges.put(slot, StateKind.SUM));
+    distinctAndPercentiles.forEach(slot -> merges.put(slot, StateKind.SUM));
     // A table without dimensions has its row even where no fact counts.
     groupsByLevel.keySet().stream()
         .filter(level -> steps.get(level).table().query().dimensions().isEmpty())
@@ -116,7 +117,7 @@ final class FormulaColumns {
 
     Dataset<Row> stacked = GroupBy.stack(parts);
     List<String> keys =
-        GroupingLevel.keys(slots.attributes().size()).stream()
+        GroupingLevel.keys(columnAliases.attributes().size()).stream()
             .filter(List.of(stacked.columns())::contains)
             .toList();
     Dataset<Row> merged =
@@ -166,7 +167,9 @@ final class FormulaColumns {
             time ->
                 columns.add(
                     TimeSql.period(GroupingLevel.DAY, time.grain()) + " AS " + quote(time.name())));
-    query.attributes().forEach(name -> columns.add(slots.attribute(name) + " AS " + quote(name)));
+    query
+        .attributes()
+        .forEach(name -> columns.add(columnAliases.attribute(name) + " AS " + quote(name)));
     sqlByName.get(level).forEach((name, sql) -> columns.add(slotOf(sql) + " AS " + quote(name)));
     return Optional.of(
         totals
@@ -181,7 +184,10 @@ final class FormulaColumns {
     Dataset<Row> rows =
         states.apply(used, DaySet.union(levels.values().stream().map(GroupingLevel::days)));
     return GroupingLevel.spread(
-        rows, levels, slots.attributes().size(), used.stream().map(slots::state).toList());
+        rows,
+        levels,
+        columnAliases.attributes().size(),
+        used.stream().map(columnAliases::state).toList());
   }
 
   /**
@@ -206,13 +212,13 @@ final class FormulaColumns {
         used.stream()
             .map(
                 state ->
-                    state.kind().merge(slots.state(state))
+                    state.kind().merge(columnAliases.state(state))
                         + " AS "
-                        + slots.state(state, Optional.of(window)))
+                        + columnAliases.state(state, Optional.of(window)))
             .toList();
     Dataset<Row> spread =
         CumulativeWindows.spread(
-            GroupBy.aggregate(days, GroupingLevel.keys(slots.attributes().size()), merges),
+            GroupBy.aggregate(days, GroupingLevel.keys(columnAliases.attributes().size()), merges),
             window,
             allPoints);
     return CumulativeWindows.onSpine(
@@ -229,8 +235,8 @@ final class FormulaColumns {
     Map<Integer, GroupingLevel> levels = new TreeMap<>();
     for (int i = 0; i < steps.size(); i++) {
       ComputeStep step = steps.get(i);
-      if (step.recipes().anyMatch(recipe -> recipe.leaf().window().equals(window))) {
-        levels.put(i, slots.level(step, days.apply(step)));
+      if (step.statesByLeaf().anyMatch(leafStates -> leafStates.leaf().window().equals(window))) {
+        levels.put(i, columnAliases.level(step, days.apply(step)));
       }
     }
     return levels;

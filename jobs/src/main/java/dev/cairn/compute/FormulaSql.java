@@ -26,15 +26,15 @@ import org.apache.spark.sql.types.DecimalType;
  */
 final class FormulaSql {
   private final Sources sources;
-  private final ColumnAliases slots;
+  private final ColumnAliases columnAliases;
   private final boolean values;
   private final Map<Optional<Formula.Window>, Set<State>> used = new LinkedHashMap<>();
 
   /** {@code values} says whether the rows have the holistic results, beside the states. */
-  FormulaSql(Sources sources, ColumnAliases slots, boolean values) {
+  FormulaSql(Sources sources, ColumnAliases columnAliases, boolean values) {
     this.values = values;
     this.sources = sources;
-    this.slots = slots;
+    this.columnAliases = columnAliases;
   }
 
   /** Returns the states that the SQL so far needs merged, by window. */
@@ -44,34 +44,35 @@ final class FormulaSql {
 
   /** {@code total} says that the table has no dimensions, so that every metric has its one row. */
   String of(TableDesign.Column column, boolean total) {
-    return value(column.formula().orElseThrow(), recipesOf(column), total);
+    return value(column.formula().orElseThrow(), statesByLeafOf(column), total);
   }
 
   /** Returns a condition for the groups that a column has, be it NULL there or not. */
   String groupsOf(TableDesign.Column column) {
-    return present(column.formula().orElseThrow(), recipesOf(column));
+    return present(column.formula().orElseThrow(), statesByLeafOf(column));
   }
 
-  private static Map<Formula.Leaf, LeafStates> recipesOf(TableDesign.Column column) {
-    return column.recipes().stream().collect(Collectors.toMap(LeafStates::leaf, recipe -> recipe));
+  private static Map<Formula.Leaf, LeafStates> statesByLeafOf(TableDesign.Column column) {
+    return column.statesByLeaf().stream()
+        .collect(Collectors.toMap(LeafStates::leaf, leafStates -> leafStates));
   }
 
   /** Is NULL for a group that the formula has no row for. */
-  private String value(Formula formula, Map<Formula.Leaf, LeafStates> recipes, boolean total) {
+  private String value(Formula formula, Map<Formula.Leaf, LeafStates> statesByLeaf, boolean total) {
     if (formula instanceof Formula.Derived derived) {
       return "IF(%s, %s, NULL)"
           .formatted(
-              total ? "TRUE" : present(derived, recipes),
-              derived.expr().render(input -> value(input, recipes, total)));
+              total ? "TRUE" : present(derived, statesByLeaf),
+              derived.expr().render(input -> value(input, statesByLeaf, total)));
     }
-    LeafStates recipe = requireNonNull(recipes.get((Formula.Leaf) formula));
-    Aggregate aggregate = recipe.leaf().aggregate();
+    LeafStates leafStates = requireNonNull(statesByLeaf.get((Formula.Leaf) formula));
+    Aggregate aggregate = leafStates.leaf().aggregate();
     Aggregation aggregation = aggregate.aggregation();
     if (!(aggregation instanceof AlgebraicAggregation algebraic)) {
-      String result = slots.holistic(recipe);
+      String result = columnAliases.holistic(leafStates);
       return aggregation.zeroWhenEmpty()
           ? "coalesce(%s, IF(%s, 0L, NULL))"
-              .formatted(result, total ? "TRUE" : present(formula, recipes))
+              .formatted(result, total ? "TRUE" : present(formula, statesByLeaf))
           : result;
     }
     DataType type = sources.typeOf(aggregate.facts().source(), aggregate.sql());
@@ -79,28 +80,28 @@ final class FormulaSql {
         Finisher.sql(
             sources.session(),
             algebraic,
-            recipe.parts().stream().map(state -> merged(recipe, state)).toList(),
+            leafStates.parts().stream().map(state -> merged(leafStates, state)).toList(),
             type);
     return type instanceof DecimalType ? "CAST(" + result + " AS " + type.sql() + ")" : result;
   }
 
-  private String present(Formula formula, Map<Formula.Leaf, LeafStates> recipes) {
+  private String present(Formula formula, Map<Formula.Leaf, LeafStates> statesByLeaf) {
     if (formula instanceof Formula.Derived derived) {
       return derived.inputs().stream()
-          .map(input -> present(input, recipes))
+          .map(input -> present(input, statesByLeaf))
           .distinct()
           .collect(joining(derived.needsAll() ? " AND " : " OR ", "(", ")"));
     }
-    LeafStates recipe = requireNonNull(recipes.get((Formula.Leaf) formula));
-    String counted = "coalesce(" + merged(recipe, recipe.rows()) + ", 0L) > 0";
+    LeafStates leafStates = requireNonNull(statesByLeaf.get((Formula.Leaf) formula));
+    String counted = "coalesce(" + merged(leafStates, leafStates.rows()) + ", 0L) > 0";
     // Where dimensions are kept, a result from the source may be in a group that has no states.
-    return values && recipe.holistic()
-        ? "(%s OR %s IS NOT NULL)".formatted(counted, slots.holistic(recipe))
+    return values && leafStates.holistic()
+        ? "(%s OR %s IS NOT NULL)".formatted(counted, columnAliases.holistic(leafStates))
         : counted;
   }
 
-  private String merged(LeafStates recipe, State state) {
-    used.computeIfAbsent(recipe.leaf().window(), window -> new LinkedHashSet<>()).add(state);
-    return slots.state(state, recipe.leaf().window());
+  private String merged(LeafStates leafStates, State state) {
+    used.computeIfAbsent(leafStates.leaf().window(), window -> new LinkedHashSet<>()).add(state);
+    return columnAliases.state(state, leafStates.leaf().window());
   }
 }

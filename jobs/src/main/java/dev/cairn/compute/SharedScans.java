@@ -40,44 +40,50 @@ import org.slf4j.LoggerFactory;
 public final class SharedScans {
   private final Sources sources;
   private final DimensionLookups lookups;
-  private final BatchCache frames;
+  private final BatchCache batchCache;
   private final Map<Key, Scan> scans = new LinkedHashMap<>();
 
   /** {@code days} are those that are wanted and have rows. */
   private record Key(Facts facts, Optional<Formula.Window> window, DaySet days) {}
 
-  public SharedScans(Sources sources, DimensionLookups lookups, BatchCache frames) {
+  public SharedScans(Sources sources, DimensionLookups lookups, BatchCache batchCache) {
     this.sources = sources;
     this.lookups = lookups;
-    this.frames = frames;
+    this.batchCache = batchCache;
   }
 
   /** Returns where the results are kept. */
-  public BatchCache frames() {
-    return frames;
+  public BatchCache batchCache() {
+    return batchCache;
   }
 
-  /** Takes one computation's wants. Nothing is read until an answer is first asked for. */
+  /** Takes one computation's requests. Nothing is read until an answer is first asked for. */
   Map<AggregationRequest, Supplier<CountedRows>> add(
-      List<AggregationRequest> wants, Function<Facts, NavigableMap<LocalDate, Long>> bytes) {
+      List<AggregationRequest> aggregationRequests,
+      Function<Facts, NavigableMap<LocalDate, Long>> bytes) {
     Map<AggregationRequest, Supplier<CountedRows>> answers = new LinkedHashMap<>();
     Map<Key, Scan> own = new HashMap<>();
-    for (AggregationRequest want : wants) {
+    for (AggregationRequest aggregationRequest : aggregationRequests) {
       DaySet days =
           DaySet.union(
-              wants.stream()
+              aggregationRequests.stream()
                   .filter(
                       other ->
-                          other.facts().equals(want.facts())
-                              && other.window().equals(want.window()))
+                          other.facts().equals(aggregationRequest.facts())
+                              && other.window().equals(aggregationRequest.window()))
                   .map(AggregationRequest::days));
-      NavigableMap<LocalDate, Long> sizes = bytes.apply(want.facts());
-      Key shared = new Key(want.facts(), want.window(), days.intersect(DaySet.of(sizes.keySet())));
+      NavigableMap<LocalDate, Long> sizes = bytes.apply(aggregationRequest.facts());
+      Key shared =
+          new Key(
+              aggregationRequest.facts(),
+              aggregationRequest.window(),
+              days.intersect(DaySet.of(sizes.keySet())));
       Scan scan = scans.computeIfAbsent(shared, key -> new Scan(key, sizes));
       Scan alone = own.computeIfAbsent(shared, key -> new Scan(key, sizes));
-      scan.wants.add(want);
-      alone.wants.add(want);
-      answers.put(want, () -> requireNonNull(scan.answersOr(alone).get(want)));
+      scan.aggregationRequests.add(aggregationRequest);
+      alone.aggregationRequests.add(aggregationRequest);
+      answers.put(
+          aggregationRequest, () -> requireNonNull(scan.answersOr(alone).get(aggregationRequest)));
     }
     return answers;
   }
@@ -94,7 +100,7 @@ public final class SharedScans {
     private final Key key;
 
     private final NavigableMap<LocalDate, Long> bytes;
-    private final Set<AggregationRequest> wants = new LinkedHashSet<>();
+    private final Set<AggregationRequest> aggregationRequests = new LinkedHashSet<>();
     private final Lazy<Map<AggregationRequest, CountedRows>> answers;
     private boolean failed;
 
@@ -111,13 +117,13 @@ public final class SharedScans {
                       this::run));
     }
 
-    /** {@code alone} has the wants of one computation, which may be all of this scan's. */
+    /** {@code alone} has the requests of one computation, which may be all of this scan's. */
     synchronized Map<AggregationRequest, CountedRows> answersOr(Scan alone) {
       if (!failed) {
         try {
           return answers.get();
         } catch (Exception e) {
-          if (alone.wants.equals(wants)) {
+          if (alone.aggregationRequests.equals(aggregationRequests)) {
             throw e;
           }
           RequestContext.checkNotCancelled();
@@ -134,23 +140,28 @@ public final class SharedScans {
       Function<Field, String> column =
           lookups
               .rewriting(
-                  key.facts(), wants.stream().flatMap(AggregationRequest::fields).toList(), frames)
+                  key.facts(),
+                  aggregationRequests.stream().flatMap(AggregationRequest::fields).toList(),
+                  batchCache)
               .andThen(rows::column);
       AggregationBuilder builder = new AggregationBuilder();
       Map<AggregationRequest, Function<BatchCache.Kept, CountedRows>> cuts = new LinkedHashMap<>();
-      for (AggregationRequest want : wants) {
+      for (AggregationRequest aggregationRequest : aggregationRequests) {
         Map<String, String> groups = new LinkedHashMap<>();
-        want.groups().forEach((name, field) -> groups.put(name, column.apply(field)));
+        aggregationRequest.groups().forEach((name, field) -> groups.put(name, column.apply(field)));
         Map<String, AggregationBuilder.Requested> asks = new LinkedHashMap<>();
-        want.outputs().forEach((name, output) -> asks.put(name, ask(output, rows, column)));
-        AggregationBuilder.Grouping cut = builder.add(want.grain(), want.days(), groups, asks);
+        aggregationRequest
+            .outputs()
+            .forEach((name, output) -> asks.put(name, ask(output, rows, column)));
+        AggregationBuilder.Grouping cut =
+            builder.add(aggregationRequest.grain(), aggregationRequest.days(), groups, asks);
         cuts.put(
-            want,
+            aggregationRequest,
             outcome ->
                 new CountedRows(
                     cut.from(outcome.rows()), outcome.counts().getOrDefault(cut.level(), 0L)));
       }
-      DaySet days = DaySet.union(wants.stream().map(AggregationRequest::days));
+      DaySet days = DaySet.union(aggregationRequests.stream().map(AggregationRequest::days));
       DaySet read = key.window().map(window -> window.reach().reads(days)).orElse(days);
       Function<String, Dataset<Row>> select =
           columns ->
@@ -160,11 +171,13 @@ public final class SharedScans {
                   days);
       BatchCache.Kept outcome =
           AggregationRunner.run(
-              builder.build(rows.day(), Optional.empty(), select, bytes, read), frames);
-      return wants.stream()
+              builder.build(rows.day(), Optional.empty(), select, bytes, read), batchCache);
+      return aggregationRequests.stream()
           .collect(
               Collectors.toMap(
-                  want -> want, want -> requireNonNull(cuts.get(want)).apply(outcome)));
+                  aggregationRequest -> aggregationRequest,
+                  aggregationRequest ->
+                      requireNonNull(cuts.get(aggregationRequest)).apply(outcome)));
     }
 
     private AggregationBuilder.Requested ask(

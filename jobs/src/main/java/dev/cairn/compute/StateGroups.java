@@ -29,9 +29,9 @@ public record StateGroups(
     }
     DaySet stale = design.due(ledger.stale()).days();
     List<DaySet> lacking = new ArrayList<>();
-    for (LeafStates recipe : step.recipes().toList()) {
-      DaySet fresh = ledger.daysOf(recipe.rows().hash()).minus(stale);
-      lacking.add(recipe.reach().affects(recipe.reach().reads(step.days()).minus(fresh)));
+    for (LeafStates leafStates : step.statesByLeaf().toList()) {
+      DaySet fresh = ledger.daysOf(leafStates.rows().hash()).minus(stale);
+      lacking.add(leafStates.reach().affects(leafStates.reach().reads(step.days()).minus(fresh)));
     }
     DaySet whole = step.days().minus(step.table().widen(DaySet.union(lacking.stream())));
     return step.table().time().isPresent() || whole.equals(step.days()) ? whole : DaySet.NONE;
@@ -39,10 +39,12 @@ public record StateGroups(
 
   /** Returns the dimensions of the groups of a step, all of whose days are {@link #known}. */
   public Dataset<Row> of(ComputeStep step) {
-    ColumnAliases slots = new ColumnAliases(design);
+    ColumnAliases columnAliases = new ColumnAliases(design);
     StateWork none = new StateWork(DaySet.NONE, Map.of());
-    StateRows stored = new StateRows(sources.session(), design, slots, none, ledger, states);
-    FormulaColumns totals = new FormulaColumns(sources, slots, List.of(step), /* values= */ false);
+    StateRows stored =
+        new StateRows(sources.session(), design, columnAliases, none, ledger, states);
+    FormulaColumns totals =
+        new FormulaColumns(sources, columnAliases, List.of(step), /* values= */ false);
     return totals.rowsOf(0, totals.compute(stored::of, List.of())).orElseThrow();
   }
 }

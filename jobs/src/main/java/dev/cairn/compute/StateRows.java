@@ -37,35 +37,35 @@ import org.apache.spark.sql.Row;
  */
 public final class StateRows {
   private final Session session;
-  private final ColumnAliases slots;
+  private final ColumnAliases columnAliases;
   private final StateWork work;
   private final Ledger ledger;
   private final Supplier<Dataset<Row>> stored;
-  private final List<AggregationRequest> wants = new ArrayList<>();
+  private final List<AggregationRequest> aggregationRequests = new ArrayList<>();
   private final List<AggregationRequest> added = new ArrayList<>();
   private Map<AggregationRequest, Supplier<CountedRows>> answers = Map.of();
 
   StateRows(
       Session session,
       MaterializationDesign design,
-      ColumnAliases slots,
+      ColumnAliases columnAliases,
       StateWork work,
       Ledger ledger,
       Supplier<Dataset<Row>> stored) {
     this.session = session;
-    this.slots = slots;
+    this.columnAliases = columnAliases;
     this.work = work;
     this.ledger = ledger;
     this.stored = new Lazy<>(stored);
     if (!work.replaced().isEmpty()) {
-      wants.addAll(wantsFor(design.states(), state -> work.replaced()));
+      aggregationRequests.addAll(wantsFor(design.states(), state -> work.replaced()));
     }
     added.addAll(wantsFor(work.added().keySet(), state -> requireNonNull(work.added().get(state))));
-    wants.addAll(added);
+    aggregationRequests.addAll(added);
   }
 
-  List<AggregationRequest> wants() {
-    return wants;
+  List<AggregationRequest> aggregationRequests() {
+    return aggregationRequests;
   }
 
   void answeredBy(Map<AggregationRequest, Supplier<CountedRows>> given) {
@@ -77,7 +77,8 @@ public final class StateRows {
    * state's column.
    */
   public Optional<CountedRows> replaced(Map<State, String> columns) {
-    return forTable(wants.subList(0, wants.size() - added.size()), columns);
+    return forTable(
+        aggregationRequests.subList(0, aggregationRequests.size() - added.size()), columns);
   }
 
   /** Returns the rows that hold only the added states. */
@@ -87,26 +88,31 @@ public final class StateRows {
 
   /** Returns rows with a day, the groups and these states, which cover at least these days. */
   Dataset<Row> of(Set<State> states, DaySet days) {
-    Set<String> names = states.stream().map(slots::state).collect(Collectors.toSet());
+    Set<String> names = states.stream().map(columnAliases::state).collect(Collectors.toSet());
     List<Dataset<Row>> parts = new ArrayList<>();
-    wants.stream()
-        .filter(want -> !Collections.disjoint(want.outputs().keySet(), names))
-        .forEach(want -> parts.add(answer(want).rows()));
+    aggregationRequests.stream()
+        .filter(
+            aggregationRequest ->
+                !Collections.disjoint(aggregationRequest.outputs().keySet(), names))
+        .forEach(aggregationRequest -> parts.add(answer(aggregationRequest).rows()));
 
     List<String> columns =
         new ArrayList<>(
             List.of(quote(MaterializationDesign.STATE_DAY) + " AS " + GroupingLevel.DAY));
-    slots.attributes().forEach(name -> columns.add(quote(name) + " AS " + slots.attribute(name)));
+    columnAliases
+        .attributes()
+        .forEach(name -> columns.add(quote(name) + " AS " + columnAliases.attribute(name)));
     List<String> filled = new ArrayList<>();
     Set<String> fresh =
-        wants.stream()
-            .flatMap(want -> want.outputs().keySet().stream())
+        aggregationRequests.stream()
+            .flatMap(aggregationRequest -> aggregationRequest.outputs().keySet().stream())
             .collect(Collectors.toSet());
     DaySet old = days.minus(work.replaced()).intersect(ledger.held());
     for (State state : states) {
-      if (old.overlaps(ledger.daysOf(state.hash())) || !fresh.contains(slots.state(state))) {
+      if (old.overlaps(ledger.daysOf(state.hash()))
+          || !fresh.contains(columnAliases.state(state))) {
         String column = quote(ledger.nameOf(state.hash()).orElseThrow());
-        columns.add(column + " AS " + slots.state(state));
+        columns.add(column + " AS " + columnAliases.state(state));
         filled.add(column);
       }
     }
@@ -126,27 +132,33 @@ public final class StateRows {
     if (some.isEmpty()) {
       return Optional.empty();
     }
-    Dataset<Row> rows = GroupBy.stack(some.stream().map(want -> answer(want).rows()).toList());
+    Dataset<Row> rows =
+        GroupBy.stack(
+            some.stream().map(aggregationRequest -> answer(aggregationRequest).rows()).toList());
     List<String> select =
         new ArrayList<>(
             List.of(GroupingLevel.DAY + " AS " + quote(MaterializationDesign.STATE_DAY)));
-    slots.attributes().forEach(name -> select.add(slots.attribute(name) + " AS " + quote(name)));
+    columnAliases
+        .attributes()
+        .forEach(name -> select.add(columnAliases.attribute(name) + " AS " + quote(name)));
     Set<String> present = Set.of(rows.columns());
     columns.forEach(
         (state, column) -> {
-          if (present.contains(slots.state(state))) {
-            select.add(slots.state(state) + " AS " + quote(column));
+          if (present.contains(columnAliases.state(state))) {
+            select.add(columnAliases.state(state) + " AS " + quote(column));
           }
         });
     return Optional.of(
         new CountedRows(
             rows.selectExpr(select.toArray(String[]::new)),
-            some.stream().mapToLong(want -> answer(want).count()).sum()));
+            some.stream()
+                .mapToLong(aggregationRequest -> answer(aggregationRequest).count())
+                .sum()));
   }
 
-  private CountedRows answer(AggregationRequest want) {
+  private CountedRows answer(AggregationRequest aggregationRequest) {
     RequestContext.checkNotCancelled();
-    return requireNonNull(answers.get(want)).get();
+    return requireNonNull(answers.get(aggregationRequest)).get();
   }
 
   private List<AggregationRequest> wantsFor(
@@ -163,10 +175,10 @@ public final class StateRows {
                       Optional.empty(),
                       Optional.of(Grain.DAY),
                       days.apply(state),
-                      slots.groups(aggregate),
+                      columnAliases.groups(aggregate),
                       new LinkedHashMap<>()))
           .outputs()
-          .put(slots.state(state), AggregationRequest.Output.of(state));
+          .put(columnAliases.state(state), AggregationRequest.Output.of(state));
     }
     return List.copyOf(found.values());
   }

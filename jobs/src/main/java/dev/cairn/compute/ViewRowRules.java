@@ -36,7 +36,7 @@ public record ViewRowRules(ViewDesign design) {
 
   /** Replacing a day could never remove a row that its query gives for another. */
   private void requireOwnDays(Dataset<Row> rows) {
-    String day = design.dependence().day();
+    String day = design.dependencies().day();
     String stray =
         design.view().sql().daily() ? "NOT %s <=> %s".formatted(day, DAY) : day + " IS NULL";
     String key = design.dayColumn().orElseThrow();

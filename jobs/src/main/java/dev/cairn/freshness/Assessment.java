@@ -28,31 +28,41 @@ import java.util.function.UnaryOperator;
 public sealed interface Assessment
     permits MaterializationAssessment, ViewAssessment, UnstoredViewAssessment {
   /** Assesses a node by what is stored now, and keeps no record of what it sees. */
-  static Assessment of(Graph graph, Sources sources, Node node, NodeRequest demand) {
-    return of(graph, sources, node, demand, SnapshotStore::readOnly, UnaryOperator.identity());
+  static Assessment of(Graph graph, Sources sources, Node node, NodeRequest nodeRequest) {
+    return of(graph, sources, node, nodeRequest, SnapshotStore::readOnly, UnaryOperator.identity());
   }
 
   /**
    * Opens a node's tables. Its inputs are looked at when the plan is first needed.
    *
-   * @param records opens the folder of what has been seen of the sources
-   * @param foresee adds the changes that are still to come from upstream
+   * @param snapshotStore opens the folder of what has been seen of the sources
+   * @param withUpstreamChanges adds the changes that are still to come from upstream
    */
   static Assessment of(
       Graph graph,
       Sources sources,
       Node node,
-      NodeRequest demand,
-      Function<StatePath, SnapshotStore> records,
-      UnaryOperator<InputInspector> foresee) {
+      NodeRequest nodeRequest,
+      Function<StatePath, SnapshotStore> snapshotStore,
+      UnaryOperator<InputInspector> withUpstreamChanges) {
     if (node instanceof MaterializationNode target) {
       return new MaterializationAssessment(
-          graph, sources, target, demand.widened(), records.apply(node.site().records()), foresee);
+          graph,
+          sources,
+          target,
+          nodeRequest.widened(),
+          snapshotStore.apply(node.nodeStorage().snapshotStore()),
+          withUpstreamChanges);
     }
     ViewNode view = (ViewNode) node;
     return view.stored()
         ? new ViewAssessment(
-            graph.views(), sources, view, demand, records.apply(node.site().records()), foresee)
+            graph.views(),
+            sources,
+            view,
+            nodeRequest,
+            snapshotStore.apply(node.nodeStorage().snapshotStore()),
+            withUpstreamChanges)
         : new UnstoredViewAssessment(sources, graph.views(), view);
   }
 

@@ -49,16 +49,16 @@ final class DefinitionSql implements SourceInspector.Metrics {
 
   private final Sources sources;
   private final MaterializationNode target;
-  private final ExistingTables holdings;
+  private final ExistingTables existingTables;
   private final Lazy<String> text = new Lazy<>(() -> sql(Optional.empty()));
   private final Lazy<Optional<String>> basis = new Lazy<>(this::findBasis);
   private final Lazy<Boolean> recorded = new Lazy<>(this::isInLedger);
   private final Lazy<Boolean> analysed = new Lazy<>(this::analyse);
 
-  DefinitionSql(Sources sources, MaterializationNode target, ExistingTables holdings) {
+  DefinitionSql(Sources sources, MaterializationNode target, ExistingTables existingTables) {
     this.sources = sources;
     this.target = target;
-    this.holdings = holdings;
+    this.existingTables = existingTables;
   }
 
   @Override
@@ -80,15 +80,15 @@ final class DefinitionSql implements SourceInspector.Metrics {
     return Repeatability.dependsOnTypes(text.get())
         ? Optional.of(
             Hashes.ofUnordered(
-                target.design().watches().stream()
-                    .flatMap(watch -> sources.outline(watch.source()).stream())))
+                target.design().trackedInputs().stream()
+                    .flatMap(tracked -> sources.outline(tracked.source()).stream())))
         : Optional.empty();
   }
 
   /** Asking Spark takes long, so the ledger's verdict stands while the definition is the same. */
   private boolean isInLedger() {
     TableDesign wide = target.design().wide();
-    Optional<Ledger> ledger = holdings.table(wide.name()).flatMap(StoredTable::ledger);
+    Optional<Ledger> ledger = existingTables.table(wide.name()).flatMap(StoredTable::ledger);
     return ledger.isPresent()
         && wide.columns().stream()
             .allMatch(column -> ledger.get().nameOf(column.hash()).isPresent())

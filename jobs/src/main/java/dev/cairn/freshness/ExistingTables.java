@@ -44,8 +44,9 @@ final class ExistingTables {
     this.warehouse = warehouse;
     this.target = target;
     List<TableName> wanted = target.design().allTables();
-    wanted.forEach(name -> target.site().open(name).ifPresent(table -> tables.put(name, table)));
-    this.leftOver = target.site().tablesBut(wanted);
+    wanted.forEach(
+        name -> target.nodeStorage().open(name).ifPresent(table -> tables.put(name, table)));
+    this.leftOver = target.nodeStorage().tablesBut(wanted);
   }
 
   Optional<StoredTable> table(TableName name) {
@@ -61,7 +62,7 @@ final class ExistingTables {
     return leftOver;
   }
 
-  /** Returns whether every table is as this release of Cairn left it. */
+  /** Returns whether this release of Cairn made the last change to every table. */
   boolean untouched() {
     return tables.values().stream()
         .allMatch(
@@ -120,7 +121,7 @@ final class ExistingTables {
         name,
         () ->
             needed || table(name).isPresent()
-                ? TableDamage.of(target.site(), name, table(name))
+                ? TableDamage.of(target.nodeStorage(), name, table(name))
                 : new TableDamage(name, Optional.empty(), Optional.empty()));
   }
 
@@ -137,7 +138,7 @@ final class ExistingTables {
     return table(name).map(table -> ledgers.get(name, () -> reconcile(table)));
   }
 
-  /** The states have none. */
+  /** Returns nothing for the states table, which has no design. */
   private Optional<TableDesign> designOf(TableName name) {
     return target.design().tables().stream()
         .filter(known -> known.name().equals(name) || TableNames.staging(known.name()).equals(name))

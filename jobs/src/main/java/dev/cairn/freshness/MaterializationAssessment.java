@@ -45,11 +45,11 @@ public final class MaterializationAssessment implements Assessment {
   private final Graph graph;
   private final MaterializationNode target;
   private final Sources sources;
-  private final ExistingTables holdings;
-  private final SnapshotStore records;
+  private final ExistingTables existingTables;
+  private final SnapshotStore snapshotStore;
   private final SourceInspector inspector;
   private final SpinePeriods periods;
-  private final RetentionChecks looks;
+  private final RetentionChecks lastChecked;
   private final Lazy<Plan> plan;
   private final Lazy<Plan> undamaged;
   private final Lazy<Boolean> unchanged = new Lazy<>(this::hasSameVersions);
@@ -61,27 +61,28 @@ public final class MaterializationAssessment implements Assessment {
       Sources sources,
       MaterializationNode target,
       PlanRequest request,
-      SnapshotStore records,
-      UnaryOperator<InputInspector> foresee) {
+      SnapshotStore snapshotStore,
+      UnaryOperator<InputInspector> withUpstreamChanges) {
     this.graph = graph;
     this.target = target;
     this.sources = sources;
-    this.holdings = new ExistingTables(graph.warehouse(), target);
-    this.records = records;
+    this.existingTables = new ExistingTables(graph.warehouse(), target);
+    this.snapshotStore = snapshotStore;
     this.inspector =
-        new SourceInspector(sources, records, new DefinitionSql(sources, target, holdings));
-    this.periods = new SpinePeriods(sources, records);
-    this.looks = new RetentionChecks(target.design(), this.records);
-    this.plan = new Lazy<>(() -> makePlan(request, foresee.apply(inspector)));
+        new SourceInspector(
+            sources, snapshotStore, new DefinitionSql(sources, target, existingTables));
+    this.periods = new SpinePeriods(sources, snapshotStore);
+    this.lastChecked = new RetentionChecks(target.design(), this.snapshotStore);
+    this.plan = new Lazy<>(() -> makePlan(request, withUpstreamChanges.apply(inspector)));
     this.undamaged =
         new Lazy<>(
             () ->
-                holdings.damaged()
+                existingTables.damaged()
                     ? Planner.plan(
                         target.design(),
                         request,
-                        name -> holdings.recorded(name).map(looks::addTo),
-                        foresee.apply(inspector),
+                        name -> existingTables.recorded(name).map(lastChecked::addTo),
+                        withUpstreamChanges.apply(inspector),
                         periods)
                     : plan());
   }
@@ -93,29 +94,29 @@ public final class MaterializationAssessment implements Assessment {
         Planner.plan(
             design,
             request,
-            new LostDays(holdings::recorded, this::upgradedLedger),
+            new LostDays(existingTables::recorded, this::upgradedLedger),
             foreseeing,
             periods);
     if (!unchanged.get()) {
       UniqueKeyCheck keys = new UniqueKeyCheck(source -> sources);
-      for (TrackedInput watch : design.watches()) {
-        watch.join().ifPresent(join -> keys.requireUniqueAsCompared(watch.facts(), join));
+      for (TrackedInput tracked : design.trackedInputs()) {
+        tracked.join().ifPresent(join -> keys.requireUniqueAsCompared(tracked.facts(), join));
       }
     }
     return made;
   }
 
   private Optional<Ledger> upgradedLedger(TableName name) {
-    return holdings
+    return existingTables
         .ledger(name)
-        .map(looks::addTo)
+        .map(lastChecked::addTo)
         .map(
             ledger ->
                 upgraded.get(
                     name,
                     () ->
                         UpgradeRepairs.ofMetrics(
-                            sources, target.design(), inspector, holdings, name, ledger)));
+                            sources, target.design(), inspector, existingTables, name, ledger)));
   }
 
   @Override
@@ -125,7 +126,7 @@ public final class MaterializationAssessment implements Assessment {
 
   @Override
   public List<StoredTable> tables() {
-    return holdings.all();
+    return existingTables.all();
   }
 
   @Override
@@ -135,7 +136,7 @@ public final class MaterializationAssessment implements Assessment {
 
   @Override
   public List<TableDamage.Repair> repairs() {
-    return holdings.repairs();
+    return existingTables.repairs();
   }
 
   @Override
@@ -158,7 +159,7 @@ public final class MaterializationAssessment implements Assessment {
 
   /** Returns the ledger of what a table holds, before the changes of the sources are marked. */
   public Optional<Ledger> ledger(TableName table) {
-    return holdings.ledger(table);
+    return existingTables.ledger(table);
   }
 
   @Override
@@ -216,43 +217,43 @@ public final class MaterializationAssessment implements Assessment {
     return periods;
   }
 
-  public SnapshotStore records() {
-    return records;
+  public SnapshotStore snapshotStore() {
+    return snapshotStore;
   }
 
   public Optional<StoredTable> table(TableName name) {
-    return holdings.table(name);
+    return existingTables.table(name);
   }
 
   public boolean exists(TableName table) {
-    return holdings.table(table).isPresent();
+    return existingTables.table(table).isPresent();
   }
 
   @Override
   public boolean provesIdle() {
-    return holdings.copied() && unchanged.get() && !holdings.damaged() && idle();
+    return existingTables.copied() && unchanged.get() && !existingTables.damaged() && idle();
   }
 
   private boolean hasSameVersions() {
     MaterializationDesign design = target.design();
     return design.tables().stream().allMatch(table -> exists(table.name()))
-        && holdings.untouched()
+        && existingTables.untouched()
         && design.tables().stream()
             .flatMap(table -> design.customGrains(table).stream())
             .allMatch(periods::isRecorded)
         && design.tables().stream()
             .flatMap(table -> design.periodColumns(table).stream())
             .allMatch(periods::isRecorded)
-        && holdings.all().stream()
+        && existingTables.all().stream()
             .flatMap(table -> table.ledger().stream())
             .allMatch(
                 ledger ->
-                    design.watches().stream()
+                    design.trackedInputs().stream()
                         .allMatch(
-                            watch ->
+                            tracked ->
                                 design
-                                    .seen(ledger, watch)
-                                    .filter(seen -> inspector.unchanged(watch, seen))
+                                    .seen(ledger, tracked)
+                                    .filter(seen -> inspector.unchanged(tracked, seen))
                                     .isPresent()));
   }
 
@@ -263,7 +264,7 @@ public final class MaterializationAssessment implements Assessment {
         && plan().tables().stream()
             .allMatch(
                 table ->
-                    holdings
+                    existingTables
                         .table(table.table().name())
                         .map(stored -> stored.hasLabel(target.label(table.table(), table.ledger())))
                         .orElse(true));
@@ -280,7 +281,7 @@ public final class MaterializationAssessment implements Assessment {
             ? Stream.of(target.design().statesTable())
             : Stream.empty();
     return Stream.concat(
-            holdings.leftOver().stream().map(StoredTable::name),
+            existingTables.leftOver().stream().map(StoredTable::name),
             Stream.concat(staging, states).filter(this::exists))
         .toList();
   }
@@ -288,7 +289,7 @@ public final class MaterializationAssessment implements Assessment {
   @Override
   public List<Refusal> refusals(long maxScan) {
     List<Refusal> refusals = new ArrayList<>(plan().refusals());
-    for (StoredTable table : holdings.leftOver()) {
+    for (StoredTable table : existingTables.leftOver()) {
       DaySet frozen =
           table.ledger().map(Ledger::held).orElse(DaySet.ALL).intersect(plan().expired());
       if (!frozen.isEmpty()
@@ -301,7 +302,8 @@ public final class MaterializationAssessment implements Assessment {
                     .formatted(table.name(), frozen)));
       }
     }
-    if (holdings.recorded(target.site().wide()).isEmpty() && !plan().request().allowLoss()) {
+    if (existingTables.recorded(target.nodeStorage().wide()).isEmpty()
+        && !plan().request().allowLoss()) {
       PreviousTables.of(graph, target)
           .forEach(old -> refusals.add(new Refusal(ErrorCode.WOULD_LOSE_HISTORY, old)));
     }

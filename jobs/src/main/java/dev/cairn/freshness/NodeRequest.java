@@ -15,7 +15,7 @@ public record NodeRequest(PlanRequest request, DaySet outside) {
     return request.force() ? request : request.reaching(outside);
   }
 
-  /** Returns the demand of a request that nothing downstream adds to. */
+  /** Returns a node's request when nothing downstream needs more days of it. */
   public static NodeRequest of(PlanRequest request) {
     return new NodeRequest(request, DaySet.NONE);
   }

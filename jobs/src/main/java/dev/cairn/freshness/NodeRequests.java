@@ -63,7 +63,7 @@ public final class NodeRequests {
     } else if (node instanceof ViewNode target && target.view().stored()) {
       ViewQuery query = new ViewQuery(outlines, graph.views(), target.view());
       try {
-        for (ViewDependencies.Read read : new ViewAnalyzer(query).dependence().reads()) {
+        for (ViewDependencies.Read read : new ViewAnalyzer(query).dependencies().reads()) {
           boolean timed = read.role() == ViewDependencies.Role.TIMED;
           ask(query.source(read.name()), timed ? read.time() : "", read.reach().reads(range));
         }

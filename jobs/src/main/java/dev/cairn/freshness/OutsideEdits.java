@@ -47,7 +47,7 @@ final class OutsideEdits {
         table.metadata().columnNames().stream()
             .map(column -> SourceExpression.of(quote(column)))
             .toList();
-    TrackedInput watch =
+    TrackedInput tracked =
         new TrackedInput(
             new Facts(Source.of(table.name(), node.position()), day.get(), Grain.DAY),
             Optional.empty(),
@@ -58,10 +58,12 @@ final class OutsideEdits {
             table.table().idOf(before.get()), DaySet.NONE, DaySet.NONE, DaySet.NONE, 0);
     SourceInspector inspector =
         new SourceInspector(
-            new Sources(warehouse), SnapshotStore.readOnly(node.site().records()), () -> true);
+            new Sources(warehouse),
+            SnapshotStore.readOnly(node.nodeStorage().snapshotStore()),
+            () -> true);
     // The edit may have left a day that cannot be read.
     return Fallback.attempt(
-            () -> inspector.observe(watch, Optional.of(seen), DaySet.ALL).changed().days())
+            () -> inspector.observe(tracked, Optional.of(seen), DaySet.ALL).changed().days())
         .orElse(DaySet.ALL);
   }
 }

@@ -51,8 +51,8 @@ final class PendingTable {
     }
     requireSourcesSuffice();
     UniqueKeyCheck keys = new UniqueKeyCheck(sources::sourcesOf);
-    for (TrackedInput watch : whole.design().watches()) {
-      watch.join().ifPresent(join -> keys.requireUnique(watch.facts(), join));
+    for (TrackedInput tracked : whole.design().trackedInputs()) {
+      tracked.join().ifPresent(join -> keys.requireUnique(tracked.facts(), join));
     }
     Dataset<Row> due =
         BatchComputation.asStored(

@@ -40,8 +40,8 @@ final class PendingView {
 
   /** {@code query} reads the view's own tables as an answer sees them. */
   Dataset<Row> rows(ViewQuery query) {
-    if (!plan.arrears().lost().isEmpty()) {
-      throw new UserError(ErrorCode.CANNOT_ANSWER, assessment.arrearsNote().orElseThrow());
+    if (!plan.pendingDays().lost().isEmpty()) {
+      throw new UserError(ErrorCode.CANNOT_ANSWER, assessment.pendingDaysNote().orElseThrow());
     }
     boolean anew = plan.rewrite() == ViewPlan.Rewrite.ALL;
     if (anew) {
@@ -105,7 +105,7 @@ final class PendingView {
   }
 
   private String within(DaySet days) {
-    String day = design.dependence().day();
+    String day = design.dependencies().day();
     return day.isEmpty() ? "TRUE" : TimeSql.withinOrUntimed(day, days);
   }
 

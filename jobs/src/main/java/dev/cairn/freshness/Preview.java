@@ -52,12 +52,12 @@ public final class Preview {
   /** Returns a plan for each node of the scope, in its order. */
   public static List<Assessment> plan(Graph graph, Sources stored, RunScope scope) {
     Preview preview = new Preview(graph, stored);
-    NodeRequests demands = new NodeRequests(graph, scope);
+    NodeRequests nodeRequests = new NodeRequests(graph, scope);
     List<Assessment> plans = new ArrayList<>();
     for (Node node : scope.nodes()) {
       plans.add(
           preview.remember(
-              node, () -> preview.assess(node, demands.of(node), preview::plannedDays)));
+              node, () -> preview.assess(node, nodeRequests.of(node), preview::plannedDays)));
     }
     return plans;
   }
@@ -89,7 +89,7 @@ public final class Preview {
   MaterializationAssessment held(MaterializationNode target) {
     graph.upstream(target).forEach(this::state);
     return (MaterializationAssessment)
-        assess(target, NodeRequest.of(everything()), (watch, changed) -> DaySet.NONE);
+        assess(target, NodeRequest.of(everything()), (tracked, changed) -> DaySet.NONE);
   }
 
   /** Returns the assessment of the node that writes a table, if that has been planned. */
@@ -132,20 +132,20 @@ public final class Preview {
     return PlanRequest.everything(graph.warehouse().today());
   }
 
-  private Assessment assess(Node node, NodeRequest demand, UpstreamChanges.Arrivals arrivals) {
+  private Assessment assess(Node node, NodeRequest nodeRequest, UpstreamChanges.Arrivals arrivals) {
     return Assessment.of(
         graph,
         sources,
         node,
-        demand,
+        nodeRequest,
         SnapshotStore::readOnly,
         inspector -> new UpstreamChanges(graph, this, node, stored, inspector, arrivals));
   }
 
   /** Takes the days that the plans upstream write, which costs nothing and is a guess. */
-  private DaySet plannedDays(TrackedInput watch, DaySet changed) {
+  private DaySet plannedDays(TrackedInput tracked, DaySet changed) {
     return DaySet.union(
-        graph.tablesOf(watch.source()).stream()
+        graph.tablesOf(tracked.source()).stream()
             .flatMap(
                 table ->
                     producer(table).stream()
@@ -155,11 +155,11 @@ public final class Preview {
   }
 
   /** Reads the days from the rows that are due upstream. */
-  private DaySet foundDays(TrackedInput watch, DaySet changed) {
+  private DaySet foundDays(TrackedInput tracked, DaySet changed) {
     SourceRelations relations = answering.orElseThrow();
-    String day = TimeSql.term(watch.source(), watch.facts().day(), relations);
+    String day = TimeSql.term(tracked.source(), tracked.facts().day(), relations);
     return relations.days(
-        watch.source(),
+        tracked.source(),
         rows ->
             "SELECT DISTINCT %1$s AS first, %1$s AS last FROM %2$s WHERE %3$s"
                 .formatted(day, rows, TimeSql.within(day, changed)));

@@ -23,7 +23,7 @@ public final class PreviousTables {
 
   /** Returns sentences on each, with the way out, for a materialization that is not built. */
   public static List<String> of(Graph graph, MaterializationNode target) {
-    TableName wide = target.site().wide();
+    TableName wide = target.nodeStorage().wide();
     List<TableName> named =
         graph.project().materializations().stream()
             .map(one -> one.table(graph.warehouse().settings().schema()))
@@ -50,13 +50,14 @@ public final class PreviousTables {
 
   private static Optional<String> describe(
       Store store, MaterializationNode target, TableName table) {
-    NodeStorage site = store.site(target.name(), table);
+    NodeStorage nodeStorage = store.nodeStorage(target.name(), table);
     DaySet days =
-        site.copyOfLedger()
+        nodeStorage
+            .copyOfLedger()
             .map(ledger -> target.design().onlyIn(ledger, store.warehouse().today()))
             .orElse(DaySet.NONE);
-    return (days.isEmpty() ? Optional.<Owner>empty() : site.actualOwner())
-        .filter(owner -> owner.environment().equals(site.owner().environment()))
+    return (days.isEmpty() ? Optional.<Owner>empty() : nodeStorage.actualOwner())
+        .filter(owner -> owner.environment().equals(nodeStorage.owner().environment()))
         .map(Owner::materialization)
         // A view goes by the whole name of its table.
         .filter(name -> !name.contains("."))
@@ -64,6 +65,6 @@ public final class PreviousTables {
             name ->
                 ("%s, which no definition names any more, holds expired days or kept dimension values of the same facts (%s)."
                         + " %s would start without them. Define '%s' with that table again, or accept the loss with materialize --allow-loss.")
-                    .formatted(table, days, target.site().wide(), name));
+                    .formatted(table, days, target.nodeStorage().wide(), name));
   }
 }

@@ -20,9 +20,9 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /**
- * The sources of an answer as a run would leave them. Where one reads a stored view or a metric
- * table that is behind, the days that are due are computed in its place, and so are those that are
- * too early to store. Safe for threads.
+ * The sources that an answer reads, with the work that is pending upstream already applied. Where
+ * one reads a stored view or a metric table that is behind, the days that are due are computed in
+ * its place, and so are those that are too early to store. Safe for threads.
  */
 public final class SourcesWithPendingWork implements SourceRelations {
   private final Graph graph;

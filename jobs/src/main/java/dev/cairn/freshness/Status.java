@@ -75,8 +75,8 @@ public record Status(Assessment planned, Map<TableName, DayStatuses> calendars, 
 
   /** Returns a sentence about the days that wait, if any do. */
   public Optional<String> note() {
-    if (planned instanceof ViewAssessment view && view.arrearsNote().isPresent()) {
-      return view.arrearsNote();
+    if (planned instanceof ViewAssessment view && view.pendingDaysNote().isPresent()) {
+      return view.pendingDaysNote();
     }
     return Optional.of(waiting)
         .filter(days -> !days.isEmpty())

@@ -23,11 +23,14 @@ public record TableDamage(TableName name, Optional<StoredTable> table, Optional<
    */
   public record Repair(TableDamage damage, Optional<Ledger> ledger, RowFilter lost) {}
 
-  public static TableDamage of(NodeStorage site, TableName name, Optional<StoredTable> table) {
+  public static TableDamage of(
+      NodeStorage nodeStorage, TableName name, Optional<StoredTable> table) {
     return new TableDamage(
         name,
         table,
-        table.isPresent() ? table.get().ledgerOfLostCommits() : site.ledgerOfLostTable(name));
+        table.isPresent()
+            ? table.get().ledgerOfLostCommits()
+            : nodeStorage.ledgerOfLostTable(name));
   }
 
   public boolean exists() {

@@ -29,7 +29,7 @@ public final class UnstoredViewAssessment implements Assessment {
     this.target = target;
     this.views = views;
     this.query = new ViewQuery(sources, views, target.view());
-    this.entry = target.site().catalogView();
+    this.entry = target.nodeStorage().catalogView();
     this.idle = target.view().kind() == View.Kind.UNSTORED || entry.isAt(hash());
   }
 

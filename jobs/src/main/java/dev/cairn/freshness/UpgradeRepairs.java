@@ -38,10 +38,10 @@ final class UpgradeRepairs {
       Sources sources,
       MaterializationDesign design,
       SourceInspector inspector,
-      ExistingTables holdings,
+      ExistingTables existingTables,
       TableName name,
       Ledger ledger) {
-    Optional<StoredTable> stored = holdings.table(name);
+    Optional<StoredTable> stored = existingTables.table(name);
     if (!ledger.needsUpgrade() || stored.isEmpty()) {
       return ledger;
     }
@@ -50,16 +50,16 @@ final class UpgradeRepairs {
             .plus(
                 mark(
                     "the order of text in a CSV file",
-                    ordersCsvText(design, holdings) ? DaySet.ALL : DaySet.NONE));
+                    ordersCsvText(design, existingTables) ? DaySet.ALL : DaySet.NONE));
     for (TableDesign table : design.tables()) {
       if (table.name().equals(name)) {
-        Optional<StoredTable> states = holdings.table(design.statesTable());
+        Optional<StoredTable> states = existingTables.table(design.statesTable());
         marks =
             marks
                 .plus(mark("rows without a time", untimedRows(ledger)))
                 .plus(mark("days outside 2000 to 2040", outsideOldCalendar(table, ledger)))
                 .plus(
-                    holdings.damaged()
+                    existingTables.damaged()
                         ? mark("rows that cannot be checked", DaySet.ALL)
                         : partitionValues(stored.get(), ledger)
                             .plus(
@@ -87,19 +87,19 @@ final class UpgradeRepairs {
   static StaleDays ofRange(ViewDesign design, Optional<ViewDependencies> then) {
     boolean cut =
         design.mode() == ViewDesign.Mode.DAYS
-            && design.dependence().together()
+            && design.dependencies().together()
             && then.filter(ViewDependencies::together).isEmpty();
     return mark("days that depend on their range", cut ? DaySet.ALL : DaySet.NONE);
   }
 
   private static StaleDays missedChanges(
       InputConsumer design, SourceInspector inspector, Ledger ledger, String viewSql) {
-    return design.watches().stream()
+    return design.trackedInputs().stream()
         .flatMap(
-            watch ->
+            tracked ->
                 design
-                    .seen(ledger, watch)
-                    .flatMap(seen -> inspector.missedByFormat1(watch, seen, viewSql))
+                    .seen(ledger, tracked)
+                    .flatMap(seen -> inspector.missedByFormat1(tracked, seen, viewSql))
                     .stream())
         .map(cause -> mark(cause, DaySet.ALL))
         .reduce(StaleDays.NONE, StaleDays::plus);
@@ -135,8 +135,9 @@ final class UpgradeRepairs {
   }
 
   /** One code among numbers made their column text, and its extremes alphabetical. */
-  private static boolean ordersCsvText(MaterializationDesign design, ExistingTables holdings) {
-    Optional<StoredTable> states = holdings.table(design.statesTable());
+  private static boolean ordersCsvText(
+      MaterializationDesign design, ExistingTables existingTables) {
+    Optional<StoredTable> states = existingTables.table(design.statesTable());
     return design.states().stream()
         .filter(state -> state.kind() == StateKind.MIN || state.kind() == StateKind.MAX)
         .filter(

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 final class UpstreamChanges implements InputInspector {
   /** Tells the days on which some facts will have rows, among those that change upstream. */
   interface Arrivals {
-    DaySet days(TrackedInput watch, DaySet changed);
+    DaySet days(TrackedInput tracked, DaySet changed);
   }
 
   private final Graph graph;
@@ -51,98 +51,102 @@ final class UpstreamChanges implements InputInspector {
         new Lazy<>(
             () ->
                 new SourceInspector(
-                    stored, SnapshotStore.readOnly(node.site().records()), () -> true));
+                    stored,
+                    SnapshotStore.readOnly(node.nodeStorage().snapshotStore()),
+                    () -> true));
   }
 
   @Override
-  public Observation observe(TrackedInput watch, Optional<InputCheckpoint> before, DaySet days) {
+  public Observation observe(TrackedInput tracked, Optional<InputCheckpoint> before, DaySet days) {
     DaySet changed =
-        DaySet.union(graph.tablesOf(watch.source()).stream().map(table -> reached(watch, table)));
-    boolean timed = watch.join().isEmpty() && !watch.spine();
-    DaySet coming = timed && !changed.isEmpty() ? arrivals.days(watch, changed) : DaySet.NONE;
+        DaySet.union(
+            graph.tablesOf(tracked.source()).stream().map(table -> reached(tracked, table)));
+    boolean timed = tracked.join().isEmpty() && !tracked.spine();
+    DaySet coming = timed && !changed.isEmpty() ? arrivals.days(tracked, changed) : DaySet.NONE;
     Observation now =
-        !isBuilt(watch) || producers(watch).anyMatch(Assessment::redefined)
+        !isBuilt(tracked) || producers(tracked).anyMatch(Assessment::redefined)
             ? new Observation(
                 "unbuilt",
                 before.map(InputCheckpoint::days).orElse(DaySet.NONE),
                 before.map(InputCheckpoint::count).orElse(0L),
                 0,
                 StaleDays.NONE)
-            : inspector.observe(watch, before, days);
-    Reason reason = watch.join().isPresent() ? Reason.DIMENSION_CHANGED : Reason.SOURCE_CHANGED;
+            : inspector.observe(tracked, before, days);
+    Reason reason = tracked.join().isPresent() ? Reason.DIMENSION_CHANGED : Reason.SOURCE_CHANGED;
     return new Observation(
         now.version(),
         now.days().plus(coming),
         now.count(),
         now.keysLost(),
-        now.changed().plus(StaleDays.of(reason, watch.source().name(), changed)));
+        now.changed().plus(StaleDays.of(reason, tracked.source().name(), changed)));
   }
 
   @Override
-  public Optional<DaySet> written(TrackedInput watch, InputCheckpoint before, DaySet days) {
-    return isBuilt(watch) ? inspector.written(watch, before, days) : Optional.empty();
+  public Optional<DaySet> written(TrackedInput tracked, InputCheckpoint before, DaySet days) {
+    return isBuilt(tracked) ? inspector.written(tracked, before, days) : Optional.empty();
   }
 
   @Override
-  public DaySet lostToExpiry(TrackedInput watch, InputCheckpoint before, DaySet days) {
-    return isBuilt(watch) ? inspector.lostToExpiry(watch, before, days) : DaySet.NONE;
+  public DaySet lostToExpiry(TrackedInput tracked, InputCheckpoint before, DaySet days) {
+    return isBuilt(tracked) ? inspector.lostToExpiry(tracked, before, days) : DaySet.NONE;
   }
 
   @Override
-  public Optional<String> alteration(TrackedInput watch, InputCheckpoint before) {
-    return due(watch)
+  public Optional<String> alteration(TrackedInput tracked, InputCheckpoint before) {
+    return due(tracked)
         .filter(Assessment::redefined)
         .findFirst()
         .map(upstream -> "reads %s, whose definition has changed".formatted(upstream.node().name()))
-        .or(() -> inspector.alteration(watch, before));
+        .or(() -> inspector.alteration(tracked, before));
   }
 
   @Override
-  public Optional<DaySet> differing(TrackedInput watch, InputCheckpoint before) {
-    if (due(watch).findAny().isEmpty()) {
-      return inspector.differing(watch, before);
+  public Optional<DaySet> differing(TrackedInput tracked, InputCheckpoint before) {
+    if (due(tracked).findAny().isEmpty()) {
+      return inspector.differing(tracked, before);
     }
     return differing.get(
-        List.of(watch.key(), before.version()),
+        List.of(tracked.key(), before.version()),
         () ->
             asStored
                 .get()
                 .differing(
-                    watch,
+                    tracked,
                     before,
-                    () -> new SourcesWithPendingWork(graph, stored).sourcesOf(watch.source())));
+                    () -> new SourcesWithPendingWork(graph, stored).sourcesOf(tracked.source())));
   }
 
   /** Returns the days of some facts that the work due in one of their tables reaches. */
-  private DaySet reached(TrackedInput watch, TableName table) {
+  private DaySet reached(TrackedInput tracked, TableName table) {
     Optional<Node> producer = preview.producer(table).map(Assessment::node);
     DaySet changed = producer.map(node -> preview.changed(node, table)).orElse(DaySet.NONE);
     if (changed.isEmpty()) {
       return changed;
     }
     boolean sameDays =
-        watch.join().isEmpty()
-            && graph.isDayOf(watch.source(), watch.facts().time(), producer.orElseThrow(), table);
+        tracked.join().isEmpty()
+            && graph.isDayOf(
+                tracked.source(), tracked.facts().time(), producer.orElseThrow(), table);
     // Monthly facts count for the first of their month.
-    return sameDays ? changed.widen(watch.facts().day().grain().orElseThrow()) : DaySet.ALL;
+    return sameDays ? changed.widen(tracked.facts().day().grain().orElseThrow()) : DaySet.ALL;
   }
 
-  private boolean isBuilt(TrackedInput watch) {
-    return graph.tablesOf(watch.source()).stream()
+  private boolean isBuilt(TrackedInput tracked) {
+    return graph.tablesOf(tracked.source()).stream()
         .allMatch(
             table ->
                 preview.producer(table).isEmpty()
                     || graph.warehouse().catalog().find(table).isPresent());
   }
 
-  private Stream<Assessment> producers(TrackedInput watch) {
-    return graph.tablesOf(watch.source()).stream()
+  private Stream<Assessment> producers(TrackedInput tracked) {
+    return graph.tablesOf(tracked.source()).stream()
         .flatMap(table -> preview.producer(table).stream());
   }
 
-  /** Returns the nodes that are going to write a table which a watch reads. */
-  private Stream<Assessment> due(TrackedInput watch) {
-    return graph.tablesOf(watch.source()).stream()
+  /** Returns the nodes that are going to write a table which a tracked input reads. */
+  private Stream<Assessment> due(TrackedInput tracked) {
+    return graph.tablesOf(tracked.source()).stream()
         .flatMap(
             table ->
                 preview

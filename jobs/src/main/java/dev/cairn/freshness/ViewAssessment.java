@@ -53,14 +53,14 @@ public final class ViewAssessment implements Assessment {
   private final Sources sources;
   private final Views views;
   private final ViewNode target;
-  private final NodeRequest demand;
+  private final NodeRequest nodeRequest;
   private final ViewQuery query;
-  private final Lazy<ViewAnalyzer> examination;
+  private final Lazy<ViewAnalyzer> analyzer;
   private final TableDamage damage;
   private final Optional<Ledger> ledger;
-  private final SnapshotStore records;
+  private final SnapshotStore snapshotStore;
   private final SourceInspector inspector;
-  private final UnaryOperator<InputInspector> foresee;
+  private final UnaryOperator<InputInspector> withUpstreamChanges;
   private final Lazy<Optional<ViewDependencies>> remembered = new Lazy<>(this::recall);
   private final Lazy<Planning> planning = new Lazy<>(this::makePlan);
   private final Lazy<ViewPlan> shown = new Lazy<>(() -> ViewDayRange.shown(this));
@@ -74,24 +74,27 @@ public final class ViewAssessment implements Assessment {
       Views views,
       Sources sources,
       ViewNode target,
-      NodeRequest demand,
-      SnapshotStore records,
-      UnaryOperator<InputInspector> foresee) {
+      NodeRequest nodeRequest,
+      SnapshotStore snapshotStore,
+      UnaryOperator<InputInspector> withUpstreamChanges) {
     this.sources = sources;
     this.views = views;
     this.target = target;
-    this.demand = demand;
-    this.foresee = foresee;
+    this.nodeRequest = nodeRequest;
+    this.withUpstreamChanges = withUpstreamChanges;
     this.query = new ViewQuery(sources, views, target.view());
-    this.examination = new Lazy<>(() -> new ViewAnalyzer(query));
-    NodeStorage site = target.site();
-    this.table = site.catalogView().exists() ? Optional.empty() : site.open(site.wide());
-    this.staging = site.open(TableNames.viewStaging(site.wide()));
-    this.damage = TableDamage.of(site, site.wide(), table);
+    this.analyzer = new Lazy<>(() -> new ViewAnalyzer(query));
+    NodeStorage nodeStorage = target.nodeStorage();
+    this.table =
+        nodeStorage.catalogView().exists()
+            ? Optional.empty()
+            : nodeStorage.open(nodeStorage.wide());
+    this.staging = nodeStorage.open(TableNames.viewStaging(nodeStorage.wide()));
+    this.damage = TableDamage.of(nodeStorage, nodeStorage.wide(), table);
     this.ledger =
         table.map(found -> found.ledger().or(found::formerLedger).orElseGet(found::labelledLedger));
-    this.records = records;
-    this.inspector = SourceInspector.ofView(sources, records, this::sql);
+    this.snapshotStore = snapshotStore;
+    this.inspector = SourceInspector.ofView(sources, snapshotStore, this::sql);
   }
 
   @Override
@@ -139,21 +142,21 @@ public final class ViewAssessment implements Assessment {
 
   @Override
   public boolean hasUnstoredDays() {
-    return !plan().early().plus(plan().arrears().days()).isEmpty();
+    return !plan().early().plus(plan().pendingDays().days()).isEmpty();
   }
 
   /** Returns whether what the plan knows of the SQL is stored beside the table. */
-  public boolean isDependenceStored() {
-    return remembered.get().equals(Optional.of(plan().design().dependence()));
+  public boolean areDependenciesStored() {
+    return remembered.get().equals(Optional.of(plan().design().dependencies()));
   }
 
-  public SnapshotStore records() {
-    return records;
+  public SnapshotStore snapshotStore() {
+    return snapshotStore;
   }
 
   /** Says which days no run will bring up to date, if there are any. */
-  public Optional<String> arrearsNote() {
-    return plan().arrears().days().isEmpty() ? Optional.empty() : shown.get().arrearsNote();
+  public Optional<String> pendingDaysNote() {
+    return plan().pendingDays().days().isEmpty() ? Optional.empty() : shown.get().pendingDaysNote();
   }
 
   public ViewQuery query() {
@@ -161,7 +164,7 @@ public final class ViewAssessment implements Assessment {
   }
 
   public ViewRows rows() {
-    return new ViewRows(query, plan().design(), examination);
+    return new ViewRows(query, plan().design(), analyzer);
   }
 
   @Override
@@ -213,7 +216,7 @@ public final class ViewAssessment implements Assessment {
           new Refusal(
               ErrorCode.DAMAGED_FILE,
               "The record of which days %s holds is gone, so appending could repeat rows. Restore its _cairn folder or cairn_state, or build it under another name."
-                  .formatted(target.site().wide())));
+                  .formatted(target.nodeStorage().wide())));
     }
     PlanRequest request = plan().request();
     DaySet asked =
@@ -244,7 +247,9 @@ public final class ViewAssessment implements Assessment {
   private Map<Source, Long> reads(DaySet days) {
     Map<Source, Long> reads = new HashMap<>();
     for (ViewDependencies.Read read :
-        days.isEmpty() ? List.<ViewDependencies.Read>of() : plan().design().dependence().reads()) {
+        days.isEmpty()
+            ? List.<ViewDependencies.Read>of()
+            : plan().design().dependencies().reads()) {
       if (read.role() != ViewDependencies.Role.TIMED) {
         reads.put(query.source(read.name()), sources.bytes(query.source(read.name())));
       }
@@ -282,19 +287,19 @@ public final class ViewAssessment implements Assessment {
   public Map<TableName, DaySet> written() {
     return plan().idle()
         ? Map.of()
-        : Map.of(target.site().wide(), shown.get().shown(plan().days()));
+        : Map.of(target.nodeStorage().wide(), shown.get().shown(plan().days()));
   }
 
   @Override
   public Map<TableName, DayStatuses> calendars() {
-    return Map.of(target.site().wide(), shown.get().calendar());
+    return Map.of(target.nodeStorage().wide(), shown.get().calendar());
   }
 
   /** It only saves time, so one that is lost or damaged is made again. */
   private Optional<ViewDependencies> recall() {
     return target
-        .site()
-        .dependence()
+        .nodeStorage()
+        .dependencies()
         .read(ViewDependencies.class)
         .filter(found -> query.basis().equals(Optional.of(found.basis())))
         .filter(
@@ -304,47 +309,48 @@ public final class ViewAssessment implements Assessment {
 
   private boolean unchanged(ViewDesign design) {
     return ledger.filter(known -> !known.needsUpgrade()).isPresent()
-        && design.watches().stream()
+        && design.trackedInputs().stream()
             .allMatch(
-                watch ->
+                tracked ->
                     design
-                        .seen(ledger.get(), watch)
-                        .filter(seen -> inspector.unchanged(watch, seen))
+                        .seen(ledger.get(), tracked)
+                        .filter(seen -> inspector.unchanged(tracked, seen))
                         .isPresent());
   }
 
-  private ViewDesign design(ViewDependencies dependence) {
+  private ViewDesign design(ViewDependencies dependencies) {
     return ViewDesign.of(
         target.view(),
-        target.site().wide(),
+        target.nodeStorage().wide(),
         query.hash(),
         sources.session().zone(),
-        dependence,
+        dependencies,
         views::retention);
   }
 
   private Planning makePlan() {
-    ViewDependencies dependence = remembered.get().orElseGet(() -> examination.get().dependence());
+    ViewDependencies dependencies = remembered.get().orElseGet(() -> analyzer.get().dependencies());
     try {
-      return planWith(dependence);
+      return planWith(dependencies);
     } catch (UserError e) {
       // The day is worked out on rows that the query's own conditions may keep out of it.
       RequestContext.checkNotCancelled();
-      if (dependence.reads(ViewDependencies.Role.TIMED).isEmpty()
+      if (dependencies.reads(ViewDependencies.Role.TIMED).isEmpty()
           || e.code() != ErrorCode.UNREADABLE_VALUE) {
         throw e;
       }
       return planWith(
-          dependence.withoutDays(
+          dependencies.withoutDays(
               "rows that its conditions may leave out have a value that cannot be read: "
                   + e.getMessage()));
     }
   }
 
-  private Planning planWith(ViewDependencies dependence) {
-    ViewDesign design = withFirstRow(design(dependence));
+  private Planning planWith(ViewDependencies dependencies) {
+    ViewDesign design = withFirstRow(design(dependencies));
     Optional<Ledger> stored =
-        ledger.map(known -> reshaped(upgraded(recovered(known, dependence), dependence), design));
+        ledger.map(
+            known -> reshaped(upgraded(recovered(known, dependencies), dependencies), design));
     DaySet edited =
         table
             .map(
@@ -361,10 +367,10 @@ public final class ViewAssessment implements Assessment {
         (known, lost) ->
             ViewPlanner.plan(
                 design,
-                demand.request(),
-                demand.outside().plus(lost),
+                nodeRequest.request(),
+                nodeRequest.outside().plus(lost),
                 new StoredView(known, edited, staged),
-                foresee.apply(inspector));
+                withUpstreamChanges.apply(inspector));
     if (!damage.exists()) {
       return new Planning(planner.apply(stored, DaySet.NONE), Optional.empty());
     }
@@ -375,7 +381,7 @@ public final class ViewAssessment implements Assessment {
   private Ledger reshaped(Ledger known, ViewDesign design) {
     return known.marking(
         query
-            .reshapedSince(known, design.dependence())
+            .reshapedSince(known, design.dependencies())
             .within(design.followed(sources.warehouse().today())));
   }
 
@@ -391,7 +397,7 @@ public final class ViewAssessment implements Assessment {
     boolean comparable =
         design.mode() == ViewDesign.Mode.DAYS
             && present.equals(ledger.orElseThrow().columns().keySet());
-    return comparable ? Optional.of(design.dependence().day()) : Optional.empty();
+    return comparable ? Optional.of(design.dependencies().day()) : Optional.empty();
   }
 
   /** Where a retention is new, the stored rows tell how far back the tables once went. */
@@ -400,25 +406,25 @@ public final class ViewAssessment implements Assessment {
       return design;
     }
     return table
-        .filter(stored -> hasDayColumn(stored, design.dependence()))
-        .map(stored -> ViewDayRange.of(stored.files(), design.dependence().day()))
+        .filter(stored -> hasDayColumn(stored, design.dependencies()))
+        .map(stored -> ViewDayRange.of(stored.files(), design.dependencies().day()))
         .map(days -> design.withRowsFrom(days.isEmpty() ? DayRange.MAX : days.first()))
         .orElse(design);
   }
 
-  private static boolean hasDayColumn(StoredTable stored, ViewDependencies dependence) {
-    return List.of(stored.metadata().schema().fieldNames()).contains(dependence.dayColumn());
+  private static boolean hasDayColumn(StoredTable stored, ViewDependencies dependencies) {
+    return List.of(stored.metadata().schema().fieldNames()).contains(dependencies.dayColumn());
   }
 
-  private Ledger upgraded(Ledger known, ViewDependencies dependence) {
+  private Ledger upgraded(Ledger known, ViewDependencies dependencies) {
     if (!known.needsUpgrade() || table.isEmpty()) {
       return known;
     }
-    ViewDesign design = design(dependence);
+    ViewDesign design = design(dependencies);
     return UpgradeRepairs.ofView(design, inspector, table.orElseThrow(), sql(), known)
         .marking(
             UpgradeRepairs.ofRange(
-                design, target.site().dependence().read(ViewDependencies.class)));
+                design, target.nodeStorage().dependencies().read(ViewDependencies.class)));
   }
 
   private String sql() {
@@ -426,11 +432,11 @@ public final class ViewAssessment implements Assessment {
   }
 
   /** With no ledger left, the rows say which days there are to protect. */
-  private Ledger recovered(Ledger known, ViewDependencies dependence) {
+  private Ledger recovered(Ledger known, ViewDependencies dependencies) {
     StoredTable stored = table.orElseThrow();
-    if (stored.ledger().isPresent() || !hasDayColumn(stored, dependence)) {
+    if (stored.ledger().isPresent() || !hasDayColumn(stored, dependencies)) {
       return known;
     }
-    return known.holding(ViewDayRange.of(stored.files(), dependence.day()));
+    return known.holding(ViewDayRange.of(stored.files(), dependencies.day()));
   }
 }

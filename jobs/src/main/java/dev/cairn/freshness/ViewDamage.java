@@ -70,11 +70,11 @@ final class ViewDamage {
   TableDamage.Repair repair() {
     RowFilter rows =
         dayColumn()
-            .map(column -> RowFilter.onDays(column, design.dependence().day(), lost))
+            .map(column -> RowFilter.onDays(column, design.dependencies().day(), lost))
             .orElse(byKey() ? RowFilter.NONE : RowFilter.ALL);
     // The commit takes the place of the other writer's as the last, so it has to tell of that.
-    StaleDays doubted = StaleDays.of(Reason.UNVERIFIABLE, damage.name().toString(), edited);
-    return new TableDamage.Repair(damage, ledger.map(known -> known.marking(doubted)), rows);
+    StaleDays unverifiable = StaleDays.of(Reason.UNVERIFIABLE, damage.name().toString(), edited);
+    return new TableDamage.Repair(damage, ledger.map(known -> known.marking(unverifiable)), rows);
   }
 
   /** The row of a key may have come with any day. */

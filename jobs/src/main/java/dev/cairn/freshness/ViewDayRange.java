@@ -11,7 +11,7 @@ import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
-/** Finds the days to show for a view by day whose tables do not tell which days it has. */
+/** Finds the first and last day to show in the plan of a view whose inputs do not tell them. */
 final class ViewDayRange {
   private ViewDayRange() {}
 
@@ -30,7 +30,7 @@ final class ViewDayRange {
               () ->
                   of(
                       upToDate.map(StoredTable::files).orElseGet(query::sample),
-                      design.dependence().day())));
+                      design.dependencies().day())));
     } catch (UserError e) {
       // The view fails when it is computed, and says why.
       RequestContext.checkNotCancelled();

@@ -166,7 +166,7 @@ public final class Graph {
               .formatted(view.position(), rival.name(), own));
     }
     TableName table = output.map(name -> name.orIn(schema)).orElse(own);
-    return new ViewNode(view, store.site(own.toString(), table));
+    return new ViewNode(view, store.nodeStorage(own.toString(), table));
   }
 
   /** Returns the view or the materialization that a table's name stands for. */
@@ -226,12 +226,12 @@ public final class Graph {
   /** Returns the sources of a materialization as its definitions give them. */
   private List<Source> writtenSources(MaterializationNode target) {
     Set<String> read =
-        target.design().watches().stream()
-            .map(watch -> watch.source().name())
+        target.design().trackedInputs().stream()
+            .map(tracked -> tracked.source().name())
             .collect(Collectors.toSet());
     Set<Origin> origins =
-        target.design().watches().stream()
-            .map(watch -> watch.source().origin())
+        target.design().trackedInputs().stream()
+            .map(tracked -> tracked.source().origin())
             .collect(Collectors.toSet());
     return IntStream.range(0, written.models().size())
         .filter(

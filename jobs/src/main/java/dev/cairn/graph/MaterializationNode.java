@@ -15,8 +15,9 @@ import dev.cairn.store.TableProperties;
 import java.util.List;
 import java.util.Optional;
 
-/** A materialization that a command was pointed at. */
-public record MaterializationNode(MaterializationDesign design, NodeStorage site) implements Node {
+/** A materialization in the graph, with its design and the place of its tables. */
+public record MaterializationNode(MaterializationDesign design, NodeStorage nodeStorage)
+    implements Node {
   /** {@code output} overrides the name that the definition gives the wide table. */
   public static MaterializationNode of(
       Store store, ResolvedMaterialization definition, Optional<TableName> output) {
@@ -28,7 +29,7 @@ public record MaterializationNode(MaterializationDesign design, NodeStorage site
             .orIn(settings.schema());
     return new MaterializationNode(
         MaterializationDesign.of(definition, wide, settings.zone()),
-        store.site(definition.name(), wide));
+        store.nodeStorage(definition.name(), wide));
   }
 
   @Override
@@ -82,13 +83,13 @@ public record MaterializationNode(MaterializationDesign design, NodeStorage site
   public TableProperties label(TableDesign table, Ledger ledger) {
     ResolvedMaterialization definition = design.definition();
     String comment = TableProperties.comment(definition.description(), definition.owners());
-    return new TableProperties(site.owner(), comment, table.configHash(), ledger);
+    return new TableProperties(nodeStorage.owner(), comment, table.configHash(), ledger);
   }
 
   public TableProperties statesLabel(Ledger ledger) {
     return new TableProperties(
-        site.owner(),
-        "Aggregate states of " + site.wide().table() + ", for Cairn's own use.",
+        nodeStorage.owner(),
+        "Aggregate states of " + nodeStorage.wide().table() + ", for Cairn's own use.",
         ledger.shape(),
         ledger);
   }

@@ -11,7 +11,7 @@ import java.util.Optional;
 public sealed interface Node permits MaterializationNode, ViewNode {
   String name();
 
-  NodeStorage site();
+  NodeStorage nodeStorage();
 
   Position position();
 

@@ -10,11 +10,11 @@ import dev.cairn.store.TableProperties;
 import java.util.List;
 import java.util.Optional;
 
-/** A SQL view that a command was pointed at. */
-public record ViewNode(View view, NodeStorage site) implements Node {
+/** A SQL view in the graph, with the place of its table. */
+public record ViewNode(View view, NodeStorage nodeStorage) implements Node {
   @Override
   public String name() {
-    return site.owner().materialization();
+    return nodeStorage.owner().materialization();
   }
 
   @Override
@@ -49,7 +49,7 @@ public record ViewNode(View view, NodeStorage site) implements Node {
 
   @Override
   public List<TableName> tables() {
-    return List.of(site.wide());
+    return List.of(nodeStorage.wide());
   }
 
   public String comment() {
@@ -57,6 +57,6 @@ public record ViewNode(View view, NodeStorage site) implements Node {
   }
 
   public TableProperties label(Ledger ledger) {
-    return new TableProperties(site.owner(), comment(), ledger.shape(), ledger);
+    return new TableProperties(nodeStorage.owner(), comment(), ledger.shape(), ledger);
   }
 }

@@ -87,7 +87,8 @@ public final class RunEvents implements AutoCloseable {
                         graph.views().expand(target.view(), target.view().sql().sample())),
                     Optional.empty(),
                     node.position()))
-            : ((MaterializationNode) node).design().watches().stream().map(TrackedInput::source);
+            : ((MaterializationNode) node)
+                .design().trackedInputs().stream().map(TrackedInput::source);
     return sources
         .flatMap(
             source ->

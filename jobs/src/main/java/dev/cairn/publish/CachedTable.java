@@ -24,19 +24,19 @@ final class CachedTable implements Destination {
 
   private final Session session;
   private final Owner owner;
-  private final CacheDatabase slot;
+  private final CacheDatabase database;
 
-  CachedTable(Session session, Owner owner, CacheDatabase slot) {
+  CachedTable(Session session, Owner owner, CacheDatabase database) {
     this.session = session;
     this.owner = owner;
-    this.slot = slot;
+    this.database = database;
   }
 
   @Override
   public boolean holds(Publication wanted) {
     try {
       CacheMetadata label = CacheMetadata.of(owner, (Publication.Table) wanted);
-      return slot.read((connection, found) -> found.equals(label)).orElse(false);
+      return database.read((connection, found) -> found.equals(label)).orElse(false);
     } catch (SQLException e) {
       // The refresh that follows either mends this or reports it.
       return false;
@@ -47,7 +47,7 @@ final class CachedTable implements Destination {
   public DaySet sync(Publication wanted, Runnable guard) {
     Publication.Table table = (Publication.Table) wanted;
     CacheMetadata label = CacheMetadata.of(owner, table);
-    try (CacheDatabase.Refresh refresh = slot.refresh(owner)) {
+    try (CacheDatabase.Refresh refresh = database.refresh(owner)) {
       DaySet days =
           refresh
               .before()
@@ -79,14 +79,14 @@ final class CachedTable implements Destination {
   @Override
   public boolean drop() {
     try {
-      return slot.drop(owner);
+      return database.drop(owner);
     } catch (SQLException e) {
       throw failure(e);
     }
   }
 
   private void delete(Connection connection, CacheColumn time, DaySet days) throws SQLException {
-    String delete = "DELETE FROM " + slot.table() + " WHERE ";
+    String delete = "DELETE FROM " + database.table() + " WHERE ";
     for (DayRange range : days.ranges()) {
       DayBounds bounds = new DayBounds(time, range, session.zone());
       try (PreparedStatement statement = connection.prepareStatement(delete + bounds.sql())) {
@@ -105,7 +105,7 @@ final class CachedTable implements Destination {
     String insert =
         "INSERT INTO %s (%s) VALUES (%s)"
             .formatted(
-                slot.table(),
+                database.table(),
                 columns.stream().map(CacheColumn::sql).collect(joining(", ")),
                 String.join(", ", Collections.nCopies(columns.size(), "?")));
     try (PreparedStatement statement = connection.prepareStatement(insert)) {

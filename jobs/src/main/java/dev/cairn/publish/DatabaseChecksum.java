@@ -14,8 +14,8 @@ import org.apache.hadoop.fs.Path;
 
 /**
  * The size and checksum of an embedded database, in a file beside it. H2 itself takes a cut file
- * for an earlier version, and does not check its values. The next version's seal is written before
- * that takes the place of the last, so for a moment there are two.
+ * for an earlier version, and does not check its values. The next version's checksum is written
+ * before that takes the place of the last, so for a moment there are two.
  */
 final class DatabaseChecksum {
   private static final String PREFIX = "seal-";
@@ -34,15 +34,15 @@ final class DatabaseChecksum {
     return name.startsWith(PREFIX);
   }
 
-  /** Seals the next version of the file, and returns where the seal is. */
+  /** Writes the checksum of the file's next version, and returns where that is. */
   java.nio.file.Path admit(java.nio.file.Path draft) {
-    Path seal = new Path(file.getParent(), PREFIX + UUID.randomUUID() + ".json");
+    Path checksum = new Path(file.getParent(), PREFIX + UUID.randomUUID() + ".json");
     ListedFile written = storage.list(new Path(draft.toUri())).get(0);
-    storage.replace(seal, ChecksummedJson.write(FileStamp.of(storage, written)));
-    return draft.resolveSibling(seal.getName());
+    storage.replace(checksum, ChecksummedJson.write(FileStamp.of(storage, written)));
+    return draft.resolveSibling(checksum.getName());
   }
 
-  /** Returns whether the file is there and whole. One from before there were seals passes. */
+  /** Returns whether the file is there and whole. One that has never had a checksum passes. */
   boolean holds(UnaryOperator<FileStamp> rigour) {
     // The first look may fall into a refresh.
     Optional<DamagedFile> damage = damage(rigour).flatMap(first -> damage(rigour));
@@ -55,11 +55,11 @@ final class DatabaseChecksum {
     Optional<ListedFile> database =
         files.stream().filter(found -> found.name().equals(file.getName())).findFirst();
     Optional<DamagedFile> damage = Optional.empty();
-    for (ListedFile seal : files.stream().filter(found -> isOne(found.name())).toList()) {
+    for (ListedFile checksum : files.stream().filter(found -> isOne(found.name())).toList()) {
       try {
         FileStamp stamp =
             ChecksummedJson.read(
-                seal.path(), storage.read(seal.path()).orElse(""), FileStamp.class);
+                checksum.path(), storage.read(checksum.path()).orElse(""), FileStamp.class);
         damage =
             rigour
                 .apply(stamp)

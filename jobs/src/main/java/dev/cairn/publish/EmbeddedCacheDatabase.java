@@ -37,12 +37,12 @@ final class EmbeddedCacheDatabase implements CacheDatabase {
   private final Path folder;
   private final Path file;
 
-  private final DatabaseChecksum seal;
+  private final DatabaseChecksum checksum;
 
   EmbeddedCacheDatabase(Warehouse warehouse, Path folder) {
     this.folder = folder;
     this.file = folder.resolve("mirror" + EXTENSION);
-    this.seal = new DatabaseChecksum(warehouse, file);
+    this.checksum = new DatabaseChecksum(warehouse, file);
   }
 
   @Override
@@ -57,7 +57,7 @@ final class EmbeddedCacheDatabase implements CacheDatabase {
 
   @Override
   public <T> Optional<T> read(Work<T> work) throws SQLException {
-    if (!seal.holds(UnaryOperator.identity())) {
+    if (!checksum.holds(UnaryOperator.identity())) {
       return Optional.empty();
     }
     try (Connection connection = connect(file, "IFEXISTS=TRUE;ACCESS_MODE_DATA=r")) {
@@ -134,7 +134,7 @@ final class EmbeddedCacheDatabase implements CacheDatabase {
     /** A damaged file is no loss, since the mirrored table has all its rows. */
     private boolean sound() {
       try {
-        return seal.holds(FileStamp::withoutTime) && read((unused, label) -> label).isPresent();
+        return checksum.holds(FileStamp::withoutTime) && read((unused, label) -> label).isPresent();
       } catch (SQLException e) {
         return false;
       }
@@ -192,7 +192,7 @@ final class EmbeddedCacheDatabase implements CacheDatabase {
         try (FileChannel written = FileChannel.open(draft, StandardOpenOption.WRITE)) {
           written.force(true);
         }
-        Path stamp = seal.admit(draft);
+        Path stamp = checksum.admit(draft);
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
         clear(
             other ->

@@ -69,13 +69,14 @@ public final class FastCache {
       return Optional.empty();
     }
     try {
-      CacheDatabase slot = slot(address(), table);
-      return slot.<Optional<List<List<@Nullable Object>>>>read(
+      CacheDatabase database = database(address(), table);
+      return database
+          .<Optional<List<List<@Nullable Object>>>>read(
               (connection, label) ->
                   label.stamp().cairn() == MirrorVersion.FORMAT
                           && current.test(label.stamp())
                           && serves(label, lookup)
-                      ? Optional.of(select(connection, slot, label, lookup))
+                      ? Optional.of(select(connection, database, label, lookup))
                       : Optional.empty())
           .flatMap(rows -> rows);
     } catch (SQLException | UserError e) {
@@ -100,7 +101,7 @@ public final class FastCache {
   }
 
   private List<List<@Nullable Object>> select(
-      Connection connection, CacheDatabase slot, CacheMetadata label, CacheQuery lookup)
+      Connection connection, CacheDatabase database, CacheMetadata label, CacheQuery lookup)
       throws SQLException {
     List<CacheColumn> columns =
         lookup.columns().stream().map(name -> label.column(name).orElseThrow()).toList();
@@ -113,10 +114,11 @@ public final class FastCache {
                         label.column(days.column()).orElseThrow(),
                         days.range(),
                         store.warehouse().settings().zone()));
-    String order = lookup.order().stream().map(key -> sql(key, slot, label)).collect(joining(", "));
+    String order =
+        lookup.order().stream().map(key -> sql(key, database, label)).collect(joining(", "));
     String sql =
         columns.stream().map(CacheColumn::sql).collect(joining(", ", "SELECT ", " FROM "))
-            + slot.table()
+            + database.table()
             + bounds.map(known -> " WHERE " + known.sql()).orElse("")
             + (order.isEmpty() ? "" : " ORDER BY " + order)
             + lookup.limit().map(count -> " FETCH FIRST " + count + " ROWS ONLY").orElse("");
@@ -139,9 +141,9 @@ public final class FastCache {
     return rows;
   }
 
-  private static String sql(CacheQuery.Order key, CacheDatabase slot, CacheMetadata label) {
+  private static String sql(CacheQuery.Order key, CacheDatabase database, CacheMetadata label) {
     CacheColumn column = label.column(key.column()).orElseThrow();
-    return (column.kind().isText() ? slot.bytewise(column.sql()) : column.sql())
+    return (column.kind().isText() ? database.bytewise(column.sql()) : column.sql())
         + (key.descending() ? " DESC" : " ASC")
         + (key.nullsFirst() ? " NULLS FIRST" : " NULLS LAST");
   }
@@ -174,7 +176,7 @@ public final class FastCache {
         : Optional.empty();
   }
 
-  CacheDatabase slot(String address, TableName table) {
+  CacheDatabase database(String address, TableName table) {
     if (address.equals(EMBEDDED)) {
       return new EmbeddedCacheDatabase(
           store.warehouse(), java.nio.file.Path.of(folder(table).orElseThrow().getPath()));

@@ -48,7 +48,7 @@ final class MirrorRegistry {
         store.stateRoot(home).child(home.table().toLowerCase(Locale.ROOT)).child("mirrors.json");
   }
 
-  /** A damaged register lists nothing, and gets back the mirrors that are still wanted. */
+  /** A damaged registry lists nothing, and gets back the mirrors that are still wanted. */
   List<Entry> entries() {
     return file.read(Content.class).map(Content::mirrors).orElse(List.of());
   }

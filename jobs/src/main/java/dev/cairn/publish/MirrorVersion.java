@@ -63,7 +63,7 @@ record MirrorVersion(
   }
 
   /**
-   * Returns the days to copy to get from this stamp to {@code wanted}, which may be all or none.
+   * Returns the days to copy to get from this version to {@code wanted}, which may be all or none.
    */
   DaySet daysBehind(MirrorVersion wanted, Publication.Table table) {
     if (!shape.equals(wanted.shape())) {

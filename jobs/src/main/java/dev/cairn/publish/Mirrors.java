@@ -33,7 +33,7 @@ public final class Mirrors {
   private final Store store;
   private final Owner owner;
   private final TableName home;
-  private final MirrorRegistry register;
+  private final MirrorRegistry registry;
   private final Lazy<BigQuery> bigQuery;
 
   /**
@@ -85,7 +85,7 @@ public final class Mirrors {
     this.store = store;
     this.owner = new Owner(owner, store.warehouse().settings().environment());
     this.home = home;
-    this.register = new MirrorRegistry(store, home);
+    this.registry = new MirrorRegistry(store, home);
     this.bigQuery = new Lazy<>(() -> BigQuery.of(store.warehouse().session()));
   }
 
@@ -105,7 +105,7 @@ public final class Mirrors {
   public boolean behind(List<? extends Publication> wanted) {
     try {
       List<Publication> possible = possible(wanted);
-      return register.isDamaged()
+      return registry.isDamaged()
           || !Set.copyOf(reachable())
               .equals(possible.stream().map(this::entry).collect(Collectors.toSet()))
           || !possible.stream().allMatch(one -> open(entry(one)).holds(one));
@@ -123,8 +123,8 @@ public final class Mirrors {
     Map<String, DaySet> written = new LinkedHashMap<>();
     List<RuntimeException> failures = new ArrayList<>();
     Set<MirrorRegistry.Entry> listed = new HashSet<>();
-    if (register.isDamaged()) {
-      register.clear();
+    if (registry.isDamaged()) {
+      registry.clear();
     }
     for (Publication one : possible(wanted)) {
       attempt(
@@ -138,10 +138,10 @@ public final class Mirrors {
             Runnable beforeCommit =
                 () -> {
                   guard.run();
-                  register.add(entry);
+                  registry.add(entry);
                 };
             if (destination.holds(one)) {
-              register.add(entry);
+              registry.add(entry);
             } else {
               written.put(entry.describe(), destination.sync(one, beforeCommit));
             }
@@ -181,14 +181,14 @@ public final class Mirrors {
             if (open(entry).drop()) {
               dropped.add(entry.describe());
             }
-            register.remove(entry);
+            registry.remove(entry);
           });
     }
     return dropped;
   }
 
   private List<MirrorRegistry.Entry> own() {
-    return register.entries().stream()
+    return registry.entries().stream()
         .filter(entry -> entry.environment().equals(owner.environment()))
         .toList();
   }
@@ -266,7 +266,7 @@ public final class Mirrors {
     return new CachedTable(
         store.warehouse().session(),
         owner,
-        new FastCache(store).slot(entry.address(), entry.name()));
+        new FastCache(store).database(entry.address(), entry.name()));
   }
 
   private void attempt(String context, List<RuntimeException> failures, Runnable step) {

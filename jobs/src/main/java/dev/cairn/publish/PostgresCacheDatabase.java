@@ -32,7 +32,7 @@ final class PostgresCacheDatabase implements CacheDatabase {
   private final TableName name;
   private final String schema;
   private final String table;
-  private final OutsideWriteDetector tripwire;
+  private final OutsideWriteDetector writeDetector;
 
   /** {@code server} holds the url, the user and the password. */
   PostgresCacheDatabase(Map<String, String> server, Duration lockWait, TableName name) {
@@ -43,7 +43,7 @@ final class PostgresCacheDatabase implements CacheDatabase {
     this.schema =
         CacheColumn.identifier(namespace.get(namespace.size() - 1).toLowerCase(Locale.ROOT));
     this.table = schema + "." + CacheColumn.identifier(name.table().toLowerCase(Locale.ROOT));
-    this.tripwire = new OutsideWriteDetector(schema, table);
+    this.writeDetector = new OutsideWriteDetector(schema, table);
   }
 
   @Override
@@ -121,7 +121,7 @@ final class PostgresCacheDatabase implements CacheDatabase {
               .isPresent();
       if (own) {
         CacheDatabase.execute(connection, "DROP TABLE " + table);
-        tripwire.remove(connection);
+        writeDetector.remove(connection);
         connection.commit();
       }
       return own;
@@ -186,7 +186,7 @@ final class PostgresCacheDatabase implements CacheDatabase {
     Optional<CacheMetadata> label =
         CacheDatabase.ask(connection, "SELECT obj_description(to_regclass(?), 'pg_class')", table)
             .flatMap(CacheMetadata::parse);
-    return label.isEmpty() || tripwire.isSet(connection)
+    return label.isEmpty() || writeDetector.isSet(connection)
         ? label
         : label.map(CacheMetadata::ofNoVersion);
   }
@@ -250,7 +250,7 @@ final class PostgresCacheDatabase implements CacheDatabase {
           CacheDatabase.ask(connection, "SELECT quote_literal(CAST(? AS text))", Json.write(label))
               .orElseThrow();
       CacheDatabase.execute(connection, "COMMENT ON TABLE " + table + " IS " + comment);
-      tripwire.set(connection);
+      writeDetector.set(connection);
       connection.commit();
     }
 

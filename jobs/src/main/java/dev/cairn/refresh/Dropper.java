@@ -30,16 +30,16 @@ public final class Dropper {
   /**
    * Refuses to drop what a view or a materialization reads, unless that is dropped too or unbuilt.
    */
-  public static void requireUnread(Graph graph, Collection<NodeStorage> sites) {
+  public static void requireUnread(Graph graph, Collection<NodeStorage> nodeStorages) {
     Set<String> dropped = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    sites.forEach(site -> dropped.add(site.owner().materialization()));
+    nodeStorages.forEach(nodeStorage -> dropped.add(nodeStorage.owner().materialization()));
     Map<String, List<String>> readers = new TreeMap<>();
     for (String name : graph.names().stream().filter(other -> !dropped.contains(other)).toList()) {
       try {
         Node reader = graph.node(name, Optional.empty());
         for (Node input : graph.withUpstream(List.of(reader))) {
           if (dropped.contains(input.name())
-              && graph.warehouse().catalog().find(reader.site().wide()).isPresent()) {
+              && graph.warehouse().catalog().find(reader.nodeStorage().wide()).isPresent()) {
             readers.computeIfAbsent(input.name(), key -> new ArrayList<>()).add(name);
           }
         }
@@ -65,30 +65,30 @@ public final class Dropper {
   }
 
   /** Returns the tables that were dropped. */
-  public static List<TableName> drop(NodeStorage site, RunId run, Progress progress) {
-    if (site.catalogView().drop()) {
-      return List.of(site.wide());
+  public static List<TableName> drop(NodeStorage nodeStorage, RunId run, Progress progress) {
+    if (nodeStorage.catalogView().drop()) {
+      return List.of(nodeStorage.wide());
     }
-    if (site.open(site.wide()).isEmpty()
-        && site.tables().isEmpty()
-        && site.lostTables().isEmpty()) {
+    if (nodeStorage.open(nodeStorage.wide()).isEmpty()
+        && nodeStorage.tables().isEmpty()
+        && nodeStorage.lostTables().isEmpty()) {
       return List.of();
     }
-    site.requireEnvironment();
-    try (Lease lease = site.lock().acquire(run, progress::line)) {
-      site.requireEnvironment();
+    nodeStorage.requireEnvironment();
+    try (Lease lease = nodeStorage.lock().acquire(run, progress::line)) {
+      nodeStorage.requireEnvironment();
       // The wide table has the shortest name and goes last, so a drop that is cut short can be
       // repeated.
       List<TableName> tables =
-          site.tables().stream()
+          nodeStorage.tables().stream()
               .map(StoredTable::name)
               .sorted(Comparator.comparing(TableName::table).reversed())
               .toList();
-      List<TableName> lost = site.lostTables();
-      lost.forEach(table -> site.discard(table, lease));
-      tables.forEach(table -> site.drop(table, lease));
-      site.records().delete();
-      site.dependence().delete();
+      List<TableName> lost = nodeStorage.lostTables();
+      lost.forEach(table -> nodeStorage.discard(table, lease));
+      tables.forEach(table -> nodeStorage.drop(table, lease));
+      nodeStorage.snapshotStore().delete();
+      nodeStorage.dependencies().delete();
       return Stream.concat(lost.stream(), tables.stream()).toList();
     }
   }

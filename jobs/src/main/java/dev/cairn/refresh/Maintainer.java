@@ -54,14 +54,14 @@ public final class Maintainer {
   }
 
   private List<Result> maintain(Node node) {
-    NodeStorage site = node.site();
-    if (!node.stored() || site.open(site.wide()).isEmpty()) {
+    NodeStorage nodeStorage = node.nodeStorage();
+    if (!node.stored() || nodeStorage.open(nodeStorage.wide()).isEmpty()) {
       return List.of();
     }
-    site.requireEnvironment();
+    nodeStorage.requireEnvironment();
     if (node.tables().stream()
-            .anyMatch(name -> TableDamage.of(site, name, site.open(name)).exists())
-        || site.tables().stream().anyMatch(table -> !table.damagedFiles().isEmpty())) {
+            .anyMatch(name -> TableDamage.of(nodeStorage, name, nodeStorage.open(name)).exists())
+        || nodeStorage.tables().stream().anyMatch(table -> !table.damagedFiles().isEmpty())) {
       throw new UserError(
           ErrorCode.MATERIALIZE_FIRST,
           "'%s' has damaged files, so nothing was changed. Run materialize first."
@@ -70,12 +70,12 @@ public final class Maintainer {
     if (node.options().ttl().isPresent()) {
       expire(node);
     }
-    try (Lease lease = site.lock().acquire(run, progress::line)) {
-      site.fenceEarlierWriters(lease);
-      if (vacuumed.add(site.wide().namespace())) {
-        graph.store().vacuumState(site.wide());
+    try (Lease lease = nodeStorage.lock().acquire(run, progress::line)) {
+      nodeStorage.fenceEarlierWriters(lease);
+      if (vacuumed.add(nodeStorage.wide().namespace())) {
+        graph.store().vacuumState(nodeStorage.wide());
       }
-      return site.tables().stream()
+      return nodeStorage.tables().stream()
           .sorted(Comparator.comparing(table -> table.name().table()))
           .map(table -> maintain(node, table, lease))
           .toList();
@@ -113,7 +113,7 @@ public final class Maintainer {
   private Result maintain(Node node, StoredTable table, Lease lease) {
     progress.phase(table.name() + ": compacting", 0, 0);
     int filesBefore = table.table().fileCount();
-    TableWriter writer = node.site().writer(table.name(), Optional.of(table), lease);
+    TableWriter writer = node.nodeStorage().writer(table.name(), Optional.of(table), lease);
     Optional<Ledger> trusted =
         table.beforeOutsideWrite().isEmpty() ? table.ledger() : Optional.empty();
     if (node instanceof MaterializationNode target

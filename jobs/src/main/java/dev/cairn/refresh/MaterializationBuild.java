@@ -77,7 +77,7 @@ final class MaterializationBuild implements Build {
     tables.forEach(table -> tasks.add(table::finish));
     Parallel.run(tasks);
     assessment.obsolete().forEach(stored::drop);
-    stored.dropUnused(assessment.records());
+    stored.dropUnused(assessment.snapshotStore());
   }
 
   @Override
@@ -116,7 +116,7 @@ final class MaterializationBuild implements Build {
     StateWork work = plan.stateWork(states.ledger(), steps, range.last());
     BatchComputation computation =
         new BatchComputation(
-            new BatchComputation.Resources(sources, scans.frames(), scans, assessment::bytesOf),
+            new BatchComputation.Resources(sources, scans.batchCache(), scans, assessment::bytesOf),
             plan.design(),
             steps,
             work,

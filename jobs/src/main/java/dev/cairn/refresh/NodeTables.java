@@ -14,17 +14,17 @@ import java.util.Optional;
 
 /** The tables of a node whose lock is held, with their damaged files taken out. */
 final class NodeTables {
-  private final NodeStorage site;
+  private final NodeStorage nodeStorage;
   private final Lease lease;
   private final Map<TableName, StoredTable> tables = new HashMap<>();
 
   /** Makes the repairs that the plan has counted on. */
   NodeTables(Assessment assessment, Lease lease) {
-    this.site = assessment.node().site();
+    this.nodeStorage = assessment.node().nodeStorage();
     this.lease = lease;
     assessment.tables().forEach(table -> tables.put(table.name(), table));
     assessment.repairs().forEach(this::repair);
-    site.lostTablesBut(tables.keySet()).forEach(name -> site.discard(name, lease));
+    nodeStorage.lostTablesBut(tables.keySet()).forEach(name -> nodeStorage.discard(name, lease));
   }
 
   /** Returns a table as it was before the build's first commit. */
@@ -33,23 +33,24 @@ final class NodeTables {
   }
 
   TableWriter writer(TableName name) {
-    return site.writer(name, table(name), lease);
+    return nodeStorage.writer(name, table(name), lease);
   }
 
   void drop(TableName name) {
-    site.drop(name, lease);
+    nodeStorage.drop(name, lease);
   }
 
   /** Deletes what has been kept of the sources, as far as no table's ledger refers to it. */
-  void dropUnused(SnapshotStore records) {
+  void dropUnused(SnapshotStore snapshotStore) {
     lease.check();
-    records.retainFor(site.tables().stream().flatMap(table -> table.ledger().stream()).toList());
+    snapshotStore.retainFor(
+        nodeStorage.tables().stream().flatMap(table -> table.ledger().stream()).toList());
   }
 
   private void repair(TableDamage.Repair repair) {
     TableName name = repair.damage().name();
     if (table(name).isEmpty()) {
-      site.discard(name, lease);
+      nodeStorage.discard(name, lease);
       return;
     }
     TableWriter writer = writer(name);

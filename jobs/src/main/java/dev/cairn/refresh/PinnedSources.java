@@ -33,11 +33,12 @@ final class PinnedSources {
   }
 
   /** Takes a lock. A run that was waited for may have seen newer versions, so waiting pins anew. */
-  Lease lock(NodeStorage site) {
-    String name = site.owner().materialization();
+  Lease lock(NodeStorage nodeStorage) {
+    String name = nodeStorage.owner().materialization();
     granted.putIfAbsent(name, false);
     Lease lease =
-        site.lock()
+        nodeStorage
+            .lock()
             .acquire(
                 run,
                 waiting -> {
@@ -49,7 +50,7 @@ final class PinnedSources {
   }
 
   /** Returns whether the run asked for a node's lock and did not get it. */
-  boolean wasTurnedAway(Node node) {
+  boolean wasDeniedLock(Node node) {
     return !granted.getOrDefault(node.name(), true);
   }
 

@@ -37,8 +37,8 @@ final class Pipeline {
   private static final int TOGETHER = 8;
 
   private final Graph graph;
-  private final PinnedSources pins;
-  private final Function<Node, NodeRequest> demands;
+  private final PinnedSources pinnedSources;
+  private final Function<Node, NodeRequest> nodeRequests;
   private final long maxScan;
   private final Progress progress;
   private final Consumer<Assessment> announce;
@@ -48,14 +48,14 @@ final class Pipeline {
   /** {@code announce} sees each plan before it is carried out, and may refuse it. */
   Pipeline(
       Graph graph,
-      PinnedSources pins,
-      Function<Node, NodeRequest> demands,
+      PinnedSources pinnedSources,
+      Function<Node, NodeRequest> nodeRequests,
       long maxScan,
       Progress progress,
       Consumer<Assessment> announce) {
     this.graph = graph;
-    this.pins = pins;
-    this.demands = demands;
+    this.pinnedSources = pinnedSources;
+    this.nodeRequests = nodeRequests;
     this.maxScan = maxScan;
     this.progress = progress;
     this.announce = announce;
@@ -68,9 +68,9 @@ final class Pipeline {
       Sources unlocked = new Sources(graph.warehouse());
       // Locks are taken in one order, so that two runs cannot wait for each other.
       runs.stream()
-          .sorted(Comparator.comparing(run -> run.node().site().wide().toString()))
+          .sorted(Comparator.comparing(run -> run.node().nodeStorage().wide().toString()))
           .forEach(run -> run.attempt(() -> admit(run, unlocked)));
-      Sources sources = pins.sources();
+      Sources sources = pinnedSources.sources();
       try (WarmUp warmUp = new WarmUp()) {
         locked(runs).forEach(run -> run.attempt(() -> plan(run, sources, warmUp)));
         List<NodeRun> planned = locked(runs);
@@ -89,9 +89,9 @@ final class Pipeline {
 
   /** Settles what needs no lock, and takes the lock for the rest. */
   private void admit(NodeRun run, Sources unlocked) {
-    NodeStorage site = run.node().site();
-    Assessment first = Assessment.of(graph, unlocked, run.node(), demands.apply(run.node()));
-    Optional<UserError> foreign = site.environmentRefusal(first.tables());
+    NodeStorage nodeStorage = run.node().nodeStorage();
+    Assessment first = Assessment.of(graph, unlocked, run.node(), nodeRequests.apply(run.node()));
+    Optional<UserError> foreign = nodeStorage.environmentRefusal(first.tables());
     if (first.provesIdle() || (foreign.isPresent() && first.idle())) {
       Refusal.throwIfAny(first.planRefusals());
       if (foreign.isEmpty()) {
@@ -104,20 +104,20 @@ final class Pipeline {
       // One statement replaces a view in the catalog, so it needs no lock.
       announce.accept(view);
       view.requireValid();
-      site.catalogView().write(view.sql(), view.node().comment(), view.hash());
+      nodeStorage.catalogView().write(view.sql(), view.node().comment(), view.hash());
       run.assessed(view);
     } else {
-      run.lock(pins.lock(site));
+      run.lock(pinnedSources.lock(nodeStorage));
     }
   }
 
   private void noteIdle(Assessment assessment) {
     if (assessment instanceof MaterializationAssessment tables) {
       tables
-          .ledger(tables.node().site().wide())
+          .ledger(tables.node().nodeStorage().wide())
           .ifPresent(
               ledger ->
-                  new RetentionChecks(tables.node().design(), tables.records())
+                  new RetentionChecks(tables.node().design(), tables.snapshotStore())
                       .note(ledger, graph.warehouse().today()));
     }
   }
@@ -125,14 +125,14 @@ final class Pipeline {
   private void plan(NodeRun run, Sources sources, WarmUp warmUp) {
     Node node = run.node();
     progress.phase(node.name() + ": looking for changes", 0, 0);
-    node.site().requireEnvironment();
-    node.site().fenceEarlierWriters(run.lease());
+    node.nodeStorage().requireEnvironment();
+    node.nodeStorage().fenceEarlierWriters(run.lease());
     Assessment assessment =
         Assessment.of(
             graph,
             sources,
             node,
-            demands.apply(node),
+            nodeRequests.apply(node),
             SnapshotStore::writable,
             UnaryOperator.identity());
     warmUp.beforePlanning(sources, assessment);
@@ -149,9 +149,11 @@ final class Pipeline {
             .destination()
             .filter(
                 named ->
-                    named.orIn(graph.warehouse().settings().schema()).equals(node.site().wide()))
+                    named
+                        .orIn(graph.warehouse().settings().schema())
+                        .equals(node.nodeStorage().wide()))
             .isPresent()) {
-      graph.store().destinations(node.name()).remember(node.site().wide());
+      graph.store().destinations(node.name()).remember(node.nodeStorage().wide());
     }
     run.start(Build.of(assessment, sources, tables));
   }
@@ -161,8 +163,8 @@ final class Pipeline {
    */
   private void build(List<NodeRun> runs, Sources sources, DimensionLookups lookups) {
     while (!locked(runs).isEmpty()) {
-      try (BatchCache frames = new BatchCache(graph.warehouse())) {
-        SharedScans scans = new SharedScans(sources, lookups, frames);
+      try (BatchCache batchCache = new BatchCache(graph.warehouse())) {
+        SharedScans scans = new SharedScans(sources, lookups, batchCache);
         Map<NodeRun, Build.Prepared> prepared = new LinkedHashMap<>();
         locked(runs).stream()
             .filter(NodeRun::hasBatch)

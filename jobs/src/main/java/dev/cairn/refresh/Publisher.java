@@ -57,7 +57,7 @@ public final class Publisher {
   }
 
   private static Mirrors mirrors(Store store, Node node) {
-    return new Mirrors(store, node.name(), node.site().wide());
+    return new Mirrors(store, node.name(), node.nodeStorage().wide());
   }
 
   private static List<? extends Publication> wanted(Store store, Assessment planned) {
@@ -78,13 +78,13 @@ public final class Publisher {
 
   private void sync(Assessment planned) {
     Node target = planned.node();
-    NodeStorage site = target.site();
+    NodeStorage nodeStorage = target.nodeStorage();
     Mirrors mirrors = mirrors(store, target);
     List<? extends Publication> wanted = wanted(store, planned);
     List<RuntimeException> failures = new ArrayList<>(mirrors.refusals(wanted));
     // Another environment may find the tables fresh, but their mirrors are not its to write.
-    if (mirrors.behind(wanted) && site.environmentRefusal(site.tables()).isEmpty()) {
-      try (Lease lease = site.lock().acquire(run, progress::line)) {
+    if (mirrors.behind(wanted) && nodeStorage.environmentRefusal(nodeStorage.tables()).isEmpty()) {
+      try (Lease lease = nodeStorage.lock().acquire(run, progress::line)) {
         progress.phase(target.name() + ": writing mirrors", 1, 1);
         worked.add(target.name());
         Mirrors.Result result = mirrors.sync(wanted(store, planned), lease::check);
@@ -96,13 +96,13 @@ public final class Publisher {
   }
 
   /** Removes a materialization's mirrors, and returns their names. */
-  public List<String> drop(NodeStorage site) {
-    Mirrors mirrors = new Mirrors(store, site.owner().materialization(), site.wide());
+  public List<String> drop(NodeStorage nodeStorage) {
+    Mirrors mirrors = new Mirrors(store, nodeStorage.owner().materialization(), nodeStorage.wide());
     if (!mirrors.exist()) {
       return List.of();
     }
-    site.requireEnvironment();
-    try (Lease lease = site.lock().acquire(run, progress::line)) {
+    nodeStorage.requireEnvironment();
+    try (Lease lease = nodeStorage.lock().acquire(run, progress::line)) {
       Mirrors.Result result = mirrors.drop(lease::check);
       result.throwIfFailed();
       return result.dropped();
@@ -124,7 +124,7 @@ public final class Publisher {
       for (TableDesign table : design.tables()) {
         if (table.name().equals(design.wide().name()) || mirror.lists(table.query().dimensions())) {
           target
-              .site()
+              .nodeStorage()
               .open(table.name())
               .ifPresent(stored -> wanted.add(publication(mirror, design, table, stored)));
         }

@@ -27,19 +27,19 @@ public final class Refresh {
   private final Graph graph;
   private final Publisher publisher;
   private final Progress progress;
-  private final PinnedSources pins;
+  private final PinnedSources pinnedSources;
   private final Map<String, Outcome> outcomes = new HashMap<>();
 
   public Refresh(Graph graph, RunId run, Progress progress) {
     this.graph = graph;
     this.publisher = new Publisher(graph.store(), run, progress);
     this.progress = progress;
-    this.pins = new PinnedSources(graph.warehouse(), run, progress);
+    this.pinnedSources = new PinnedSources(graph.warehouse(), run, progress);
   }
 
   /** Returns an outcome for each node, in order. {@code planned} sees each plan before its work. */
   public List<Outcome> run(RunScope scope, Consumer<Assessment> planned) {
-    NodeRequests demands = new NodeRequests(graph, scope);
+    NodeRequests nodeRequests = new NodeRequests(graph, scope);
 
     List<Node> waiting = new ArrayList<>(scope.nodes());
     while (!waiting.isEmpty()) {
@@ -59,7 +59,7 @@ public final class Refresh {
               skipped(node)
                   .ifPresentOrElse(
                       outcome -> outcomes.put(node.name(), outcome), () -> due.add(node)));
-      new Pipeline(graph, pins, demands::of, scope.maxScan(), progress, planned)
+      new Pipeline(graph, pinnedSources, nodeRequests::of, scope.maxScan(), progress, planned)
           .run(due)
           .forEach(outcome -> outcomes.put(outcome.node().name(), outcome));
     }
@@ -74,15 +74,17 @@ public final class Refresh {
    */
   public boolean worthRecording(Outcome outcome) {
     Node node = outcome.node();
-    if (pins.hasLocked(node)) {
+    if (pinnedSources.hasLocked(node)) {
       return outcome.failure().isPresent() || !outcome.work().isEmpty();
     }
-    return outcome.failure().isPresent() && !pins.wasTurnedAway(node) && !isForeign(node.site());
+    return outcome.failure().isPresent()
+        && !pinnedSources.wasDeniedLock(node)
+        && !isForeign(node.nodeStorage());
   }
 
-  private static boolean isForeign(NodeStorage site) {
+  private static boolean isForeign(NodeStorage nodeStorage) {
     try {
-      return site.environmentRefusal(site.tables()).isPresent();
+      return nodeStorage.environmentRefusal(nodeStorage.tables()).isPresent();
     } catch (UserError | UncheckedIOException unreadable) {
       // This is the run's own failure again, which the history should have.
       return false;

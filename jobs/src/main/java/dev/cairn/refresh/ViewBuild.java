@@ -64,7 +64,7 @@ final class ViewBuild implements Build {
     this.staging = tables.writer(TableNames.viewStaging(design.table()));
     this.guards = new ViewGuards(plan, writer.table());
     this.layout = new ViewLayout(design, writer.table());
-    // Some days are due only because they cannot be computed apart from others. Marking them lets
+    // Some days are recomputed only because they depend on other days. Marking them lets
     // the next run finish them if this one is cut short.
     this.ledger =
         plan.ledger()
@@ -97,7 +97,7 @@ final class ViewBuild implements Build {
                     if (first) {
                       rearrange();
                     }
-                    CountedRows fresh = compute(days, scans.frames().scratch());
+                    CountedRows fresh = compute(days, scans.batchCache().scratch());
                     if (isRebuild() && !last) {
                       stage(fresh, days);
                     } else if (plan.rewrite() == ViewPlan.Rewrite.ALL && (first || isRebuild())) {
@@ -115,10 +115,10 @@ final class ViewBuild implements Build {
   public void finish() {
     writer.settle(label());
     staging.table().ifPresent(table -> tables.drop(table.name()));
-    if (!assessment.isDependenceStored()) {
-      target.site().dependence().replace(design.dependence());
+    if (!assessment.areDependenciesStored()) {
+      target.nodeStorage().dependencies().replace(design.dependencies());
     }
-    assessment.records().retainFor(List.of(ledger));
+    assessment.snapshotStore().retainFor(List.of(ledger));
   }
 
   @Override
@@ -148,7 +148,7 @@ final class ViewBuild implements Build {
             ? design.hasIndependentDays()
             : design.byDay()
                 && design.mode() != ViewDesign.Mode.REPLACE
-                && !design.dependence().together();
+                && !design.dependencies().together();
     if (!divisible) {
       return List.of(days);
     }
@@ -223,7 +223,7 @@ final class ViewBuild implements Build {
     }
     Dataset<Row> rows = layout.anew(all);
     ledger = ledger.without(plan.clear()).built(built);
-    target.site().catalogView().drop();
+    target.nodeStorage().catalogView().drop();
     writer.overwrite(rows, label());
   }
 
@@ -247,7 +247,7 @@ final class ViewBuild implements Build {
       case APPEND -> writer.append(rows, label());
       case KEYS -> Upserts.replace(writer, rows, design.keys().get(0), label());
       case MERGE ->
-          Upserts.merge(writer, rows, design.keys(), design.dependence().stamps(), label());
+          Upserts.merge(writer, rows, design.keys(), design.dependencies().stamps(), label());
     }
   }
 
@@ -257,7 +257,7 @@ final class ViewBuild implements Build {
   }
 
   private RowFilter onDays(DaySet days) {
-    return RowFilter.onDays(design.dependence().dayColumn(), design.dependence().day(), days);
+    return RowFilter.onDays(design.dependencies().dayColumn(), design.dependencies().day(), days);
   }
 
   private TableProperties label() {

@@ -31,7 +31,7 @@ final class ViewGuards {
   CountedRows admit(CountedRows computed, DaySet days) {
     Dataset<Row> rows = new ViewRowRules(design).apply(computed.rows());
     if (design.mode() == ViewDesign.Mode.DAYS
-        && design.dependence().reads(ViewDependencies.Role.TIMED).isEmpty()) {
+        && design.dependencies().reads(ViewDependencies.Role.TIMED).isEmpty()) {
       requireNoneVanished(rows, days);
     }
     check(rows);
@@ -44,7 +44,7 @@ final class ViewGuards {
         design.options().checks(), design.dayColumn().stream().toList(), rows, design.zone());
   }
 
-  /** With no input day to watch, the result itself has to show that old rows are gone. */
+  /** With no input day to track, the result itself has to show that old rows are gone. */
   private void requireNoneVanished(Dataset<Row> rows, DaySet days) {
     if (table.isEmpty()
         || plan.work().list().stream()
@@ -65,7 +65,7 @@ final class ViewGuards {
   private DaySet daysOf(Dataset<Row> rows) {
     return DaySet.of(
         rows
-            .selectExpr(design.dependence().day() + " AS day")
+            .selectExpr(design.dependencies().day() + " AS day")
             .where("day IS NOT NULL")
             .distinct()
             .collectAsList()

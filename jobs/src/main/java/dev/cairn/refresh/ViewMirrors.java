@@ -24,7 +24,7 @@ final class ViewMirrors {
 
   static List<Publication> of(Store store, Assessment planned) {
     ViewNode target = (ViewNode) planned.node();
-    TableName table = target.site().wide();
+    TableName table = target.nodeStorage().wide();
     boolean renamed =
         !target.view().name().orIn(store.warehouse().settings().schema()).equals(table);
     List<Publication> wanted = new ArrayList<>();
@@ -34,7 +34,7 @@ final class ViewMirrors {
         wanted.add(new Publication.View(mirror, table, view.sql(), view.hash()));
       } else if (planned instanceof ViewAssessment view) {
         target
-            .site()
+            .nodeStorage()
             .open(table)
             .ifPresent(stored -> wanted.add(table(mirror, view.plan().design(), stored)));
       }
@@ -49,7 +49,7 @@ final class ViewMirrors {
             .filter(
                 name ->
                     design
-                        .dependence()
+                        .dependencies()
                         .columns()
                         .getOrDefault(name, "")
                         .matches("date|timestamp.*"));

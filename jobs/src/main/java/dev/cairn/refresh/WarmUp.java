@@ -30,7 +30,7 @@ final class WarmUp implements AutoCloseable {
     }
     List<Source> all =
         new ArrayList<>(
-            target.design().watches().stream().map(TrackedInput::source).distinct().toList());
+            target.design().trackedInputs().stream().map(TrackedInput::source).distinct().toList());
     // The planner takes them in the opposite order, so the two do not wait for each other.
     Collections.reverse(all);
     all.forEach(source -> later(() -> sources.prepare(source)));

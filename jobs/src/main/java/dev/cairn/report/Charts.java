@@ -68,7 +68,7 @@ final class Charts {
     DaySet shown = held.intersect(DaySet.from(held.last().minusDays(days - 1L)));
     long bytes =
         assessment.bytes(
-            design.watches().stream()
+            design.trackedInputs().stream()
                 .map(TrackedInput::facts)
                 .distinct()
                 .collect(Collectors.toMap(facts -> facts, facts -> shown)));

@@ -66,7 +66,7 @@ final class Sections {
               refusals.addAll(planned.refusals(Long.MAX_VALUE));
               refusals.forEach(
                   refusal -> notes.add("The next run will be refused. " + refusal.message()));
-              node.site()
+              node.nodeStorage()
                   .lock()
                   .holder()
                   .ifPresent(holder -> notes.add("Locked by " + holder.describe() + "."));
@@ -78,7 +78,9 @@ final class Sections {
                               table.toString(), detail(node, table), DayStates.of(days))));
               if (planned instanceof MaterializationAssessment assessment && charts.isPresent()) {
                 series.addAll(
-                    charts.get().of(assessment, requireNonNull(calendars.get(node.site().wide()))));
+                    charts
+                        .get()
+                        .of(assessment, requireNonNull(calendars.get(node.nodeStorage().wide()))));
               }
             })
         .ifPresent(notes::add);

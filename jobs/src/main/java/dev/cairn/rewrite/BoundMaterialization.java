@@ -44,7 +44,7 @@ final class BoundMaterialization {
   private final ZoneId zone;
   private final StarJoin star;
   private final Facts facts;
-  private final Map<Join, StarJoin.DimensionJoin> arms = new LinkedHashMap<>();
+  private final Map<Join, StarJoin.DimensionJoin> dimensionJoins = new LinkedHashMap<>();
   private final Memo<Field, Optional<Expression>> fields = new Memo<>();
 
   private BoundMaterialization(RewriteContext context, StarJoin star, Facts facts) {
@@ -61,21 +61,26 @@ final class BoundMaterialization {
   static Optional<BoundMaterialization> of(
       RewriteContext context, StarJoin star, MaterializationDesign design, Facts facts) {
     BoundMaterialization binding = new BoundMaterialization(context, star, facts);
-    for (TrackedInput watch : design.watches()) {
+    for (TrackedInput tracked : design.trackedInputs()) {
       Optional<Join> join =
-          watch.join().filter(known -> watch.facts().equals(facts) && known.validity().isEmpty());
+          tracked
+              .join()
+              .filter(known -> tracked.facts().equals(facts) && known.validity().isEmpty());
       join.ifPresent(
           known ->
-              star.arms().stream()
+              star.dimensionJoins().stream()
                   .filter(
-                      arm ->
-                          context.tables().is(arm.table(), known.target())
-                              && binding.joinsLike(arm, known))
+                      dimensionJoin ->
+                          context.tables().is(dimensionJoin.table(), known.target())
+                              && binding.joinsLike(dimensionJoin, known))
                   .findFirst()
-                  .ifPresent(arm -> binding.arms.put(known, arm)));
+                  .ifPresent(dimensionJoin -> binding.dimensionJoins.put(known, dimensionJoin)));
     }
     return Optional.of(binding)
-        .filter(found -> found.arms.values().containsAll(star.arms()) && found.day().isPresent());
+        .filter(
+            found ->
+                found.dimensionJoins.values().containsAll(star.dimensionJoins())
+                    && found.day().isPresent());
   }
 
   StarJoin star() {
@@ -86,8 +91,8 @@ final class BoundMaterialization {
     return facts;
   }
 
-  Map<Join, StarJoin.DimensionJoin> arms() {
-    return arms;
+  Map<Join, StarJoin.DimensionJoin> dimensionJoins() {
+    return dimensionJoins;
   }
 
   Optional<Expression> day() {
@@ -106,8 +111,10 @@ final class BoundMaterialization {
                 ? term(star.facts(), facts.source(), field.term())
                 : field
                     .join()
-                    .map(arms::get)
-                    .flatMap(arm -> term(arm.table(), field.join().get().target(), field.term()))
+                    .map(dimensionJoins::get)
+                    .flatMap(
+                        dimensionJoin ->
+                            term(dimensionJoin.table(), field.join().get().target(), field.term()))
                     .filter(Attribute.class::isInstance));
   }
 
@@ -202,13 +209,13 @@ final class BoundMaterialization {
         : Optional.empty();
   }
 
-  private boolean joinsLike(StarJoin.DimensionJoin arm, Join join) {
+  private boolean joinsLike(StarJoin.DimensionJoin dimensionJoin, Join join) {
     List<Expression> matched = new ArrayList<>();
     for (Join.Key key : join.keys()) {
       Optional<Expression> left = of(key.left());
-      Optional<Expression> right = term(arm.table(), join.target(), key.right());
+      Optional<Expression> right = term(dimensionJoin.table(), join.target(), key.right());
       Optional<Expression> equality =
-          arm.on().stream()
+          dimensionJoin.on().stream()
               .filter(
                   on ->
                       on instanceof EqualTo pair
@@ -221,7 +228,7 @@ final class BoundMaterialization {
       }
       matched.add(equality.get());
     }
-    return matched.containsAll(arm.on());
+    return matched.containsAll(dimensionJoin.on());
   }
 
   private static boolean pairs(EqualTo on, Expression one, Expression other) {

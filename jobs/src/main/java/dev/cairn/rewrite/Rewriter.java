@@ -38,7 +38,7 @@ public final class Rewriter {
   private final Graph graph;
   private final RewriteContext context;
   private final SqlCandidates candidates;
-  private final ServingCandidates shelves;
+  private final ServingCandidates servingCandidates;
   private final TableSelector selector;
   private final List<ViewRewrite> views = new ArrayList<>();
 
@@ -52,8 +52,8 @@ public final class Rewriter {
             sources,
             new DefinitionAnalyzer(sources.session(), analyzer),
             new TableRecognizer(sources));
-    this.shelves = candidates.materializations();
-    this.selector = new TableSelector(shelves);
+    this.servingCandidates = candidates.materializations();
+    this.selector = new TableSelector(servingCandidates);
   }
 
   /** Returns the last parts of the names of the tables that a plan reads whole, in lower case. */
@@ -61,7 +61,7 @@ public final class Rewriter {
     return tablesIn(plan).flatMap(TableRecognizer::names).collect(Collectors.toSet());
   }
 
-  /** Returns what became of each table that was considered . */
+  /** Returns what became of each table that was considered. */
   public List<TableChoice> choices() {
     return selector.choices();
   }
@@ -94,7 +94,7 @@ public final class Rewriter {
                 && tables.stream()
                     .allMatch(
                         table -> read.stream().anyMatch(node -> context.tables().is(node, table)))
-                && !shelves.isGuarded(tables)) {
+                && !servingCandidates.isGuarded(tables)) {
               ViewNode target = graph.target(view, Optional.empty());
               views.add(
                   new ViewRewrite(context, graph.views(), target, () -> candidates.view(target)));
@@ -137,7 +137,9 @@ public final class Rewriter {
       StarJoin.of(Plans.input(node))
           .forEach(
               star ->
-                  shelves.targets().forEach(target -> offers.addAll(offers(node, star, target))));
+                  servingCandidates
+                      .targets()
+                      .forEach(target -> offers.addAll(offers(node, star, target))));
     }
     for (RewriteCandidate offer : selector.rank(offers)) {
       Optional<LogicalPlan> plan = attempt(offer.table(), () -> Optional.of(offer.plan().get()));
@@ -153,44 +155,48 @@ public final class Rewriter {
       LogicalPlan node, StarJoin star, MaterializationNode target) {
     List<RewriteCandidate> offers = new ArrayList<>();
     MaterializationDesign design = target.design();
-    for (Facts facts : design.watches().stream().map(TrackedInput::facts).distinct().toList()) {
+    for (Facts facts :
+        design.trackedInputs().stream().map(TrackedInput::facts).distinct().toList()) {
       if (!context.tables().is(star.facts(), facts.source())) {
         continue;
       }
-      Consumer<String> why = reason -> selector.reject(target.site().wide(), reason);
+      Consumer<String> why = reason -> selector.reject(target.nodeStorage().wide(), reason);
       Optional<StarAggregate> query = StarAggregate.of(node, star);
       Optional<BoundMaterialization> binding =
           query.isEmpty()
               ? Optional.empty()
               : attempt(
-                  target.site().wide(),
+                  target.nodeStorage().wide(),
                   () -> BoundMaterialization.of(context, star, design, facts));
       if (binding.isEmpty()) {
         why.accept(
             query.isEmpty()
                 ? "the query has an aggregate that no state gives"
                 : "the query joins otherwise, or cuts days in another time zone");
-      } else if (design.watches().stream().map(TrackedInput::source).anyMatch(shelves::isGuarded)) {
+      } else if (design.trackedInputs().stream()
+          .map(TrackedInput::source)
+          .anyMatch(servingCandidates::isGuarded)) {
         why.accept("a source has a row filter or a column mask");
       } else {
         selector
-            .consider(target.site().wide(), () -> shelves.stock(target))
+            .consider(target.nodeStorage().wide(), () -> servingCandidates.coverage(target))
             .ifPresent(
-                stock -> {
+                coverage -> {
                   for (TableDesign table : design.tables()) {
                     attempt(
                             table.name(),
                             () ->
                                 Optional.of(
                                     RollupRewrite.offer(
-                                        context, query.get(), binding.get(), stock, table)))
+                                        context, query.get(), binding.get(), coverage, table)))
                         .ifPresent(offers::add);
                   }
                   attempt(
                           design.statesTable(),
                           () ->
                               Optional.of(
-                                  StatesRewrite.offer(context, query.get(), binding.get(), stock)))
+                                  StatesRewrite.offer(
+                                      context, query.get(), binding.get(), coverage)))
                       .ifPresent(offers::add);
                 });
       }

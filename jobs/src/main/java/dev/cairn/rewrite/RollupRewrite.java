@@ -39,7 +39,7 @@ final class RollupRewrite {
   private final RewriteContext context;
   private final StarAggregate query;
   private final BoundMaterialization binding;
-  private final FreshCoverage stock;
+  private final FreshCoverage coverage;
   private final TableDesign table;
   private final Map<TableDesign.Column, Aggregate> measures = new LinkedHashMap<>();
   private final TableMatch reading;
@@ -48,18 +48,18 @@ final class RollupRewrite {
       RewriteContext context,
       StarAggregate query,
       BoundMaterialization binding,
-      FreshCoverage stock,
+      FreshCoverage coverage,
       TableDesign table) {
     this.context = context;
     this.query = query;
     this.binding = binding;
-    this.stock = stock;
+    this.coverage = coverage;
     this.table = table;
     for (int i = 0; i < table.columns().size(); i++) {
       if (table.query().metrics().get(i).formula().orElse(null) instanceof Formula.Leaf leaf
           && leaf.window().isEmpty()
           && leaf.aggregate().facts().hash().equals(binding.facts().hash())
-          && !stock.usable(table, table.columns().get(i)).isEmpty()) {
+          && !coverage.usable(table, table.columns().get(i)).isEmpty()) {
         measures.put(table.columns().get(i), leaf.aggregate());
       }
     }
@@ -72,7 +72,7 @@ final class RollupRewrite {
         new TableMatch(
             context.session(),
             binding,
-            stock.table(table.name()).orElseThrow(),
+            coverage.table(table.name()).orElseThrow(),
             table.time().map(ResolvedQuery.TimeColumn::name),
             measures.values().iterator().next().groups());
   }
@@ -81,9 +81,9 @@ final class RollupRewrite {
       RewriteContext context,
       StarAggregate query,
       BoundMaterialization binding,
-      FreshCoverage stock,
+      FreshCoverage coverage,
       TableDesign table) {
-    return new RollupRewrite(context, query, binding, stock, table).offer();
+    return new RollupRewrite(context, query, binding, coverage, table).offer();
   }
 
   private RewriteCandidate offer() {
@@ -105,7 +105,7 @@ final class RollupRewrite {
         || times.isEmpty() != table.time().isEmpty()) {
       throw new TableRejected("it has other groups");
     }
-    if (stock.hasUntimedRows(binding.facts())
+    if (coverage.hasUntimedRows(binding.facts())
         || (table.grain() != Grain.DAY && reading.filtersByDay())) {
       throw new TableRejected(
           "the source has rows without a time, or a condition may cut its periods");
@@ -114,17 +114,17 @@ final class RollupRewrite {
         find(List.of(), Aggregate::neverNull)
             .orElseThrow(() -> new TableRejected("it has no count under the query's conditions"));
     List<TableDesign.Column> results = query.calls().stream().map(this::result).toList();
-    DaySet withRows = stock.daysWithRows(binding.facts());
+    DaySet withRows = coverage.daysWithRows(binding.facts());
     DaySet asked = reading.asked(withRows);
     requireSameGroups(times, table.widen(asked).intersect(withRows), asked);
     DaySet fresh =
-        stock
+        coverage
             .usable(table, Stream.concat(results.stream(), Stream.of(witness)).toList())
             .intersect(table.time().isPresent() ? table.widen(asked) : DaySet.ALL)
             .minus(table.time().isPresent() ? table.widen(withRows.minus(asked)) : DaySet.NONE);
     DaySet stored =
-        fresh.minus(table.widen(reading.unmatched(fresh, stock.column(table, witness))));
-    DaySet held = stock.held(table);
+        fresh.minus(table.widen(reading.unmatched(fresh, coverage.column(table, witness))));
+    DaySet held = coverage.held(table);
     if (table.time().isPresent()
         ? stored.isEmpty()
         : !stored.equals(held) || !held.intersect(withRows).equals(asked)) {
@@ -138,7 +138,7 @@ final class RollupRewrite {
         "it has the query's groups",
         rest,
         /* isFinished= */ true,
-        stock.bytes(table.name()));
+        coverage.bytes(table.name()));
   }
 
   /** The keys have to be the same all through a period, and tell each period from the others. */
@@ -189,7 +189,7 @@ final class RollupRewrite {
                         "__" + StarAggregate.key(keys.size()))));
     List<String> names =
         Stream.concat(Stream.of(witness), results.stream())
-            .map(column -> stock.column(table, column))
+            .map(column -> coverage.column(table, column))
             .toList();
     List<String> columns = new ArrayList<>();
     query.keyNames().forEach(key -> columns.add("__%1$s AS %1$s".formatted(key)));

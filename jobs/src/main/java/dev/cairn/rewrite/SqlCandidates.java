@@ -21,13 +21,13 @@ import dev.cairn.source.Sources;
 public final class SqlCandidates {
   private final Graph graph;
   private final Sources sources;
-  private final ServingCandidates shelves;
+  private final ServingCandidates servingCandidates;
   private final Memo<String, Assessment> assessed = new Memo<>();
 
   public SqlCandidates(Graph graph, Sources stored) {
     this.graph = graph;
     this.sources = graph.withOutlines(stored, node -> false);
-    this.shelves =
+    this.servingCandidates =
         new ServingCandidates(
             graph, target -> FreshCoverage.forSql((MaterializationAssessment) assess(target)));
   }
@@ -41,7 +41,7 @@ public final class SqlCandidates {
   }
 
   ServingCandidates materializations() {
-    return shelves;
+    return servingCandidates;
   }
 
   ViewAssessment view(ViewNode target) {

@@ -96,9 +96,11 @@ record StarAggregate(
         part ->
             part.equals(star.facts())
                 ? Optional.of(tables.pinned(part, binding.facts().source(), condition))
-                : binding.arms().entrySet().stream()
-                    .filter(arm -> arm.getValue().table().equals(part))
-                    .map(arm -> tables.pinned(part, arm.getKey().target(), "TRUE"))
+                : binding.dimensionJoins().entrySet().stream()
+                    .filter(dimensionJoin -> dimensionJoin.getValue().table().equals(part))
+                    .map(
+                        dimensionJoin ->
+                            tables.pinned(part, dimensionJoin.getKey().target(), "TRUE"))
                     .findFirst());
   }
 }

@@ -20,7 +20,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
  */
 record StarJoin(
     LogicalPlan facts,
-    List<DimensionJoin> arms,
+    List<DimensionJoin> dimensionJoins,
     List<Expression> conditions,
     List<Expression> aliases) {
   private static final Set<String> NAMING = Set.of("SubqueryAlias", "View", "ResolvedHint");
@@ -51,7 +51,7 @@ record StarJoin(
               star ->
                   new StarJoin(
                       star.facts,
-                      star.arms,
+                      star.dimensionJoins,
                       plus(star.conditions, star.conjuncts(own)),
                       star.aliases))
           .toList();
@@ -74,17 +74,24 @@ record StarJoin(
   private static List<StarJoin> joined(
       LogicalPlan near, LogicalPlan far, List<Expression> on, boolean inner) {
     List<StarJoin> found = new ArrayList<>();
-    for (StarJoin arm : of(far)) {
-      if (arm.arms.isEmpty()
-          && arm.conditions.isEmpty()
-          && arm.aliases.stream().allMatch(alias -> Exprs.expanded(alias) instanceof Attribute)) {
+    for (StarJoin dimensionJoin : of(far)) {
+      if (dimensionJoin.dimensionJoins.isEmpty()
+          && dimensionJoin.conditions.isEmpty()
+          && dimensionJoin.aliases.stream()
+              .allMatch(alias -> Exprs.expanded(alias) instanceof Attribute)) {
         for (StarJoin star : of(near)) {
           StarJoin both =
-              new StarJoin(star.facts, star.arms, star.conditions, plus(star.aliases, arm.aliases));
+              new StarJoin(
+                  star.facts,
+                  star.dimensionJoins,
+                  star.conditions,
+                  plus(star.aliases, dimensionJoin.aliases));
           found.add(
               new StarJoin(
                   both.facts,
-                  plus(both.arms, List.of(new DimensionJoin(arm.facts, both.conjuncts(on), inner))),
+                  plus(
+                      both.dimensionJoins,
+                      List.of(new DimensionJoin(dimensionJoin.facts, both.conjuncts(on), inner))),
                   both.conditions,
                   both.aliases));
         }
@@ -110,7 +117,7 @@ record StarJoin(
             .<Expression>map(
                 alias -> Exprs.alias(flat(alias.child()), alias.name(), alias.exprId()))
             .toList();
-    return new StarJoin(facts, arms, conditions, plus(aliases, defined));
+    return new StarJoin(facts, dimensionJoins, conditions, plus(aliases, defined));
   }
 
   private static <T> List<T> plus(List<T> first, List<T> second) {

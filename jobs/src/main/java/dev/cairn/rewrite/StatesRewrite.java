@@ -36,7 +36,7 @@ final class StatesRewrite {
   private final RewriteContext context;
   private final StarAggregate query;
   private final BoundMaterialization binding;
-  private final FreshCoverage stock;
+  private final FreshCoverage coverage;
   private final List<State> states;
   private final TableMatch reading;
   private final List<State> used = new ArrayList<>();
@@ -46,17 +46,17 @@ final class StatesRewrite {
       RewriteContext context,
       StarAggregate query,
       BoundMaterialization binding,
-      FreshCoverage stock) {
+      FreshCoverage coverage) {
     this.context = context;
     this.query = query;
     this.binding = binding;
-    this.stock = stock;
+    this.coverage = coverage;
     this.states =
-        stock.design().states().stream()
+        coverage.design().states().stream()
             .filter(
                 state ->
                     state.aggregate().facts().hash().equals(binding.facts().hash())
-                        && !stock.usable(state).isEmpty())
+                        && !coverage.usable(state).isEmpty())
             .toList();
     if (states.isEmpty()) {
       throw new TableRejected("it has no fresh states of that table");
@@ -65,7 +65,7 @@ final class StatesRewrite {
         new TableMatch(
             context.session(),
             binding,
-            stock.table(stock.design().statesTable()).orElseThrow(),
+            coverage.table(coverage.design().statesTable()).orElseThrow(),
             Optional.of(MaterializationDesign.STATE_DAY),
             states.get(0).aggregate().groups());
   }
@@ -74,8 +74,8 @@ final class StatesRewrite {
       RewriteContext context,
       StarAggregate query,
       BoundMaterialization binding,
-      FreshCoverage stock) {
-    return new StatesRewrite(context, query, binding, stock).offer();
+      FreshCoverage coverage) {
+    return new StatesRewrite(context, query, binding, coverage).offer();
   }
 
   private RewriteCandidate offer() {
@@ -96,8 +96,8 @@ final class StatesRewrite {
     StateMerger merge =
         new StateMerger(
             query.keyNames(), query.calls().stream().map(call -> need(call, count)).toList());
-    DaySet asked = reading.asked(stock.daysWithRows(binding.facts()));
-    DaySet fresh = stock.usable(used).intersect(asked);
+    DaySet asked = reading.asked(coverage.daysWithRows(binding.facts()));
+    DaySet fresh = coverage.usable(used).intersect(asked);
     DaySet stored = fresh.minus(reading.unmatched(fresh, count));
     if (stored.isEmpty()) {
       throw new TableRejected(
@@ -106,21 +106,21 @@ final class StatesRewrite {
               : "an inner join may drop facts on every day");
     }
     DaySet rest = asked.minus(stored);
-    TableName table = stock.design().statesTable();
+    TableName table = coverage.design().statesTable();
     return new RewriteCandidate(
         table,
         () -> plan(merge, count, stored, rest),
         "its states merge to the query's groups",
         rest,
         /* isFinished= */ false,
-        stock.bytes(table));
+        coverage.bytes(table));
   }
 
   private LogicalPlan plan(StateMerger merge, String count, DaySet stored, DaySet rest) {
-    List<String> names = used.stream().map(stock::column).toList();
+    List<String> names = used.stream().map(coverage::column).toList();
     Dataset<Row> rows =
         merge.ofStates(reading.rows(stored, names, columns).where(Sql.anyNotNull(names)), count);
-    boolean untimed = stock.hasUntimedRows(binding.facts());
+    boolean untimed = coverage.hasUntimedRows(binding.facts());
     if (!rest.isEmpty() || untimed) {
       List<Expression> raw = new ArrayList<>();
       query.keys().forEach(key -> raw.add(Exprs.alias(key, StarAggregate.key(raw.size()))));
@@ -256,6 +256,6 @@ final class StatesRewrite {
 
   private String column(State state) {
     used.add(state);
-    return stock.column(state);
+    return coverage.column(state);
   }
 }

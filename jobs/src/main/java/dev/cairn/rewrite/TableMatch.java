@@ -156,10 +156,10 @@ final class TableMatch {
   DaySet unmatched(DaySet days, String counted) {
     List<String> missing = new ArrayList<>();
     binding
-        .arms()
+        .dimensionJoins()
         .forEach(
-            (join, arm) -> {
-              if (arm.inner()) {
+            (join, dimensionJoin) -> {
+              if (dimensionJoin.inner()) {
                 List<String> columns =
                     attributes.entrySet().stream()
                         .filter(entry -> entry.getKey().joins().anyMatch(join::equals))

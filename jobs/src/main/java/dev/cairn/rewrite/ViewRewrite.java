@@ -79,7 +79,7 @@ final class ViewRewrite {
   }
 
   TableName table() {
-    return target.site().wide();
+    return target.nodeStorage().wide();
   }
 
   /** Returns nothing if the node computes something else. */
@@ -118,19 +118,19 @@ final class ViewRewrite {
   private RewriteCandidate fresh(Function<Dataset<Row>, LogicalPlan> plan) {
     ViewAssessment assessed = assessment.get();
     ViewPlan state = assessed.plan();
-    ViewDependencies dependence = state.design().dependence();
+    ViewDependencies dependencies = state.design().dependencies();
     if (assessed.table().isEmpty() || state.rewrite() == ViewPlan.Rewrite.ALL) {
       throw new TableRejected(assessed.table().isEmpty() ? "it is not built" : "it is stale");
     }
     if (state.design().mode().accumulates()
-        || !dependence.repeatable()
-        || !dependence.stamps().isEmpty()) {
+        || !dependencies.repeatable()
+        || !dependencies.stamps().isEmpty()) {
       throw new TableRejected("it keeps history, or reads the clock or what cannot be inspected");
     }
     DaySet stored =
         state.ledger().held().minus(state.ledger().stale().days()).minus(state.frozen());
-    List<ViewDependencies.Read> timed = dependence.reads(ViewDependencies.Role.TIMED);
-    DaySet possible = dependence.sourced() ? state.sourceDays().plus(DaySet.UNTIMED) : DaySet.ALL;
+    List<ViewDependencies.Read> timed = dependencies.reads(ViewDependencies.Role.TIMED);
+    DaySet possible = dependencies.sourced() ? state.sourceDays().plus(DaySet.UNTIMED) : DaySet.ALL;
     DaySet rest = possible.minus(stored);
     if (stored.isEmpty()
         || (!rest.isEmpty()
@@ -147,9 +147,9 @@ final class ViewRewrite {
                   .where(
                       stored.equals(DaySet.ALL)
                           ? "TRUE"
-                          : TimeSql.withinOrUntimed(dependence.day(), stored))
+                          : TimeSql.withinOrUntimed(dependencies.day(), stored))
                   .selectExpr(
-                      dependence.columns().keySet().stream()
+                      dependencies.columns().keySet().stream()
                           .map(Sql::quote)
                           .toArray(String[]::new));
           return plan.apply(

@@ -31,7 +31,7 @@ import org.apache.spark.sql.Row;
  * whose size or time changed are read again.
  *
  * @param parts by file; SQL is one part
- * @param columns the name and type of each, in order; none if the survey does not say
+ * @param columns the name and type of each, in order; none if they were not recorded
  */
 record DayFingerprints(NavigableMap<String, Part> parts, List<String> columns) {
   /** {@code days} maps a {@link DayRange#formatDay day} to {@code rows/fingerprint}. */
@@ -66,15 +66,16 @@ record DayFingerprints(NavigableMap<String, Part> parts, List<String> columns) {
    * Returns whether equal stamps and fingerprints still mean equal values in the columns that are
    * read. A fingerprint takes values by their place, and a stamp knows nothing of columns.
    */
-  boolean fits(List<String> now, TrackedInput watch) {
+  boolean fits(List<String> now, TrackedInput tracked) {
     if (columns.isEmpty() || columns.equals(now)) {
       return true;
     }
     // Fingerprints of more or fewer values are never equal, so then the place does not matter.
-    return !SchemaChanges.readsEveryColumn(watch)
+    return !SchemaChanges.readsEveryColumn(tracked)
         && Stream.concat(columns.stream(), now.stream())
             .filter(
-                column -> SchemaChanges.reads(watch, column.substring(0, column.lastIndexOf(' '))))
+                column ->
+                    SchemaChanges.reads(tracked, column.substring(0, column.lastIndexOf(' '))))
             .allMatch(
                 column ->
                     columns.size() == now.size()
@@ -82,7 +83,7 @@ record DayFingerprints(NavigableMap<String, Part> parts, List<String> columns) {
                         : now.contains(column) && columns.contains(column));
   }
 
-  /** Returns the survey of the facts as they are now. */
+  /** Returns the fingerprints of the facts as they are now. */
   DayFingerprints update(Sources sources, Facts facts, String version) {
     OpenSource source = sources.open(facts.source());
     Optional<PinnedFiles> files = source.plain(PinnedFiles.class);
@@ -128,7 +129,7 @@ record DayFingerprints(NavigableMap<String, Part> parts, List<String> columns) {
     return new DayFingerprints(now);
   }
 
-  RowCountsByDay census() {
+  RowCountsByDay rowCounts() {
     Map<LocalDate, Long> counts = new TreeMap<>();
     totals().forEach((day, total) -> counts.put(day, total.get(0).longValue()));
     return new RowCountsByDay(counts);

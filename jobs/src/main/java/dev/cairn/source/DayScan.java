@@ -54,14 +54,14 @@ final class DayScan {
   }
 
   /** Counts the rows of some days. Rows without a time are counted only among all days. */
-  RowCountsByDay census(DaySet days) {
+  RowCountsByDay rowCounts(DaySet days) {
     return days.isEmpty()
         ? RowCountsByDay.EMPTY
-        : census(sources.open(facts.source()).rows(), days);
+        : rowCounts(sources.open(facts.source()).rows(), days);
   }
 
   /** Does the same for some of the source's rows. */
-  RowCountsByDay census(Dataset<Row> rows, DaySet days) {
+  RowCountsByDay rowCounts(Dataset<Row> rows, DaySet days) {
     Dataset<Row> wanted =
         days.equals(DaySet.ALL)
             ? rows
@@ -73,7 +73,7 @@ final class DayScan {
     return new RowCountsByDay(counts);
   }
 
-  /** Returns, for the days on which the watched terms differ, the change in the number of rows. */
+  /** Returns, for the days on which the tracked terms differ, the change in the number of rows. */
   RowCountsByDay difference(Dataset<Row> before, Dataset<Row> after, List<SourceExpression> terms) {
     Stream<String> exprs =
         Stream.concat(

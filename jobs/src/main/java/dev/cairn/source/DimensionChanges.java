@@ -26,53 +26,53 @@ import org.apache.spark.sql.Row;
 /** Finds the days of facts whose joined values differ from what they were. */
 final class DimensionChanges {
   private final Sources sources;
-  private final SnapshotStore records;
+  private final SnapshotStore snapshotStore;
   private final Memo<String, String> versions = new Memo<>();
   private final Memo<String, DimensionSnapshot> snapshots = new Memo<>();
   private final Memo<String, Long> counts = new Memo<>();
   private final Memo<List<String>, Optional<DimensionSnapshot.Difference>> differences =
       new Memo<>();
 
-  DimensionChanges(Sources sources, SnapshotStore records) {
+  DimensionChanges(Sources sources, SnapshotStore snapshotStore) {
     this.sources = sources;
-    this.records = records;
+    this.snapshotStore = snapshotStore;
   }
 
   /** Returns the version if it is known without reading the source. It also names the snapshot. */
-  Optional<String> version(TrackedInput watch) {
-    return sources.open(watch.source()).version().map(version -> name(watch, version));
+  Optional<String> version(TrackedInput tracked) {
+    return sources.open(tracked.source()).version().map(version -> name(tracked, version));
   }
 
   InputInspector.Observation observe(
-      TrackedInput watch, Join join, Optional<InputCheckpoint> before, DaySet factDays) {
+      TrackedInput tracked, Join join, Optional<InputCheckpoint> before, DaySet factDays) {
     OpenSource source = sources.open(join.target());
     return source.reading(
         () -> {
-          String version = currentVersion(watch, join);
+          String version = currentVersion(tracked, join);
           if (before.isPresent() && before.get().version().equals(version)) {
-            if (records.writable() && !records.hasRows(version)) {
-              snapshot(watch, join, version);
+            if (snapshotStore.writable() && !snapshotStore.hasRows(version)) {
+              snapshot(tracked, join, version);
             }
             return new InputInspector.Observation(
                 version, DaySet.NONE, before.get().count(), 0, StaleDays.NONE);
           }
-          DimensionSnapshot now = snapshot(watch, join, version);
+          DimensionSnapshot now = snapshot(tracked, join, version);
           Optional<DimensionSnapshot.Difference> difference =
-              before.flatMap(seen -> difference(watch, join, seen));
+              before.flatMap(seen -> difference(tracked, join, seen));
           if (difference.isEmpty()) {
-            StaleDays doubted =
+            StaleDays unverifiable =
                 StaleDays.of(
                     Reason.UNVERIFIABLE,
                     join.target().name(),
                     before.isPresent() ? DaySet.ALL : DaySet.NONE);
             return new InputInspector.Observation(
-                version, DaySet.NONE, counts.get(version, now::countKeys), 0, doubted);
+                version, DaySet.NONE, counts.get(version, now::countKeys), 0, unverifiable);
           }
           DimensionSnapshot.Difference found = difference.get();
           DaySet days =
               found.changed() == 0 || factDays.isEmpty()
                   ? DaySet.NONE
-                  : reached(watch.facts(), join, found, factDays);
+                  : reached(tracked.facts(), join, found, factDays);
           long count = before.orElseThrow().count() + found.gained() - found.lost();
           return new InputInspector.Observation(
               version,
@@ -84,51 +84,54 @@ final class DimensionChanges {
   }
 
   /** Returns those of some days whose facts have a key that has lost an expired row. */
-  DaySet lostToExpiry(TrackedInput watch, Join join, InputCheckpoint before, DaySet factDays) {
+  DaySet lostToExpiry(TrackedInput tracked, Join join, InputCheckpoint before, DaySet factDays) {
     return sources
         .open(join.target())
         .reading(
             () ->
-                before.version().equals(currentVersion(watch, join))
+                before.version().equals(currentVersion(tracked, join))
                     ? DaySet.NONE
-                    : difference(watch, join, before)
+                    : difference(tracked, join, before)
                         .filter(found -> found.expired() > 0)
-                        .map(found -> reached(watch.facts(), join, found.ofExpiredKeys(), factDays))
+                        .map(
+                            found ->
+                                reached(tracked.facts(), join, found.ofExpiredKeys(), factDays))
                         .orElse(DaySet.NONE));
   }
 
-  private String currentVersion(TrackedInput watch, Join join) {
+  private String currentVersion(TrackedInput tracked, Join join) {
     return versions.get(
-        name(watch, ""),
+        name(tracked, ""),
         () ->
-            version(watch)
+            version(tracked)
                 .filter(known -> sources.open(join.target()).inspectable())
-                .orElseGet(() -> byContent(watch, join)));
+                .orElseGet(() -> byContent(tracked, join)));
   }
 
   /** Returns nothing if the snapshot that was seen is gone, or cannot be compared. */
   private Optional<DimensionSnapshot.Difference> difference(
-      TrackedInput watch, Join join, InputCheckpoint before) {
-    String version = currentVersion(watch, join);
-    DimensionSnapshot now = snapshot(watch, join, version);
+      TrackedInput tracked, Join join, InputCheckpoint before) {
+    String version = currentVersion(tracked, join);
+    DimensionSnapshot now = snapshot(tracked, join, version);
     return differences.get(
         List.of(before.version(), version),
         () ->
-            records
+            snapshotStore
                 .rows(before, old -> keysIn(old, join))
                 .map(old -> new DimensionSnapshot(sources, join, old))
                 .filter(now::joinsLike)
                 .map(now::since));
   }
 
-  private DimensionSnapshot snapshot(TrackedInput watch, Join join, String version) {
+  private DimensionSnapshot snapshot(TrackedInput tracked, Join join, String version) {
     return snapshots.get(
         version,
         () ->
             new DimensionSnapshot(
                 sources,
                 join,
-                records.keep(version, DimensionSnapshot.of(sources, join, watch.terms()).rows())));
+                snapshotStore.keep(
+                    version, DimensionSnapshot.of(sources, join, tracked.terms()).rows())));
   }
 
   /** It counts no row by a file's footer, so a file that cannot be read fails here. */
@@ -142,25 +145,25 @@ final class DimensionChanges {
         .getLong(0);
   }
 
-  private String byContent(TrackedInput watch, Join join) {
+  private String byContent(TrackedInput tracked, Join join) {
     sources
         .open(join.target())
-        .hold(records.writable() ? TemporaryRows::keep : TemporaryRows::cache);
-    return name(watch, DimensionSnapshot.of(sources, join, watch.terms()).fingerprint());
+        .hold(snapshotStore.writable() ? TemporaryRows::keep : TemporaryRows::cache);
+    return name(tracked, DimensionSnapshot.of(sources, join, tracked.terms()).fingerprint());
   }
 
-  private String name(TrackedInput watch, String version) {
-    String terms = Hashes.ofUnordered(watch.terms().stream().map(SourceExpression::hash));
+  private String name(TrackedInput tracked, String version) {
+    String terms = Hashes.ofUnordered(tracked.terms().stream().map(SourceExpression::hash));
     return Hashes.of(
-        TrackedInput.targetOf(watch.join().orElseThrow()),
+        TrackedInput.targetOf(tracked.join().orElseThrow()),
         terms,
         sources.session().zone().getId(),
-        version + LetterCase.of(sources, watch, ""));
+        version + LetterCase.of(sources, tracked, ""));
   }
 
   /**
-   * Earlier joins on the way are read as they are now. Where one of them changed, its own watch
-   * finds the day.
+   * Earlier joins on the way are read as they are now. Where one of them changed, the tracked input
+   * of that join finds the day.
    */
   private DaySet reached(
       Facts facts, Join join, DimensionSnapshot.Difference difference, DaySet factDays) {

@@ -40,13 +40,13 @@ final class ExpiredRows {
     DayScan scan = new DayScan(sources, facts);
     return new CheckpointedTables(source, before)
         .rows(sources.session())
-        .map(old -> scan.census(old.where(expired), days))
+        .map(old -> scan.rowCounts(old.where(expired), days))
         .map(
             had -> {
               Map<LocalDate, Long> left =
                   had.days().isEmpty()
                       ? Map.of()
-                      : scan.census(source.rows().where(expired), had.days()).counts();
+                      : scan.rowCounts(source.rows().where(expired), had.days()).counts();
               return DaySet.of(
                   had.counts().entrySet().stream()
                       .filter(day -> left.getOrDefault(day.getKey(), 0L) < day.getValue())

@@ -33,31 +33,31 @@ final class Format1Misses {
   private static final Pattern BY_PLACE =
       Pattern.compile(
           "\\b(union|except|intersect|minus|distinct|pivot|all)\\b|\\( (\\S+ \\. )?\\*|\\) (as )?\\w+ \\(");
-  private final TrackedInput watch;
+  private final TrackedInput tracked;
   private final VersionedTable table;
   private final Version last;
   private final String sql;
 
-  private Format1Misses(TrackedInput watch, VersionedTable table, Version last, String sql) {
+  private Format1Misses(TrackedInput tracked, VersionedTable table, Version last, String sql) {
 
-    this.watch = watch;
+    this.tracked = tracked;
     this.table = table;
     this.last = last;
     this.sql = SqlTokens.canonical(sql).replace("count ( * )", "1");
   }
 
-  /** {@code reader} is the SQL of a view that reads the watched source, or empty. */
+  /** {@code reader} is the SQL of a view that reads the tracked source, or empty. */
   static Optional<String> of(
-      Sources sources, TrackedInput watch, InputCheckpoint seen, String reader) {
-    Origin origin = watch.source().origin();
+      Sources sources, TrackedInput tracked, InputCheckpoint seen, String reader) {
+    Origin origin = tracked.source().origin();
     String sql =
         Stream.concat(
                 Stream.of(reader, origin instanceof Origin.Query query ? query.sql() : ""),
-                SchemaChanges.exprs(watch))
+                SchemaChanges.exprs(tracked))
             .collect(Collectors.joining("\n;\n"));
     String name =
-        origin instanceof Origin.Table table ? table.name().toString() : watch.source().name();
-    for (PinnedInput part : sources.open(watch.source()).parts()) {
+        origin instanceof Origin.Table table ? table.name().toString() : tracked.source().name();
+    for (PinnedInput part : sources.open(tracked.source()).parts()) {
       if (part instanceof PinnedFiles files
           && files.stamps().size() > 1
           && files.stamps().keySet().stream().anyMatch(Globs::looksLikeOne)) {
@@ -71,7 +71,7 @@ final class Format1Misses {
                 .findFirst()
                 .orElseGet(table::version);
         Optional<String> found =
-            Fallback.attempt(new Format1Misses(watch, table, last, sql)::find)
+            Fallback.attempt(new Format1Misses(tracked, table, last, sql)::find)
                 .orElse(Optional.of("a change to"));
         if (found.isPresent()) {
           return Optional.of(found.get() + " " + name);
@@ -84,7 +84,7 @@ final class Format1Misses {
   /** Returns the start of a phrase that the table's name ends, such as "a RESTORE of". */
   private Optional<String> find() {
     Optional<String> inHistory =
-        watch.join().isEmpty() ? table.missedByFormat1(last) : Optional.empty();
+        tracked.join().isEmpty() ? table.missedByFormat1(last) : Optional.empty();
     if (inHistory.isPresent()) {
       return inHistory;
     }
@@ -117,7 +117,7 @@ final class Format1Misses {
             .map(Format1Misses::nameOf)
             .collect(Collectors.toSet());
     return NESTING.matcher(sql).find()
-        || SchemaChanges.exprs(watch)
+        || SchemaChanges.exprs(tracked)
             .map(expr -> SqlTokens.canonical(expr).replaceAll("\\S+ [.\\[]", ""))
             .anyMatch(expr -> !Collections.disjoint(SqlTokens.names(expr), nested));
   }
@@ -135,14 +135,14 @@ final class Format1Misses {
   private boolean matters(TableMetadata before, TableMetadata after) {
     // A retyped column of facts was noticed, unless only its collation or its padding changed.
     boolean retyped =
-        (watch.join().isPresent() || withoutTextRules(before).equals(withoutTextRules(after)))
+        (tracked.join().isPresent() || withoutTextRules(before).equals(withoutTextRules(after)))
             && after.columns().stream()
                 .filter(
                     column ->
                         namesOf(before).contains(nameOf(column))
                             && !before.columns().contains(column))
                 .anyMatch(column -> SqlTokens.names(sql).contains(nameOf(column)));
-    if (retyped || watch.join().isPresent() || namesOf(before).equals(namesOf(after))) {
+    if (retyped || tracked.join().isPresent() || namesOf(before).equals(namesOf(after))) {
       return retyped;
     }
     Set<String> words = SqlTokens.names(sql);

@@ -16,8 +16,9 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.types.StructField;
 
 /**
- * Ends a source's version with the {@link CasedNames} that read it. Only the source's types tell a
- * map's key from a field, so the hash of a definition cannot have them.
+ * Appends to a source's version a hash of the case-sensitive names ({@link CasedNames}) that read
+ * it, so that an edit of their case counts as a change. Only the source's types tell a map's key
+ * from a field, so the hash of a definition cannot have them.
  */
 final class LetterCase {
   private static final String START = OpenSource.REMARK + "case";
@@ -30,11 +31,11 @@ final class LetterCase {
    *
    * @param view the SQL of the view whose input this is, or empty for a materialization
    */
-  static String of(Sources sources, TrackedInput watch, String view) {
-    Lazy<Set<String>> maps = new Lazy<>(() -> mapsIn(sources.open(watch.source())));
-    String query = watch.source().origin() instanceof Origin.Query own ? own.sql() : "";
+  static String of(Sources sources, TrackedInput tracked, String view) {
+    Lazy<Set<String>> maps = new Lazy<>(() -> mapsIn(sources.open(tracked.source())));
+    String query = tracked.source().origin() instanceof Origin.Query own ? own.sql() : "";
     List<String> cased =
-        Stream.concat(SchemaChanges.exprs(watch), Stream.of(query, view))
+        Stream.concat(SchemaChanges.exprs(tracked), Stream.of(query, view))
             .map(sql -> spelling(sql, CasedNames.in(sql, maps)))
             .filter(spelling -> !spelling.isEmpty())
             .distinct()

@@ -19,21 +19,21 @@ import java.util.Optional;
  */
 final class LoggedWrites {
   private final Sources sources;
-  private final TrackedInput watch;
+  private final TrackedInput tracked;
   private final InputCheckpoint before;
   private final DayScan scan;
 
-  LoggedWrites(Sources sources, TrackedInput watch, InputCheckpoint before) {
+  LoggedWrites(Sources sources, TrackedInput tracked, InputCheckpoint before) {
     this.sources = sources;
-    this.watch = watch;
+    this.tracked = tracked;
     this.before = before;
-    this.scan = new DayScan(sources, watch.facts());
+    this.scan = new DayScan(sources, tracked.facts());
   }
 
   /** Returns nothing if the commits, or the files that they added, are out of reach. */
   Optional<DaySet> among(DaySet days) {
     return sources
-        .open(watch.source())
+        .open(tracked.source())
         .plain(PinnedTable.class)
         .map(PinnedTable::table)
         .flatMap(
@@ -79,9 +79,9 @@ final class LoggedWrites {
       return DaySet.NONE;
     }
     return sources
-        .partitions(watch.facts())
+        .partitions(tracked.facts())
         .map(partitions -> partitions.daysOf(added).intersect(days))
-        .orElseGet(() -> scan.census(files.read(added), days).days());
+        .orElseGet(() -> scan.rowCounts(files.read(added), days).days());
   }
 
   /** A day that a commit left with fewer rows may just have been expiring. */
@@ -89,7 +89,7 @@ final class LoggedWrites {
     TableFiles.Difference difference = files.differenceOf(commit).orElseThrow();
     RowCountsByDay change =
         scan.difference(
-            files.read(difference.removed()), files.read(difference.added()), watch.terms());
+            files.read(difference.removed()), files.read(difference.added()), tracked.terms());
     return DaySet.of(
         change.counts().entrySet().stream()
             .filter(day -> day.getValue() >= 0)

@@ -19,10 +19,11 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /**
- * A source whose tables and files are pinned. A plain table is the case with one part and no SQL.
+ * A source whose tables and files are pinned. Each of those is a part, and a plain table is one
+ * part without SQL.
  */
 final class OpenSource {
-  /** Starts the end of a version that is no part's. */
+  /** Separates the parts' versions from a remark that follows them. */
   static final String REMARK = ";";
 
   private final Warehouse warehouse;

@@ -65,7 +65,7 @@ final class PartitionDays {
   }
 
   /** Says which days have rows, and reads rows only to count those without a time. */
-  RowCountsByDay census() {
+  RowCountsByDay rowCounts() {
     Map<LocalDate, Long> counts = new TreeMap<>(bytes());
     counts.computeIfPresent(
         DayRange.MIN,

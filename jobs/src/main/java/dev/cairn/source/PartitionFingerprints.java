@@ -27,8 +27,9 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /**
- * Surveys a BigQuery table by its partitions. Of those that were written, it reads the time alone,
- * to learn which days of the facts they hold. Each of these days then counts as changed.
+ * Fingerprints the days of a BigQuery table by its partitions. Of those that were written, it reads
+ * the time alone, to learn which days of the facts they hold. Each of these days then counts as
+ * changed.
  */
 final class PartitionFingerprints {
   private static final String WITHOUT_TIME = "__NULL__";

@@ -84,8 +84,10 @@ final class PinnedBigQuery implements PinnedInput {
     return table.bytes();
   }
 
-  /** Returns the survey of some facts as they are now, if the table has partitions by time. */
-  Optional<DayFingerprints> survey(DayFingerprints before, Sources sources, Facts facts) {
+  /**
+   * Returns the fingerprints of some facts as they are now, if the table has partitions by time.
+   */
+  Optional<DayFingerprints> dayFingerprints(DayFingerprints before, Sources sources, Facts facts) {
     return table
         .periods()
         .map(

@@ -13,8 +13,9 @@ import java.util.TreeMap;
 import org.slf4j.LoggerFactory;
 
 /**
- * When runs with nothing to do last found the sources that have a retention unchanged. They hold no
- * lock and write no ledger, and without this their days would seem to have expired unobserved.
+ * Records the day on which a run last found each source with a retention unchanged. A run with
+ * nothing to do takes no lock and writes no ledger, so without this record days would seem to have
+ * expired without being checked.
  */
 public final class RetentionChecks {
   private static final String NAME = "idle-looks";
@@ -23,11 +24,11 @@ public final class RetentionChecks {
   record LastChecked(Map<String, InputCheckpoint> inputs) {}
 
   private final InputConsumer design;
-  private final SnapshotStore records;
+  private final SnapshotStore snapshotStore;
 
-  public RetentionChecks(InputConsumer design, SnapshotStore records) {
+  public RetentionChecks(InputConsumer design, SnapshotStore snapshotStore) {
     this.design = design;
-    this.records = records;
+    this.snapshotStore = snapshotStore;
   }
 
   /** Returns a ledger that knows how long its versions of the inputs stayed the latest. */
@@ -36,7 +37,7 @@ public final class RetentionChecks {
       return ledger;
     }
     Map<String, InputCheckpoint> inputs = new TreeMap<>(ledger.inputs());
-    records
+    snapshotStore
         .find(NAME, LastChecked.class)
         .map(LastChecked::inputs)
         .orElse(Map.of())
@@ -53,23 +54,24 @@ public final class RetentionChecks {
   public void note(Ledger ledger, LocalDate today) {
     Ledger known = addTo(ledger);
     Map<String, InputCheckpoint> inputs = new TreeMap<>();
-    for (TrackedInput watch : expiring()) {
-      Optional<InputCheckpoint> seen = design.seen(known, watch);
-      seen.ifPresent(found -> inputs.put(design.keyOf(watch), found.after(DaySet.before(today))));
+    for (TrackedInput tracked : expiring()) {
+      Optional<InputCheckpoint> seen = design.seen(known, tracked);
+      seen.ifPresent(found -> inputs.put(design.keyOf(tracked), found.after(DaySet.before(today))));
     }
     if (known.inputs().entrySet().containsAll(inputs.entrySet())) {
       return;
     }
     try {
-      records.keepUnlocked(NAME, new LastChecked(inputs));
+      snapshotStore.keepUnlocked(NAME, new LastChecked(inputs));
     } catch (Exception e) {
-      // Another run may be writing the same, and a look that is lost only adds doubt.
+      // Another run may be writing the same, and losing this record is safe, since days then count
+      // as unchecked.
       LoggerFactory.getLogger(RetentionChecks.class)
           .warn("Cannot note that the sources are unchanged", e);
     }
   }
 
   private List<TrackedInput> expiring() {
-    return design.watches().stream().filter(TrackedInput::expires).toList();
+    return design.trackedInputs().stream().filter(TrackedInput::expires).toList();
   }
 }

@@ -90,21 +90,21 @@ public final class SchemaChanges {
     return Fallback.attemptOptional(() -> table.table().changeSince(version).otherSchema());
   }
 
-  /** Returns whether a watch may read a column of its source. */
-  static boolean reads(TrackedInput watch, String column) {
-    return readsEveryColumn(watch)
-        || exprs(watch)
+  /** Returns whether a tracked input may read a column of its source. */
+  static boolean reads(TrackedInput tracked, String column) {
+    return readsEveryColumn(tracked)
+        || exprs(tracked)
             .anyMatch(expr -> SqlTokens.names(expr).contains(column.toLowerCase(Locale.ROOT)));
   }
 
   /** Returns whether it has something like {@code hash(*)}. */
-  static boolean readsEveryColumn(TrackedInput watch) {
-    return exprs(watch).anyMatch(expr -> STAR.matcher(SqlTokens.canonical(expr)).find());
+  static boolean readsEveryColumn(TrackedInput tracked) {
+    return exprs(tracked).anyMatch(expr -> STAR.matcher(SqlTokens.canonical(expr)).find());
   }
 
-  static Stream<String> exprs(TrackedInput watch) {
+  static Stream<String> exprs(TrackedInput tracked) {
     return Stream.concat(
-        Stream.of(watch.facts().time()), watch.terms().stream().map(SourceExpression::expr));
+        Stream.of(tracked.facts().time()), tracked.terms().stream().map(SourceExpression::expr));
   }
 
   /**

@@ -17,7 +17,10 @@ import java.util.stream.Collectors;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
-/** The folder of surveys and snapshots, which stand in for old versions of the sources. */
+/**
+ * The folder of day fingerprints and dimension snapshots, which stand in for old versions of the
+ * sources.
+ */
 public final class SnapshotStore {
   private final StatePath folder;
   private final boolean writable;
@@ -41,14 +44,17 @@ public final class SnapshotStore {
     return writable;
   }
 
-  /** Returns a survey that a ledger refers to. One that is lost or damaged is reported. */
-  Optional<DayFingerprints> survey(String name) {
+  /**
+   * Returns the fingerprints that a ledger refers to. If they are lost or damaged, that is
+   * reported.
+   */
+  Optional<DayFingerprints> dayFingerprints(String name) {
     StatePath file = folder.child(name);
     try {
       String text = file.read().orElseThrow(() -> new DamagedFile(file, "is missing"));
-      DayFingerprints survey = ChecksummedJson.read(file, text, DayFingerprints.class);
-      survey.census();
-      return Optional.of(survey);
+      DayFingerprints dayFingerprints = ChecksummedJson.read(file, text, DayFingerprints.class);
+      dayFingerprints.rowCounts();
+      return Optional.of(dayFingerprints);
     } catch (DamagedFile e) {
       file.report(e);
     } catch (DateTimeException | NumberFormatException | IndexOutOfBoundsException e) {

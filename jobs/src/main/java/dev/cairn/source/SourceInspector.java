@@ -17,7 +17,7 @@ import org.apache.spark.sql.Observation;
 /** Answers the planner's questions about the sources, each in the cheapest way that is certain. */
 public final class SourceInspector implements InputInspector {
   private final Sources sources;
-  private final SnapshotStore records;
+  private final SnapshotStore snapshotStore;
   private final Metrics metrics;
   private final Supplier<String> view;
   private final DimensionChanges dimensions;
@@ -47,31 +47,32 @@ public final class SourceInspector implements InputInspector {
     }
   }
 
-  public SourceInspector(Sources sources, SnapshotStore records, Metrics metrics) {
-    this(sources, records, metrics, () -> "");
+  public SourceInspector(Sources sources, SnapshotStore snapshotStore, Metrics metrics) {
+    this(sources, snapshotStore, metrics, () -> "");
   }
 
   /** Inspects the inputs of a view, given its SQL. */
   public static SourceInspector ofView(
-      Sources sources, SnapshotStore records, Supplier<String> sql) {
-    return new SourceInspector(sources, records, () -> true, sql);
+      Sources sources, SnapshotStore snapshotStore, Supplier<String> sql) {
+    return new SourceInspector(sources, snapshotStore, () -> true, sql);
   }
 
   private SourceInspector(
-      Sources sources, SnapshotStore records, Metrics metrics, Supplier<String> view) {
+      Sources sources, SnapshotStore snapshotStore, Metrics metrics, Supplier<String> view) {
     this.view = view;
     this.sources = sources;
-    this.records = records;
+    this.snapshotStore = snapshotStore;
     this.metrics = metrics;
-    this.dimensions = new DimensionChanges(sources, records);
+    this.dimensions = new DimensionChanges(sources, snapshotStore);
   }
 
   /**
    * Returns whether versions alone show that an input is as it was seen, and whether its next
    * change can be told from what is recorded. This needs no Spark job.
    */
-  public boolean unchanged(TrackedInput watch, InputCheckpoint before) {
-    return isAt(watch, before) && recorded.get(before.version(), () -> isRecorded(watch, before));
+  public boolean unchanged(TrackedInput tracked, InputCheckpoint before) {
+    return isAt(tracked, before)
+        && recorded.get(before.version(), () -> isRecorded(tracked, before));
   }
 
   /**
@@ -80,120 +81,125 @@ public final class SourceInspector implements InputInspector {
    *
    * @param view the SQL of the view whose input this is, or empty for a materialization
    */
-  public Optional<String> missedByFormat1(TrackedInput watch, InputCheckpoint seen, String view) {
+  public Optional<String> missedByFormat1(TrackedInput tracked, InputCheckpoint seen, String view) {
     return misses.get(
-        List.of(watch.key(), seen.version(), view),
-        () -> Format1Misses.of(sources, watch, seen, view));
+        List.of(tracked.key(), seen.version(), view),
+        () -> Format1Misses.of(sources, tracked, seen, view));
   }
 
-  private boolean isAt(TrackedInput watch, InputCheckpoint before) {
-    return version(watch).filter(before.version()::equals).isPresent() && metrics.stillRepeatable();
+  private boolean isAt(TrackedInput tracked, InputCheckpoint before) {
+    return version(tracked).filter(before.version()::equals).isPresent()
+        && metrics.stillRepeatable();
   }
 
-  private boolean isRecorded(TrackedInput watch, InputCheckpoint before) {
-    if (watch.join().isPresent()) {
-      return records.hasRows(before.version());
+  private boolean isRecorded(TrackedInput tracked, InputCheckpoint before) {
+    if (tracked.join().isPresent()) {
+      return snapshotStore.hasRows(before.version());
     }
-    return sources.open(watch.source()).isVersioned()
-        || records.survey(before.version()).isPresent();
+    return sources.open(tracked.source()).isVersioned()
+        || snapshotStore.dayFingerprints(before.version()).isPresent();
   }
 
   @Override
-  public Observation observe(TrackedInput watch, Optional<InputCheckpoint> before, DaySet days) {
+  public Observation observe(TrackedInput tracked, Optional<InputCheckpoint> before, DaySet days) {
     // A writer looks at an unchanged source whose record is damaged, to make that again.
     if (before.isPresent()
-        && (records.writable() ? unchanged(watch, before.get()) : isAt(watch, before.get()))) {
+        && (snapshotStore.writable()
+            ? unchanged(tracked, before.get())
+            : isAt(tracked, before.get()))) {
       return new Observation(
           before.get().version(), before.get().days(), before.get().count(), 0, StaleDays.NONE);
     }
     return observed.get(
-        List.of(watch.key(), before, days),
+        List.of(tracked.key(), before, days),
         () ->
-            watch
+            tracked
                 .join()
-                .map(join -> dimensions.observe(watch, join, before, days))
-                .orElseGet(() -> respelled(watch, before, facts(watch, before, days))));
+                .map(join -> dimensions.observe(tracked, join, before, days))
+                .orElseGet(() -> respelled(tracked, before, facts(tracked, before, days))));
   }
 
   /** Doubts every day if a name whose case is data is now written in another case. */
   private static Observation respelled(
-      TrackedInput watch, Optional<InputCheckpoint> before, Observation now) {
+      TrackedInput tracked, Optional<InputCheckpoint> before, Observation now) {
     boolean same =
         now.version().equals(InputCheckpoint.OPAQUE)
             || before.stream()
                 .allMatch(
                     seen -> LetterCase.in(seen.version()).equals(LetterCase.in(now.version())));
-    StaleDays doubted =
-        StaleDays.of(Reason.UNVERIFIABLE, watch.source().name(), same ? DaySet.NONE : DaySet.ALL);
+    StaleDays unverifiable =
+        StaleDays.of(Reason.UNVERIFIABLE, tracked.source().name(), same ? DaySet.NONE : DaySet.ALL);
     return new Observation(
-        now.version(), now.days(), now.count(), now.keysLost(), now.changed().plus(doubted));
+        now.version(), now.days(), now.count(), now.keysLost(), now.changed().plus(unverifiable));
   }
 
   @Override
-  public Optional<DaySet> written(TrackedInput watch, InputCheckpoint before, DaySet days) {
+  public Optional<DaySet> written(TrackedInput tracked, InputCheckpoint before, DaySet days) {
     return written.get(
-        List.of(watch.key(), before.version(), days),
-        () -> new LoggedWrites(sources, watch, before).among(days));
+        List.of(tracked.key(), before.version(), days),
+        () -> new LoggedWrites(sources, tracked, before).among(days));
   }
 
   @Override
-  public DaySet lostToExpiry(TrackedInput watch, InputCheckpoint before, DaySet days) {
+  public DaySet lostToExpiry(TrackedInput tracked, InputCheckpoint before, DaySet days) {
     return expired.get(
-        List.of(watch.key(), before.version(), days),
+        List.of(tracked.key(), before.version(), days),
         () ->
-            watch.join().isPresent()
-                ? dimensions.lostToExpiry(watch, watch.join().get(), before, days)
-                : ExpiredRows.droppedFrom(sources, watch.facts(), before, days));
+            tracked.join().isPresent()
+                ? dimensions.lostToExpiry(tracked, tracked.join().get(), before, days)
+                : ExpiredRows.droppedFrom(sources, tracked.facts(), before, days));
   }
 
   @Override
-  public Optional<String> alteration(TrackedInput watch, InputCheckpoint before) {
+  public Optional<String> alteration(TrackedInput tracked, InputCheckpoint before) {
     return alterations.get(
-        List.of(watch.key(), before.version()),
-        () -> new WholeTableChanges(sources, records, watch, before).describe());
+        List.of(tracked.key(), before.version()),
+        () -> new WholeTableChanges(sources, snapshotStore, tracked, before).describe());
   }
 
   @Override
-  public Optional<DaySet> differing(TrackedInput watch, InputCheckpoint before) {
+  public Optional<DaySet> differing(TrackedInput tracked, InputCheckpoint before) {
     return differing.get(
-        List.of(watch.key(), before.version()), () -> differing(watch, before, () -> sources));
+        List.of(tracked.key(), before.version()), () -> differing(tracked, before, () -> sources));
   }
 
   /** Does the same for the rows that other sources give in the place of the present ones. */
   public Optional<DaySet> differing(
-      TrackedInput watch, InputCheckpoint before, Supplier<Sources> after) {
+      TrackedInput tracked, InputCheckpoint before, Supplier<Sources> after) {
     return Fallback.attemptOptional(
         () -> {
-          StaleDays changed = observe(watch, Optional.of(before), DaySet.NONE).changed();
+          StaleDays changed = observe(tracked, Optional.of(before), DaySet.NONE).changed();
           return changed.only(Reason.UNVERIFIABLE::equals).isEmpty()
-              ? new WholeTableChanges(sources, records, watch, before)
+              ? new WholeTableChanges(sources, snapshotStore, tracked, before)
                   .differing(changed.days(), after.get())
               : Optional.empty();
         });
   }
 
-  private Optional<String> version(TrackedInput watch) {
-    if (watch.join().isPresent()) {
-      return dimensions.version(watch);
+  private Optional<String> version(TrackedInput tracked) {
+    if (tracked.join().isPresent()) {
+      return dimensions.version(tracked);
     }
-    OpenSource source = sources.open(watch.source());
+    OpenSource source = sources.open(tracked.source());
     String zone = sources.session().zone().getId();
     return source
         .version()
         .map(version -> version + metrics.basis().map(OpenSource.REMARK::concat).orElse(""))
-        .map(version -> source.isVersioned() ? version : Hashes.of(watch.key(), zone, version))
+        .map(version -> source.isVersioned() ? version : Hashes.of(tracked.key(), zone, version))
         .map(
-            version -> version + cases.get(watch, () -> LetterCase.of(sources, watch, view.get())));
+            version ->
+                version + cases.get(tracked, () -> LetterCase.of(sources, tracked, view.get())));
   }
 
-  private Observation facts(TrackedInput watch, Optional<InputCheckpoint> before, DaySet doubted) {
-    OpenSource source = sources.open(watch.source());
+  private Observation facts(
+      TrackedInput tracked, Optional<InputCheckpoint> before, DaySet unverifiable) {
+    OpenSource source = sources.open(tracked.source());
     if (!source.inspectable() || !metrics.repeatable()) {
-      return opaque(watch, before, doubted);
+      return opaque(tracked, before, unverifiable);
     }
-    String version = version(watch).orElseThrow();
+    String version = version(tracked).orElseThrow();
     if (source.isVersioned()) {
-      VersionedChanges changes = new VersionedChanges(sources, watch);
+      VersionedChanges changes = new VersionedChanges(sources, tracked);
       return before
           .map(seen -> changes.since(seen, version))
           .orElseGet(() -> changes.first(version));
@@ -201,47 +207,53 @@ public final class SourceInspector implements InputInspector {
     Optional<DayFingerprints> old =
         before
             .filter(seen -> !seen.version().equals(InputCheckpoint.OPAQUE))
-            .flatMap(seen -> records.survey(seen.version()));
+            .flatMap(seen -> snapshotStore.dayFingerprints(seen.version()));
     List<String> columns = DayFingerprints.columnsOf(source.rows());
-    Optional<DayFingerprints> comparable = old.filter(survey -> survey.fits(columns, watch));
+    Optional<DayFingerprints> comparable =
+        old.filter(dayFingerprints -> dayFingerprints.fits(columns, tracked));
     DayFingerprints now =
         surveys.get(
             version,
             () -> {
               DayFingerprints known = comparable.orElse(DayFingerprints.NONE);
-              DayFingerprints survey =
+              DayFingerprints dayFingerprints =
                   source
                       .plain(PinnedBigQuery.class)
-                      .flatMap(table -> table.survey(known, sources, watch.facts()))
-                      .orElseGet(() -> known.update(sources, watch.facts(), version))
+                      .flatMap(table -> table.dayFingerprints(known, sources, tracked.facts()))
+                      .orElseGet(() -> known.update(sources, tracked.facts(), version))
                       .with(columns);
-              records.keep(version, survey);
-              return survey;
+              snapshotStore.keep(version, dayFingerprints);
+              return dayFingerprints;
             });
-    String name = watch.source().name();
+    String name = tracked.source().name();
     boolean moved = before.filter(seen -> !seen.version().equals(version)).isPresent();
     StaleDays changed =
         old.isPresent()
             ? StaleDays.of(
                 Reason.SOURCE_CHANGED, name, comparable.map(now::differences).orElse(DaySet.ALL))
             : StaleDays.of(Reason.UNVERIFIABLE, name, moved ? DaySet.ALL : DaySet.NONE);
-    RowCountsByDay census = now.census();
-    return new Observation(version, census.days(), census.withoutTime(), 0, changed);
+    RowCountsByDay rowCounts = now.rowCounts();
+    return new Observation(version, rowCounts.days(), rowCounts.withoutTime(), 0, changed);
   }
 
-  private Observation opaque(TrackedInput watch, Optional<InputCheckpoint> before, DaySet doubted) {
-    RowCountsByDay census = new DayScan(sources, watch.facts()).census(doubted);
+  private Observation opaque(
+      TrackedInput tracked, Optional<InputCheckpoint> before, DaySet unverifiable) {
+    RowCountsByDay rowCounts = new DayScan(sources, tracked.facts()).rowCounts(unverifiable);
     DaySet days =
-        before.map(InputCheckpoint::days).orElse(DaySet.NONE).minus(doubted).plus(census.days());
+        before
+            .map(InputCheckpoint::days)
+            .orElse(DaySet.NONE)
+            .minus(unverifiable)
+            .plus(rowCounts.days());
     long withoutTime =
-        doubted.equals(DaySet.ALL)
-            ? census.withoutTime()
+        unverifiable.equals(DaySet.ALL)
+            ? rowCounts.withoutTime()
             : before.map(InputCheckpoint::count).orElse(0L);
     return new Observation(
         InputCheckpoint.OPAQUE,
         days,
         withoutTime,
         0,
-        StaleDays.of(Reason.UNVERIFIABLE, watch.source().name(), doubted));
+        StaleDays.of(Reason.UNVERIFIABLE, tracked.source().name(), unverifiable));
   }
 }

@@ -25,13 +25,13 @@ public final class SpinePeriods implements CustomPeriods {
   record Listed(List<DaySet> periods) {}
 
   private final Sources sources;
-  private final SnapshotStore records;
+  private final SnapshotStore snapshotStore;
   private final Memo<String, List<DaySet>> known = new Memo<>();
   private final Memo<PeriodColumn, PeriodValues> values = new Memo<>();
 
-  public SpinePeriods(Sources sources, SnapshotStore records) {
+  public SpinePeriods(Sources sources, SnapshotStore snapshotStore) {
     this.sources = sources;
-    this.records = records;
+    this.snapshotStore = snapshotStore;
   }
 
   @Override
@@ -40,7 +40,7 @@ public final class SpinePeriods implements CustomPeriods {
         grain.hash(),
         () ->
             name(grain)
-                .map(name -> records.findOrKeep(name, Listed.class, () -> read(grain)))
+                .map(name -> snapshotStore.findOrKeep(name, Listed.class, () -> read(grain)))
                 .orElseGet(() -> read(grain))
                 .periods());
   }
@@ -51,18 +51,18 @@ public final class SpinePeriods implements CustomPeriods {
         column,
         () ->
             name(column)
-                .map(name -> records.findOrKeep(name, PeriodValues.class, () -> read(column)))
+                .map(name -> snapshotStore.findOrKeep(name, PeriodValues.class, () -> read(column)))
                 .orElseGet(() -> read(column)));
   }
 
   /** Returns whether a column's values can be had without reading its spine. */
   public boolean isRecorded(PeriodColumn column) {
-    return name(column).flatMap(name -> records.find(name, PeriodValues.class)).isPresent();
+    return name(column).flatMap(name -> snapshotStore.find(name, PeriodValues.class)).isPresent();
   }
 
   /** Returns whether a grain's periods can be had without reading its spine. */
   public boolean isRecorded(CustomGrain grain) {
-    return name(grain).flatMap(name -> records.find(name, Listed.class)).isPresent();
+    return name(grain).flatMap(name -> snapshotStore.find(name, Listed.class)).isPresent();
   }
 
   private Optional<String> name(CustomGrain grain) {

@@ -16,7 +16,8 @@ import org.apache.spark.sql.types.StructType;
 
 /**
  * SQL for hashes that tell values apart. Spark's own skips every NULL and runs nested values
- * together. Surveys and snapshots store these, so a change here makes their days look changed.
+ * together. Day fingerprints and dimension snapshots store these, so a change here makes their days
+ * look changed.
  */
 final class ValueHash {
   private ValueHash() {}

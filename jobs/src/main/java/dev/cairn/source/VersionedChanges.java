@@ -29,29 +29,29 @@ import org.apache.spark.sql.types.StructType;
 final class VersionedChanges {
 
   private final Session session;
-  private final TrackedInput watch;
+  private final TrackedInput tracked;
   private final OpenSource source;
   private final DayScan scan;
   private final Optional<PartitionDays> partitions;
   private final List<PinnedTable> tables;
 
-  VersionedChanges(Sources sources, TrackedInput watch) {
+  VersionedChanges(Sources sources, TrackedInput tracked) {
     this.session = sources.session();
-    this.watch = watch;
-    this.source = sources.open(watch.source());
-    this.scan = new DayScan(sources, watch.facts());
-    this.partitions = sources.partitions(watch.facts());
+    this.tracked = tracked;
+    this.source = sources.open(tracked.source());
+    this.scan = new DayScan(sources, tracked.facts());
+    this.partitions = sources.partitions(tracked.facts());
     this.tables = source.versionedParts();
   }
 
   InputInspector.Observation first(String version) {
-    return observed(version, census(), Reason.SOURCE_CHANGED, DaySet.NONE);
+    return observed(version, rowCounts(), Reason.SOURCE_CHANGED, DaySet.NONE);
   }
 
   InputInspector.Observation since(InputCheckpoint before, String version) {
     CheckpointedTables seen = new CheckpointedTables(source, before);
     if (!seen.complete()) {
-      return observed(version, census(), Reason.UNVERIFIABLE, DaySet.ALL);
+      return observed(version, rowCounts(), Reason.UNVERIFIABLE, DaySet.ALL);
     }
     List<TableChange> changes =
         seen.versions().entrySet().stream()
@@ -59,10 +59,10 @@ final class VersionedChanges {
             .toList();
     Optional<Boolean> reshaped = Fallback.attempt(() -> reshapes(changes));
     if (reshaped.orElse(false)) {
-      return observed(version, census(), Reason.SOURCE_CHANGED, DaySet.ALL);
+      return observed(version, rowCounts(), Reason.SOURCE_CHANGED, DaySet.ALL);
     }
     if (reshaped.isEmpty() || !comparable(changes)) {
-      return observed(version, census(), Reason.UNVERIFIABLE, DaySet.ALL);
+      return observed(version, rowCounts(), Reason.UNVERIFIABLE, DaySet.ALL);
     }
     if (changes.stream().allMatch(TableChange::isEmpty)) {
       return new InputInspector.Observation(
@@ -71,18 +71,18 @@ final class VersionedChanges {
     Optional<List<DataFile>> files = changes.get(0).files();
     if (partitions.isPresent() && files.isPresent()) {
       return observed(
-          version, census(), Reason.SOURCE_CHANGED, partitions.get().daysOf(files.get()));
+          version, rowCounts(), Reason.SOURCE_CHANGED, partitions.get().daysOf(files.get()));
     }
     return difference(changes, before.days())
         .map(found -> applied(before, version, found))
-        .orElseGet(() -> observed(version, census(), Reason.UNVERIFIABLE, DaySet.ALL));
+        .orElseGet(() -> observed(version, rowCounts(), Reason.UNVERIFIABLE, DaySet.ALL));
   }
 
   private boolean reshapes(List<TableChange> changes) {
     if (changes.stream().anyMatch(change -> change.reshapes(this::reads))) {
       return true;
     }
-    if (source.plain(PinnedTable.class).isPresent() && !SchemaChanges.readsEveryColumn(watch)) {
+    if (source.plain(PinnedTable.class).isPresent() && !SchemaChanges.readsEveryColumn(tracked)) {
       return false;
     }
     Map<PinnedInput, StructType> before = new HashMap<>();
@@ -90,7 +90,7 @@ final class VersionedChanges {
       PinnedTable table = tables.get(i);
       changes.get(i).otherSchema().ifPresent(schema -> before.put(table, schema));
     }
-    String[] read = SchemaChanges.exprs(watch).map(Sql::enclose).toArray(String[]::new);
+    String[] read = SchemaChanges.exprs(tracked).map(Sql::enclose).toArray(String[]::new);
     return !SchemaChanges.keepsMeaning(
         session, before, viewOf -> source.rowsFrom(viewOf).selectExpr(read));
   }
@@ -99,18 +99,18 @@ final class VersionedChanges {
     return Fallback.attempt(() -> changes.stream().allMatch(TableChange::comparable)).orElse(false);
   }
 
-  private RowCountsByDay census() {
-    return partitions.map(PartitionDays::census).orElseGet(() -> scan.census(DaySet.ALL));
+  private RowCountsByDay rowCounts() {
+    return partitions.map(PartitionDays::rowCounts).orElseGet(() -> scan.rowCounts(DaySet.ALL));
   }
 
   private InputInspector.Observation observed(
-      String version, RowCountsByDay census, Reason reason, DaySet changed) {
+      String version, RowCountsByDay rowCounts, Reason reason, DaySet changed) {
     return new InputInspector.Observation(
         version,
-        census.days(),
-        census.withoutTime(),
+        rowCounts.days(),
+        rowCounts.withoutTime(),
         0,
-        StaleDays.of(reason, watch.source().name(), changed));
+        StaleDays.of(reason, tracked.source().name(), changed));
   }
 
   /** Only a day that lost rows has to be counted again. */
@@ -123,16 +123,17 @@ final class VersionedChanges {
                     .map(Map.Entry::getKey)
                     .toList())
             .intersect(change.days());
-    DaySet days = before.days().plus(change.days()).minus(shrunk).plus(scan.census(shrunk).days());
+    DaySet days =
+        before.days().plus(change.days()).minus(shrunk).plus(scan.rowCounts(shrunk).days());
     StaleDays changed =
         StaleDays.of(
-            Reason.SOURCE_CHANGED, watch.source().name(), DaySet.of(change.counts().keySet()));
+            Reason.SOURCE_CHANGED, tracked.source().name(), DaySet.of(change.counts().keySet()));
     return new InputInspector.Observation(
         version, days, before.count() + change.withoutTime(), 0, changed);
   }
 
   private boolean reads(TableMetadata.Column column) {
-    return source.plain(PinnedTable.class).isEmpty() || SchemaChanges.reads(watch, column.name());
+    return source.plain(PinnedTable.class).isEmpty() || SchemaChanges.reads(tracked, column.name());
   }
 
   /**
@@ -188,7 +189,7 @@ final class VersionedChanges {
               () -> {
                 TableChange.Sides sides = way.get();
                 return scan.difference(
-                    query.apply(sides.before()), query.apply(sides.after()), watch.terms());
+                    query.apply(sides.before()), query.apply(sides.after()), tracked.terms());
               });
       if (found.isPresent()) {
         return found;

@@ -34,7 +34,8 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * What was done to some facts as a whole since they were seen, and which days it really changed.
+ * Finds changes to a fact source as a whole, such as a new column type, and the days whose values
+ * they changed.
  */
 final class WholeTableChanges {
   private static final String DEFINITION_KEY = "cairn.config-hash";
@@ -44,21 +45,21 @@ final class WholeTableChanges {
       Pattern.compile("(?!.*\\w\\s*\\()(?:`[^`]*`|[\\w\\s.+*()-])*+", Pattern.DOTALL);
 
   private final Sources sources;
-  private final SnapshotStore records;
-  private final TrackedInput watch;
+  private final SnapshotStore snapshotStore;
+  private final TrackedInput tracked;
   private final InputCheckpoint before;
   private final OpenSource source;
 
   private record Retyped(String column, DataType from, DataType to) {}
 
   WholeTableChanges(
-      Sources sources, SnapshotStore records, TrackedInput watch, InputCheckpoint before) {
+      Sources sources, SnapshotStore snapshotStore, TrackedInput tracked, InputCheckpoint before) {
     this.sources = sources;
 
-    this.records = records;
-    this.watch = watch;
+    this.snapshotStore = snapshotStore;
+    this.tracked = tracked;
     this.before = before;
-    this.source = sources.open(watch.source());
+    this.source = sources.open(tracked.source());
   }
 
   /** Returns words that follow the source's name, if more than its rows has changed. */
@@ -74,15 +75,15 @@ final class WholeTableChanges {
     if (!source.isVersioned()) {
       return after.equals(sources) ? widened() : Optional.empty();
     }
-    Dataset<Row> rows = after.open(watch.source()).rows();
+    Dataset<Row> rows = after.open(tracked.source()).rows();
     if (changed.equals(DaySet.ALL)
         || retyped(source.rows().schema(), rows.schema()).stream().anyMatch(this::isRead)) {
       return Optional.empty();
     }
-    DayScan scan = new DayScan(sources, watch.facts());
+    DayScan scan = new DayScan(sources, tracked.facts());
     return new CheckpointedTables(source, before)
         .rows(sources.session())
-        .map(old -> DaySet.of(scan.difference(old, rows, watch.terms()).counts().keySet()));
+        .map(old -> DaySet.of(scan.difference(old, rows, tracked.terms()).counts().keySet()));
   }
 
   private Optional<String> ofTables() {
@@ -141,8 +142,8 @@ final class WholeTableChanges {
   }
 
   private Optional<String> ofFiles() {
-    return records.survey(before.version()).stream()
-        .flatMap(survey -> retyped(survey).stream())
+    return snapshotStore.dayFingerprints(before.version()).stream()
+        .flatMap(dayFingerprints -> retyped(dayFingerprints).stream())
         .filter(this::isRead)
         .findFirst()
         .map(WholeTableChanges::words);
@@ -155,7 +156,7 @@ final class WholeTableChanges {
 
   /** Takes the fingerprints of files again, with their numbers in the types that they had. */
   private Optional<DaySet> widened() {
-    Optional<DayFingerprints> old = records.survey(before.version());
+    Optional<DayFingerprints> old = snapshotStore.dayFingerprints(before.version());
     List<Retyped> retyped = old.map(this::retyped).orElse(List.of());
     if (old.isEmpty() || retyped.isEmpty() || !retyped.stream().allMatch(this::isHarmless)) {
       return Optional.empty();
@@ -170,28 +171,28 @@ final class WholeTableChanges {
     if (!DayFingerprints.columnsOf(narrow).equals(old.get().columns())) {
       return Optional.empty();
     }
-    DayScan scan = new DayScan(sources, watch.facts());
+    DayScan scan = new DayScan(sources, tracked.facts());
     DayFingerprints.Part all = new DayFingerprints.Part("", new TreeMap<>());
     scan.fingerprints(narrow, "''").forEach(all::add);
     Dataset<Row> wider = source.rows().where("NOT (%s)".formatted(String.join(" AND ", fitting)));
     return Optional.of(
         new DayFingerprints(new TreeMap<>(Map.of("", all)))
             .differences(old.get())
-            .plus(DaySet.of(scan.census(wider, DaySet.ALL).counts().keySet())));
+            .plus(DaySet.of(scan.rowCounts(wider, DaySet.ALL).counts().keySet())));
   }
 
   private boolean isHarmless(Retyped retyped) {
     String name = retyped.column().toLowerCase(Locale.ROOT);
     return retyped.from() instanceof NumericType
         && retyped.to() instanceof NumericType
-        && !SchemaChanges.readsEveryColumn(watch)
-        && SchemaChanges.exprs(watch)
+        && !SchemaChanges.readsEveryColumn(tracked)
+        && SchemaChanges.exprs(tracked)
             .filter(expr -> SqlTokens.names(expr).contains(name))
             .allMatch(expr -> ARITHMETIC.matcher(expr).matches());
   }
 
   private boolean isRead(Retyped retyped) {
-    return SchemaChanges.reads(watch, retyped.column());
+    return SchemaChanges.reads(tracked, retyped.column());
   }
 
   private static List<Retyped> retyped(StructType old, StructType now) {
@@ -205,7 +206,7 @@ final class WholeTableChanges {
         .toList();
   }
 
-  /** A survey has only a hash of each type, so the flat types are tried. */
+  /** The fingerprints have only a hash of each type, so the flat types are tried. */
   private List<Retyped> retyped(DayFingerprints old) {
     return Arrays.stream(source.rows().schema().fields())
         .filter(field -> !old.columns().contains(SchemaChanges.identity(field)))

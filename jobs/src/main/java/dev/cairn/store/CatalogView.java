@@ -31,10 +31,10 @@ public final class CatalogView {
   /** What the file holds. */
   record Written(Map<String, String> properties, String sql) {}
 
-  CatalogView(Warehouse warehouse, NodeStorage site) {
+  CatalogView(Warehouse warehouse, NodeStorage nodeStorage) {
     this.warehouse = warehouse;
-    this.name = site.wide();
-    this.owner = site.owner();
+    this.name = nodeStorage.wide();
+    this.owner = nodeStorage.owner();
   }
 
   /** Returns whether this is there as a view that Cairn made. */

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes one writer's commits to one table, and finds out how each ended. */
 final class Committer {
-  private final NodeStorage site;
+  private final NodeStorage nodeStorage;
   private final TableName name;
   private final Lease lease;
   private Optional<StoredTable> table;
@@ -29,8 +29,8 @@ final class Committer {
   /** The last version up to which the writer's ledger accounts for every commit. */
   private Version base;
 
-  Committer(NodeStorage site, TableName name, Optional<StoredTable> seen, Lease lease) {
-    this.site = site;
+  Committer(NodeStorage nodeStorage, TableName name, Optional<StoredTable> seen, Lease lease) {
+    this.nodeStorage = nodeStorage;
     this.name = name;
     this.lease = lease;
     this.table = seen;
@@ -99,8 +99,8 @@ final class Committer {
   VersionedTable advance() {
     StoredTable now =
         table
-            .map(found -> site.at(name, found.table().reopen()))
-            .or(() -> site.open(name))
+            .map(found -> nodeStorage.at(name, found.table().reopen()))
+            .or(() -> nodeStorage.open(name))
             .orElseThrow(lease::lost);
     table = Optional.of(now);
     if (now.table().commitsAfter(base).stream()
@@ -115,7 +115,9 @@ final class Committer {
     CommitResult result =
         CommitResult.of(
             write,
-            () -> (table.isPresent() || site.open(name).isPresent()) && landed.test(advance()));
+            () ->
+                (table.isPresent() || nodeStorage.open(name).isPresent())
+                    && landed.test(advance()));
     if (result instanceof CommitResult.Unknown unknown) {
       throw new UserError(
           ErrorCode.COMMIT_UNKNOWN,
@@ -145,6 +147,6 @@ final class Committer {
         + table
             .flatMap(found -> found.table().files())
             .map(files -> "at " + files.root())
-            .orElseGet(() -> site.warehouse().catalog().describe(name));
+            .orElseGet(() -> nodeStorage.warehouse().catalog().describe(name));
   }
 }

@@ -11,8 +11,8 @@ import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /**
- * The tables that have been opened by name. Only a read that fails shows that a file of theirs is
- * damaged, so the command that meets it leaves word for the later ones.
+ * Records damage in tables that were opened by name. Only a read that fails shows that a file of
+ * theirs is damaged, so the command that meets it writes a marker for later commands.
  */
 public final class DamageMarkers {
   private final Map<TableName, StoredTable> opened = new ConcurrentHashMap<>();
@@ -33,13 +33,13 @@ public final class DamageMarkers {
   }
 
   /** Marks and reports the table that has the file which a failure blames, if there is one. */
-  public void blame(Throwable failure) {
+  public void markDamaged(Throwable failure) {
     UnreadableRows.fileIn(failure)
         .filter(blamed::add)
-        .ifPresent(file -> opened.values().forEach(table -> blame(table, file)));
+        .ifPresent(file -> opened.values().forEach(table -> markDamaged(table, file)));
   }
 
-  private static void blame(StoredTable table, String file) {
+  private static void markDamaged(StoredTable table, String file) {
     try {
       table.suspect(file);
     } catch (Exception e) {

@@ -20,8 +20,8 @@ import java.util.Optional;
 import org.apache.hadoop.fs.Path;
 
 /**
- * Where one materialization lives: its wide table, the tables named after it, and the state beside
- * them.
+ * All that is stored for one materialization or view: its main table, the tables named after that,
+ * its lock and its state files.
  */
 public final class NodeStorage {
   private static final String LEDGERS = "ledgers";
@@ -59,13 +59,13 @@ public final class NodeStorage {
     return warehouse;
   }
 
-  /** Returns the folder of surveys and snapshots. */
-  public StatePath records() {
+  /** Returns the folder of day fingerprints and dimension snapshots. */
+  public StatePath snapshotStore() {
     return folder.get().child("inputs");
   }
 
   /** Returns the file that says what a view's SQL reads. */
-  public StatePath dependence() {
+  public StatePath dependencies() {
     return folder.get().child("dependence.json");
   }
 
@@ -85,7 +85,7 @@ public final class NodeStorage {
     Optional<Catalog.Entry> entry = warehouse.catalog().find(name);
     Optional<StoredTable> table = entry.flatMap(found -> asTable(name, found));
     if (entry.isEmpty()
-        || table.filter(this::isWreck).isPresent()
+        || table.filter(this::hasUnreadableLog).isPresent()
         || lostItsLog(name, entry.get())) {
       return Optional.empty();
     }
@@ -144,7 +144,7 @@ public final class NodeStorage {
             name -> known.stream().noneMatch(other -> other.table().equalsIgnoreCase(name.table())))
         .flatMap(
             name -> warehouse.catalog().find(name).flatMap(entry -> asTable(name, entry)).stream())
-        .filter(table -> !isWreck(table) && table.owner().filter(this::isMine).isPresent())
+        .filter(table -> !hasUnreadableLog(table) && table.owner().filter(this::isMine).isPresent())
         .filter(
             table ->
                 table
@@ -238,7 +238,8 @@ public final class NodeStorage {
         .find(name)
         .filter(
             entry ->
-                asTable(name, entry).filter(this::isWreck).isPresent() || lostItsLog(name, entry))
+                asTable(name, entry).filter(this::hasUnreadableLog).isPresent()
+                    || lostItsLog(name, entry))
         .isPresent();
   }
 
@@ -267,7 +268,7 @@ public final class NodeStorage {
    * Only a ledger's copy tells what such a table held, and whose it is. Without one, whoever reads
    * the log is refused.
    */
-  private boolean isWreck(StoredTable table) {
+  private boolean hasUnreadableLog(StoredTable table) {
     Optional<DamagedLog> damage = table.damagedLog();
     if (damage.isEmpty() || !table.hasCopy() || !mayBeMine(table)) {
       return false;
@@ -299,7 +300,7 @@ public final class NodeStorage {
   StoredTable at(TableName name, VersionedTable versioned) {
     StoredTable table = new StoredTable(store, name, versioned, copyFile(name), suspicion(name));
     if (versioned.files().isEmpty()) {
-      store.suspects().add(table);
+      store.damageMarkers().add(table);
     }
     return table;
   }

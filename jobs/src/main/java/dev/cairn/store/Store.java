@@ -14,7 +14,7 @@ public final class Store {
   private final Warehouse warehouse;
   private final Memo<String, StatePath> roots = new Memo<>();
   private final Memo<List<String>, TableName> creatable = new Memo<>();
-  private final DamageMarkers suspects = new DamageMarkers();
+  private final DamageMarkers damageMarkers = new DamageMarkers();
 
   public Store(Warehouse warehouse) {
     this.warehouse = warehouse;
@@ -25,7 +25,7 @@ public final class Store {
   }
 
   /** Returns where a node lives, given its name and its main table. */
-  public NodeStorage site(String owner, TableName table) {
+  public NodeStorage nodeStorage(String owner, TableName table) {
     return new NodeStorage(this, owner, table);
   }
 
@@ -37,8 +37,8 @@ public final class Store {
     return new DestinationRecord(this, materialization);
   }
 
-  public DamageMarkers suspects() {
-    return suspects;
+  public DamageMarkers damageMarkers() {
+    return damageMarkers;
   }
 
   /**

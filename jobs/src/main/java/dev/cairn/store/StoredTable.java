@@ -35,7 +35,7 @@ import org.apache.spark.sql.Row;
 public final class StoredTable {
 
   private final Warehouse warehouse;
-  private final DamageMarkers suspects;
+  private final DamageMarkers damageMarkers;
   private final TableName name;
   private final VersionedTable table;
   private final StatePath copyFile;
@@ -63,7 +63,7 @@ public final class StoredTable {
       Store store, TableName name, VersionedTable table, StatePath copyFile, StatePath suspicion) {
     this.suspicion = suspicion;
     this.warehouse = store.warehouse();
-    this.suspects = store.suspects();
+    this.damageMarkers = store.damageMarkers();
     this.name = name;
     this.table = table;
     this.copyFile = copyFile;
@@ -172,7 +172,7 @@ public final class StoredTable {
       return Optional.empty();
     }
     DaySet held = ledger().map(Ledger::held).orElse(DaySet.ALL);
-    return suspects.damageIn(this, () -> UnreadableRows.of(rows(), held));
+    return damageMarkers.damageIn(this, () -> UnreadableRows.of(rows(), held));
   }
 
   private DamagedFile unreadableFile(String file) {

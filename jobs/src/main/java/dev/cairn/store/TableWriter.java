@@ -36,17 +36,17 @@ public final class TableWriter {
   static final String WIDE_KEY = "cairn.wide-table";
 
   private final Warehouse warehouse;
-  private final NodeStorage site;
+  private final NodeStorage nodeStorage;
   private final TableName name;
   private final Lease lease;
   private final Committer committer;
 
-  TableWriter(NodeStorage site, TableName name, Optional<StoredTable> seen, Lease lease) {
-    this.warehouse = site.warehouse();
-    this.site = site;
+  TableWriter(NodeStorage nodeStorage, TableName name, Optional<StoredTable> seen, Lease lease) {
+    this.warehouse = nodeStorage.warehouse();
+    this.nodeStorage = nodeStorage;
     this.name = name;
     this.lease = lease;
-    this.committer = new Committer(site, name, seen, lease);
+    this.committer = new Committer(nodeStorage, name, seen, lease);
   }
 
   /** Returns the table as of this writer's last commit. */
@@ -245,7 +245,7 @@ public final class TableWriter {
   private void create(Dataset<Row> rows, TableProperties label) {
     TableLayout layout = label.ledger().layout();
     Map<String, String> properties = label.properties();
-    properties.put(WIDE_KEY, site.wide().table());
+    properties.put(WIDE_KEY, nodeStorage.wide().table());
     String clauses =
         (layout.partitionBy().isEmpty()
                 ? ""

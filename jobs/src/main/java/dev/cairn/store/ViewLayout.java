@@ -64,7 +64,7 @@ public final class ViewLayout {
     // A query that reads another view's table may have the column already.
     partition
         .filter(
-            column -> column.added() && !design.dependence().columns().containsKey(column.name()))
+            column -> column.added() && !design.dependencies().columns().containsKey(column.name()))
         .ifPresent(column -> columns.put(column.name(), column.entry(width)));
     return ledger.withColumns(columns);
   }
@@ -79,7 +79,7 @@ public final class ViewLayout {
   public Dataset<Row> partitioned(Dataset<Row> rows) {
     return partition
         .filter(
-            column -> column.added() && !design.dependence().columns().containsKey(column.name()))
+            column -> column.added() && !design.dependencies().columns().containsKey(column.name()))
         .map(column -> rows.withColumn(column.name(), functions.expr(column.sql(width))))
         .orElse(rows);
   }

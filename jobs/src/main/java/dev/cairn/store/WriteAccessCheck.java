@@ -13,7 +13,10 @@ import java.util.Optional;
 import java.util.UUID;
 import org.apache.hadoop.fs.Path;
 
-/** Tries what a writer will need, so that a refusal comes before the work and not after it. */
+/**
+ * Checks that a run may write its tables and state, so that a missing permission stops it before
+ * the work and not after.
+ */
 final class WriteAccessCheck {
   private final Store store;
   private final Warehouse warehouse;

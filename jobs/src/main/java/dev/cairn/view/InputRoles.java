@@ -25,7 +25,8 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /**
- * Says for each table of a view's plan what to watch: its days, the days it is joined to, or all.
+ * Decides how a change in each table of a view's plan reaches the view: on the same days, on the
+ * days of the rows that it is joined to, or on all days.
  */
 final class InputRoles {
   private static final String DAY = "__cairn_day";

@@ -62,7 +62,7 @@ public final class ViewAnalyzer {
             () -> new InputDayOffsets(query, plan.orElseThrow(), keyed ? day : Optional.empty()));
   }
 
-  public ViewDependencies dependence() {
+  public ViewDependencies dependencies() {
     Map<String, String> columns = new LinkedHashMap<>();
     Arrays.stream(schema.fields())
         .forEach(field -> columns.put(field.name(), field.dataType().catalogString()));

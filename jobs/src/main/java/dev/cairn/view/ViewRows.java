@@ -31,12 +31,12 @@ public final class ViewRows {
 
   private final ViewQuery query;
   private final ViewDesign design;
-  private final Supplier<ViewAnalyzer> examination;
+  private final Supplier<ViewAnalyzer> analyzer;
 
-  public ViewRows(ViewQuery query, ViewDesign design, Supplier<ViewAnalyzer> examination) {
+  public ViewRows(ViewQuery query, ViewDesign design, Supplier<ViewAnalyzer> analyzer) {
     this.query = query;
     this.design = design;
-    this.examination = examination;
+    this.analyzer = analyzer;
   }
 
   /**
@@ -47,11 +47,11 @@ public final class ViewRows {
   public Dataset<Row> fast(DaySet days, UnaryOperator<Dataset<Row>> keep) {
     DayTemplate sql = design.view().sql();
     if (!query.session().capabilities().sparkInternals()
-        || (design.dependence().reads(ViewDependencies.Role.TIMED).isEmpty() && !sql.daily())) {
+        || (design.dependencies().reads(ViewDependencies.Role.TIMED).isEmpty() && !sql.daily())) {
       return plain(days);
     }
     if (sql.daily() && days.size() > FEW_DAYS) {
-      MultiDayRewrite many = new MultiDayRewrite(query, examination.get().timing(), days);
+      MultiDayRewrite many = new MultiDayRewrite(query, analyzer.get().timing(), days);
       return Fallback.attemptOptional(many::rows)
           .map(rows -> many.skipsEmptyDays() ? withEmptyDays(keep.apply(rows), days) : rows)
           .orElseGet(() -> plain(days));
@@ -74,7 +74,7 @@ public final class ViewRows {
 
   /** A query for a range may read beyond it to fill its windows, and those rows are not whole. */
   private String select(DayRange range) {
-    String day = design.dependence().day();
+    String day = design.dependencies().day();
     boolean cut =
         !design.view().sql().daily()
             && !day.isEmpty()
@@ -94,7 +94,7 @@ public final class ViewRows {
   }
 
   private Dataset<Row> ofDays(Dataset<Row> rows, DaySet days) {
-    String day = design.dependence().day();
+    String day = design.dependencies().day();
     return (day.isEmpty() || days.equals(DaySet.ALL)
             ? rows
             : rows.where(TimeSql.withinOrUntimed(day, days)))
@@ -103,7 +103,7 @@ public final class ViewRows {
 
   /** Spark moves no filter below a full join or into the right side of EXCEPT, so this does. */
   private Dataset<Row> narrowed(DaySet days) {
-    InputDayOffsets timing = examination.get().timing();
+    InputDayOffsets timing = analyzer.get().timing();
     SparkSession spark = query.session().spark();
     LogicalPlan plan =
         Plans.replace(

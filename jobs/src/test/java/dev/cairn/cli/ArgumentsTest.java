@@ -85,13 +85,13 @@ class ArgumentsTest {
 
   @Test
   void csvKeepsTextFromBecomingAFormula() {
-    ResultTable grid =
+    ResultTable resultTable =
         new ResultTable(
             List.of("a", "b"),
             List.of(
                 ResultTable.row("=1+1", -2),
                 ResultTable.row("", null),
                 ResultTable.row("x,\"y\"", 0.00001)));
-    assertThat(grid.csv()).isEqualTo("a,b\n'=1+1,-2\n\"\",\n\"x,\"\"y\"\"\",0.000010\n");
+    assertThat(resultTable.csv()).isEqualTo("a,b\n'=1+1,-2\n\"\",\n\"x,\"\"y\"\"\",0.000010\n");
   }
 }

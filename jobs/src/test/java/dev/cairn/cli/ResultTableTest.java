@@ -30,7 +30,7 @@ class ResultTableTest {
 
   @Test
   void everyTypeIsPrintedAsDataInEveryFormat() {
-    ResultTable grid =
+    ResultTable resultTable =
         ResultTable.of(
             Lakehouse.spark()
                 .sql(
@@ -40,17 +40,17 @@ class ResultTableTest {
                       struct(1 AS k, 2 AS k) AS twice, INTERVAL 14 MONTHS AS i, double('-inf') AS f
                     """),
             ZoneOffset.UTC);
-    assertThat(Json.write(grid.json().get("rows")))
+    assertThat(Json.write(resultTable.json().get("rows")))
         .isEqualTo(
             """
             [[[1.50,null],{"2025-03-01":["0aff"]},{"x":"NaN","y":"PT1H30M"},[1,2],"P1Y2M","-Infinity"]]\
             """);
-    assertThat(grid.csv())
+    assertThat(resultTable.csv())
         .endsWith(
             """
             "[1.50,null]","{""2025-03-01"":[""0aff""]}","{""x"":""NaN"",""y"":""PT1H30M""}","[1,2]",P1Y2M,-Infinity
             """);
-    assertThat(grid.table()).contains("[1.50,null]  {\"2025-03-01\":[\"0aff\"]}");
+    assertThat(resultTable.table()).contains("[1.50,null]  {\"2025-03-01\":[\"0aff\"]}");
   }
 
   @Test

@@ -34,7 +34,7 @@ class MissingGroupsTest {
         new Sources(graph.warehouse()),
         target.design(),
         target.design().wide(),
-        target.site().open(target.site().wide()).orElseThrow(),
-        target.site().open(target.design().statesTable()));
+        target.nodeStorage().open(target.nodeStorage().wide()).orElseThrow(),
+        target.nodeStorage().open(target.design().statesTable()));
   }
 }

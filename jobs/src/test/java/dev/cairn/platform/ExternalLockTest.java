@@ -58,8 +58,9 @@ class ExternalLockTest {
     Store store = Lakehouse.store(settings, Optional.of(StandInStore.ROOT + root));
     try (Warehouse warehouse = store.warehouse()) {
       warehouse.storage().hadoop().set("delta.logStore.s3a.impl", Granting.class.getName());
-      NodeStorage site = store.site("sales", TableName.parse("cairn.sales").orElseThrow());
-      try (Lease lease = site.lock().acquire(RunId.next(), line -> {})) {
+      NodeStorage nodeStorage =
+          store.nodeStorage("sales", TableName.parse("cairn.sales").orElseThrow());
+      try (Lease lease = nodeStorage.lock().acquire(RunId.next(), line -> {})) {
         lease.check();
         assertThat(root.resolve("cairn/_cairn/sales/lock/3.lock")).exists();
       }

@@ -92,8 +92,8 @@ final class StandInReads extends BigQueryReadGrpc.BigQueryReadImplBase {
       }
       root.setRowCount(rows.size());
       MessageSerializer.serialize(new WriteChannel(Channels.newChannel(schema)), root.getSchema());
-      try (var records = new VectorUnloader(root).getRecordBatch()) {
-        MessageSerializer.serialize(new WriteChannel(Channels.newChannel(batch)), records);
+      try (var snapshotStore = new VectorUnloader(root).getRecordBatch()) {
+        MessageSerializer.serialize(new WriteChannel(Channels.newChannel(batch)), snapshotStore);
       }
     }
     String name = "projects/test/locations/us/sessions/" + UUID.randomUUID();

@@ -41,7 +41,7 @@ final class Tables {
   }
 
   static StoredTable open(Store store, String table) {
-    return store.site(table, name(table)).open(name(table)).orElseThrow();
+    return store.nodeStorage(table, name(table)).open(name(table)).orElseThrow();
   }
 
   static Mirror to(Mirror.Location location, Optional<String> table) {

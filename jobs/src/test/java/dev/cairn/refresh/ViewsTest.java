@@ -228,12 +228,12 @@ class ViewsTest {
     String[] arguments =
         lake.arguments("materialize", "--all", "--watch", "--set", "cairn.watch.interval=50ms")
             .toArray(String[]::new);
-    Thread watch =
+    Thread tracked =
         new Thread(
             () ->
                 dev.cairn.cli.Main.run(
                     arguments, new PrintWriter(new StringWriter()), new PrintWriter(err)));
-    watch.start();
+    tracked.start();
     try {
       await(() -> err.toString().contains("Watching"));
       Shop.order(lake, "01-25", 900);
@@ -241,8 +241,8 @@ class ViewsTest {
       lake.sql("UPDATE @shop.orders SET price = 400 WHERE order_id = 9000");
       await(() -> lake.rows("SELECT * FROM @mart.total").equals(List.of("[400.00]")));
     } finally {
-      watch.interrupt();
-      watch.join();
+      tracked.interrupt();
+      tracked.join();
     }
     assertThat(err.toString()).contains("Check 'small'", "Stopped watching.");
   }

@@ -171,7 +171,7 @@ class ChangeDetectionTest extends Watched {
     assertThat(after("INSERT INTO @raw.events VALUES (33, 1, 'x', DATE '2025-01-08')"))
         .isEqualTo("01-04,01-08 source_changed");
 
-    watch =
+    tracked =
         new TrackedInput(
             new Facts(
                 source(new Origin.Query("SELECT * FROM raw.events WHERE day < current_date")),
@@ -221,7 +221,8 @@ class ChangeDetectionTest extends Watched {
             source(table("raw.people")),
             List.of(new Join.Key(Field.own(SourceExpression.of("id")), SourceExpression.of("id"))),
             Optional.empty());
-    watch = new TrackedInput(facts, Optional.of(join), List.of(SourceExpression.of("tier")), false);
+    tracked =
+        new TrackedInput(facts, Optional.of(join), List.of(SourceExpression.of("tier")), false);
     assertThat(changes()).isEmpty();
     assertThat(
             after(
@@ -233,7 +234,7 @@ class ChangeDetectionTest extends Watched {
     Join.Validity validity =
         new Join.Validity(
             Field.own(facts.day()), SourceExpression.of("since"), SourceExpression.of("until"));
-    watch =
+    tracked =
         new TrackedInput(
             facts,
             Optional.of(

@@ -57,13 +57,13 @@ class DamagedSnapshotsTest {
         materialization: {name: tips, metrics: [tip], dimensions: [metric_time]}
         """);
     lake.materialize();
-    Path survey = Kiosks.files(lake, "cairn/_cairn/tips/inputs/*").get(0);
-    String whole = Files.readString(survey);
-    Files.writeString(survey, whole.substring(0, 30));
+    Path dayFingerprints = Kiosks.files(lake, "cairn/_cairn/tips/inputs/*").get(0);
+    String whole = Files.readString(dayFingerprints);
+    Files.writeString(dayFingerprints, whole.substring(0, 30));
 
     Lakehouse.Outcome outcome = lake.run("materialize", "--all");
-    assertThat(outcome.err()).contains(survey + " is cut short");
+    assertThat(outcome.err()).contains(dayFingerprints + " is cut short");
     assertThat(outcome.json().findValue("work")).isEmpty();
-    assertThat(survey).hasContent(whole);
+    assertThat(dayFingerprints).hasContent(whole);
   }
 }

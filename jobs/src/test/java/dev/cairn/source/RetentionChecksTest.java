@@ -50,7 +50,7 @@ class RetentionChecksTest {
     return design
         .wide()
         .emptyLedger()
-        .withInputs(Map.of(design.keyOf(design.watches().get(0)), seen));
+        .withInputs(Map.of(design.keyOf(design.trackedInputs().get(0)), seen));
   }
 
   @Test
@@ -60,13 +60,13 @@ class RetentionChecksTest {
     Store store =
         Lakehouse.store(Settings.load(Optional.empty(), Map.of()), Optional.of(root.toString()));
     try (Warehouse warehouse = store.warehouse()) {
-      RetentionChecks looks =
+      RetentionChecks lastChecked =
           new RetentionChecks(
               design, SnapshotStore.readOnly(store.stateRoot(TABLE).child("inputs")));
-      looks.note(at("7", earlier), today);
+      lastChecked.note(at("7", earlier), today);
 
-      assertThat(looks.addTo(at("7", earlier))).isEqualTo(at("7", DaySet.before(today)));
-      assertThat(looks.addTo(at("6", earlier))).isEqualTo(at("6", earlier));
+      assertThat(lastChecked.addTo(at("7", earlier))).isEqualTo(at("7", DaySet.before(today)));
+      assertThat(lastChecked.addTo(at("6", earlier))).isEqualTo(at("6", earlier));
     }
   }
 }

@@ -30,12 +30,12 @@ class SchemaChangesTest extends Watched {
     Map<String, Map.Entry<TrackedInput, InputCheckpoint>> watched = new LinkedHashMap<>();
     for (String sql : expected.keySet()) {
       watchFacts(new Origin.Query(sql));
-      watched.put(sql, Map.entry(watch, seen.orElseThrow()));
+      watched.put(sql, Map.entry(tracked, seen.orElseThrow()));
     }
     lake.sql(statement);
     watched.forEach(
         (sql, before) -> {
-          watch = before.getKey();
+          tracked = before.getKey();
           seen = Optional.of(before.getValue());
           assertThat(changes()).as(sql).isEqualTo(expected.get(sql));
         });

@@ -73,12 +73,14 @@ class ValueHashTest extends Watched {
             Optional.empty(),
             List.of(SourceExpression.of("shop")),
             false);
-    DayFingerprints survey = DayFingerprints.NONE.with(List.of("day date", "shop int", "till int"));
+    DayFingerprints dayFingerprints =
+        DayFingerprints.NONE.with(List.of("day date", "shop int", "till int"));
 
-    assertThat(survey.fits(List.of("day date", "new int", "shop int", "till int"), shops)).isTrue();
-    assertThat(survey.fits(List.of("day date", "shop int", "desk text"), shops)).isTrue();
-    assertThat(survey.fits(List.of("day date", "till int", "shop int"), shops)).isFalse();
-    assertThat(survey.fits(List.of("day date", "shop text"), shops)).isFalse();
+    assertThat(dayFingerprints.fits(List.of("day date", "new int", "shop int", "till int"), shops))
+        .isTrue();
+    assertThat(dayFingerprints.fits(List.of("day date", "shop int", "desk text"), shops)).isTrue();
+    assertThat(dayFingerprints.fits(List.of("day date", "till int", "shop int"), shops)).isFalse();
+    assertThat(dayFingerprints.fits(List.of("day date", "shop text"), shops)).isFalse();
     assertThat(Json.read("{\"parts\":{}}", DayFingerprints.class).fits(List.of("shop int"), shops))
         .isTrue();
   }
@@ -94,7 +96,7 @@ class ValueHashTest extends Watched {
             List.of(
                 new Join.Key(Field.own(SourceExpression.of("shop")), SourceExpression.of("shop"))),
             Optional.empty());
-    watch =
+    tracked =
         new TrackedInput(
             new Facts(source(table("raw.events")), "day", Grain.DAY),
             Optional.of(join),

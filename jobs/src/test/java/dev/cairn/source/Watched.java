@@ -30,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class Watched {
   Lakehouse lake;
   Path root;
-  TrackedInput watch;
+  TrackedInput tracked;
   Map<String, String> settings = Map.of();
   Optional<InputCheckpoint> seen = Optional.empty();
 
@@ -53,7 +53,7 @@ abstract class Watched {
   }
 
   void watchFacts(Origin origin, String expr) {
-    watch =
+    tracked =
         new TrackedInput(
             new Facts(source(origin), "day", Grain.DAY),
             Optional.empty(),
@@ -69,7 +69,7 @@ abstract class Watched {
         Lakehouse.store(
             Settings.load(Optional.empty(), settings), Optional.of(lake.warehouse().toString()));
     try (Warehouse warehouse = store.warehouse()) {
-      return new LoggedWrites(new Sources(warehouse), watch, seen.orElseThrow())
+      return new LoggedWrites(new Sources(warehouse), tracked, seen.orElseThrow())
           .among(DaySet.parse("2025-01-01..2025-01-31"))
           .map(days -> days.format().replace("2025-", ""))
           .orElse("unknown");
@@ -82,12 +82,12 @@ abstract class Watched {
         Lakehouse.store(
             Settings.load(Optional.empty(), settings), Optional.of(lake.warehouse().toString()));
     try (Warehouse warehouse = store.warehouse()) {
-      SnapshotStore records =
+      SnapshotStore snapshotStore =
           SnapshotStore.writable(
               store.stateRoot(new TableName(List.of("cairn", "t"))).child("records"));
       InputInspector.Observation now =
-          new SourceInspector(new Sources(warehouse), records, () -> true)
-              .observe(watch, seen, DaySet.ALL);
+          new SourceInspector(new Sources(warehouse), snapshotStore, () -> true)
+              .observe(tracked, seen, DaySet.ALL);
       seen =
           Optional.of(
               new InputCheckpoint(

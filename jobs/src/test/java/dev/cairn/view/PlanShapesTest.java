@@ -74,29 +74,29 @@ class PlanShapesTest {
           """)
   void someDaysAloneEqualTheQueryAsItIsWritten(String reads, String sql) {
     ViewQuery query = query(sql);
-    ViewAnalyzer examination = new ViewAnalyzer(query);
-    ViewDependencies dependence = examination.dependence();
+    ViewAnalyzer analyzer = new ViewAnalyzer(query);
+    ViewDependencies dependencies = analyzer.dependencies();
     assertThat(
-            dependence.reads().stream()
+            dependencies.reads().stream()
                 .map(
                     read ->
                         "%s %s %d %d"
                             .formatted(read.name().table(), read.role(), read.from(), read.to())))
         .containsExactlyInAnyOrder(reads.split(", "));
     if (query.view().sql().daily()) {
-      assertThat(new MultiDayRewrite(query, examination.timing(), DAYS).rows().isPresent())
+      assertThat(new MultiDayRewrite(query, analyzer.timing(), DAYS).rows().isPresent())
           .isEqualTo(!sql.contains(" IN ("));
     }
-    if (!dependence.reads(ViewDependencies.Role.TIMED).isEmpty() && !sql.contains(" IN (")) {
+    if (!dependencies.reads(ViewDependencies.Role.TIMED).isEmpty() && !sql.contains(" IN (")) {
       ViewDesign design =
           ViewDesign.of(
               query.view(),
               query.view().name(),
               "",
               ZoneOffset.UTC,
-              dependence,
+              dependencies,
               table -> Optional.empty());
-      ViewRows rows = new ViewRows(query, design, () -> examination);
+      ViewRows rows = new ViewRows(query, design, () -> analyzer);
       assertThat(text(rows.fast(DAYS, UnaryOperator.identity())))
           .isNotEmpty()
           .isEqualTo(text(rows.plain(DAYS)));
@@ -114,7 +114,7 @@ class PlanShapesTest {
           false | SELECT current_date AS d FROM shop.orders
           """)
   void aClockThatOnlyFillsAColumnLeavesAViewRepeatable(boolean repeatable, String sql) {
-    assertThat(new ViewAnalyzer(query(sql)).dependence().repeatable()).isEqualTo(repeatable);
+    assertThat(new ViewAnalyzer(query(sql)).dependencies().repeatable()).isEqualTo(repeatable);
   }
 
   @ParameterizedTest
@@ -146,7 +146,7 @@ class PlanShapesTest {
           """)
   void daysAreComputedApartOnlyIfTheRangeCannotChangeThem(boolean together, String sql) {
     ViewQuery query = query(sql.replace("$S", "{{ start_date }}").replace("$E", "{{ end_date }}"));
-    assertThat(new ViewAnalyzer(query).dependence().together()).isEqualTo(together);
+    assertThat(new ViewAnalyzer(query).dependencies().together()).isEqualTo(together);
     if (!together) {
       LocalDate day = LocalDate.parse("2025-01-20");
       String onThatDay = "date(d) = '%s'".formatted(day);

@@ -39,7 +39,7 @@ public final class AggregationBuilder {
   /** An aggregate of SQL that has the given type. */
   public record Requested(Reduction reduction, String value, DataType type) {}
 
-  /** Where the answer to one request is in a tally's outcome. */
+  /** Where the answer to one request is in the aggregation's outcome. */
   public record Grouping(int level, List<String> columns, List<String> results) {
     /** Returns {@code day}, the groups and the aggregates, under the names that were asked for. */
     public Dataset<Row> from(Dataset<Row> outcome) {

@@ -45,20 +45,21 @@ public record CodedDimension(String function, String view) {
   }
 
   /** Takes rows of a BIGINT key and a struct of values. Returns nothing if they do not suit. */
-  public static Optional<CodedDimension> of(Dataset<Row> rows, BatchCache frames) {
+  public static Optional<CodedDimension> of(Dataset<Row> rows, BatchCache batchCache) {
     StructType valueTypes = (StructType) rows.schema().fields()[1].dataType();
-    if (!frames.tuned()
+    if (!batchCache.tuned()
         || Arrays.stream(valueTypes.fields())
             .anyMatch(field -> LongEncoding.of(field.dataType()).isEmpty())) {
       return Optional.empty();
     }
-    JavaRDD<InternalRow> internal = frames.internal(rows);
+    JavaRDD<InternalRow> internal = batchCache.internal(rows);
     int limit = MAX_KEYS / Math.max(1, internal.getNumPartitions());
     int fields = valueTypes.size();
     List<Part> parts =
         internal.mapPartitions(part -> List.of(collect(part, fields, limit)).iterator()).collect();
     GroupKeys values = new GroupKeys();
-    return index(parts, values).map(index -> register(index, values, valueTypes, frames.session()));
+    return index(parts, values)
+        .map(index -> register(index, values, valueTypes, batchCache.session()));
   }
 
   private static Part collect(Iterator<InternalRow> rows, int fields, int limit) {

@@ -13,25 +13,29 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
 
-/** A tally in ordinary DataFrame code. It takes any type, and spills where memory runs out. */
+/**
+ * A multi-level aggregation in ordinary DataFrame code. It takes any type, and spills where memory
+ * runs out.
+ */
 final class DataFrameAggregation {
-  private final MultiLevelAggregation tally;
+  private final MultiLevelAggregation multiLevel;
   private final Dataset<Row> rows;
   private final List<String> keys;
 
-  private DataFrameAggregation(MultiLevelAggregation tally, Dataset<Row> rows) {
-    this.tally = tally;
+  private DataFrameAggregation(MultiLevelAggregation multiLevel, Dataset<Row> rows) {
+    this.multiLevel = multiLevel;
     this.rows = rows;
-    this.keys = GroupingLevel.keys(tally.groupCount());
+    this.keys = GroupingLevel.keys(multiLevel.groupCount());
   }
 
-  static Dataset<Row> run(MultiLevelAggregation tally, BatchCache frames) {
+  static Dataset<Row> run(MultiLevelAggregation multiLevel, BatchCache batchCache) {
     List<Integer> folds =
-        tally.asked().stream().filter(i -> tally.results().get(i).folds()).toList();
-    List<Integer> others = tally.asked().stream().filter(i -> !folds.contains(i)).toList();
+        multiLevel.asked().stream().filter(i -> multiLevel.results().get(i).folds()).toList();
+    List<Integer> others = multiLevel.asked().stream().filter(i -> !folds.contains(i)).toList();
     int passes = others.size() + (folds.isEmpty() ? 0 : 1);
     DataFrameAggregation portable =
-        new DataFrameAggregation(tally, passes > 1 ? frames.cache(tally.rows()) : tally.rows());
+        new DataFrameAggregation(
+            multiLevel, passes > 1 ? batchCache.cache(multiLevel.rows()) : multiLevel.rows());
     return Stream.concat(
             Stream.of(folds).filter(some -> !some.isEmpty()).map(portable::fold),
             others.stream().map(portable::overValues))
@@ -43,19 +47,20 @@ final class DataFrameAggregation {
   private Dataset<Row> fold(List<Integer> results) {
     List<String> values =
         results.stream()
-            .map(i -> MultiLevelAggregation.value(tally.results().get(i).value()))
+            .map(i -> MultiLevelAggregation.value(multiLevel.results().get(i).value()))
             .toList();
     List<String> aggregates =
         IntStream.range(0, results.size())
             .mapToObj(
                 i ->
-                    ((StateKind) tally.results().get(results.get(i)).reduction()).add(values.get(i))
+                    ((StateKind) multiLevel.results().get(results.get(i)).reduction())
+                            .add(values.get(i))
                         + " AS "
                         + MultiLevelAggregation.result(results.get(i)))
             .toList();
     return GroupBy.aggregate(
         GroupingLevel.spread(
-            rows, tally.levelsOf(results), tally.groupCount(), new TreeSet<>(values)),
+            rows, multiLevel.levelsOf(results), multiLevel.groupCount(), new TreeSet<>(values)),
         keys,
         aggregates);
   }
@@ -64,17 +69,17 @@ final class DataFrameAggregation {
    * Goes through one row for each group and distinct value, so that no group has to fit in memory.
    */
   private Dataset<Row> overValues(int index) {
-    AggregateOutput result = tally.results().get(index);
+    AggregateOutput result = multiLevel.results().get(index);
     String value = MultiLevelAggregation.value(result.value());
     List<String> carried =
         List.of(
             value + " AS value",
-            (tally.weighted() ? MultiLevelAggregation.WEIGHT : "1L") + " AS n");
+            (multiLevel.weighted() ? MultiLevelAggregation.WEIGHT : "1L") + " AS n");
     Dataset<Row> spread =
         GroupingLevel.spread(
             rows.where(value + " IS NOT NULL"),
-            tally.levelsOf(List.of(index)),
-            tally.groupCount(),
+            multiLevel.levelsOf(List.of(index)),
+            multiLevel.groupCount(),
             carried);
     Dataset<Row> counted =
         GroupBy.aggregate(
@@ -103,7 +108,7 @@ final class DataFrameAggregation {
   private Dataset<Row> complete(Dataset<Row> part) {
     Set<String> present = Set.of(part.columns());
     return part.select(
-        Arrays.stream(tally.outcomeType().fields())
+        Arrays.stream(multiLevel.outcomeType().fields())
             .map(
                 field ->
                     (present.contains(field.name())

@@ -25,8 +25,9 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 
 /**
- * A tally on primitive arrays. Spark scans and joins; each task packs its rows into blocks by day;
- * the blocks of a period meet in one task, which sorts each column once for all levels.
+ * A multi-level aggregation on primitive arrays. Spark scans and joins; each task packs its rows
+ * into blocks by day; the blocks of a period meet in one task, which sorts each column once for all
+ * levels.
  */
 final class KernelAggregation {
   /** Compressed source bytes of one period that one task takes, when the period can be split. */
@@ -36,59 +37,60 @@ final class KernelAggregation {
   private static final long BYTES_PER_TASK = 16L << 20;
   private static final long MAX_BUDGET = 8L << 30;
 
-  private final MultiLevelAggregation tally;
+  private final MultiLevelAggregation multiLevel;
   private final List<String> columns = new ArrayList<>();
 
-  private KernelAggregation(MultiLevelAggregation tally) {
-    this.tally = tally;
+  private KernelAggregation(MultiLevelAggregation multiLevel) {
+    this.multiLevel = multiLevel;
   }
 
-  static boolean supports(MultiLevelAggregation tally, AggregateOutput result) {
+  static boolean supports(MultiLevelAggregation multiLevel, AggregateOutput result) {
     boolean ordered = result.reduction() == StateKind.MIN || result.reduction() == StateKind.MAX;
-    return Arrays.stream(tally.groupTypes().fields())
+    return Arrays.stream(multiLevel.groupTypes().fields())
             .allMatch(group -> LongEncoding.of(group.dataType()).isPresent())
-        && LongEncoding.of(tally.valueType(result))
+        && LongEncoding.of(multiLevel.valueType(result))
             .filter(cell -> cell != LongEncoding.CODED || !ordered)
             .isPresent();
   }
 
-  static BatchCache.Kept run(MultiLevelAggregation tally, BatchCache frames) {
-    return new KernelAggregation(tally).run(frames);
+  static BatchCache.Kept run(MultiLevelAggregation multiLevel, BatchCache batchCache) {
+    return new KernelAggregation(multiLevel).run(batchCache);
   }
 
-  private BatchCache.Kept run(BatchCache frames) {
-    SparkContext context = frames.session().spark().sparkContext();
+  private BatchCache.Kept run(BatchCache batchCache) {
+    SparkContext context = batchCache.session().spark().sparkContext();
     String key =
-        Arrays.stream(tally.groupTypes().fields())
+        Arrays.stream(multiLevel.groupTypes().fields())
             .map(KernelAggregation::normalized)
             .collect(joining(", "));
     columns.addAll(
         List.of(
             GroupingLevel.DAY,
             "struct(" + (key.isEmpty() ? "0" : key) + ")",
-            tally.weighted() ? MultiLevelAggregation.WEIGHT : "1L"));
-    List<KernelPlan.Input> inputs = tally.results().stream().map(this::input).toList();
+            multiLevel.weighted() ? MultiLevelAggregation.WEIGHT : "1L"));
+    List<KernelPlan.Input> inputs = multiLevel.results().stream().map(this::input).toList();
     KernelPlan program =
         new KernelPlan(
-            tally.groupTypes(),
-            tally.outcomeType(),
-            List.copyOf(tally.results()),
+            multiLevel.groupTypes(),
+            multiLevel.outcomeType(),
+            List.copyOf(multiLevel.results()),
             inputs,
-            tally.weighted(),
+            multiLevel.weighted(),
             lanes(),
-            budget(context, frames.session().settings()));
+            budget(context, batchCache.session().settings()));
 
     JavaRDD<InternalRow> rows =
-        frames.internal(tally.rows().selectExpr(columns.toArray(String[]::new)));
-    long bytes = tally.bytes().values().stream().mapToLong(size -> size).sum();
+        batchCache.internal(multiLevel.rows().selectExpr(columns.toArray(String[]::new)));
+    long bytes = multiLevel.bytes().values().stream().mapToLong(size -> size).sum();
     int tasks =
         (int) Math.max(context.defaultParallelism(), Math.min(100_000, bytes / BYTES_PER_TASK));
-    int[] days = tally.bytes().keySet().stream().mapToInt(day -> (int) day.toEpochDay()).toArray();
-    return frames.keep(
+    int[] days =
+        multiLevel.bytes().keySet().stream().mapToInt(day -> (int) day.toEpochDay()).toArray();
+    return batchCache.keep(
         rows.mapPartitionsToPair(part -> new BlockWriter(program, part))
             .repartitionAndSortWithinPartitions(new ByPeriod(tasks, days))
             .mapPartitions(blocks -> new BlockMerger(program, blocks)),
-        tally.outcomeType());
+        multiLevel.outcomeType());
   }
 
   /** Groups are told apart by their bytes, so zero and NaN each need one spelling. */
@@ -100,7 +102,7 @@ final class KernelAggregation {
   }
 
   private KernelPlan.Input input(AggregateOutput result) {
-    DataType type = tally.valueType(result);
+    DataType type = multiLevel.valueType(result);
     LongEncoding cell = LongEncoding.of(type).orElse(LongEncoding.CODED);
     String value = MultiLevelAggregation.value(result.value());
     String column =
@@ -116,12 +118,12 @@ final class KernelAggregation {
   private List<KernelPlan.Lane> lanes() {
     record Key(Optional<Grain> grain, DaySet days, int buckets) {}
     Map<Key, List<KernelPlan.Output>> lanes = new LinkedHashMap<>();
-    for (int number = 0; number < tally.levels().size(); number++) {
-      GroupingLevel level = tally.levels().get(number);
+    for (int number = 0; number < multiLevel.levels().size(); number++) {
+      GroupingLevel level = multiLevel.levels().get(number);
       int buckets = buckets(level);
       Map<Integer, List<Integer>> byBuckets = new TreeMap<>();
-      for (int result : tally.wanted().get(number)) {
-        AggregateOutput asked = tally.results().get(result);
+      for (int result : multiLevel.wanted().get(number)) {
+        AggregateOutput asked = multiLevel.results().get(result);
         byBuckets
             .computeIfAbsent(
                 asked.folds() || asked.needsOrder() ? 1 : buckets, unused -> new ArrayList<>())
@@ -147,7 +149,7 @@ final class KernelAggregation {
 
   private int buckets(GroupingLevel level) {
     Map<LocalDate, Long> periods = new HashMap<>();
-    tally
+    multiLevel
         .bytes()
         .forEach(
             (day, size) ->

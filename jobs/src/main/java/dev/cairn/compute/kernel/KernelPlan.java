@@ -20,7 +20,7 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A tally as the executors see it.
+ * A multi-level aggregation as the executors see it.
  *
  * @param inputs for each result, where its value is in an input row. Such a row starts with its
  *     day, its groups as a struct, and its weight

@@ -76,7 +76,7 @@ public record MultiLevelAggregation(
     return type;
   }
 
-  /** Returns the same tally, asking only for some of the results. */
+  /** Returns the same aggregation, asking only for some of the results. */
   MultiLevelAggregation only(Predicate<AggregateOutput> kept) {
     List<Set<Integer>> fewer =
         wanted.stream()

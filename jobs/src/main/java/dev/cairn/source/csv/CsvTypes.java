@@ -68,7 +68,7 @@ public final class CsvTypes {
                 .formatted(name, Spelling.hint(name, names)));
       }
     }
-    CsvValues[] values = survey(text, options.decimal().orElse(""));
+    CsvValues[] values = dayFingerprints(text, options.decimal().orElse(""));
     CsvTypes types =
         new CsvTypes(
             options,
@@ -106,11 +106,12 @@ public final class CsvTypes {
         .map(known -> known.getString(AMBIGUOUS));
   }
 
-  private static CsvValues[] survey(Dataset<Row> text, String mark) {
+  private static CsvValues[] dayFingerprints(Dataset<Row> text, String mark) {
     int width = text.columns().length;
     MapPartitionsFunction<Row, byte[]> look =
-        rows -> List.of(SerializationUtils.serialize(survey(rows, width, mark))).iterator();
-    CsvValues[] total = survey(Collections.emptyIterator(), width, mark);
+        rows ->
+            List.of(SerializationUtils.serialize(dayFingerprints(rows, width, mark))).iterator();
+    CsvValues[] total = dayFingerprints(Collections.emptyIterator(), width, mark);
     for (byte[] bytes : text.mapPartitions(look, Encoders.BINARY()).collectAsList()) {
       CsvValues[] part = deserialize(bytes);
       IntStream.range(0, width).forEach(i -> total[i].add(part[i]));
@@ -129,7 +130,7 @@ public final class CsvTypes {
     }
   }
 
-  private static CsvValues[] survey(Iterator<Row> rows, int width, String mark) {
+  private static CsvValues[] dayFingerprints(Iterator<Row> rows, int width, String mark) {
     CsvValues[] columns = Stream.generate(CsvValues::new).limit(width).toArray(CsvValues[]::new);
     Optional<String> given = Optional.of(mark).filter(text -> !text.isEmpty());
     rows.forEachRemaining(

@@ -49,7 +49,7 @@ public final class Repeatability {
       Pattern.compile(
           "(current_|session_)?user|is_(account_group_)?member|http_request|(try_)?secret|ai_.*");
 
-  /** Any other, such as {@code table_changes} or {@code read_files}, reads what is not watched. */
+  /** Any other, such as {@code table_changes} or {@code read_files}, reads what is not tracked. */
   private static final Pattern SELF_CONTAINED =
       Pattern.compile(
           "range|stack|json_tuple|(explode|posexplode|inline|variant_explode)(_outer)?");
@@ -67,7 +67,7 @@ public final class Repeatability {
   private final ParsedSql sql;
   private final Supplier<Dataset<Row>> analysed;
 
-  /** {@code analysed} gives the query over views that {@link Engine#view} made. */
+  /** {@code analysed} gives the query over views that {@code Session#view} made. */
   public Repeatability(Session session, ParsedSql sql, Supplier<Dataset<Row>> analysed) {
     this.session = session;
     this.sql = sql;

@@ -43,14 +43,14 @@ final class FileSearch {
       return sides;
     }
     // Files of old days have no rows outside those, so looking there is cheap.
-    DaySet suspects = DaySet.ALL.minus(known.hull());
+    DaySet damageMarkers = DaySet.ALL.minus(known.hull());
     Deque<DayRange> open = new ArrayDeque<>(known.hull().ranges());
     for (int probes = 0; !open.isEmpty(); probes++) {
       DayRange range = open.remove();
       DaySet days = DaySet.between(range.first(), range.last());
       double share = probes < MAX_PROBES ? shareOf(changed, days) : 1;
       if (share >= 0.5 || (share > 0 && days.size() == 1)) {
-        suspects = suspects.plus(days);
+        damageMarkers = damageMarkers.plus(days);
       } else if (share > 0) {
         LocalDate middle = range.first().plusDays(days.size() / 2);
         open.addAll(
@@ -59,7 +59,7 @@ final class FileSearch {
                 new DayRange(middle, range.last())));
       }
     }
-    String condition = TimeSql.within(day, suspects) + " OR " + day + " IS NULL";
+    String condition = TimeSql.within(day, damageMarkers) + " OR " + day + " IS NULL";
     TableChange.Sides narrow = sides.where(condition);
     // Every changed file has a row on some day, so one that is left out means that the answers were
     // off.

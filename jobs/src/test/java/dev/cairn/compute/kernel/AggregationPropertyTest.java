@@ -89,7 +89,7 @@ class AggregationPropertyTest {
             Settings.load(Optional.empty(), Map.of("cairn.compute." + option[0], option[1])),
             Optional.empty());
     try (Warehouse warehouse = store.warehouse();
-        BatchCache frames = new BatchCache(warehouse)) {
+        BatchCache batchCache = new BatchCache(warehouse)) {
       SparkSession spark = warehouse.session().spark();
       List<String> groups =
           IntStream.range(0, seed % 4)
@@ -184,7 +184,7 @@ class AggregationPropertyTest {
                       select -> spark.sql("SELECT " + select + " FROM " + view),
                       bytes,
                       DaySet.ALL),
-                  frames)
+                  batchCache)
               .rows();
 
       spark.conf().set("spark.sql.codegen.wholeStage", false);

@@ -79,7 +79,7 @@ public final class BatchComputation {
     ColumnAliases columnAliases = new ColumnAliases(design);
     this.totals =
         new FormulaColumns(tools.sources(), columnAliases, this.steps, /* values= */ true);
-    this.states = new StateRows(tools.session(), design, columnAliases, work, ledger, stored);
+    this.states = new StateRows(design, columnAliases, work, ledger, stored);
     this.distinctAndPercentiles = new DistinctAndPercentiles(columnAliases, this.steps);
     this.answers =
         tools

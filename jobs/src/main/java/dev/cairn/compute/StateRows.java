@@ -11,7 +11,6 @@ import dev.cairn.plan.State;
 import dev.cairn.plan.StateWork;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.RequestContext;
-import dev.cairn.platform.Session;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.text.Sql;
@@ -36,7 +35,7 @@ import org.apache.spark.sql.Row;
  * on the others.
  */
 public final class StateRows {
-  private final Session session;
+
   private final ColumnAliases columnAliases;
   private final StateWork work;
   private final Ledger ledger;
@@ -46,13 +45,12 @@ public final class StateRows {
   private Map<AggregationRequest, Supplier<CountedRows>> answers = Map.of();
 
   StateRows(
-      Session session,
       MaterializationDesign design,
       ColumnAliases columnAliases,
       StateWork work,
       Ledger ledger,
       Supplier<Dataset<Row>> stored) {
-    this.session = session;
+
     this.columnAliases = columnAliases;
     this.work = work;
     this.ledger = ledger;

@@ -27,7 +27,7 @@ record CacheColumn(String name, String type, boolean indexed) {
   static List<CacheColumn> of(Publication.Table table) {
     Set<String> padded =
         table.stored().metadata().columns().stream()
-            .filter(column -> column.type().startsWith("\"string\"char("))
+            .filter(column -> column.textRules().startsWith("char("))
             .map(TableMetadata.Column::name)
             .collect(Collectors.toSet());
     return table.columns().stream()

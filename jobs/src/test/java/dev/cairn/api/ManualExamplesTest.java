@@ -64,10 +64,9 @@ class ManualExamplesTest {
             written -> assertThat(written).contains("cairn.sales="),
             orders ->
                 assertThat(orders)
-                    .isEqualTo(
-                        "[%s]".formatted(lake.rows("SELECT count(order_id) FROM @shop.orders"))),
+                    .isEqualTo(lake.rows("SELECT count(order_id) FROM @shop.orders").toString()),
             error -> assertThat(error).startsWith("INVALID_QUERY: ").contains("revenue"));
     assertThat(lake.rows("SELECT max(metric_time) <= '2025-01-31' FROM @cairn.sales"))
-        .containsExactly("true");
+        .containsExactly("[true]");
   }
 }

@@ -97,7 +97,8 @@ class QueryCommandsTest {
         .satisfiesExactly(
             line ->
                 assertThat(line)
-                    .isEqualTo("{\"error\":\"Unknown metric 'kilo'. Did you mean 'kilos'?\"}"),
+                    .isEqualTo(
+                        "{\"error\":\"Unknown metric 'kilo'. Did you mean 'kilos'?\",\"code\":\"INVALID_QUERY\"}"),
             line -> assertThat(line).contains("\"error\"", "not JSON"),
             line -> assertThat(line).contains("\"rows\":[[6]]"));
   }

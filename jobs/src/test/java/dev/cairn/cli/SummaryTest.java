@@ -46,6 +46,6 @@ class SummaryTest {
         list(Files.createFile(root.resolve("file")).resolve("last.json"), "--format=json");
     assertThat(outcome.status()).isOne();
     assertThat(outcome.err()).containsOnlyOnce("--summary");
-    assertThat(outcome.out()).isEmpty();
+    assertThat(outcome.out()).startsWith("{\"error\":\"--summary").hasLineCount(1);
   }
 }

@@ -21,7 +21,7 @@ public final class ExecutorKiller extends SparkListener {
 
   @Override
   public void onStageCompleted(SparkListenerStageCompleted stage) {
-    if (!killed && stage.stageInfo().name().startsWith("collect at Frames.java")) {
+    if (!killed && stage.stageInfo().name().startsWith("collect at BatchCache.java")) {
       String mark = "--executor-id " + executorOfStage.get(stage.stageInfo().stageId()) + " ";
       killed =
           ProcessHandle.current()

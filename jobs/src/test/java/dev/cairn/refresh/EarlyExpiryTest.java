@@ -67,7 +67,7 @@ class EarlyExpiryTest {
 
     lake.sql("DELETE FROM @post.orders WHERE parcel = 1");
     assertThat(lake.refused(1, "materialize", "--all").lines())
-        .filteredOn(line -> line.contains("days which are not frozen (2025-04-15)"))
+        .filteredOn(line -> line.matches("Source .* days which are not frozen \\(2025-04-15\\).*"))
         .hasSize(5);
     assertThat(totals(lake)).isEqualTo("[3,3,3,3,3]");
 

@@ -61,9 +61,9 @@ class StateFuzzTest {
             CommitMetadata.class,
             Json.write(new CommitMetadata(1, "id", new Version(3), ledger, "TRUE", null))),
         new Sample(ViewDependencies.class, released("dependence.json")),
-        new Sample(hidden("publish.Register$Content"), released("mirrors.json")),
+        new Sample(hidden("publish.MirrorRegistry$Content"), released("mirrors.json")),
         new Sample(
-            hidden("source.Survey"),
+            hidden("source.DayFingerprints"),
             "{\"parts\":{\"/a.csv\":{\"stamp\":\"1\",\"days\":{\"2025-03-01\":\"2/77\"}}}}"),
         new Sample(
             Lock.Claim.class,

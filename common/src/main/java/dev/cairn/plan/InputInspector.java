@@ -13,7 +13,8 @@ public interface InputInspector {
    * @param days for facts, the days that have rows
    * @param count as in {@link InputCheckpoint}
    * @param keysLost for a dimension, how many of its earlier keys are gone
-   * @param changed days of the facts. {@link DayRange#MIN} stands for rows without a time
+   * @param changed days of the facts. {@link dev.cairn.time.DayRange#MIN} stands for rows without a
+   *     time
    */
   record Observation(String version, DaySet days, long count, long keysLost, StaleDays changed) {}
 

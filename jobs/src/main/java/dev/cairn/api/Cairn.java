@@ -38,7 +38,7 @@ import org.apache.spark.sql.SparkSession;
  * }</pre>
  *
  * <p>A failure that a user can act on is a {@link UserError}, with a stable code. To give a call a
- * time limit or to cancel it, make it inside {@link RequestContext#run}.
+ * time limit or to cancel it, make it inside {@link dev.cairn.platform.RequestContext#run}.
  */
 public final class Cairn {
   private final Platform platform;

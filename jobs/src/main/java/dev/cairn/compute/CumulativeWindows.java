@@ -57,7 +57,7 @@ public final class CumulativeWindows {
         .orElse(rows);
   }
 
-  /** The SQL twin of {@link DayMapping#affects}. */
+  /** The SQL twin of {@link dev.cairn.resolve.DayMapping#affects}. */
   private static String lastPoint(Formula.Window window) {
     if (window.length().isPresent()) {
       Span length = window.length().get();

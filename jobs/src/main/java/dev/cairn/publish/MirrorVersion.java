@@ -16,7 +16,7 @@ import java.util.Optional;
  *
  * @param cairn the version of this format
  * @param table the mirrored table's name, in lower case
- * @param mark the mirrored version, as {@link VersionedTable#versionId} gives it
+ * @param mark the mirrored version, as {@link dev.cairn.table.VersionedTable#idOf} gives it
  * @param shape a hash of the columns and of how the destination arranges them
  */
 record MirrorVersion(

@@ -50,7 +50,7 @@ enum Feature {
   /** At some point the sources begin to drop their older rows. */
   RETENTION(70),
   SMALL_BATCHES(10),
-  PORTABLE_TALLY(12),
+  DATAFRAME_AGGREGATION(12),
   /** Such a history takes several times as long as another. */
   BY_NAME(2);
 

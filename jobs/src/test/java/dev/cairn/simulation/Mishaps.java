@@ -27,7 +27,7 @@ final class Mishaps {
    * A run in which every commit after the first few fails, before it lands or after. Its lock is
    * released even so, since this process lives on and nobody could take it over.
    */
-  record Crash(int commits, boolean landing) implements Step {
+  record Crash(int commits, boolean landing, List<String> options) implements Step {
     @Override
     public void apply(World world) {
       AtomicInteger left = new AtomicInteger(commits);
@@ -37,7 +37,9 @@ final class Mishaps {
               throw new UncheckedIOException(new IOException("Crash"));
             }
           };
-      Supplier<Outcome> run = () -> world.cairn(Run.ALL.command());
+      List<String> command = Run.ALL.command();
+      command.addAll(options);
+      Supplier<Outcome> run = () -> world.cairn(command);
       world.model().runBegins();
       Outcome outcome =
           landing
@@ -125,6 +127,15 @@ final class Mishaps {
       String table = "cairn." + world.project().first().name();
       String columns = String.join(", ", world.project().first().wide().metrics().keySet());
       world.warehouse().execute(table, "DELETE FROM $table WHERE hash(" + columns + ") % 3 <> 1");
+    }
+  }
+
+  /** Someone runs a statement on the view's table. */
+  record WriteToView(String statement) implements Step {
+    @Override
+    public void apply(World world) {
+      Run.ALL.materialize(world);
+      world.warehouse().execute("shop." + View.NAME, statement);
     }
   }
 

@@ -51,7 +51,26 @@ final class Script {
   }
 
   private Step crash() {
-    return new Mishaps.Crash(dice.below(5), dice.chance(40));
+    return new Mishaps.Crash(dice.below(5), dice.chance(40), List.of());
+  }
+
+  private Step writeToView() {
+    return new Mishaps.WriteToView(
+        dice.oneOf(
+            "DELETE FROM $table WHERE id % 3 = 1",
+            "UPDATE $table SET units = 77 WHERE id % 4 = 2",
+            "UPDATE $table SET happened = happened + INTERVAL 1 DAY WHERE id % 5 = 0",
+            "INSERT INTO $table SELECT * FROM $table WHERE id % 4 = 1"));
+  }
+
+  /** The next run finds some batches staged, and a source that has changed since. */
+  private List<Step> crashInViewRebuild(String table) {
+    project = project.with(project.view().orElseThrow().edited());
+    return List.of(
+        new DefinitionSteps.Redefine(project),
+        new Mishaps.Crash(
+            1 + dice.below(3), dice.chance(40), List.of("--set", "cairn.batch.days=3")),
+        changes.any(table));
   }
 
   /** An event that would do nothing by itself comes with a change of rows. */
@@ -101,6 +120,8 @@ final class Script {
       case HOUSEKEEPING -> List.of(dice.oneOf(Housekeeping.values()));
       case UNKNOWN_FEATURE -> List.of(new Mishaps.UnknownFeature());
       case OUTSIDE_WRITE -> List.of(new Mishaps.OutsideWrite());
+      case WRITE_TO_VIEW -> List.of(writeToView());
+      case CRASH_IN_VIEW_REBUILD -> crashInViewRebuild(table);
       case BROKEN_NEIGHBOUR -> List.of(changes.insert(Data.ORDERS), new Mishaps.BrokenNeighbour());
       case REPEATED_KEY -> List.of(new Mishaps.RepeatedKey(Questions.about(dice, project)));
       case DAMAGE ->

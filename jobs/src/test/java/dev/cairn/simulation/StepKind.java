@@ -5,9 +5,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * The kinds of event between two runs. Each seed uses a few, and {@link SqlBuilder} makes them up.
- */
+/** The kinds of event between two runs. Each seed uses a few, and {@link Script} makes them up. */
 enum StepKind {
   INSERT,
   UPDATE,
@@ -32,6 +30,8 @@ enum StepKind {
   RIVAL,
   HOUSEKEEPING,
   OUTSIDE_WRITE,
+  WRITE_TO_VIEW,
+  CRASH_IN_VIEW_REBUILD,
   UNKNOWN_FEATURE,
   BROKEN_NEIGHBOUR,
   REPEATED_KEY,
@@ -59,6 +59,8 @@ enum StepKind {
       case REPEATED_KEY -> setup.has(Feature.JOIN) && !joinedView;
       case PARTIAL_RUN -> !project.gathers();
       case BROKEN_NEIGHBOUR -> !project.gathers() && !setup.has(Feature.LIMIT);
+      case WRITE_TO_VIEW, CRASH_IN_VIEW_REBUILD ->
+          project.hasView(view -> view.strategy().freezes()) && !setup.has(Feature.RETENTION);
       case RIVAL, DAMAGE -> !setup.has(Feature.BY_NAME);
       case VERIFY -> noView && !metrics.contains(MetricKind.CONVERSION);
       default -> true;
@@ -69,6 +71,7 @@ enum StepKind {
   private int weight(Project project) {
     return switch (this) {
       case MOVE_COLUMN -> project.hasView(view -> view.shape() == View.Shape.UNITED) ? 10 : 1;
+      case WRITE_TO_VIEW, CRASH_IN_VIEW_REBUILD -> 8;
       case EDIT, JOINED_CHANGE, KEEP_DIMENSIONS -> 5;
       case UPDATE, CRASH, DAMAGE, RESTORE, RENAME_COLUMN, SPINE_GAP, VERIFY -> 3;
       default -> 1;

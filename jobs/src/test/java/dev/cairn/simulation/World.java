@@ -110,7 +110,7 @@ final class World {
                 "cairn.time-zone=" + project().zone(),
                 "cairn.lock.wait=0s",
                 "cairn.lock.lease=30m",
-                "cairn.compute.tuned=" + !setup().has(Feature.PORTABLE_TALLY),
+                "cairn.compute.tuned=" + !setup().has(Feature.DATAFRAME_AGGREGATION),
                 "cairn.by-name=" + setup().has(Feature.BY_NAME)));
     if (setup().has(Feature.SMALL_BATCHES)) {
       settings.add("cairn.batch.days=31");

@@ -26,8 +26,8 @@ import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
 
 /**
- * Collects requests over one FROM clause into one {@link Counts}, and shares what they have in
- * common.
+ * Collects requests over one FROM clause into one {@link MultiLevelAggregation}, and shares what
+ * they have in common.
  */
 public final class AggregationBuilder {
   private final List<String> groups = new ArrayList<>();

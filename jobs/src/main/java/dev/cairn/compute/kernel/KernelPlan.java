@@ -46,7 +46,7 @@ record KernelPlan(
    * Levels that share a period, so that one task sees all rows of each of their groups.
    *
    * @param grain null for a total
-   * @param days as {@link DaySet#format}
+   * @param days as {@link dev.cairn.time.DaySet#format}
    * @param buckets into how many tasks a period is split by value. Distinct counts of buckets add
    *     up
    */

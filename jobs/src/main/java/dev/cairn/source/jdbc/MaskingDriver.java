@@ -25,9 +25,7 @@ import org.jspecify.annotations.Nullable;
  * the secrets in whatever that throws. A cluster writes Spark's logs where Cairn cannot mask them.
  */
 public final class MaskingDriver implements Driver {
-  /**
-   * The option that holds the {@link MaterializationNode}. Spark hides an option with such a name.
-   */
+  /** The option that holds the {@link Target}. Spark hides an option with such a name. */
   static final String TARGET = "cairn.secret.target";
 
   /** {@code driver} is the name of a class, or empty to look for one. */

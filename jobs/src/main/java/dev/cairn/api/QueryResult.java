@@ -63,7 +63,7 @@ public final class QueryResult {
 
   /** Returns the rows in a private session of Cairn's, not yet computed. */
   public Dataset<Row> dataFrame() {
-    return snapshot.call(answer).rows();
+    return snapshot.call(this::newPlan);
   }
 
   /** Returns the tables that the rows come from. A source that is no table goes by its own name. */
@@ -102,12 +102,18 @@ public final class QueryResult {
         .map(CachedAnswer::rows)
         .orElseGet(
             () -> {
-              // Asking for the session makes the job one of the calling request's.
-              var unused = session().spark();
-              return answer.get().rows().collectAsList().stream()
+              return newPlan().collectAsList().stream()
                   .map(row -> JavaValues.of(row, session().zone()))
                   .toList();
             });
+  }
+
+  /** Spark's plan remembers a stage that was cancelled, so each attempt gets a plan of its own. */
+  private Dataset<Row> newPlan() {
+    Dataset<Row> rows = answer.get().rows();
+    // Asking for the session makes this thread's jobs those of the calling request.
+    var unused = session().spark();
+    return rows.selectExpr("*");
   }
 
   private String redacted(Supplier<String> text) {

@@ -10,6 +10,7 @@ import dev.cairn.api.Cairn;
 import dev.cairn.api.ProjectSnapshot;
 import dev.cairn.api.QueryResult;
 import dev.cairn.catalog.TableFormats;
+import dev.cairn.config.Secrets;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.loader.DefinitionFiles;
@@ -119,7 +120,7 @@ abstract class BaseCommand implements Callable<Integer> {
   }
 
   private int attempt() {
-    UnaryOperator<String> redact = UnaryOperator.identity();
+    UnaryOperator<String> redact = text -> Secrets.latest().redact(text);
     try {
       summary.ifPresent(file -> file.start(earlyStorage()));
       Cairn cairn = open(Optional.ofNullable(warehouse));

@@ -2,9 +2,13 @@ package dev.cairn.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cairn.config.Secrets;
 import dev.cairn.error.ErrorCode;
+import dev.cairn.error.UserError;
+import dev.cairn.text.Json;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -41,6 +45,8 @@ public final class Main {
           DemoCommand.class,
           CommandLine.HelpCommand.class);
 
+  private static final Pattern JSON_FORMAT = Pattern.compile(" --format[ =](?i:json)( |$)");
+
   private Main() {}
 
   public static void main(String[] args) {
@@ -58,7 +64,7 @@ public final class Main {
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false)
         .setUsageHelpWidth(100)
-        .setParameterExceptionHandler((mistake, unused) -> explain(mistake, err));
+        .setParameterExceptionHandler((mistake, unused) -> explain(mistake, args, out, err));
     line.getSubcommands()
         .values()
         .forEach(
@@ -91,7 +97,17 @@ public final class Main {
     return named.isEmpty() ? COMMANDS : named;
   }
 
-  private static int explain(CommandLine.ParameterException mistake, PrintWriter err) {
+  private static int explain(
+      CommandLine.ParameterException mistake, String[] args, PrintWriter out, PrintWriter err) {
+    // The parser may have stopped before it came to the format.
+    if (JSON_FORMAT.matcher(String.join(" ", args)).find()) {
+      out.println(
+          Json.write(
+              BaseCommand.errorJson(
+                  new UserError(ErrorCode.INVALID_ARGUMENT, String.valueOf(mistake.getMessage())),
+                  Secrets.latest()::redact)));
+      out.flush();
+    }
     err.println(mistake.getMessage());
     CommandLine.UnmatchedArgumentException.printSuggestions(mistake, err);
     err.println("See: " + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help");

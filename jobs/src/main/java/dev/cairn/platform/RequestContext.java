@@ -17,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
@@ -33,11 +34,16 @@ public final class RequestContext {
   /** How long cancelled work gets to let go of its lock. */
   private static final Duration GRACE = Duration.ofSeconds(60);
 
-  private static final long POLL_MILLIS = 100;
+  static final long POLL_MILLIS = 100;
 
   /** Threads inherit it, just as they inherit the tags of Spark's jobs. */
-  private static final InheritableThreadLocal<RequestContext> CURRENT =
-      new InheritableThreadLocal<>();
+  private static final InheritableThreadLocal<Call> CURRENT = new InheritableThreadLocal<>();
+
+  /**
+   * One call of {@link #run}. A thread that outlives it, as one of the host's pools may, is no
+   * longer part of it.
+   */
+  private record Call(RequestContext request, AtomicBoolean ended) {}
 
   private final Clock clock;
   private final Optional<Duration> timeout;
@@ -72,8 +78,13 @@ public final class RequestContext {
     CompletableFuture<T> result =
         CompletableFuture.supplyAsync(
             () -> {
-              CURRENT.set(this);
-              return work.get();
+              Call call = new Call(this, new AtomicBoolean());
+              CURRENT.set(call);
+              try {
+                return work.get();
+              } finally {
+                call.ended().set(true);
+              }
             },
             task -> Threads.start("cairn-request", task));
     await(result);
@@ -86,18 +97,22 @@ public final class RequestContext {
   }
 
   /**
-   * Waits for the work, and cancels its jobs once that is called for. An interrupt cancels it too.
+   * Waits for the work, and cancels its jobs once that is called for. An interrupt cancels it too,
+   * and so does the cancellation of a request that it runs within.
    */
   private void await(CompletableFuture<?> work) {
     Instant limit = timeout.map(Instant.now()::plus).orElse(Instant.MAX);
     while (cancelled == null && !ends(work)) {
-      if (Thread.currentThread().isInterrupted()) {
+      Optional<UserError> outer = cancellation();
+      if (outer.isPresent()) {
+        cancelled = outer.get();
+      } else if (Thread.currentThread().isInterrupted()) {
         cancel();
       } else if (Instant.now().isAfter(limit)) {
         cancelled =
             new UserError(
                 ErrorCode.TIMED_OUT,
-                "Timed out after %s. Every table is whole, and the next run goes on from the last commit."
+                "Timed out after %s. Every table is whole, and a run goes on from its last commit when it is repeated."
                     .formatted(NumberFormats.time(timeout.orElseThrow())));
       }
     }
@@ -122,7 +137,7 @@ public final class RequestContext {
       cancelled =
           new UserError(
               ErrorCode.CANCELLED,
-              "The work was stopped. Every table is whole, and the next run goes on from the last commit.");
+              "The work was stopped. Every table is whole, and a run goes on from its last commit when it is repeated.");
     }
   }
 
@@ -133,12 +148,12 @@ public final class RequestContext {
 
   /** Does some work that no request can cancel, such as recording how a cancelled run ended. */
   public static <T> T uncancellable(Supplier<T> work) {
-    Optional<RequestContext> request = current();
+    Optional<Call> call = Optional.ofNullable(CURRENT.get());
     CURRENT.remove();
     try {
       return work.get();
     } finally {
-      request.ifPresent(CURRENT::set);
+      call.ifPresent(CURRENT::set);
     }
   }
 
@@ -165,7 +180,9 @@ public final class RequestContext {
   }
 
   static Optional<RequestContext> current() {
-    return Optional.ofNullable(CURRENT.get());
+    return Optional.ofNullable(CURRENT.get())
+        .filter(call -> !call.ended().get())
+        .map(Call::request);
   }
 
   /** Returns the tag of its Spark jobs. */

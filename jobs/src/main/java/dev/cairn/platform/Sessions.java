@@ -146,7 +146,7 @@ final class Sessions {
         Map.entry("spark.driver.host", "127.0.0.1"),
         Map.entry("spark.driver.bindAddress", "127.0.0.1"),
         Map.entry("spark.ui.enabled", "false"),
-        // VACUUM would list a table in 10,000 tasks.
+        // Spark would list many folders in up to 10,000 tasks.
         Map.entry(
             "spark.sql.sources.parallelPartitionDiscovery.parallelism", String.valueOf(cores)),
         Map.entry("spark.sql.codegen.cache.maxEntries", "2000"),

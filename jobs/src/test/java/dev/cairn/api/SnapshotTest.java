@@ -82,6 +82,21 @@ class SnapshotTest {
     }
   }
 
+  @Test
+  void aResultThatWasCancelledCanBeAskedForAgain() {
+    try (ProjectSnapshot snapshot = cairn.snapshot()) {
+      QueryResult slow =
+          snapshot.sql(
+              "SELECT count(*) FROM range(0, 2, 1, 2) WHERE reflect('java.lang.Thread', 'sleep', 1500L) = 'null'");
+      assertThat(slow.columns()).hasSize(1);
+      assertThatThrownBy(
+              () -> new RequestContext().withTimeout(Duration.ofMillis(700)).run(slow::rows))
+          .isInstanceOf(UserError.class);
+
+      assertThat(slow.rows()).containsExactly(List.of(2L));
+    }
+  }
+
   private static QueryResult ask(ProjectSnapshot snapshot, int thread) {
     String from = "2025-01-" + (10 + thread);
     return switch (thread % 4) {

@@ -7,6 +7,7 @@ import dev.cairn.Shop;
 import dev.cairn.time.Times;
 import java.nio.file.Path;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -93,5 +94,21 @@ class ArgumentsTest {
                 ResultTable.row("", null),
                 ResultTable.row("x,\"y\"", 0.00001)));
     assertThat(resultTable.csv()).isEqualTo("a,b\n'=1+1,-2\n\"\",\n\"x,\"\"y\"\"\",0.000010\n");
+  }
+
+  @Test
+  void anErrorInJsonHasItsCodeAndNoSecret() {
+    for (List<String> mistake :
+        List.of(
+            List.of("--bogus=password=hunter22"),
+            List.of("--config", "/nowhere/x?password=hunter22"))) {
+      List<String> words = new ArrayList<>(List.of("materialize", "--all"));
+      words.addAll(mistake);
+      words.addAll(List.of("--format", "json"));
+      Lakehouse.Outcome outcome = Lakehouse.runExactly(words);
+      assertThat(outcome.status()).isEqualTo(2);
+      assertThat(outcome.json().path("code").asText()).startsWith("INVALID_");
+      assertThat(outcome.out()).contains("password=***").doesNotContain("hunter22");
+    }
   }
 }

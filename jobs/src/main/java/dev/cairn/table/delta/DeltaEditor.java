@@ -99,7 +99,17 @@ final class DeltaEditor implements TableEditor {
 
   @Override
   public void vacuum() {
-    session.sql("VACUUM " + sql);
+    if (!session.capabilities().sparkInternals()) {
+      session.sql("VACUUM " + sql);
+      return;
+    }
+    try (Session own = session.sibling()) {
+      // By default, Delta lists even the smallest table in 10,000 tasks.
+      own.spark()
+          .conf()
+          .set("spark.sql.sources.parallelPartitionDiscovery.parallelism", own.cores());
+      own.sql("VACUUM " + sql);
+    }
   }
 
   private void write(DataFrameWriter<Row> writer) {

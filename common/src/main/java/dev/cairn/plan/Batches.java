@@ -1,15 +1,20 @@
 package dev.cairn.plan;
 
 import dev.cairn.time.DayRange;
+import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.function.ToLongFunction;
 
 /** Cuts a long run into stretches of the calendar, each of which is committed on its own. */
 public final class Batches {
   private static final int MONTH_ALIGNED_FROM = 62;
+
+  /** Reading this much again takes less time than a commit. */
+  private static final long CHEAP_BYTES = 16L << 20;
 
   private Batches() {}
 
@@ -45,5 +50,21 @@ public final class Batches {
         start++;
       }
     }
+  }
+
+  /** Returns the same batches, or a single one if they would read much of the same data again. */
+  public static List<DayRange> withoutRescans(
+      List<DayRange> batches, ToLongFunction<DaySet> scanned) {
+    if (batches.size() == 1) {
+      return batches;
+    }
+    long once = scanned.applyAsLong(DaySet.ALL);
+    long again =
+        batches.stream()
+                .mapToLong(
+                    batch -> scanned.applyAsLong(DaySet.between(batch.first(), batch.last())))
+                .sum()
+            - once;
+    return again > Math.max(CHEAP_BYTES, once / 2) ? DaySet.ALL.ranges() : batches;
   }
 }

@@ -77,14 +77,16 @@ public final class RowsSql {
     if (own.columns.keySet().stream().anyMatch(term -> SqlTokens.hasWindowFunction(term.expr()))) {
       // The function has to see the rows of the other days too.
       String condition = TimeSql.within(day(), days);
-      return from("(SELECT * FROM %s WHERE %s) %s".formatted(own.select(""), condition, own.alias));
+      return from(
+          "(SELECT * FROM %s WHERE %s) %s"
+              .formatted(own.select(relations.of(facts.source())), condition, own.alias));
     }
-    return from(own.select(" WHERE " + TimeSql.within(day, days)));
+    return from(own.select(relations.of(facts, days) + " WHERE " + TimeSql.within(day, days)));
   }
 
   /** Returns what follows FROM, for all fact rows, those without a time included. */
   public String fromAll() {
-    return from(own.select(""));
+    return from(own.select(relations.of(facts, DaySet.ALL)));
   }
 
   private String from(String ownRows) {
@@ -93,7 +95,7 @@ public final class RowsSql {
     joined.forEach(
         (join, side) ->
             sql.append(full.test(join) ? "\nFULL OUTER JOIN " : "\nLEFT JOIN ")
-                .append(side.select(""))
+                .append(side.select(relations.of(join)))
                 .append(" ON ")
                 .append(conditions.next()));
     return sql.toString();
@@ -142,7 +144,7 @@ public final class RowsSql {
       return alias + "." + columns.computeIfAbsent(term, unused -> "cairn__" + columns.size());
     }
 
-    String select(String where) {
+    String select(String from) {
       String terms =
           columns.entrySet().stream()
               .map(
@@ -150,7 +152,7 @@ public final class RowsSql {
                       TimeSql.term(source, column.getKey(), relations) + " AS " + column.getValue())
               .collect(joining(", "));
       String list = terms.isEmpty() ? "*" : everyColumn ? "*, " + terms : terms;
-      return "(SELECT %s FROM %s%s) %s".formatted(list, relations.of(source), where, alias);
+      return "(SELECT %s FROM %s) %s".formatted(list, from, alias);
     }
   }
 }

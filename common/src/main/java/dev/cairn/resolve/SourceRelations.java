@@ -17,6 +17,18 @@ public interface SourceRelations {
   /** Returns SQL that names the source's rows, ready for a FROM clause. */
   String of(Source source);
 
+  /**
+   * Returns the same for facts of which only some days are read. The other days may be left out.
+   */
+  default String of(Facts facts, DaySet days) {
+    return of(facts.source());
+  }
+
+  /** Returns the same for a joined source. The rows that no fact is joined to may be left out. */
+  default String of(Join join) {
+    return of(join.target());
+  }
+
   /** Returns the type of a time expression over the source, and refuses what is not a time. */
   TimeType timeType(Source source, String expr);
 

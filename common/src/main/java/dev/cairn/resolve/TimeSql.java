@@ -1,6 +1,7 @@
 package dev.cairn.resolve;
 
 import static dev.cairn.text.Sql.literal;
+import static java.util.stream.Collectors.joining;
 
 import dev.cairn.error.ErrorCode;
 import dev.cairn.model.Origin;
@@ -10,13 +11,22 @@ import dev.cairn.text.SqlTokens;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
+import java.time.LocalDate;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
  * SQL for times. Days are cut in the session's time zone; a time without a zone stays as written.
  */
 public final class TimeSql {
+  /** Each range costs every row two comparisons, and hundreds make code too large to compile. */
+  private static final int MAX_RANGES = 16;
+
+  private static final long MAX_MASKED_DAYS = 20_000;
+
   private TimeSql() {}
 
   /** Returns a term over its source's columns. */
@@ -104,7 +114,23 @@ public final class TimeSql {
     if (days.equals(DaySet.ALL)) {
       return day + " IS NOT NULL";
     }
-    return days.isEmpty() ? "FALSE" : anyOf(day, days.ranges());
+    if (days.ranges().size() <= MAX_RANGES) {
+      return days.isEmpty() ? "FALSE" : anyOf(day, days.ranges());
+    }
+    // A few ranges let a table skip files, and a byte for each day closes the gaps that they span.
+    DaySet gaps =
+        DaySet.ofRanges(
+            days.hull().minus(days).ranges().stream()
+                .sorted(Comparator.comparingLong(DayRange::size).reversed())
+                .skip(MAX_RANGES - 1));
+    if (gaps.hull().size() > MAX_MASKED_DAYS) {
+      return anyOf(day, days.ranges());
+    }
+    Set<LocalDate> excluded = gaps.days().collect(Collectors.toSet());
+    String mask =
+        gaps.hull().days().map(each -> excluded.contains(each) ? "00" : "01").collect(joining());
+    return "(%s AND substring(X'01%s', greatest(datediff(%s, %s) + 2, 1), 1) != X'00')"
+        .formatted(anyOf(day, days.plus(gaps).ranges()), mask, day, literal(gaps.first()));
   }
 
   /** Does the same, and takes in the rows without a day if {@code days} has those. */

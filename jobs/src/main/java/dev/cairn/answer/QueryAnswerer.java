@@ -12,16 +12,14 @@ import dev.cairn.platform.Lazy;
 import dev.cairn.platform.Session;
 import dev.cairn.resolve.AdHocQuery;
 import dev.cairn.resolve.Field;
+import dev.cairn.resolve.ForwardingRelations;
 import dev.cairn.resolve.ResolvedQuery;
-import dev.cairn.resolve.SourceRelations;
 import dev.cairn.source.UniqueKeyCheck;
 import dev.cairn.store.Store;
 import dev.cairn.text.Sql;
-import dev.cairn.time.DaySet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -105,7 +103,7 @@ public final class QueryAnswerer {
   /** Returns the SQL that defines a query's answer, with sources named as their definitions do. */
   public String explain(AdHocQuery question) {
     return question.sql(
-        new SourceRelations() {
+        new ForwardingRelations(sources) {
           @Override
           public String of(Source source) {
             if (source.origin() instanceof Origin.Table table) {
@@ -114,21 +112,6 @@ public final class QueryAnswerer {
             return source.origin() instanceof Origin.Query query
                 ? Sql.enclose(query.sql())
                 : quote(source.name());
-          }
-
-          @Override
-          public DaySet days(Source source, UnaryOperator<String> query) {
-            return sources.days(source, query);
-          }
-
-          @Override
-          public boolean decidesAlike(String filter) {
-            return sources.decidesAlike(filter);
-          }
-
-          @Override
-          public TimeType timeType(Source source, String expr) {
-            return sources.timeType(source, expr);
           }
         });
   }

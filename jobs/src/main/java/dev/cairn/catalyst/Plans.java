@@ -150,4 +150,14 @@ public final class Plans {
     Arrays.setAll(flags, i -> i == 0);
     return Trees.make(InlineCTE.class, flags).apply(plan);
   }
+
+  /** Returns the size of the files that Spark has listed for some rows. */
+  public static long listedBytes(Dataset<Row> rows) {
+    return Trees.all(rows.queryExecution().analyzed())
+        .filter(node -> node.nodeName().equals("LogicalRelation"))
+        .mapToLong(
+            node ->
+                (Long) Trees.call(Trees.call(Trees.argument(node, 0), "location"), "sizeInBytes"))
+        .sum();
+  }
 }

@@ -67,7 +67,8 @@ public final class Trees {
     return reflect(() -> MethodUtils.invokeMethod(target, method, scala(arguments)));
   }
 
-  static <T> T make(Class<T> type, Object... arguments) {
+  /** Calls a constructor. A Java list stands for a Scala one. */
+  public static <T> T make(Class<T> type, Object... arguments) {
     return reflect(() -> ConstructorUtils.invokeConstructor(type, scala(arguments)));
   }
 

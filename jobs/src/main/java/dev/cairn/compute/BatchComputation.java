@@ -72,7 +72,7 @@ public final class BatchComputation {
       List<ComputeStep> steps,
       StateWork work,
       Ledger ledger,
-      Supplier<Dataset<Row>> stored) {
+      Function<DaySet, Dataset<Row>> stored) {
     this.tools = tools;
     this.design = design;
     this.steps = steps.stream().filter(step -> !step.isEmpty()).toList();

@@ -10,13 +10,14 @@ import dev.cairn.plan.TrackedInput;
 import dev.cairn.platform.Memo;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Field;
+import dev.cairn.resolve.ForwardingRelations;
 import dev.cairn.resolve.Join;
+import dev.cairn.resolve.RowsSql;
 import dev.cairn.resolve.SourceExpression;
-import dev.cairn.resolve.SourceRelations;
-import dev.cairn.resolve.TimeSql;
 import dev.cairn.source.Sources;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
+import dev.cairn.time.Grain;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -26,14 +27,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Rewrites the joins of a scan to go through {@link CodedDimension}s, where they can. It lasts for
- * a run.
+ * Rewrites the joins of a scan to go through {@link CodedDimension}s, where they can. A join and
+ * those that follow from it become one lookup, so the facts meet none of them. It lasts for a run.
  */
-public final class DimensionLookups implements SourceRelations {
+public final class DimensionLookups extends ForwardingRelations {
   private static final long MAX_BYTES = 512L << 20;
   private static final Set<String> WHOLE = Set.of("tinyint", "smallint", "int", "bigint");
 
@@ -42,28 +42,19 @@ public final class DimensionLookups implements SourceRelations {
   private final Map<Source, String> views = new ConcurrentHashMap<>();
 
   public DimensionLookups(Sources sources) {
+    super(sources);
     this.sources = sources;
   }
 
   @Override
-  public String of(Source source) {
-    String view = views.get(source);
-    return view == null ? sources.of(source) : view;
+  public String of(Facts facts, DaySet days) {
+    return sources.scans().of(facts, days);
   }
 
   @Override
-  public DaySet days(Source source, UnaryOperator<String> query) {
-    return sources.days(source, query);
-  }
-
-  @Override
-  public boolean decidesAlike(String filter) {
-    return sources.decidesAlike(filter);
-  }
-
-  @Override
-  public TimeType timeType(Source source, String expr) {
-    return sources.timeType(source, expr);
+  public String of(Join join) {
+    String view = views.get(join.target());
+    return view == null ? sources.scans().of(join) : view;
   }
 
   /**
@@ -71,41 +62,70 @@ public final class DimensionLookups implements SourceRelations {
    */
   UnaryOperator<Field> rewriting(Facts facts, Collection<Field> fields, BatchCache batchCache) {
     Map<Field, Field> rewritten = new HashMap<>();
-    Set<Join> onTheWay =
+    for (Join join :
         fields.stream()
-            .flatMap(field -> field.joins().filter(join -> !field.join().equals(Optional.of(join))))
-            .collect(Collectors.toSet());
-    Map<Join, List<Field>> byJoin =
-        fields.stream()
+            .flatMap(Field::joins)
             .distinct()
-            .filter(field -> field.join().isPresent())
-            .collect(Collectors.groupingBy(field -> field.join().get()));
-    byJoin.forEach(
-        (join, own) -> {
-          if (!onTheWay.contains(join) && suits(facts, join)) {
-            List<SourceExpression> terms =
-                own.stream()
-                    .map(Field::term)
-                    .sorted(Comparator.comparing(SourceExpression::hash))
-                    .toList();
-            dimensions
-                .get(
-                    List.of(TrackedInput.targetOf(join), terms),
-                    () -> encode(join, terms, batchCache))
-                .map(dimension -> through(join, dimension))
-                .ifPresent(
-                    coded ->
-                        own.forEach(
-                            field ->
-                                rewritten.put(
-                                    field,
-                                    new Field(
-                                        Optional.of(coded),
-                                        SourceExpression.of(
-                                            "value" + terms.indexOf(field.term()))))));
-          }
-        });
+            .filter(join -> suits(facts, join))
+            .toList()) {
+      List<Field> reached =
+          fields.stream().distinct().filter(field -> field.joins().anyMatch(join::equals)).toList();
+      if (reached.stream().allMatch(field -> followsFrom(join, field))) {
+        List<Field> values =
+            reached.stream()
+                .map(field -> seenFrom(join, field))
+                .sorted(Comparator.comparing(Field::hash))
+                .toList();
+        dimensions
+            .get(
+                List.of(TrackedInput.targetOf(join), values),
+                () -> encode(join, values, batchCache))
+            .map(dimension -> through(join, dimension))
+            .ifPresent(
+                coded ->
+                    reached.forEach(
+                        field ->
+                            rewritten.put(
+                                field,
+                                new Field(
+                                    Optional.of(coded),
+                                    SourceExpression.of(
+                                        "value" + values.indexOf(seenFrom(join, field)))))));
+      }
+    }
     return field -> rewritten.getOrDefault(field, field);
+  }
+
+  /** Returns whether the row that a join finds is all that decides a field. */
+  private static boolean followsFrom(Join first, Field field) {
+    return field
+        .join()
+        .filter(
+            join ->
+                join.equals(first)
+                    || TrackedInput.fieldsOf(join).allMatch(left -> followsFrom(first, left)))
+        .isPresent();
+  }
+
+  /** Returns such a field as it would be if the rows of that join were the facts. */
+  private static Field seenFrom(Join first, Field field) {
+    return new Field(
+        field
+            .join()
+            .filter(join -> !join.equals(first))
+            .map(
+                join ->
+                    new Join(
+                        join.target(),
+                        join.keys().stream()
+                            .map(key -> new Join.Key(seenFrom(first, key.left()), key.right()))
+                            .toList(),
+                        join.validity()
+                            .map(
+                                valid ->
+                                    new Join.Validity(
+                                        seenFrom(first, valid.at()), valid.start(), valid.end())))),
+        field.term());
   }
 
   private boolean suits(Facts facts, Join join) {
@@ -123,16 +143,21 @@ public final class DimensionLookups implements SourceRelations {
         && WHOLE.contains(sources.typeOf(source, term.expr()).catalogString());
   }
 
-  private Optional<CodedDimension> encode(
-      Join join, List<SourceExpression> terms, BatchCache batchCache) {
+  private Optional<CodedDimension> encode(Join join, List<Field> fields, BatchCache batchCache) {
+    // These rows are read whole, so they need no time.
+    Facts target = new Facts(join.target(), "NULL", Grain.DAY);
+    RowsSql rows = new RowsSql(target, this);
+    UnaryOperator<Field> rewrite = rewriting(target, fields, batchCache);
+    String key = rows.column(Field.own(SourceExpression.of(asLong(join.keys().get(0).right()))));
     String values =
-        IntStream.range(0, terms.size())
-            .mapToObj(i -> TimeSql.term(join.target(), terms.get(i), sources) + " AS value" + i)
+        IntStream.range(0, fields.size())
+            .mapToObj(i -> rows.column(rewrite.apply(fields.get(i))) + " AS value" + i)
             .collect(joining(", "));
-    String query =
-        "SELECT %s, struct(%s) FROM %s"
-            .formatted(asLong(join.keys().get(0).right()), values, sources.of(join.target()));
-    return CodedDimension.of(sources.session().sql(query), batchCache);
+    return CodedDimension.of(
+        sources
+            .session()
+            .sql("SELECT %s, struct(%s) FROM %s".formatted(key, values, rows.fromAll())),
+        batchCache);
   }
 
   private Join through(Join join, CodedDimension dimension) {

@@ -9,7 +9,6 @@ import dev.cairn.plan.Ledger;
 import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.State;
 import dev.cairn.plan.StateWork;
-import dev.cairn.platform.Lazy;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.TimeSql;
@@ -39,7 +38,7 @@ public final class StateRows {
   private final ColumnAliases columnAliases;
   private final StateWork work;
   private final Ledger ledger;
-  private final Supplier<Dataset<Row>> stored;
+  private final Function<DaySet, Dataset<Row>> stored;
   private final List<AggregationRequest> aggregationRequests = new ArrayList<>();
   private final List<AggregationRequest> added = new ArrayList<>();
   private Map<AggregationRequest, Supplier<CountedRows>> answers = Map.of();
@@ -49,12 +48,12 @@ public final class StateRows {
       ColumnAliases columnAliases,
       StateWork work,
       Ledger ledger,
-      Supplier<Dataset<Row>> stored) {
+      Function<DaySet, Dataset<Row>> stored) {
 
     this.columnAliases = columnAliases;
     this.work = work;
     this.ledger = ledger;
-    this.stored = new Lazy<>(stored);
+    this.stored = stored;
     if (!work.replaced().isEmpty()) {
       aggregationRequests.addAll(wantsFor(design.states(), state -> work.replaced()));
     }
@@ -117,7 +116,7 @@ public final class StateRows {
     if (!filled.isEmpty()) {
       parts.add(
           stored
-              .get()
+              .apply(old)
               .where(TimeSql.within(quote(MaterializationDesign.STATE_DAY), old))
               .where(Sql.anyNotNull(filled))
               .selectExpr(columns.toArray(String[]::new)));

@@ -335,4 +335,11 @@ public final class MaterializationAssessment implements Assessment {
     return bytes.get(
         facts, () -> withRows.isEmpty() ? new TreeMap<>() : sources.bytes(facts, withRows));
   }
+
+  /** Estimates what one scan of some days reads, with the other rows of their files. */
+  public long scannedBytes(Facts facts, DaySet days) {
+    return sources
+        .scans()
+        .bytes(facts, days, plan().factDays().getOrDefault(facts.hash(), DaySet.NONE));
+  }
 }

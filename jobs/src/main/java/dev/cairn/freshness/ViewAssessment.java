@@ -270,6 +270,20 @@ public final class ViewAssessment implements Assessment {
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum, TreeMap::new));
   }
 
+  /**
+   * Estimates what one scan of the timed tables reads for some days, with the other rows of their
+   * files.
+   */
+  public long scannedBytes(DaySet days) {
+    return timed()
+        .mapToLong(
+            input ->
+                sources
+                    .scans()
+                    .bytes(input.facts(), input.reach().reads(days), plan().sourceDays()))
+        .sum();
+  }
+
   private Stream<Map.Entry<LocalDate, Long>> bytesByDay(SourceUse input, DaySet days) {
     DaySet read = input.reach().reads(days);
     return read.isEmpty()

@@ -22,7 +22,7 @@ final class ChangedDays {
    */
   static DaySet since(StoredTable stored, Version version, Optional<String> time) {
     VersionedTable table = stored.table();
-    Optional<TableMetadata.Column> column = time.flatMap(stored::timeColumn);
+    Optional<TableMetadata.Column> column = time.flatMap(stored.metadata()::timeColumn);
     return DaySet.union(
         table.commitsAfter(version).stream()
             .filter(Commit::changesRows)

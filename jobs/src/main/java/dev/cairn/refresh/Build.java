@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.function.Function;
 import java.util.function.ObjDoubleConsumer;
+import java.util.function.ToLongFunction;
 
 /** The writes that carry out one node's plan, while its lock is held. */
 interface Build {
@@ -44,10 +45,18 @@ interface Build {
         : new MaterializationBuild((MaterializationAssessment) assessment, sources, tables);
   }
 
-  /** Returns ranges that cover the calendar, given the bytes to read for each day that has rows. */
-  static List<DayRange> cut(Session session, NavigableMap<LocalDate, Long> bytes) {
+  /**
+   * Returns ranges that cover the calendar. Where files mix the days, so that each batch would scan
+   * them all again, that is one range.
+   *
+   * @param bytes what has to be read for each day that has rows
+   * @param scanned estimates what one scan reads for the days of a range
+   */
+  static List<DayRange> cut(
+      Session session, NavigableMap<LocalDate, Long> bytes, ToLongFunction<DaySet> scanned) {
     long limit = bytes.isEmpty() ? 1 : session.settings().batchBytesPerCore() * session.cores();
-    return Batches.cut(bytes, limit, session.settings().batchDays());
+    return Batches.withoutRescans(
+        Batches.cut(bytes, limit, session.settings().batchDays()), scanned);
   }
 
   /** Returns the batches in the order in which they have to run. */

@@ -11,6 +11,7 @@ import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.Plan;
 import dev.cairn.plan.StateWork;
 import dev.cairn.platform.Parallel;
+import dev.cairn.resolve.Facts;
 import dev.cairn.source.Sources;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /** Builds a materialization: first the batches of its migrations, then those of its days. */
@@ -93,12 +95,20 @@ final class MaterializationBuild implements Build {
   private List<Batch> cut(Phase phase, StateWork work) {
     List<ComputeStep> timed =
         stepsOf(phase).stream().filter(step -> step.table().time().isPresent()).toList();
-    NavigableMap<LocalDate, Long> bytes = assessment.bytesByDay(plan.reads(work, timed));
+    Map<Facts, DaySet> reads = plan.reads(work, timed);
+    NavigableMap<LocalDate, Long> bytes = assessment.bytesByDay(reads);
     DaySet days = DaySet.union(timed.stream().map(ComputeStep::days)).plus(work.days());
     bytes.keySet().removeIf(day -> !days.contains(day));
     days.intersect(plan.sourceDays()).days().forEach(day -> bytes.putIfAbsent(day, 0L));
     List<Batch> batches = new ArrayList<>();
-    for (DayRange range : Build.cut(sources.session(), bytes)) {
+    ToLongFunction<DaySet> scanned =
+        range ->
+            reads.entrySet().stream()
+                .mapToLong(
+                    read ->
+                        assessment.scannedBytes(read.getKey(), read.getValue().intersect(range)))
+                .sum();
+    for (DayRange range : Build.cut(sources.session(), bytes, scanned)) {
       Map<LocalDate, Long> own = bytes.subMap(range.first(), true, range.last(), true);
       long size = own.values().stream().mapToLong(value -> value).sum();
       batches.add(

@@ -71,15 +71,13 @@ final class Pipeline {
           .sorted(Comparator.comparing(run -> run.node().nodeStorage().wide().toString()))
           .forEach(run -> run.attempt(() -> admit(run, unlocked)));
       Sources sources = pinnedSources.sources();
-      try (WarmUp warmUp = new WarmUp()) {
-        locked(runs).forEach(run -> run.attempt(() -> plan(run, sources, warmUp)));
-        List<NodeRun> planned = locked(runs);
-        total = planned.stream().mapToLong(NodeRun::weight).sum();
-        DimensionLookups lookups = new DimensionLookups(sources);
-        for (int first = 0; first < planned.size(); first += TOGETHER) {
-          build(
-              planned.subList(first, Math.min(planned.size(), first + TOGETHER)), sources, lookups);
-        }
+
+      locked(runs).forEach(run -> run.attempt(() -> plan(run, sources)));
+      List<NodeRun> planned = locked(runs);
+      total = planned.stream().mapToLong(NodeRun::weight).sum();
+      DimensionLookups lookups = new DimensionLookups(sources);
+      for (int first = 0; first < planned.size(); first += TOGETHER) {
+        build(planned.subList(first, Math.min(planned.size(), first + TOGETHER)), sources, lookups);
       }
     } finally {
       runs.forEach(NodeRun::unlock);
@@ -122,7 +120,7 @@ final class Pipeline {
     }
   }
 
-  private void plan(NodeRun run, Sources sources, WarmUp warmUp) {
+  private void plan(NodeRun run, Sources sources) {
     Node node = run.node();
     progress.phase(node.name() + ": looking for changes", 0, 0);
     node.nodeStorage().requireEnvironment();
@@ -135,11 +133,9 @@ final class Pipeline {
             nodeRequests.apply(node),
             SnapshotStore::writable,
             UnaryOperator.identity());
-    warmUp.beforePlanning(sources, assessment);
     List<Refusal> refusals = assessment.refusals(maxScan);
     run.assessed(assessment);
     Refusal.throwIfAny(refusals);
-    warmUp.afterPlanning(sources, assessment);
     announce.accept(assessment);
     NodeTables tables = new NodeTables(assessment, run.lease());
     if (node instanceof MaterializationNode target

@@ -39,8 +39,9 @@ final class StatesUpdate {
     return ledger;
   }
 
-  Dataset<Row> rows() {
-    return writer.table().orElseThrow().rows();
+  /** Returns stored rows that include those of some days. */
+  Dataset<Row> rows(DaySet days) {
+    return writer.table().orElseThrow().rowsOn(MaterializationDesign.STATE_DAY, days);
   }
 
   /**
@@ -92,7 +93,9 @@ final class StatesUpdate {
     DaySet obsolete = plan.obsoleteStates();
     if (!obsolete.isEmpty()) {
       writer.replace(
-          rows().limit(0), condition(obsolete), target.statesLabel(ledger.without(obsolete)));
+          rows(DaySet.NONE).limit(0),
+          condition(obsolete),
+          target.statesLabel(ledger.without(obsolete)));
       ledger = ledger.without(obsolete);
     }
     writer.record(ledger);

@@ -156,7 +156,12 @@ final class ViewBuild implements Build {
     if (design.view().sql().daily()) {
       days.days().forEach(day -> bytes.putIfAbsent(day, 0L));
     }
-    return Build.cut(warehouse.session(), bytes).stream()
+    return Build.cut(
+            warehouse.session(),
+            bytes,
+            range ->
+                design.view().sql().daily() ? 0 : assessment.scannedBytes(days.intersect(range)))
+        .stream()
         .map(range -> days.intersect(DaySet.between(range.first(), range.last())))
         .filter(part -> !part.isEmpty())
         .toList();

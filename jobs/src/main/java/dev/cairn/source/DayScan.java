@@ -57,7 +57,7 @@ final class DayScan {
   RowCountsByDay rowCounts(DaySet days) {
     return days.isEmpty()
         ? RowCountsByDay.EMPTY
-        : rowCounts(sources.open(facts.source()).rows(), days);
+        : rowCounts(sources.scans().rows(facts, days), days);
   }
 
   /** Does the same for some of the source's rows. */

@@ -101,7 +101,9 @@ final class DimensionSnapshot {
             .toArray(String[]::new);
     String keyed = keysOf(join).stream().map(key -> key + " IS NOT NULL").collect(joining(" AND "));
     return new DimensionSnapshot(
-        sources, join, source.reading(() -> source.rows().selectExpr(select).where(keyed)));
+        sources,
+        join,
+        source.reading(() -> sources.scans().rows(target).selectExpr(select).where(keyed)));
   }
 
   /** A view with a ttl is taken to expire by its key, which need not be a time. */

@@ -30,6 +30,7 @@ final class PartitionDays {
   private final Sources sources;
   private final Facts facts;
   private final PinnedTable table;
+  private final Lazy<Map<DataFile, LocalDate>> dayByFile = new Lazy<>(this::placeFiles);
   private final Lazy<NavigableMap<LocalDate, Long>> bytes = new Lazy<>(this::measure);
 
   private PartitionDays(Sources sources, Facts facts, PinnedTable table) {
@@ -64,6 +65,13 @@ final class PartitionDays {
     return DaySet.of(days(files).values());
   }
 
+  Map<DataFile, DaySet> daysByFile() {
+    return dayByFile.get().entrySet().stream()
+        .collect(
+            Collectors.toMap(
+                Map.Entry::getKey, file -> DaySet.between(file.getValue(), file.getValue())));
+  }
+
   /** Says which days have rows, and reads rows only to count those without a time. */
   RowCountsByDay rowCounts() {
     Map<LocalDate, Long> counts = new TreeMap<>(bytes());
@@ -78,12 +86,17 @@ final class PartitionDays {
   }
 
   private NavigableMap<LocalDate, Long> measure() {
+    NavigableMap<LocalDate, Long> sizes = new TreeMap<>();
+    dayByFile.get().forEach((file, day) -> sizes.merge(day, file.size(), Long::sum));
+    return sizes;
+  }
+
+  private Map<DataFile, LocalDate> placeFiles() {
     List<DataFile> files = table.table().files().orElseThrow().list();
     Map<Map<String, String>, LocalDate> days = days(files);
-    NavigableMap<LocalDate, Long> sizes = new TreeMap<>();
-    files.forEach(
-        file -> sizes.merge(requireNonNull(days.get(file.partition())), file.size(), Long::sum));
-    return sizes;
+    return files.stream()
+        .collect(
+            Collectors.toMap(file -> file, file -> requireNonNull(days.get(file.partition()))));
   }
 
   private Map<Map<String, String>, LocalDate> days(List<DataFile> files) {

@@ -50,6 +50,7 @@ public final class Sources implements SourceRelations {
   private final Memo<String, Long> keyCounts = new Memo<>();
 
   private final Function<TableName, Optional<Dataset<Row>>> standIns;
+  private final Scans scans = new Scans(this);
 
   /** Pins nothing yet. */
   public Sources(Warehouse warehouse) {
@@ -72,6 +73,10 @@ public final class Sources implements SourceRelations {
 
   public Session session() {
     return warehouse().session();
+  }
+
+  public Scans scans() {
+    return scans;
   }
 
   /** Returns whether a source is a table that has had a commit since it was pinned. */
@@ -215,13 +220,6 @@ public final class Sources implements SourceRelations {
         () ->
             open(join.target())
                 .reading(() -> DimensionSnapshot.of(this, join, List.of()).countKeys()));
-  }
-
-  /** Has Spark load the state of a source's tables, which is worth doing ahead of time. */
-  public void prepare(Source source) {
-    open(source).versionedParts().stream()
-        .filter(pinned -> pinned.table().files().isPresent())
-        .forEach(table -> table.rows().inputFiles());
   }
 
   Optional<PartitionDays> partitions(Facts facts) {

@@ -3,6 +3,7 @@ package dev.cairn.store;
 import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.compute.CountedRows;
+import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.resolve.ResolvedQuery;
 import java.util.List;
@@ -14,8 +15,14 @@ import org.apache.spark.sql.functions;
 
 /** Orders rows into files. */
 public final class FileLayout {
-  /** Small enough that rewriting one day's file is quick, large enough that there are few files. */
-  private static final long ROWS_PER_FILE = 500_000;
+
+  /** Replacing a day rewrites its file, so a small table gets small files. */
+  private static final long MIN_ROWS_PER_FILE = 50_000;
+
+  /** From this many files on they grow instead, since each costs a reader a request. */
+  private static final long ENOUGH_FILES = 16;
+
+  private static final long MAX_ROWS_PER_FILE = 500_000;
 
   private FileLayout() {}
 
@@ -31,9 +38,8 @@ public final class FileLayout {
     return sorted(rows, order);
   }
 
-  /** States leave the kernel in runs of days already. */
   public static Dataset<Row> ofStates(CountedRows rows) {
-    return rows.rows().coalesce(files(rows) + (rows.count() > ROWS_PER_FILE / 2 ? 1 : 0));
+    return sorted(rows, List.of(MaterializationDesign.STATE_DAY));
   }
 
   public static Dataset<Row> sorted(CountedRows rows, List<String> order) {
@@ -47,6 +53,7 @@ public final class FileLayout {
   }
 
   private static int files(CountedRows rows) {
-    return (int) (1 + rows.count() / ROWS_PER_FILE);
+    long small = Math.min(ENOUGH_FILES, 1 + rows.count() / MIN_ROWS_PER_FILE);
+    return (int) Math.max(small, 1 + rows.count() / MAX_ROWS_PER_FILE);
   }
 }

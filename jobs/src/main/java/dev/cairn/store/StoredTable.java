@@ -15,6 +15,7 @@ import dev.cairn.platform.storage.DamagedFile;
 import dev.cairn.platform.storage.StatePath;
 import dev.cairn.table.Commit;
 import dev.cairn.table.DamagedLog;
+import dev.cairn.table.DataFile;
 import dev.cairn.table.TableFiles;
 import dev.cairn.table.TableMetadata;
 import dev.cairn.table.Version;
@@ -26,6 +27,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -100,7 +102,7 @@ public final class StoredTable {
     }
     TableFiles files = table.files().get();
     return damagedFiles().isEmpty()
-        ? files.readDirectly().orElseGet(this::rows)
+        ? table.scan(file -> true)
         : files.read(
             files.list().stream().filter(file -> !damagedFiles().contains(file.path())).toList());
   }
@@ -126,20 +128,31 @@ public final class StoredTable {
         .files()
         .map(
             files ->
-                time.flatMap(this::timeColumn)
-                    .map(column -> files.daysIn(damagedFiles(), column))
+                time.flatMap(metadata()::timeColumn)
+                    .map(column -> daysIn(damagedFiles(), files.daysByFile(column)))
                     .orElse(DaySet.ALL))
         .orElseGet(() -> unreadable.get().orElseThrow().days(time));
   }
 
-  /** Returns a column, if the table has it and it holds dates or times. */
-  public Optional<TableMetadata.Column> timeColumn(String name) {
-    return metadata().columns().stream()
-        .filter(
-            column ->
-                column.name().equalsIgnoreCase(name)
-                    && column.type().matches("\"(date|timestamp|timestamp_ntz)\""))
-        .findFirst();
+  private static DaySet daysIn(Set<String> files, Map<String, DaySet> daysByFile) {
+    return DaySet.union(files.stream().map(file -> daysByFile.getOrDefault(file, DaySet.NONE)));
+  }
+
+  /** Returns rows that include all those whose {@code time} is on some days. */
+  public Dataset<Row> rowsOn(String time, DaySet days) {
+    return table.scan(filesOn(time, days));
+  }
+
+  /** Returns a test for the files that may have such rows. */
+  Predicate<DataFile> filesOn(String time, DaySet days) {
+    Lazy<Map<String, DaySet>> daysByFile =
+        new Lazy<>(
+            () ->
+                table
+                    .files()
+                    .flatMap(files -> metadata().timeColumn(time).map(files::daysByFile))
+                    .orElse(Map.of()));
+    return file -> daysByFile.get().getOrDefault(file.path(), DaySet.ALL).overlaps(days);
   }
 
   /**

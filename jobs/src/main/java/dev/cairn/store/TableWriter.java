@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -96,10 +97,15 @@ public final class TableWriter {
       overwrite(rows, label);
     } else if (fits(rows)) {
       Dataset<Row> admitted = admit(rows, label);
+      Predicate<DataFile> candidate =
+          replaced
+              .days()
+              .map(days -> table().orElseThrow().filesOn(days.column(), days.days()))
+              .orElse(file -> true);
       write(
           label.ledger(),
           Optional.of(replaced),
-          editor -> editor.replaceWhere(admitted, replaced.sql()));
+          editor -> editor.replaceWhere(admitted, replaced.sql(), candidate));
     } else {
       overwrite(
           TypeReconciler.stack(table().get().rows().where(replaced.complement()), rows), label);

@@ -1,6 +1,7 @@
 package dev.cairn.table;
 
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -13,8 +14,11 @@ import org.apache.spark.sql.types.StructType;
 public interface TableEditor {
   void append(Dataset<Row> rows);
 
-  /** Replaces the rows for which a condition holds. It has to hold for all the new ones. */
-  void replaceWhere(Dataset<Row> rows, String condition);
+  /**
+   * Replaces the rows for which a condition holds. It has to hold for all the new ones, and for no
+   * row of a file that is not a {@code candidate}.
+   */
+  void replaceWhere(Dataset<Row> rows, String condition, Predicate<DataFile> candidate);
 
   /** Replaces all rows, and reads none of the old files to do so. */
   void replaceRows(Dataset<Row> rows);

@@ -2,8 +2,8 @@ package dev.cairn.table;
 
 import dev.cairn.time.DaySet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -48,18 +48,12 @@ public interface TableFiles {
    */
   DaySet daysChangedBy(Commit commit, TableMetadata.Column time);
 
-  /** Returns the same for some files of the pinned version, given their {@link DataFile#path}. */
-  DaySet daysIn(Set<String> paths, TableMetadata.Column time);
+  /** Returns the same for each file of the pinned version, by its {@link DataFile#path}. */
+  Map<String, DaySet> daysByFile(TableMetadata.Column time);
 
   /**
    * Returns the rows of some files of any version, under the present columns. It throws if the
    * table's files cannot be read one by one.
    */
   Dataset<Row> read(List<DataFile> files);
-
-  /**
-   * Returns all rows straight from a few plain files, which spares Spark the jobs that load the
-   * table's state. Returns nothing for any other table.
-   */
-  Optional<Dataset<Row>> readDirectly();
 }

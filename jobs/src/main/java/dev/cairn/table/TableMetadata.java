@@ -2,6 +2,7 @@ package dev.cairn.table;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
@@ -24,6 +25,16 @@ public record TableMetadata(
 
   public List<String> columnNames() {
     return columns.stream().map(Column::name).toList();
+  }
+
+  /** Returns a column, if the table has it and it holds dates or times. */
+  public Optional<Column> timeColumn(String name) {
+    return columns.stream()
+        .filter(
+            column ->
+                column.name().equalsIgnoreCase(name)
+                    && column.type().matches("\"(date|timestamp|timestamp_ntz)\""))
+        .findFirst();
   }
 
   public StructType schema() {

@@ -2,6 +2,7 @@ package dev.cairn.table;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -61,6 +62,12 @@ public interface VersionedTable {
 
   /** Returns the rows of the pinned version. */
   Dataset<Row> rows();
+
+  /**
+   * Returns the same rows in the way that costs the fewest Spark jobs. It may leave out the files
+   * that are not {@code wanted}.
+   */
+  Dataset<Row> scan(Predicate<DataFile> wanted);
 
   /**
    * Returns the same table, read through its name in Spark's catalog if it has one, so that grants

@@ -5,22 +5,32 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.catalyst.Plans;
 import dev.cairn.platform.Session;
 import dev.cairn.platform.storage.Globs;
+import dev.cairn.platform.storage.ListedFile;
 import dev.cairn.table.DataFile;
 import dev.cairn.table.PartitionValues;
+import dev.cairn.table.TableChange;
 import dev.cairn.table.TableMetadata;
 import dev.cairn.text.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -33,46 +43,143 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** Reads some files of a Delta table as Delta would, which Delta itself has no public way to do. */
+/**
+ * Reads some files of a Delta table as Delta would, which Delta itself has no public way to do. It
+ * runs none of the Spark jobs in which Delta loads a table's state.
+ */
 final class DataFileRows {
   private static final String FILE = "__cairn_file";
+  private static final Pattern PLAIN_TYPE =
+      Pattern.compile("\"(date|string|boolean|byte|short|integer|long)\"");
+  private static final Pattern PLAIN_FOLDER = Pattern.compile("[A-Za-z]\\w*=[A-Za-z0-9-]+");
 
-  private DataFileRows() {}
+  private final Session session;
+  private final Path root;
+  private final TableMetadata metadata;
+  private final boolean mapped;
+
+  DataFileRows(Session session, FileLog log) {
+    this.session = session;
+    this.root = log.table();
+    this.metadata = log.metadata();
+    this.mapped = MetadataActions.mapsColumns(metadata.properties());
+  }
 
   /** Returns false for a table whose columns are found in its files by their ids. */
   static boolean canRead(FileLog log) {
     return !"id".equalsIgnoreCase(MetadataActions.mappingMode(log.metadata().properties()));
   }
 
-  public static Dataset<Row> read(Session session, FileLog log, List<DataFile> files) {
-    TableMetadata metadata = log.metadata();
-    if (files.isEmpty()) {
-      return session.spark().createDataFrame(List.<Row>of(), metadata.schema());
-    }
-    Path root = log.table();
-    Locator locator = new Locator();
-    files.forEach(file -> locator.add(file.in(root), deletedRows(session, root, file)));
+  Dataset<Row> read(List<DataFile> files) {
+    return read(files, file -> RowSelection.without(deletedRows(file)));
+  }
 
-    StructField[] logical = metadata.schema().fields();
-    StructField[] physical = physicalSchema(metadata).fields();
-    List<StructField> stored = new ArrayList<>();
-    List<Column> columns = new ArrayList<>();
-    for (int i = 0; i < logical.length; i++) {
-      if (!metadata.partitionColumns().contains(logical[i].name())) {
-        stored.add(physical[i]);
-        columns.add(
-            functions
-                .col(quote(physical[i].name()))
-                .cast(logical[i].dataType().asNullable())
-                .as(logical[i].name()));
+  /**
+   * Of a file that is on both sides with other deletion vectors, this gives only the rows in which
+   * those differ.
+   */
+  TableChange.Sides difference(List<DataFile> removed, List<DataFile> added) {
+    return new TableChange.Sides(except(removed, added), except(added, removed));
+  }
+
+  private Dataset<Row> except(List<DataFile> files, List<DataFile> others) {
+    Map<DataFile, RowSelection> selections = new LinkedHashMap<>();
+    Map<List<Object>, DataFile> twins = new HashMap<>();
+    others.forEach(other -> twins.put(List.of(other.path(), other.partition()), other));
+    for (DataFile file : files) {
+      RowSelection live = RowSelection.without(deletedRows(file));
+      DataFile twin = twins.get(List.of(file.path(), file.partition()));
+      selections.put(file, twin == null ? live : live.among(deletedRows(twin)));
+    }
+    selections.values().removeIf(RowSelection::isEmpty);
+    return read(List.copyOf(selections.keySet()), file -> requireNonNull(selections.get(file)));
+  }
+
+  private Dataset<Row> read(List<DataFile> files, Function<DataFile, RowSelection> selection) {
+    List<DataFile> whole = new ArrayList<>();
+    Map<DataFile, RowSelection> located = new LinkedHashMap<>();
+    for (DataFile file : files) {
+      RowSelection rows = selection.apply(file);
+      if (rows.isAll() && hasPartitionInPath(file)) {
+        whole.add(file);
+      } else {
+        located.put(file, rows);
       }
     }
-    columns.add(
-        functions
-            .udf(locator, DataTypes.IntegerType)
-            .apply(functions.col("_metadata.file_path"), functions.col("_metadata.row_index"))
-            .as(FILE));
+    List<Dataset<Row>> parts = new ArrayList<>();
+    if (!whole.isEmpty()) {
+      DataFrameReader reader = session.spark().read().schema(schema(Names.PHYSICAL));
+      boolean partitioned = !metadata.partitionColumns().isEmpty();
+      parts.add(
+          named(
+              parquet(
+                  partitioned
+                      ? reader.option("basePath", root.toString())
+                      : reader.option("recursiveFileLookup", true),
+                  whole)));
+    }
+    if (!located.isEmpty()) {
+      parts.add(located(located));
+    }
+    return parts.stream()
+        .reduce(Dataset::union)
+        .orElseGet(() -> session.spark().createDataFrame(List.<Row>of(), schema(Names.LOGICAL)));
+  }
 
+  /** Returns whether Spark would take just the log's partition values from the file's folders. */
+  boolean hasPartitionInPath(DataFile file) {
+    StringBuilder folders = new StringBuilder();
+    for (String name : metadata.partitionColumns()) {
+      String folder = name + "=" + file.partition().getOrDefault(name, "");
+      boolean plainType =
+          metadata.columns().stream()
+              .anyMatch(
+                  column ->
+                      column.name().equals(name)
+                          && column.textRules().isEmpty()
+                          && PLAIN_TYPE.matcher(column.type()).matches());
+      if (mapped || !plainType || !PLAIN_FOLDER.matcher(folder).matches()) {
+        return false;
+      }
+      folders.append(folder).append('/');
+    }
+    return folders.isEmpty()
+        || file.path().substring(0, file.path().lastIndexOf('/') + 1).contentEquals(folders);
+  }
+
+  /**
+   * Looks each row up by its file and its position, to drop it or to give it its partition values.
+   */
+  private Dataset<Row> located(Map<DataFile, RowSelection> selections) {
+    List<DataFile> files = List.copyOf(selections.keySet());
+    Locator locator = new Locator();
+    selections.forEach((file, rows) -> locator.add(file.in(root), rows));
+    Map<String, String> partitionColumns = new LinkedHashMap<>();
+    metadata.columns().stream()
+        .filter(column -> metadata.partitionColumns().contains(column.name()))
+        .forEach(column -> partitionColumns.put(column.name(), column.physical()));
+    StructField[] stored =
+        Arrays.stream(schema(Names.PHYSICAL).fields())
+            .filter(field -> !partitionColumns.containsValue(field.name()))
+            .toArray(StructField[]::new);
+    Dataset<Row> rows =
+        parquet(
+                session
+                    .spark()
+                    .read()
+                    .schema(new StructType(stored))
+                    .option("recursiveFileLookup", true),
+                files)
+            .withColumn(
+                FILE,
+                functions
+                    .udf(locator, DataTypes.IntegerType)
+                    .apply(
+                        functions.col("_metadata.file_path"),
+                        functions.col("_metadata.row_index")));
+    if (partitionColumns.isEmpty()) {
+      return named(rows.where(FILE + " >= 0"));
+    }
     Dataset<Row> partitions =
         PartitionValues.rows(
             session,
@@ -80,35 +187,72 @@ final class DataFileRows {
             new StructType().add(FILE, DataTypes.IntegerType),
             IntStream.range(0, files.size()).mapToObj(RowFactory::create).toList(),
             files.stream().map(DataFile::partition).toList());
-    return session
-        .spark()
-        .read()
-        .schema(DataTypes.createStructType(stored))
-        .option("recursiveFileLookup", true)
-        .parquet(Globs.exactly(files.stream().map(file -> file.in(root))))
-        .select(columns.toArray(Column[]::new))
-        .join(functions.broadcast(partitions), FILE)
-        .selectExpr(
-            Arrays.stream(logical).map(field -> quote(field.name())).toArray(String[]::new));
+    String[] names =
+        Stream.concat(Stream.of(FILE), partitionColumns.values().stream()).toArray(String[]::new);
+    return named(rows.join(functions.broadcast(partitions.toDF(names)), FILE));
   }
 
-  private static StructType physicalSchema(TableMetadata metadata) {
+  /**
+   * Spark takes a file that was cut to nothing for one without rows, so the sizes have to be those
+   * of the log.
+   */
+  private Dataset<Row> parquet(DataFrameReader reader, List<DataFile> files) {
+    Dataset<Row> rows = reader.parquet(Globs.exactly(files.stream().map(file -> file.in(root))));
+    long found =
+        session.capabilities().sparkInternals()
+            ? Plans.listedBytes(rows)
+            : files.stream()
+                .flatMap(file -> session.storage().list(file.in(root)).stream())
+                .mapToLong(ListedFile::size)
+                .sum();
+    if (found != files.stream().mapToLong(DataFile::size).sum()) {
+      throw new UncheckedIOException(
+          new IOException("A data file of " + root + " does not have the size that its log gives"));
+    }
+    return rows;
+  }
+
+  /** Takes rows with the physical columns, and returns them with the table's. */
+  private Dataset<Row> named(Dataset<Row> rows) {
+    StructField[] logical = schema(Names.LOGICAL).fields();
+    return rows.select(
+        IntStream.range(0, logical.length)
+            .mapToObj(
+                i -> {
+                  Column stored = functions.col(quote(metadata.columns().get(i).physical()));
+                  return (mapped ? stored.cast(logical[i].dataType()) : stored)
+                      .as(logical[i].name(), logical[i].metadata());
+                })
+            .toArray(Column[]::new));
+  }
+
+  private enum Names {
+    LOGICAL,
+    PHYSICAL
+  }
+
+  private StructType schema(Names names) {
     JsonNode schema = Json.read(metadata.schemaJson(), JsonNode.class);
-    if (MetadataActions.mapsColumns(metadata.properties())) {
-      rename(schema);
-    }
-    return (StructType) DataType.fromJson(Json.write(schema));
+    forReaders(schema, mapped ? names : Names.LOGICAL);
+    return ((StructType) DataType.fromJson(Json.write(schema))).asNullable();
   }
 
-  private static void rename(JsonNode node) {
-    JsonNode physical = node.path("metadata").path(MetadataActions.PHYSICAL_NAME);
-    if (physical.isTextual()) {
-      ((ObjectNode) node).set("name", physical);
+  /** Keeps only Spark's own notes on each field, which say how its text compares. */
+  private static void forReaders(JsonNode node, Names names) {
+    if (node.path("metadata") instanceof ObjectNode notes) {
+      if (names == Names.PHYSICAL && notes.has(MetadataActions.PHYSICAL_NAME)) {
+        ((ObjectNode) node).set("name", notes.get(MetadataActions.PHYSICAL_NAME));
+      }
+      notes.retain(
+          notes.properties().stream()
+              .map(Map.Entry::getKey)
+              .filter(key -> key.startsWith("__"))
+              .toList());
     }
-    node.forEach(DataFileRows::rename);
+    node.forEach(child -> forReaders(child, names));
   }
 
-  private static long[] deletedRows(Session session, Path root, DataFile file) {
+  private long[] deletedRows(DataFile file) {
     if (file.deletions().isEmpty()) {
       return new long[0];
     }
@@ -126,19 +270,18 @@ final class DataFileRows {
     return new HadoopFileSystemDVStore(session.storage().hadoop()).read(descriptor, root).toArray();
   }
 
-  /** Gives the index of a row's file, or -1 if the row is deleted. */
+  /** Gives the index of a row's file, or -1 if the row is not selected. */
   private static final class Locator implements UDF2<String, Long, Integer> {
     private static final long serialVersionUID = 1;
-
     private final Map<String, Integer> indexes = new HashMap<>();
-    private final List<long[]> deleted = new ArrayList<>();
+    private final List<RowSelection> selections = new ArrayList<>();
     private final Map<String, Integer> byUri = new ConcurrentHashMap<>();
 
-    void add(Path file, long[] deletedRows) {
-      if (indexes.put(file.toUri().getPath(), deleted.size()) != null) {
+    void add(Path file, RowSelection rows) {
+      if (indexes.put(file.toUri().getPath(), selections.size()) != null) {
         throw new IllegalStateException("Listed twice: " + file);
       }
-      deleted.add(deletedRows);
+      selections.add(rows);
     }
 
     @Override
@@ -146,7 +289,7 @@ final class DataFileRows {
       int index =
           byUri.computeIfAbsent(
               uri, unused -> requireNonNull(indexes.get(URI.create(uri).getPath()), uri));
-      return Arrays.binarySearch(deleted.get(index), row) < 0 ? index : -1;
+      return selections.get(index).contains(row) ? index : -1;
     }
   }
 }

@@ -2,13 +2,17 @@ package dev.cairn.table.delta;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.platform.Capabilities;
+import dev.cairn.platform.Fallback;
 import dev.cairn.platform.Session;
 import dev.cairn.table.CommitTag;
+import dev.cairn.table.DataFile;
 import dev.cairn.table.TableEditor;
 import dev.cairn.text.Sql;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
@@ -41,12 +45,32 @@ final class DeltaEditor implements TableEditor {
   }
 
   @Override
-  public void replaceWhere(Dataset<Row> rows, String condition) {
-    write(
-        rows.write()
-            .mode("overwrite")
-            .option("replaceWhere", condition)
-            .option("mergeSchema", true));
+  public void replaceWhere(Dataset<Row> rows, String condition, Predicate<DataFile> candidate) {
+    Capabilities capabilities = session.capabilities();
+    boolean direct =
+        session.settings().tuned()
+            && capabilities.sparkInternals()
+            && !capabilities.managedCommits();
+    Optional<Runnable> commit =
+        log.files()
+            .filter(files -> direct)
+            .flatMap(
+                files ->
+                    tag.flatMap(
+                        own ->
+                            Fallback.attemptOptional(
+                                () ->
+                                    new FileReplacement(session, files, own)
+                                        .prepare(rows, condition, candidate))));
+    if (commit.isPresent()) {
+      commit.get().run();
+    } else {
+      write(
+          rows.write()
+              .mode("overwrite")
+              .option("replaceWhere", condition)
+              .option("mergeSchema", true));
+    }
   }
 
   @Override

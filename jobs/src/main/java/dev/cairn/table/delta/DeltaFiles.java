@@ -3,7 +3,6 @@ package dev.cairn.table.delta;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.platform.Fallback;
 import dev.cairn.platform.Session;
-import dev.cairn.platform.storage.Globs;
 import dev.cairn.table.Commit;
 import dev.cairn.table.DataFile;
 import dev.cairn.table.TableFiles;
@@ -11,8 +10,9 @@ import dev.cairn.table.TableMetadata;
 import dev.cairn.table.Version;
 import dev.cairn.time.DaySet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
@@ -20,8 +20,6 @@ import org.apache.spark.sql.Row;
 
 /** The files of a Delta table, as its log lists them. */
 record DeltaFiles(Session session, FileLog log) implements TableFiles {
-  /** Above this Spark lists files in a job, and Delta's skipping of files starts to pay. */
-  private static final int FEW_FILES = 32;
 
   @Override
   public Path root() {
@@ -85,8 +83,11 @@ record DeltaFiles(Session session, FileLog log) implements TableFiles {
   }
 
   @Override
-  public DaySet daysIn(Set<String> paths, TableMetadata.Column time) {
-    return DaySet.union(log.adds(paths).stream().map(add -> FileActions.spanned(add, time)));
+  public Map<String, DaySet> daysByFile(TableMetadata.Column time) {
+    return log.adds(list().stream().map(DataFile::path).collect(Collectors.toSet())).stream()
+        .collect(
+            Collectors.toMap(
+                add -> add.path("path").asText(), add -> FileActions.spanned(add, time)));
   }
 
   @Override
@@ -94,27 +95,6 @@ record DeltaFiles(Session session, FileLog log) implements TableFiles {
     if (!DataFileRows.canRead(log)) {
       throw new IllegalStateException("The files' columns are mapped by id");
     }
-    return DataFileRows.read(session, log, files);
-  }
-
-  @Override
-  public Optional<Dataset<Row>> readDirectly() {
-    List<DataFile> files = list();
-    TableMetadata metadata = log.metadata();
-    boolean plain =
-        !files.isEmpty()
-            && files.size() <= FEW_FILES
-            && metadata.partitionColumns().isEmpty()
-            && metadata.properties().keySet().stream()
-                .noneMatch(key -> key.matches("(?i)delta\\.(columnMapping|enableTypeWidening).*"))
-            && files.stream().allMatch(file -> file.deletions().isEmpty());
-    return plain
-        ? Optional.of(
-            session
-                .spark()
-                .read()
-                .schema(metadata.schema())
-                .parquet(Globs.exactly(files.stream().map(file -> file.in(root())))))
-        : Optional.empty();
+    return new DataFileRows(session, log).read(files);
   }
 }

@@ -6,6 +6,7 @@ import dev.cairn.platform.Lazy;
 import dev.cairn.platform.Session;
 import dev.cairn.table.Commit;
 import dev.cairn.table.CommitTag;
+import dev.cairn.table.DataFile;
 import dev.cairn.table.TableChange;
 import dev.cairn.table.TableEditor;
 import dev.cairn.table.TableFiles;
@@ -16,6 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.DataFrameReader;
@@ -120,6 +122,24 @@ final class DeltaTable implements VersionedTable {
   @Override
   public Dataset<Row> rows() {
     return at(log.latest());
+  }
+
+  @Override
+  public Dataset<Row> scan(Predicate<DataFile> wanted) {
+    return scanAt(log.latest(), wanted).orElseGet(this::rows);
+  }
+
+  /**
+   * Returns the rows of a version straight from its files, unless that is slower or would bypass
+   * grants.
+   */
+  Optional<Dataset<Row>> scanAt(long version, Predicate<DataFile> wanted) {
+    return log.files()
+        .filter(files -> !readsByName)
+        .flatMap(
+            files ->
+                DirectScan.of(
+                    session, files, files.files(version).stream().filter(wanted).toList()));
   }
 
   @Override

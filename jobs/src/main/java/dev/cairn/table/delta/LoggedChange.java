@@ -84,11 +84,7 @@ final class LoggedChange implements TableChange {
       table.feedAfter(from).ifPresent(feed -> ways.add(feed::sides));
     }
     if (DataFileRows.canRead(log)) {
-      ways.add(
-          () ->
-              new Sides(
-                  DataFileRows.read(session, log, changed.removed()),
-                  DataFileRows.read(session, log, changed.added())));
+      ways.add(() -> new DataFileRows(session, log).difference(changed.removed(), changed.added()));
     }
     return ways;
   }

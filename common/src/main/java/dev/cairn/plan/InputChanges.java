@@ -251,10 +251,14 @@ final class InputChanges {
   /** Returns the names of the facts that cannot be inspected. */
   List<String> opaque() {
     return facts()
-        .filter(tracked -> now(tracked).version().equals(InputCheckpoint.OPAQUE))
+        .filter(this::isOpaque)
         .map(tracked -> tracked.source().name())
         .distinct()
         .toList();
+  }
+
+  boolean isOpaque(TrackedInput tracked) {
+    return now(tracked).version().equals(InputCheckpoint.OPAQUE);
   }
 
   Map<String, Long> rowsWithoutTime() {

@@ -1,8 +1,6 @@
 package dev.cairn.plan;
 
 import dev.cairn.aggregate.HolisticAggregation;
-import dev.cairn.aggregate.StateKind;
-import dev.cairn.aggregate.Sum;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.DayMapping;
 import dev.cairn.resolve.Field;
@@ -30,13 +28,12 @@ public record LeafStates(Formula.Leaf leaf, State rows, List<State> parts, boole
     Aggregate value =
         new Aggregate(
             own.measure(), own.facts(), own.expr(), own.aggregation(), own.filters(), groups);
-    Aggregate one =
-        new Aggregate(own.measure(), own.facts(), "1", new Sum(), own.filters(), groups);
+
     List<State> parts =
         own.aggregation().states().stream().map(kind -> State.of(kind, value)).toList();
     boolean large =
         own.aggregation() instanceof HolisticAggregation holistic && !holistic.hasSmallState();
-    return new LeafStates(leaf, State.of(StateKind.COUNT, one), parts, keepValues || !large);
+    return new LeafStates(leaf, parts.get(0).countOfRows(), parts, keepValues || !large);
   }
 
   /** Returns whether the result needs all values at once: a distinct count or a percentile. */

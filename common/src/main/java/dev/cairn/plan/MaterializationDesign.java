@@ -3,6 +3,7 @@ package dev.cairn.plan;
 import dev.cairn.model.TableName;
 import dev.cairn.model.TableOptions;
 import dev.cairn.resolve.CustomGrain;
+import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.ResolvedMaterialization;
 import dev.cairn.resolve.SourceUse;
 import dev.cairn.time.DayRange;
@@ -54,6 +55,17 @@ public record MaterializationDesign(
 
   public TableDesign wide() {
     return tables.get(0);
+  }
+
+  public List<State> statesOf(Facts facts) {
+    return states.stream().filter(state -> state.aggregate().facts().equals(facts)).toList();
+  }
+
+  /** Returns the tracked inputs of some facts: those facts, and the joins to them. */
+  public List<TrackedInput> trackedInputsOf(Facts facts) {
+    return trackedInputs.stream()
+        .filter(tracked -> tracked.facts().hash().equals(facts.hash()))
+        .toList();
   }
 
   /** A wide table that is computed whole has no days to keep, and nor have its rollups. */

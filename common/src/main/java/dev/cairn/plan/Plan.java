@@ -17,6 +17,7 @@ import java.util.stream.Stream;
  * follows.
  *
  * @param states the ledger of the states table, with the changes since then marked
+ * @param reuse where the stored states can spare the run a scan
  * @param lapsed the stored days that expired and are gone, though the retention no longer says so,
  *     by {@link Facts#hash}. A plan that has any is refused
  * @param restated the days whose kept dimension values the run replaces, if it is allowed to
@@ -29,6 +30,7 @@ public record Plan(
     PlanRequest request,
     List<TablePlan> tables,
     Ledger states,
+    Map<Facts, StateReuse> reuse,
     DaySet expired,
     Map<String, DaySet> lapsed,
     DaySet restated,
@@ -104,16 +106,24 @@ public record Plan(
         && obsoleteStates().isEmpty();
   }
 
-  /** Returns the days of each source that the run reads. */
+  /** Returns the days of each source that the run reads, if it reuses no states. */
   public Map<Facts, DaySet> reads() {
-    return reads(stateWork(), allSteps());
+    return reads(stateWork(), allSteps(), Map.of());
   }
 
-  public Map<Facts, DaySet> reads(StateWork work, List<ComputeStep> steps) {
+  /** Returns the same for some work, less the days whose states are {@code reused}. */
+  public Map<Facts, DaySet> reads(
+      StateWork work, List<ComputeStep> steps, Map<Facts, DaySet> reused) {
     Map<Facts, DaySet> reads = new LinkedHashMap<>();
     design
         .states()
-        .forEach(state -> reads.merge(state.aggregate().facts(), work.daysOf(state), DaySet::plus));
+        .forEach(
+            state ->
+                reads.merge(
+                    state.aggregate().facts(),
+                    work.daysOf(state)
+                        .minus(reused.getOrDefault(state.aggregate().facts(), DaySet.NONE)),
+                    DaySet::plus));
     steps.stream()
         .flatMap(ComputeStep::directReads)
         .forEach(read -> reads.merge(read.getKey(), read.getValue(), DaySet::plus));
@@ -155,7 +165,7 @@ public record Plan(
         : Optional.empty();
   }
 
-  private List<ComputeStep> allSteps() {
+  public List<ComputeStep> allSteps() {
     return Stream.concat(migrationSteps().stream(), daySteps().stream()).toList();
   }
 }

@@ -5,6 +5,7 @@ import dev.cairn.error.Refusal;
 import dev.cairn.model.TableName;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.DayMapping;
+import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Field;
 import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.resolve.SourceUse;
@@ -59,7 +60,8 @@ public final class Planner {
                 : DaySet.NONE);
     Function<TableName, Optional<Ledger>> ledgers =
         name -> stored.apply(name).map(ledger -> ledger.marking(accepted));
-    Ledger states = states(design, request, inputChanges, ledgers.apply(design.statesTable()));
+    Ledger storedStates = usableStates(design, ledgers.apply(design.statesTable()));
+    Ledger states = states(design, request, inputChanges, storedStates);
 
     List<TablePlan> tables = new ArrayList<>();
     List<String> losses = new ArrayList<>();
@@ -108,11 +110,17 @@ public final class Planner {
     if (!gone.isEmpty() && !request.allowLoss()) {
       refusals.add(LostDays.refusal(gone));
     }
+    Ledger marked = distrust(states, request, inputChanges, tables);
+    boolean plainRun =
+        !request.force() && tables.stream().allMatch(table -> table.migration().isEmpty());
+    Map<Facts, StateReuse> reuse =
+        plainRun ? StateReuse.of(design, inputChanges, storedStates, marked) : Map.of();
     return new Plan(
         design,
         request,
         tables,
-        distrust(states, request, inputChanges, tables),
+        marked,
+        reuse,
         inputChanges.expired(),
         inputChanges.lapsed(),
         restated,
@@ -156,11 +164,7 @@ public final class Planner {
   }
 
   /** Forgets the states that nothing needs any more. */
-  private static Ledger states(
-      MaterializationDesign design,
-      PlanRequest request,
-      InputChanges inputChanges,
-      Optional<Ledger> stored) {
+  private static Ledger usableStates(MaterializationDesign design, Optional<Ledger> stored) {
     Ledger ledger =
         stored
             .filter(found -> found.shape().equals(design.statesShape()))
@@ -168,14 +172,19 @@ public final class Planner {
     Set<String> wanted = design.states().stream().map(State::hash).collect(Collectors.toSet());
     Map<String, Ledger.Column> columns = new TreeMap<>(ledger.columns());
     columns.values().removeIf(column -> !wanted.contains(column.hash()));
+    return ledger.withColumns(columns).without(columns.isEmpty() ? DaySet.ALL : DaySet.NONE);
+  }
+
+  /** Marks the days of the states that have changed, or that the request forces. */
+  private static Ledger states(
+      MaterializationDesign design, PlanRequest request, InputChanges inputChanges, Ledger stored) {
     List<SourceUse> inputs =
         design.states().stream()
-            .filter(state -> ledger.nameOf(state.hash()).isPresent())
+            .filter(state -> stored.nameOf(state.hash()).isPresent())
             .map(Planner::inputOf)
             .toList();
-    Ledger kept = ledger.withColumns(columns).without(columns.isEmpty() ? DaySet.ALL : DaySet.NONE);
     return inputChanges
-        .advance(kept, inputs)
+        .advance(stored, inputs)
         .marking(
             StaleDays.of(
                 Reason.FORCED,

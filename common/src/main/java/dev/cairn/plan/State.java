@@ -1,6 +1,7 @@
 package dev.cairn.plan;
 
 import dev.cairn.aggregate.StateKind;
+import dev.cairn.aggregate.Sum;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Field;
 import dev.cairn.text.Hashes;
@@ -22,6 +23,24 @@ public record State(StateKind kind, Aggregate aggregate, String hash) {
         kind,
         aggregate,
         Hashes.of(kind.name(), aggregate.facts().hash(), valueHash(aggregate), groups));
+  }
+
+  /** Returns the state that counts this one's values that are not NULL. */
+  public State countOfValues() {
+    return of(StateKind.COUNT, aggregate);
+  }
+
+  /** Returns the state that counts the rows which pass this one's filters. */
+  public State countOfRows() {
+    return of(
+        StateKind.COUNT,
+        new Aggregate(
+            aggregate.measure(),
+            aggregate.facts(),
+            "1",
+            new Sum(),
+            aggregate.filters(),
+            aggregate.groups()));
   }
 
   /** Returns a hash of the value that an aggregate takes from each row. */

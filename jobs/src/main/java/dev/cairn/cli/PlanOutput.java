@@ -7,13 +7,10 @@ import dev.cairn.freshness.MaterializationAssessment;
 import dev.cairn.graph.MaterializationNode;
 import dev.cairn.graph.Node;
 import dev.cairn.graph.ViewNode;
-import dev.cairn.plan.Reason;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.plan.WorkItem;
 import dev.cairn.text.Json;
-import dev.cairn.text.NumberFormats;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -76,17 +73,6 @@ interface PlanOutput {
                     line.reason().label(),
                     String.join(" ", line.sources()),
                     String.join(" ", line.metrics())));
-  }
-
-  /** Returns a line for some days of work, whose dates take up {@code width} characters. */
-  static String line(WorkItem line, int width) {
-    return String.format(
-        Locale.ROOT,
-        "%s %-" + width + "s  %10s  %s",
-        line.reason() == Reason.MISSING ? "+" : "~",
-        line.days(),
-        NumberFormats.count(line.days().size(), "day"),
-        PlanReport.because(line.reason(), line.sources()));
   }
 
   ObjectNode json();

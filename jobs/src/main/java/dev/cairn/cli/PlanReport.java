@@ -3,6 +3,7 @@ package dev.cairn.cli;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.compute.Maintenance;
 import dev.cairn.freshness.MaterializationAssessment;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Plan;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** One materialization's plan, for people and for programs. */
 final class PlanReport implements PlanOutput {
@@ -57,6 +59,17 @@ final class PlanReport implements PlanOutput {
   @Override
   public ObjectNode json() {
     return PlanOutput.json(assessment)
+        .putPOJO(
+            "row_level",
+            byRows()
+                .map(
+                    one ->
+                        Json.object()
+                            .put("source", one.facts().source().name())
+                            .put("rows", one.changedRows())
+                            .put("bytes", one.bytes())
+                            .putPOJO("days", ranges(one.days().changed())))
+                .toList())
         .putPOJO("stale", marks(plan.leftStale()))
         .putPOJO("frozen", ranges(plan.wide().frozen()))
         .putPOJO("dropped", assessment.obsolete())
@@ -78,9 +91,7 @@ final class PlanReport implements PlanOutput {
 
   @Override
   public String text() {
-    List<String> lines = new ArrayList<>();
-    int width = work.stream().mapToInt(line -> line.days().toString().length()).max().orElse(1);
-    work.forEach(line -> lines.add(describe(line, width)));
+    List<String> lines = new ArrayList<>(WorkLines.of(work, this::remark));
     plan.tables().forEach(table -> lines.addAll(reshaping(table)));
     assessment.obsolete().forEach(table -> lines.add("- drop " + table));
     if (lines.isEmpty()) {
@@ -88,7 +99,20 @@ final class PlanReport implements PlanOutput {
           + (assessment.idle() ? ": nothing to do" : ": only the comment or the properties change");
     }
     Map<String, Long> bytes = new TreeMap<>();
-    plan.reads()
+    byRows()
+        .forEach(
+            one ->
+                lines.add(
+                    "  applies about %s of %s to the states of %s"
+                        .formatted(
+                            NumberFormats.count(one.changedRows(), "changed row"),
+                            one.facts().source().name(),
+                            NumberFormats.count(one.days().changed().size(), "day"))));
+    assessment
+        .maintenance()
+        .forEach(one -> bytes.merge(one.facts().source().name(), one.bytes(), Long::sum));
+    assessment
+        .reads()
         .forEach(
             (facts, days) ->
                 bytes.merge(
@@ -162,12 +186,15 @@ final class PlanReport implements PlanOutput {
     return notes;
   }
 
-  private String describe(WorkItem line, int width) {
+  private Stream<Maintenance> byRows() {
+    return assessment.maintenance().stream().filter(one -> one.rows().isPresent());
+  }
+
+  private String remark(WorkItem line) {
     boolean allMetrics = line.metrics().size() == plan.design().wide().columns().size();
     boolean rollupsOnly = !line.tables().contains(plan.design().wide().name());
     return String.join(
         "",
-        PlanOutput.line(line, width),
         allMetrics ? "" : "; only " + String.join(", ", line.metrics()),
         rollupsOnly
             ? line.tables().stream().map(TableName::toString).collect(joining(", ", "; in ", ""))

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a run did, for people and for programs. */
@@ -30,6 +31,9 @@ record RunReport(RunResult result, Secrets secrets) {
               .map(planned -> PlanOutput.of(planned).json())
               .orElseGet(() -> PlanOutput.json(outcome.node()));
       reports.add(own.put("outcome", outcome.label()).put("rows", outcome.totalRows()));
+      if (!outcome.notes().isEmpty()) {
+        own.putPOJO("notes", notes(outcome));
+      }
       outcome
           .failure()
           .ifPresent(failure -> own.setAll(BaseCommand.errorJson(failure, secrets::redact)));
@@ -69,9 +73,13 @@ record RunReport(RunResult result, Secrets secrets) {
   }
 
   List<String> notes() {
-    return result.outcomes().stream()
-        .flatMap(outcome -> done(outcome).stream())
-        .flatMap(planned -> PlanOutput.of(planned).notes().stream())
+    return result.outcomes().stream().flatMap(outcome -> notes(outcome).stream()).toList();
+  }
+
+  private static List<String> notes(Outcome outcome) {
+    return Stream.concat(
+            done(outcome).stream().flatMap(planned -> PlanOutput.of(planned).notes().stream()),
+            outcome.notes().stream())
         .toList();
   }
 

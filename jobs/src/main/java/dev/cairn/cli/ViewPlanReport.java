@@ -10,7 +10,6 @@ import dev.cairn.plan.StaleDays;
 import dev.cairn.plan.ViewDependencies;
 import dev.cairn.plan.ViewDesign;
 import dev.cairn.plan.ViewPlan;
-import dev.cairn.plan.WorkItem;
 import dev.cairn.text.NumberFormats;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
@@ -48,10 +47,7 @@ final class ViewPlanReport implements PlanOutput {
       return name + (planned.idle() ? ": nothing to do" : ": the view is put in the catalog");
     }
     ViewPlan known = plan.get();
-    List<WorkItem> work = planned.work();
-    int width = work.stream().mapToInt(line -> line.days().toString().length()).max().orElse(1);
-    List<String> lines = new ArrayList<>();
-    work.forEach(line -> lines.add(PlanOutput.line(line, width)));
+    List<String> lines = new ArrayList<>(WorkLines.of(planned.work(), item -> ""));
     DaySet staged = known.days().minus(known.remaining());
     if (!staged.isEmpty()) {
       lines.add("  goes on from an earlier run, which computed " + known.shown(staged));

@@ -46,6 +46,7 @@ public final class BatchComputation {
   private final List<ComputeStep> steps;
   private final FormulaColumns totals;
   private final StateRows states;
+  private final Map<Facts, MaintainedStates> maintained = new LinkedHashMap<>();
   private final DistinctAndPercentiles distinctAndPercentiles;
   private final Map<AggregationRequest, Supplier<CountedRows>> answers;
 
@@ -61,8 +62,8 @@ public final class BatchComputation {
   }
 
   /**
-   * Tells the scans what it needs. All computations that share them have to exist before one is
-   * run.
+   * Maintains the states that it can, and tells the scans what else it needs. All computations that
+   * share them have to exist before one is run.
    *
    * @param ledger of the states table, whose rows {@code stored} gives
    */
@@ -72,14 +73,22 @@ public final class BatchComputation {
       List<ComputeStep> steps,
       StateWork work,
       Ledger ledger,
-      Function<DaySet, Dataset<Row>> stored) {
+      Function<DaySet, Dataset<Row>> stored,
+      List<Maintenance> maintenance) {
     this.tools = tools;
     this.design = design;
     this.steps = steps.stream().filter(step -> !step.isEmpty()).toList();
     ColumnAliases columnAliases = new ColumnAliases(design);
     this.totals =
         new FormulaColumns(tools.sources(), columnAliases, this.steps, /* values= */ true);
-    this.states = new StateRows(design, columnAliases, work, ledger, stored);
+    StoredStates storedStates = new StoredStates(columnAliases, ledger, stored);
+    maintenance.forEach(
+        one ->
+            maintained.put(
+                one.facts(),
+                new StateMaintainer(tools, design, columnAliases, storedStates, one)
+                    .run(work.replaced())));
+    this.states = new StateRows(design, work, storedStates, maintained);
     this.distinctAndPercentiles = new DistinctAndPercentiles(columnAliases, this.steps);
     this.answers =
         tools
@@ -95,6 +104,13 @@ public final class BatchComputation {
 
   public StateRows states() {
     return states;
+  }
+
+  /**
+   * Returns a sentence for any days that had to be read, although the plan was to maintain them.
+   */
+  public List<String> notes() {
+    return maintained.values().stream().flatMap(states -> states.notes().stream()).toList();
   }
 
   /**

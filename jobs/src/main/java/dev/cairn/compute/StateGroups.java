@@ -41,7 +41,9 @@ public record StateGroups(
   public Dataset<Row> of(ComputeStep step) {
     ColumnAliases columnAliases = new ColumnAliases(design);
     StateWork none = new StateWork(DaySet.NONE, Map.of());
-    StateRows stored = new StateRows(design, columnAliases, none, ledger, days -> states.get());
+    StateRows stored =
+        new StateRows(
+            design, none, new StoredStates(columnAliases, ledger, days -> states.get()), Map.of());
     FormulaColumns totals =
         new FormulaColumns(sources, columnAliases, List.of(step), /* values= */ false);
     return totals.rowsOf(0, totals.compute(stored::of, List.of())).orElseThrow();

@@ -5,14 +5,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cairn.compute.kernel.GroupBy;
 import dev.cairn.compute.kernel.GroupingLevel;
-import dev.cairn.plan.Ledger;
 import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.State;
 import dev.cairn.plan.StateWork;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.resolve.Aggregate;
-import dev.cairn.resolve.TimeSql;
-import dev.cairn.text.Sql;
+import dev.cairn.resolve.Facts;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.util.ArrayList;
@@ -26,39 +24,58 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /**
- * The states that one batch works from: fresh from the sources on some days, from the states table
- * on the others.
+ * The states that one batch works from: new ones on some days, and those of the states table on the
+ * others.
  */
 public final class StateRows {
-
   private final ColumnAliases columnAliases;
   private final StateWork work;
-  private final Ledger ledger;
-  private final Function<DaySet, Dataset<Row>> stored;
+  private final StoredStates stored;
   private final List<AggregationRequest> aggregationRequests = new ArrayList<>();
-  private final List<AggregationRequest> added = new ArrayList<>();
+  private final List<Part> replaced = new ArrayList<>();
+  private final List<Part> added = new ArrayList<>();
   private Map<AggregationRequest, Supplier<CountedRows>> answers = Map.of();
 
+  /** New rows, with the names of their states. */
+  private record Part(Set<String> states, Supplier<CountedRows> rows) {}
+
+  /** The replaced days that are not {@code maintained} come from the sources. */
   StateRows(
       MaterializationDesign design,
-      ColumnAliases columnAliases,
       StateWork work,
-      Ledger ledger,
-      Function<DaySet, Dataset<Row>> stored) {
-
-    this.columnAliases = columnAliases;
+      StoredStates stored,
+      Map<Facts, MaintainedStates> maintained) {
+    this.columnAliases = stored.columnAliases();
     this.work = work;
-    this.ledger = ledger;
     this.stored = stored;
-    if (!work.replaced().isEmpty()) {
-      aggregationRequests.addAll(wantsFor(design.states(), state -> work.replaced()));
+    replaced.addAll(
+        request(
+            design.states(),
+            state ->
+                work.replaced()
+                    .minus(
+                        Optional.ofNullable(maintained.get(state.aggregate().facts()))
+                            .map(MaintainedStates::days)
+                            .orElse(DaySet.NONE))));
+    maintained.forEach(
+        (facts, states) ->
+            states
+                .rows()
+                .ifPresent(
+                    rows -> replaced.add(new Part(names(design.statesOf(facts)), () -> rows))));
+    if (replaced.isEmpty() && !work.replaced().isEmpty()) {
+      // No facts have rows on these days, and the table still has to record that it holds them.
+      replaced.add(
+          new Part(
+              names(design.states()),
+              () -> new CountedRows(stored.of(design.states(), DaySet.NONE), 0)));
     }
-    added.addAll(wantsFor(work.added().keySet(), state -> requireNonNull(work.added().get(state))));
-    aggregationRequests.addAll(added);
+    added.addAll(request(work.added().keySet(), state -> requireNonNull(work.added().get(state))));
   }
 
   List<AggregationRequest> aggregationRequests() {
@@ -74,8 +91,7 @@ public final class StateRows {
    * state's column.
    */
   public Optional<CountedRows> replaced(Map<State, String> columns) {
-    return forTable(
-        aggregationRequests.subList(0, aggregationRequests.size() - added.size()), columns);
+    return forTable(replaced, columns);
   }
 
   /** Returns the rows that hold only the added states. */
@@ -85,53 +101,33 @@ public final class StateRows {
 
   /** Returns rows with a day, the groups and these states, which cover at least these days. */
   Dataset<Row> of(Set<State> states, DaySet days) {
-    Set<String> names = states.stream().map(columnAliases::state).collect(Collectors.toSet());
-    List<Dataset<Row>> parts = new ArrayList<>();
-    aggregationRequests.stream()
-        .filter(
-            aggregationRequest ->
-                !Collections.disjoint(aggregationRequest.outputs().keySet(), names))
-        .forEach(aggregationRequest -> parts.add(answer(aggregationRequest).rows()));
-
-    List<String> columns =
-        new ArrayList<>(
-            List.of(quote(MaterializationDesign.STATE_DAY) + " AS " + GroupingLevel.DAY));
-    columnAliases
-        .attributes()
-        .forEach(name -> columns.add(quote(name) + " AS " + columnAliases.attribute(name)));
-    List<String> filled = new ArrayList<>();
-    Set<String> fresh =
-        aggregationRequests.stream()
-            .flatMap(aggregationRequest -> aggregationRequest.outputs().keySet().stream())
-            .collect(Collectors.toSet());
-    DaySet old = days.minus(work.replaced()).intersect(ledger.held());
-    for (State state : states) {
-      if (old.overlaps(ledger.daysOf(state.hash()))
-          || !fresh.contains(columnAliases.state(state))) {
-        String column = quote(ledger.nameOf(state.hash()).orElseThrow());
-        columns.add(column + " AS " + columnAliases.state(state));
-        filled.add(column);
-      }
-    }
-    if (!filled.isEmpty()) {
-      parts.add(
-          stored
-              .apply(old)
-              .where(TimeSql.within(quote(MaterializationDesign.STATE_DAY), old))
-              .where(Sql.anyNotNull(filled))
-              .selectExpr(columns.toArray(String[]::new)));
+    List<Part> fresh =
+        Stream.concat(replaced.stream(), added.stream())
+            .filter(part -> !Collections.disjoint(part.states(), names(states)))
+            .toList();
+    List<Dataset<Row>> parts =
+        new ArrayList<>(fresh.stream().map(part -> part.rows().get().rows()).toList());
+    DaySet old = days.minus(work.replaced());
+    List<State> kept =
+        states.stream()
+            .filter(
+                state ->
+                    old.overlaps(stored.ledger().daysOf(state.hash()))
+                        || fresh.stream()
+                            .noneMatch(part -> part.states().contains(columnAliases.state(state))))
+            .toList();
+    if (!kept.isEmpty()) {
+      parts.add(stored.of(kept, old));
     }
     return GroupBy.stack(parts);
   }
 
-  private Optional<CountedRows> forTable(
-      List<AggregationRequest> some, Map<State, String> columns) {
-    if (some.isEmpty()) {
+  private Optional<CountedRows> forTable(List<Part> parts, Map<State, String> columns) {
+    if (parts.isEmpty()) {
       return Optional.empty();
     }
-    Dataset<Row> rows =
-        GroupBy.stack(
-            some.stream().map(aggregationRequest -> answer(aggregationRequest).rows()).toList());
+    List<CountedRows> counted = parts.stream().map(part -> part.rows().get()).toList();
+    Dataset<Row> rows = GroupBy.stack(counted.stream().map(CountedRows::rows).toList());
     List<String> select =
         new ArrayList<>(
             List.of(GroupingLevel.DAY + " AS " + quote(MaterializationDesign.STATE_DAY)));
@@ -148,9 +144,11 @@ public final class StateRows {
     return Optional.of(
         new CountedRows(
             rows.selectExpr(select.toArray(String[]::new)),
-            some.stream()
-                .mapToLong(aggregationRequest -> answer(aggregationRequest).count())
-                .sum()));
+            counted.stream().mapToLong(CountedRows::count).sum()));
+  }
+
+  private Set<String> names(Collection<State> states) {
+    return states.stream().map(columnAliases::state).collect(Collectors.toSet());
   }
 
   private CountedRows answer(AggregationRequest aggregationRequest) {
@@ -158,10 +156,10 @@ public final class StateRows {
     return requireNonNull(answers.get(aggregationRequest)).get();
   }
 
-  private List<AggregationRequest> wantsFor(
-      Collection<State> states, Function<State, DaySet> days) {
+  /** Asks the sources for some states, on the days that each has. */
+  private List<Part> request(Collection<State> states, Function<State, DaySet> days) {
     Map<List<Object>, AggregationRequest> found = new LinkedHashMap<>();
-    for (State state : states) {
+    for (State state : states.stream().filter(state -> !days.apply(state).isEmpty()).toList()) {
       Aggregate aggregate = state.aggregate();
       found
           .computeIfAbsent(
@@ -177,6 +175,9 @@ public final class StateRows {
           .outputs()
           .put(columnAliases.state(state), AggregationRequest.Output.of(state));
     }
-    return List.copyOf(found.values());
+    aggregationRequests.addAll(found.values());
+    return found.values().stream()
+        .map(request -> new Part(request.outputs().keySet(), () -> answer(request)))
+        .toList();
   }
 }

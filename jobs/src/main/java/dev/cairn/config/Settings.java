@@ -164,6 +164,10 @@ public final class Settings {
           () -> config.getString("cairn." + flag).matches("true|false|yes|no|on|off"));
     }
     require(
+        "compute.method",
+        "auto, rows or days",
+        () -> config.getString("cairn.compute.method").matches("(?i)auto|rows|days"));
+    require(
         "compute.memory-fraction",
         "between 0 and 1",
         () -> (memoryFraction() > 0 && memoryFraction() < 1) || !tuned());
@@ -247,6 +251,10 @@ public final class Settings {
 
   public boolean tuned() {
     return config.getBoolean("cairn.compute.tuned");
+  }
+
+  public Method method() {
+    return Method.valueOf(config.getString("cairn.compute.method").toUpperCase(Locale.ROOT));
   }
 
   public double memoryFraction() {

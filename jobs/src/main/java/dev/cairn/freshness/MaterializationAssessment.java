@@ -1,10 +1,12 @@
 package dev.cairn.freshness;
 
+import dev.cairn.compute.Maintenance;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.Refusal;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.MaterializationNode;
 import dev.cairn.model.TableName;
+import dev.cairn.plan.ComputeStep;
 import dev.cairn.plan.CustomPeriods;
 import dev.cairn.plan.DayStatuses;
 import dev.cairn.plan.InputInspector;
@@ -14,6 +16,7 @@ import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.Plan;
 import dev.cairn.plan.PlanRequest;
 import dev.cairn.plan.Planner;
+import dev.cairn.plan.StateWork;
 import dev.cairn.plan.TableNames;
 import dev.cairn.plan.TablePlan;
 import dev.cairn.plan.TrackedInput;
@@ -38,6 +41,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One materialization's tables and sources, looked at once, and the plan that follows. */
@@ -52,6 +56,7 @@ public final class MaterializationAssessment implements Assessment {
   private final RetentionChecks lastChecked;
   private final Lazy<Plan> plan;
   private final Lazy<Plan> undamaged;
+  private final Lazy<List<Maintenance>> maintenance;
   private final Lazy<Boolean> unchanged = new Lazy<>(this::hasSameVersions);
   private final Memo<TableName, Ledger> upgraded = new Memo<>();
   private final Memo<Facts, NavigableMap<LocalDate, Long>> bytes = new Memo<>();
@@ -74,6 +79,7 @@ public final class MaterializationAssessment implements Assessment {
     this.periods = new SpinePeriods(sources, snapshotStore);
     this.lastChecked = new RetentionChecks(target.design(), this.snapshotStore);
     this.plan = new Lazy<>(() -> makePlan(request, withUpstreamChanges.apply(inspector)));
+    this.maintenance = new Lazy<>(() -> new MethodChoice(this, sources, inspector).choose());
     this.undamaged =
         new Lazy<>(
             () ->
@@ -169,14 +175,34 @@ public final class MaterializationAssessment implements Assessment {
 
   @Override
   public long bytes() {
-    return bytes(plan().reads());
+    return bytes(reads()) + maintenance().stream().mapToLong(Maintenance::bytes).sum();
+  }
+
+  /** Returns how the run gets states without reading all their facts. */
+  public List<Maintenance> maintenance() {
+    return maintenance.get();
+  }
+
+  /** Returns the days of each source that the run reads whole. */
+  public Map<Facts, DaySet> reads() {
+    return reads(plan().stateWork(), plan().allSteps());
+  }
+
+  public Map<Facts, DaySet> reads(StateWork work, List<ComputeStep> steps) {
+    return plan()
+        .reads(
+            work,
+            steps,
+            maintenance().stream()
+                .collect(Collectors.toMap(Maintenance::facts, one -> one.days().days())));
   }
 
   @Override
   public long rowsRead() {
-    return plan().reads().entrySet().stream()
-        .mapToLong(read -> sources.rows(read.getKey().source(), bytes(Map.ofEntries(read))))
-        .sum();
+    return maintenance().stream().mapToLong(Maintenance::changedRows).sum()
+        + reads().entrySet().stream()
+            .mapToLong(read -> sources.rows(read.getKey().source(), bytes(Map.ofEntries(read))))
+            .sum();
   }
 
   @Override

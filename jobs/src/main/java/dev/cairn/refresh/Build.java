@@ -67,4 +67,9 @@ interface Build {
 
   /** Returns how many rows it has computed for each table so far. */
   Map<TableName, Long> rowsWritten();
+
+  /** Returns a sentence for each way in which it has had to leave its plan. */
+  default List<String> notes() {
+    return List.of();
+  }
 }

@@ -2,6 +2,7 @@ package dev.cairn.refresh;
 
 import dev.cairn.compute.BatchComputation;
 import dev.cairn.compute.CountedRows;
+import dev.cairn.compute.Maintenance;
 import dev.cairn.compute.SharedScans;
 import dev.cairn.compute.StorableTypeCheck;
 import dev.cairn.freshness.MaterializationAssessment;
@@ -37,6 +38,7 @@ final class MaterializationBuild implements Build {
   private final NodeTables stored;
   private final StatesUpdate states;
   private final List<TableUpdate> tables;
+  private final List<String> notes = new ArrayList<>();
 
   MaterializationBuild(MaterializationAssessment assessment, Sources sources, NodeTables stored) {
     this.assessment = assessment;
@@ -88,6 +90,11 @@ final class MaterializationBuild implements Build {
         .collect(Collectors.toMap(table -> table.plan().table().name(), TableUpdate::rowsWritten));
   }
 
+  @Override
+  public List<String> notes() {
+    return List.copyOf(notes);
+  }
+
   private List<ComputeStep> stepsOf(Phase phase) {
     return phase == Phase.MIGRATION ? plan.migrationSteps() : plan.daySteps();
   }
@@ -95,11 +102,14 @@ final class MaterializationBuild implements Build {
   private List<Batch> cut(Phase phase, StateWork work) {
     List<ComputeStep> timed =
         stepsOf(phase).stream().filter(step -> step.table().time().isPresent()).toList();
-    Map<Facts, DaySet> reads = plan.reads(work, timed);
+    Map<Facts, DaySet> reads = assessment.reads(work, timed);
     NavigableMap<LocalDate, Long> bytes = assessment.bytesByDay(reads);
     DaySet days = DaySet.union(timed.stream().map(ComputeStep::days)).plus(work.days());
     bytes.keySet().removeIf(day -> !days.contains(day));
-    days.intersect(plan.sourceDays()).days().forEach(day -> bytes.putIfAbsent(day, 0L));
+    // Days that are only merged from maintained states cost too little to need batches.
+    if (assessment.maintenance().isEmpty()) {
+      days.intersect(plan.sourceDays()).days().forEach(day -> bytes.putIfAbsent(day, 0L));
+    }
     List<Batch> batches = new ArrayList<>();
     ToLongFunction<DaySet> scanned =
         range ->
@@ -110,7 +120,11 @@ final class MaterializationBuild implements Build {
                 .sum();
     for (DayRange range : Build.cut(sources.session(), bytes, scanned)) {
       Map<LocalDate, Long> own = bytes.subMap(range.first(), true, range.last(), true);
-      long size = own.values().stream().mapToLong(value -> value).sum();
+      long size =
+          own.values().stream().mapToLong(value -> value).sum()
+              + (batches.isEmpty()
+                  ? assessment.maintenance().stream().mapToLong(Maintenance::bytes).sum()
+                  : 0);
       batches.add(
           new Batch(
               DaySet.of(own.keySet()).hull(),
@@ -131,7 +145,9 @@ final class MaterializationBuild implements Build {
             steps,
             work,
             states.ledger(),
-            states::rows);
+            states::rows,
+            assessment.maintenance());
+    notes.addAll(computation.notes());
     return progress -> {
       progress.accept("reading", 0.7);
       Map<TableName, CountedRows> rows = computation.run(() -> progress.accept("merging", 0.85));

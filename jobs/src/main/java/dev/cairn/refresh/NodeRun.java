@@ -113,6 +113,7 @@ final class NodeRun {
         assessment,
         build.map(Build::rowsWritten).orElse(Map.of()),
         batches.stream().limit(committed).mapToLong(Build.Batch::bytes).sum(),
+        build.map(Build::notes).orElse(List.of()),
         failure);
   }
 }

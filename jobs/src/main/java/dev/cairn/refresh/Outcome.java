@@ -23,12 +23,14 @@ import java.util.Optional;
  *
  * @param planned absent if it failed before there was a plan
  * @param rows how many rows were computed for each table
+ * @param notes a sentence for each way in which the run had to leave its plan
  */
 public record Outcome(
     Node node,
     Optional<Assessment> planned,
     Map<TableName, Long> rows,
     long bytesRead,
+    List<String> notes,
     Optional<RuntimeException> failure) {
 
   static Outcome skipped(Node node, Node input) {
@@ -39,6 +41,7 @@ public record Outcome(
         Optional.empty(),
         Map.of(),
         0,
+        List.of(),
         Optional.of(new UserError(ErrorCode.UPSTREAM_FAILED, message)));
   }
 

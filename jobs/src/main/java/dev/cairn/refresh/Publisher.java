@@ -72,7 +72,12 @@ public final class Publisher {
       return outcome;
     } catch (RuntimeException e) {
       return new Outcome(
-          outcome.node(), outcome.planned(), outcome.rows(), outcome.bytesRead(), Optional.of(e));
+          outcome.node(),
+          outcome.planned(),
+          outcome.rows(),
+          outcome.bytesRead(),
+          outcome.notes(),
+          Optional.of(e));
     }
   }
 

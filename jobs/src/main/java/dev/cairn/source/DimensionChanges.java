@@ -1,35 +1,41 @@
 package dev.cairn.source;
 
-import static dev.cairn.text.Sql.literal;
-
 import dev.cairn.catalog.TemporaryRows;
+import dev.cairn.config.Method;
 import dev.cairn.plan.InputCheckpoint;
 import dev.cairn.plan.InputInspector;
 import dev.cairn.plan.Reason;
 import dev.cairn.plan.StaleDays;
 import dev.cairn.plan.TrackedInput;
+import dev.cairn.platform.Fallback;
 import dev.cairn.platform.Memo;
-import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Join;
-import dev.cairn.resolve.RowsSql;
 import dev.cairn.resolve.SourceExpression;
+import dev.cairn.table.TableChange;
 import dev.cairn.text.Hashes;
-import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** Finds the days of facts whose joined values differ from what they were. */
 final class DimensionChanges {
+  /** Comparing fewer keys whole takes less time than finding the changed ones first. */
+  private static final long MANY_KEYS = 200_000;
+
   private final Sources sources;
   private final SnapshotStore snapshotStore;
   private final Memo<String, String> versions = new Memo<>();
   private final Memo<String, DimensionSnapshot> snapshots = new Memo<>();
   private final Memo<String, Long> counts = new Memo<>();
+  private final Memo<String, Boolean> kept = new Memo<>();
+  private final Memo<List<String>, Optional<TableChange>> histories = new Memo<>();
+  private final Map<List<String>, ChangedJoin> changes = new ConcurrentHashMap<>();
   private final Memo<List<String>, Optional<DimensionSnapshot.Difference>> differences =
       new Memo<>();
 
@@ -56,7 +62,6 @@ final class DimensionChanges {
             return new InputInspector.Observation(
                 version, DaySet.NONE, before.get().count(), 0, StaleDays.NONE);
           }
-          DimensionSnapshot now = snapshot(tracked, join, version);
           Optional<DimensionSnapshot.Difference> difference =
               before.flatMap(seen -> difference(tracked, join, seen));
           if (difference.isEmpty()) {
@@ -66,20 +71,22 @@ final class DimensionChanges {
                     join.target().name(),
                     before.isPresent() ? DaySet.ALL : DaySet.NONE);
             return new InputInspector.Observation(
-                version, DaySet.NONE, counts.get(version, now::countKeys), 0, unverifiable);
+                version,
+                DaySet.NONE,
+                counts.get(version, () -> snapshot(tracked, join, version).countKeys()),
+                0,
+                unverifiable);
           }
           DimensionSnapshot.Difference found = difference.get();
-          DaySet days =
-              found.changed() == 0 || factDays.isEmpty()
-                  ? DaySet.NONE
-                  : reached(tracked.facts(), join, found, factDays);
+          ChangedJoin changed = ChangedJoin.find(sources, tracked.facts(), join, found, factDays);
+          changes.put(List.of(tracked.key(), before.orElseThrow().version()), changed);
           long count = before.orElseThrow().count() + found.gained() - found.lost();
           return new InputInspector.Observation(
               version,
               DaySet.NONE,
               count,
               found.lost(),
-              StaleDays.of(Reason.DIMENSION_CHANGED, join.target().name(), days));
+              StaleDays.of(Reason.DIMENSION_CHANGED, join.target().name(), changed.days()));
         });
   }
 
@@ -95,7 +102,13 @@ final class DimensionChanges {
                         .filter(found -> found.expired() > 0)
                         .map(
                             found ->
-                                reached(tracked.facts(), join, found.ofExpiredKeys(), factDays))
+                                ChangedJoin.find(
+                                        sources,
+                                        tracked.facts(),
+                                        join,
+                                        found.ofExpiredKeys(),
+                                        factDays)
+                                    .days())
                         .orElse(DaySet.NONE));
   }
 
@@ -108,19 +121,85 @@ final class DimensionChanges {
                 .orElseGet(() -> byContent(tracked, join)));
   }
 
+  /** Returns what {@link #observe} has found since a checkpoint, if it could tell. */
+  Optional<ChangedJoin> observed(TrackedInput tracked, InputCheckpoint before) {
+    return before.version().equals(currentVersion(tracked, tracked.join().orElseThrow()))
+        ? Optional.of(ChangedJoin.NONE)
+        : Optional.ofNullable(changes.get(List.of(tracked.key(), before.version())));
+  }
+
+  /** Returns the change of the joined table since a checkpoint, if its history has that. */
+  Optional<TableChange> history(TrackedInput tracked, InputCheckpoint before) {
+    return histories.get(
+        List.of(name(tracked, ""), before.version()),
+        () ->
+            JoinedVersions.since(
+                sources, tracked, id -> name(tracked, id).equals(before.version())));
+  }
+
   /** Returns nothing if the snapshot that was seen is gone, or cannot be compared. */
   private Optional<DimensionSnapshot.Difference> difference(
       TrackedInput tracked, Join join, InputCheckpoint before) {
     String version = currentVersion(tracked, join);
-    DimensionSnapshot now = snapshot(tracked, join, version);
     return differences.get(
         List.of(before.version(), version),
         () ->
-            snapshotStore
-                .rows(before, old -> keysIn(old, join))
-                .map(old -> new DimensionSnapshot(sources, join, old))
-                .filter(now::joinsLike)
-                .map(now::since));
+            byHistory(tracked, join, before, version)
+                .or(
+                    () -> {
+                      DimensionSnapshot now = snapshot(tracked, join, version);
+                      return snapshotStore
+                          .rows(before, old -> keysIn(old, join))
+                          .map(old -> new DimensionSnapshot(sources, join, old))
+                          .filter(now::joinsLike)
+                          .map(now::since);
+                    }));
+  }
+
+  /**
+   * Compares only the keys whose rows the table's history shows to have changed, and stores just
+   * those.
+   */
+  private Optional<DimensionSnapshot.Difference> byHistory(
+      TrackedInput tracked, Join join, InputCheckpoint before, String version) {
+    Method method = sources.session().settings().method();
+    boolean wanted =
+        method == Method.ROWS || (method == Method.AUTO && before.count() >= MANY_KEYS);
+    if (!wanted
+        || !sources.session().capabilities().cache()
+        || !snapshotStore.hasRows(before.version())) {
+      return Optional.empty();
+    }
+    Function<Dataset<Row>, DimensionSnapshot> snapshotOf =
+        rows -> DimensionSnapshot.of(sources, join, tracked.terms(), rows);
+    return history(tracked, before)
+        .filter(
+            change ->
+                change
+                    .size()
+                    .filter(size -> method == Method.ROWS || size.rows() < before.count() / 2)
+                    .isPresent())
+        .flatMap(
+            change ->
+                Fallback.attempt(
+                    () -> {
+                      TableChange.Sides sides =
+                          change.shortcuts(Optional.empty(), DaySet.NONE).get(0).get();
+                      KeySet keys =
+                          snapshotOf
+                              .apply(sides.after())
+                              .keysUnlike(snapshotOf.apply(sides.before()));
+                      DimensionSnapshot now =
+                          DimensionSnapshot.of(sources, join, tracked.terms()).only(keys).cached();
+                      DimensionSnapshot.Difference difference =
+                          now.since(snapshotOf.apply(change.scanBefore()).only(keys));
+                      if (!kept.get(
+                          version,
+                          () -> snapshotStore.keepChanges(version, before, keys, now.rows()))) {
+                        snapshot(tracked, join, version);
+                      }
+                      return difference;
+                    }));
   }
 
   private DimensionSnapshot snapshot(TrackedInput tracked, Join join, String version) {
@@ -159,52 +238,5 @@ final class DimensionChanges {
         terms,
         sources.session().zone().getId(),
         version + LetterCase.of(sources, tracked, ""));
-  }
-
-  /**
-   * Earlier joins on the way are read as they are now. Where one of them changed, the tracked input
-   * of that join finds the day.
-   */
-  private DaySet reached(
-      Facts facts, Join join, DimensionSnapshot.Difference difference, DaySet factDays) {
-    RowsSql rows = new RowsSql(facts, sources);
-    List<String> columns = new ArrayList<>(List.of(rows.day() + " AS day"));
-    List<String> bounds = new ArrayList<>(List.of("TRUE"));
-    List<String> matches = new ArrayList<>();
-    for (Join.Key key : join.keys()) {
-      String left = "left" + matches.size();
-      columns.add(rows.column(key.left()) + " AS " + left);
-      matches.add("f.%s = d.%s".formatted(left, DimensionSnapshot.column(key)));
-      // New keys tend to be higher than all old ones, so file statistics can rule out the old
-      // facts.
-      Optional.ofNullable(difference.range().get(DimensionSnapshot.column(key)))
-          .ifPresent(range -> bounds.add(rows.column(key.left()) + " BETWEEN " + range));
-    }
-    join.validity().ifPresent(valid -> columns.add(rows.column(valid.at()) + " AS moment"));
-    String on = String.join(" AND ", matches);
-    String touched =
-        "SELECT f.* FROM (SELECT %s FROM %s WHERE %s) f LEFT SEMI JOIN %s d ON %s"
-            .formatted(
-                String.join(", ", columns),
-                factDays.equals(DaySet.ALL) ? rows.fromAll() : rows.from(factDays),
-                String.join(" AND ", bounds),
-                sources.session().view(difference.keys()),
-                on);
-    if (join.validity().isPresent()) {
-      touched =
-          "SELECT f.*, bit_xor(d.print) AS print FROM (SELECT DISTINCT * FROM (%s)) f JOIN %s d ON %s AND %s GROUP BY ALL HAVING bit_xor(d.print) != 0"
-              .formatted(
-                  touched,
-                  sources.session().view(difference.signed()),
-                  on,
-                  RowsSql.validAt(
-                      "f.moment", "d." + DimensionSnapshot.START, "d." + DimensionSnapshot.END));
-    }
-    String days =
-        "SELECT DISTINCT coalesce(day, %s) FROM (%s)".formatted(literal(DayRange.MIN), touched);
-    return DaySet.of(
-        sources.session().sql(days).collectAsList().stream()
-            .map(row -> row.getLocalDate(0))
-            .toList());
   }
 }

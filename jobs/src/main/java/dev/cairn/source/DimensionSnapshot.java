@@ -13,12 +13,10 @@ import dev.cairn.text.Hashes;
 import dev.cairn.text.Sql;
 import dev.cairn.time.Grain;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.stream.IntStream;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -47,19 +45,16 @@ final class DimensionSnapshot {
    *
    * @param expired how many keys have lost a row that may have expired
    * @param keys the keys whose values differ
-   * @param range bounds of those keys, as SQL, for the key columns that are whole numbers
    * @param signed the rows of both, with a {@code sign} and a {@code print} of their values
    */
-  record Difference(
-      long gained,
-      long lost,
-      long changed,
-      long expired,
-      Dataset<Row> keys,
-      Map<String, String> range,
-      Dataset<Row> signed) {
+  record Difference(long gained, long lost, long expired, KeySet keys, Dataset<Row> signed) {
     Difference ofExpiredKeys() {
-      return new Difference(0, lost, expired, expired, keys.where("expired"), range, signed);
+      return new Difference(
+          0,
+          lost,
+          expired,
+          new KeySet(keys.rows().where("expired"), keys.range(), expired),
+          signed);
     }
   }
 
@@ -70,10 +65,14 @@ final class DimensionSnapshot {
   }
 
   static DimensionSnapshot of(Sources sources, Join join, List<SourceExpression> terms) {
+    return of(sources, join, terms, sources.scans().rows(join.target()));
+  }
+
+  /** Takes rows with the columns of the joined source. */
+  static DimensionSnapshot of(
+      Sources sources, Join join, List<SourceExpression> terms, Dataset<Row> rows) {
     Source target = join.target();
-    Map<String, String> columns = new TreeMap<>();
-    join.keys()
-        .forEach(key -> columns.put(column(key), TimeSql.term(target, key.right(), sources)));
+    Map<String, String> columns = KeySet.rightKeys(join, sources);
     join.validity()
         .ifPresent(
             valid -> {
@@ -95,15 +94,9 @@ final class DimensionSnapshot {
           VALUE + "type_" + term.hash(), hash.formatted(sql, Sql.literal(type.catalogString())));
     }
     OpenSource source = sources.open(target);
-    String[] select =
-        columns.entrySet().stream()
-            .map(column -> column.getValue() + " AS " + column.getKey())
-            .toArray(String[]::new);
     String keyed = keysOf(join).stream().map(key -> key + " IS NOT NULL").collect(joining(" AND "));
     return new DimensionSnapshot(
-        sources,
-        join,
-        source.reading(() -> sources.scans().rows(target).selectExpr(select).where(keyed)));
+        sources, join, source.reading(() -> rows.selectExpr(KeySet.select(columns)).where(keyed)));
   }
 
   /** A view with a ttl is taken to expire by its key, which need not be a time. */
@@ -165,13 +158,7 @@ final class DimensionSnapshot {
                 "differs OR (now > 0) != (before > 0) OR "
                     + (join.validity().isPresent() ? "FALSE" : "now > 1"));
     sources.warehouse().scratch().cache(keys);
-    List<String> whole =
-        keysOf(join).stream()
-            .filter(
-                key ->
-                    List.of(DataTypes.LongType, DataTypes.IntegerType)
-                        .contains(keys.schema().apply(key).dataType()))
-            .toList();
+    List<String> whole = KeySet.wholeNumbers(keys, keysOf(join));
     Stream<String> counts =
         Stream.of(
             "count_if(before = 0)",
@@ -180,25 +167,42 @@ final class DimensionSnapshot {
             "count_if(differs AND expired)",
             duplicate());
     Stream<String> bounds =
-        whole.stream()
-            .map(
-                key ->
-                    "concat(min(IF(differs, %1$s, NULL)), ' AND ', max(IF(differs, %1$s, NULL)))"
-                        .formatted(key));
+        whole.stream().map(key -> KeySet.bounds("IF(differs, %s, NULL)".formatted(key)));
     Row found = keys.selectExpr(Stream.concat(counts, bounds).toArray(String[]::new)).first();
     requireUnique(found, 4);
-    Map<String, String> range = new HashMap<>();
-    IntStream.range(0, whole.size())
-        .filter(i -> !found.isNullAt(5 + i))
-        .forEach(i -> range.put(whole.get(i), found.getString(5 + i)));
-    return new Difference(
-        found.getLong(0),
-        found.getLong(1),
-        found.getLong(2),
-        found.getLong(3),
-        keys.where("differs"),
-        range,
-        signed);
+    KeySet changed =
+        new KeySet(keys.where("differs"), KeySet.range(whole, found, 5), found.getLong(2));
+    return new Difference(found.getLong(0), found.getLong(1), found.getLong(3), changed, signed);
+  }
+
+  /**
+   * Returns the keys that have other rows here than in {@code removed}. Both may be parts of
+   * snapshots, and have any row several times.
+   */
+  KeySet keysUnlike(DimensionSnapshot removed) {
+    String[] all = rows.columns();
+    Dataset<Row> both =
+        rows.selectExpr("*", "1 AS sign").union(removed.rows.selectExpr("*", "-1 AS sign"));
+    return KeySet.of(
+        sources,
+        both.groupBy(Arrays.stream(all).map(functions::col).toArray(Column[]::new))
+            .agg(functions.expr("sum(sign) AS sign"))
+            .where("sign != 0")
+            .select(keyColumns()));
+  }
+
+  DimensionSnapshot only(KeySet keys) {
+    Map<String, String> own =
+        keysOf(join).stream().collect(Collectors.toMap(key -> key, key -> key));
+    return new DimensionSnapshot(
+        sources,
+        join,
+        KeySet.filter(sources.session(), rows, List.of(new KeySet.Match(keys, own))));
+  }
+
+  /** Returns the same rows, computed once for this run. */
+  DimensionSnapshot cached() {
+    return new DimensionSnapshot(sources, join, sources.warehouse().scratch().cache(rows));
   }
 
   /** A row whose values are all NULL has the print 0, since it joins the same as no row. */
@@ -287,7 +291,7 @@ final class DimensionSnapshot {
     return keysOf(join).stream().map(functions::col).toArray(Column[]::new);
   }
 
-  private static List<String> keysOf(Join join) {
+  static List<String> keysOf(Join join) {
     return join.keys().stream().map(DimensionSnapshot::column).distinct().toList();
   }
 }

@@ -99,7 +99,11 @@ public final class SchemaChanges {
 
   /** Returns whether it has something like {@code hash(*)}. */
   static boolean readsEveryColumn(TrackedInput tracked) {
-    return exprs(tracked).anyMatch(expr -> STAR.matcher(SqlTokens.canonical(expr)).find());
+    return exprs(tracked).anyMatch(SchemaChanges::hasStar);
+  }
+
+  static boolean hasStar(String expr) {
+    return STAR.matcher(SqlTokens.canonical(expr)).find();
   }
 
   static Stream<String> exprs(TrackedInput tracked) {

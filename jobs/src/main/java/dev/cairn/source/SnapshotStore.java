@@ -8,14 +8,17 @@ import dev.cairn.platform.storage.DamagedFile;
 import dev.cairn.platform.storage.StatePath;
 import java.time.DateTimeException;
 import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * The folder of day fingerprints and dimension snapshots, which stand in for old versions of the
@@ -92,7 +95,70 @@ public final class SnapshotStore {
   }
 
   boolean hasRows(String name) {
-    return folder.child(name).hasRows();
+    return patch(name)
+        .map(
+            patch ->
+                folder.child(patch.base()).hasRows()
+                    && folder.child(SnapshotPatch.rowsOf(name)).hasRows())
+        .orElseGet(folder.child(name)::hasRows);
+  }
+
+  /** State in a table has no patches, since each look for one would be a query. */
+  private Optional<SnapshotPatch> patch(String name) {
+    return folder.file().flatMap(unused -> find(SnapshotPatch.recordOf(name), SnapshotPatch.class));
+  }
+
+  private Optional<Dataset<Row>> stored(String name) {
+    Optional<SnapshotPatch> patch = patch(name);
+    if (patch.isEmpty()) {
+      return folder.child(name).rows();
+    }
+    return folder
+        .child(patch.get().base())
+        .rows()
+        .flatMap(
+            whole ->
+                folder
+                    .child(SnapshotPatch.rowsOf(name))
+                    .rows()
+                    .map(changes -> patch.get().apply(whole, changes)));
+  }
+
+  /**
+   * Stores a snapshot as the one that was {@code seen}, with new rows for some keys. Returns false
+   * if it should be stored whole, as it is once a fifth of the keys have changed.
+   */
+  boolean keepChanges(String name, InputCheckpoint seen, KeySet keys, Dataset<Row> rows) {
+    if (!writable) {
+      return true;
+    }
+    Optional<SnapshotPatch> earlier = patch(seen.version());
+    SnapshotPatch patch =
+        new SnapshotPatch(
+            earlier.map(SnapshotPatch::base).orElse(seen.version()),
+            List.of(keys.rows().columns()),
+            earlier.map(SnapshotPatch::changed).orElse(0L) + keys.count());
+    Optional<Dataset<Row>> before =
+        earlier.flatMap(unused -> folder.child(SnapshotPatch.rowsOf(seen.version())).rows());
+    boolean sameColumns =
+        folder
+            .child(patch.base())
+            .columns()
+            .map(StructType::catalogString)
+            .equals(Optional.of(rows.schema().catalogString()));
+    if (folder.file().isEmpty()
+        || patch.changed() > 1 + seen.count() / 5
+        || patch.base().equals(name)
+        || before.isPresent() != earlier.isPresent()
+        || !sameColumns) {
+      return false;
+    }
+    Dataset<Row> changes = SnapshotPatch.changes(keys, rows);
+    folder
+        .child(SnapshotPatch.rowsOf(name))
+        .write(before.map(old -> patch.combine(old, changes)).orElse(changes).coalesce(1));
+    keep(SnapshotPatch.recordOf(name), patch);
+    return true;
   }
 
   /**
@@ -101,7 +167,7 @@ public final class SnapshotStore {
    */
   Optional<Dataset<Row>> rows(InputCheckpoint seen, ToLongFunction<Dataset<Row>> keys) {
     StatePath place = folder.child(seen.version());
-    Optional<Dataset<Row>> rows = place.rows();
+    Optional<Dataset<Row>> rows = stored(seen.version());
     String problem;
     try {
       long found = rows.map(keys::applyAsLong).orElse(seen.count());
@@ -127,18 +193,37 @@ public final class SnapshotStore {
       return rows;
     }
     folder.child(name).write(rows);
+    folder.file().ifPresent(unused -> folder.child(SnapshotPatch.recordOf(name)).delete());
     return folder.child(name).rows().orElse(rows);
   }
 
   /** Deletes what none of these ledgers refers to, and this run has not asked for. */
   public void retainFor(Collection<Ledger> ledgers) {
+    List<String> present = folder.list();
     Set<String> used =
         ledgers.stream()
             .flatMap(ledger -> ledger.inputs().values().stream())
             .map(InputCheckpoint::version)
+            .distinct()
+            .flatMap(version -> partsOf(version, present))
             .collect(Collectors.toSet());
-    folder.list().stream()
+    present.stream()
         .filter(name -> !used.contains(name) && !consulted.contains(name))
         .forEach(name -> folder.child(name).delete());
+  }
+
+  /** The version of a table is no name of a file, so this goes by the files that there are. */
+  private Stream<String> partsOf(String version, List<String> present) {
+    Optional<SnapshotPatch> patch =
+        present.contains(SnapshotPatch.recordOf(version)) ? patch(version) : Optional.empty();
+    return Stream.concat(
+        Stream.of(version),
+        patch.stream()
+            .flatMap(
+                known ->
+                    Stream.of(
+                        known.base(),
+                        SnapshotPatch.recordOf(version),
+                        SnapshotPatch.rowsOf(version))));
   }
 }

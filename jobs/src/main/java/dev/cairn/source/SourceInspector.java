@@ -10,6 +10,7 @@ import dev.cairn.platform.Memo;
 import dev.cairn.text.Hashes;
 import dev.cairn.time.DaySet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Observation;
@@ -117,6 +118,15 @@ public final class SourceInspector implements InputInspector {
                 .join()
                 .map(join -> dimensions.observe(tracked, join, before, days))
                 .orElseGet(() -> respelled(tracked, before, facts(tracked, before, days))));
+  }
+
+  /**
+   * Returns the rows by which some facts differ from what a ledger saw, if the histories have them.
+   *
+   * @param seen the facts and the joins to them, which have all been observed since
+   */
+  public Optional<ChangedFacts> changedFacts(Map<TrackedInput, InputCheckpoint> seen) {
+    return Fallback.attemptOptional(() -> ChangedFacts.of(sources, dimensions, seen));
   }
 
   /** Doubts every day if a name whose case is data is now written in another case. */

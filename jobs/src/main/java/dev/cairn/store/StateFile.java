@@ -63,7 +63,7 @@ record StateFile(Warehouse warehouse, Path path) implements StatePath {
 
   @Override
   public Optional<Dataset<Row>> rows() {
-    return isWhole(FileStamp::withoutTime) ? schema().map(this::parquet) : Optional.empty();
+    return isWhole(FileStamp::withoutTime) ? columns().map(this::parquet) : Optional.empty();
   }
 
   @Override
@@ -127,7 +127,8 @@ record StateFile(Warehouse warehouse, Path path) implements StatePath {
         .collect(Collectors.toMap(ListedFile::name, file -> file));
   }
 
-  private Optional<StructType> schema() {
+  @Override
+  public Optional<StructType> columns() {
     Optional<String> json = child(SCHEMA).read();
     try {
       return json.map(text -> (StructType) DataType.fromJson(text));

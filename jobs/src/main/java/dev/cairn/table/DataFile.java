@@ -2,6 +2,7 @@ package dev.cairn.table;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.net.URI;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.fs.Path;
@@ -22,6 +23,20 @@ public record DataFile(
     long modified,
     long rows,
     Optional<JsonNode> deletions) {
+
+  private static final long USUAL_BYTES_PER_ROW = 40;
+
+  /** Returns {@link #rows}, or a guess from its size. */
+  public long estimatedRows() {
+    return rows > 0 ? rows : 1 + size / USUAL_BYTES_PER_ROW;
+  }
+
+  public static double bytesPerRow(List<DataFile> files) {
+    return files.isEmpty()
+        ? USUAL_BYTES_PER_ROW
+        : (double) files.stream().mapToLong(DataFile::size).sum()
+            / (double) files.stream().mapToLong(DataFile::estimatedRows).sum();
+  }
 
   public Path in(Path table) {
     return locate(path, table);

@@ -21,6 +21,11 @@ public interface TableChange {
   /** Returns the rows of the earlier version, with the columns that the table has now. */
   Dataset<Row> before();
 
+  /** Returns the same in the way that costs the fewest Spark jobs. */
+  default Dataset<Row> scanBefore() {
+    return before();
+  }
+
   /** Returns whether the earlier version still has the rows that it had. */
   default boolean comparable() {
     return true;
@@ -51,4 +56,25 @@ public interface TableChange {
    * @param known the days that had rows
    */
   List<Supplier<Sides>> shortcuts(Optional<String> day, DaySet known);
+
+  /**
+   * Estimates for the first of the {@link #shortcuts}.
+   *
+   * @param bytes what it reads
+   * @param rows how many rows it gives on both sides
+   */
+  record Size(long bytes, long rows) {
+    public static final Size NONE = new Size(0, 0);
+
+    public Size plus(Size other) {
+      return new Size(bytes + other.bytes, rows + other.rows);
+    }
+  }
+
+  /**
+   * Returns nothing unless the history tells that without Spark. It has to be {@link #comparable}.
+   */
+  default Optional<Size> size() {
+    return Optional.empty();
+  }
 }

@@ -70,6 +70,18 @@ record History(
             .anyMatch(step -> step instanceof Damage damage && damage.target().isData());
   }
 
+  /**
+   * Returns {@code cairn.compute.method}. Left to itself, Cairn would never take so few rows one by
+   * one.
+   */
+  String method() {
+    return switch (seed % 6) {
+      case 0 -> "days";
+      case 1 -> "auto";
+      default -> "rows";
+    };
+  }
+
   SortedMap<String, String> definitions() {
     return new Definitions(project, List.copyOf(tables.keySet())).files();
   }

@@ -50,6 +50,24 @@ record Run(Optional<Days> range) implements Step {
       outcome = world.cairn(command());
     }
     JsonNode report = World.succeeded("A run", outcome);
+    report
+        .findValues("row_level")
+        .forEach(sources -> sources.forEach(source -> world.tally().count("row by row")));
+    report
+        .findValues("notes")
+        .forEach(
+            notes ->
+                notes.forEach(
+                    note -> {
+                      if (note.asText().contains("was read again")) {
+                        world
+                            .tally()
+                            .count(
+                                note.asText().contains("could not be applied")
+                                    ? "row by row, failed"
+                                    : "row by row, with days read again");
+                      }
+                    }));
     if (range.isEmpty()) {
       model.runCompletes();
     }

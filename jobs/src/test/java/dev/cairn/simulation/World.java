@@ -24,6 +24,7 @@ final class World {
   private final Map<String, List<Version>> versions = new HashMap<>();
   private final Tally tally;
   private final boolean skipsFiles;
+  private final String method;
   private boolean caching = true;
 
   World(Path root, History history, Tally tally) {
@@ -31,6 +32,7 @@ final class World {
     this.warehouse = new Warehouse(lake.warehouse(), history.project().setup());
     this.model = new Model(history.project(), history.tables());
     this.tally = tally;
+    this.method = history.method();
     this.skipsFiles = history.skipsFiles();
     model.tables().forEach(this::replace);
     define(history.project());
@@ -111,6 +113,7 @@ final class World {
                 "cairn.lock.wait=0s",
                 "cairn.lock.lease=30m",
                 "cairn.compute.tuned=" + !setup().has(Feature.DATAFRAME_AGGREGATION),
+                "cairn.compute.method=" + method,
                 "cairn.by-name=" + setup().has(Feature.BY_NAME)));
     if (setup().has(Feature.SMALL_BATCHES)) {
       settings.add("cairn.batch.days=31");

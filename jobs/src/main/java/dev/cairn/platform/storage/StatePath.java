@@ -5,6 +5,7 @@ import java.util.Optional;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
 
 /** A place for a lock, a ledger's copy or a snapshot: a text, some rows, or a folder of either. */
 public interface StatePath {
@@ -44,6 +45,11 @@ public interface StatePath {
 
   /** Returns the rows that are here, if they were written whole and no file of them is damaged. */
   Optional<Dataset<Row>> rows();
+
+  /** Returns the columns of those rows, without a check of their files. */
+  default Optional<StructType> columns() {
+    return rows().map(Dataset::schema);
+  }
 
   /** Writes rows, in the place of any that are here. */
   void write(Dataset<Row> rows);

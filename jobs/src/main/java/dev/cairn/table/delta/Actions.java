@@ -21,6 +21,7 @@ final class Actions {
   private final List<FileAction> files = new ArrayList<>();
   private final Optional<TableMetadata> metadata;
   private final Optional<Protocol> protocol;
+  private final long feedBytes;
 
   /** An {@code add} or a {@code remove}. */
   record FileAction(boolean adds, DataFile file, boolean dataChange) {}
@@ -39,6 +40,8 @@ final class Actions {
         }
       }
     }
+    this.feedBytes =
+        actions.stream().mapToLong(action -> action.path("cdc").path("size").asLong()).sum();
     this.info = first("commitInfo", actions).orElseGet(Json::object);
     this.metadata = first("metaData", actions).map(MetadataActions::read);
     this.protocol = first("protocol", actions).map(Protocol::of);
@@ -65,6 +68,11 @@ final class Actions {
 
   Optional<Protocol> protocol() {
     return protocol;
+  }
+
+  /** Returns the size of the files that it wrote for the change data feed. */
+  long feedBytes() {
+    return feedBytes;
   }
 
   /** Returns the actions on files, in the order in which they take effect. */

@@ -1,6 +1,7 @@
 package dev.cairn.table.delta;
 
 import dev.cairn.table.DataFile;
+import dev.cairn.table.TableChange;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -82,6 +84,27 @@ record FileChanges(List<DataFile> removed, List<DataFile> added, boolean asDecla
 
   public List<DataFile> all() {
     return Stream.concat(removed.stream(), added.stream()).toList();
+  }
+
+  /** Of a file that is on both sides, only the rows count in which its deletion vectors differ. */
+  TableChange.Size size() {
+    Map<String, List<DataFile>> byPath =
+        all().stream().collect(Collectors.groupingBy(DataFile::path));
+    return byPath.values().stream()
+        .map(
+            sides ->
+                new TableChange.Size(
+                    sides.get(0).size(),
+                    sides.size() == 1
+                        ? sides.get(0).estimatedRows()
+                            - Math.min(
+                                sides.get(0).estimatedRows(), FileActions.deletedRows(sides.get(0)))
+                        : Math.max(
+                            1,
+                            Math.abs(
+                                FileActions.deletedRows(sides.get(0))
+                                    - FileActions.deletedRows(sides.get(1))))))
+        .reduce(TableChange.Size.NONE, TableChange.Size::plus);
   }
 
   private static boolean overwrites(Collection<DataFile> before, List<Actions> commits) {

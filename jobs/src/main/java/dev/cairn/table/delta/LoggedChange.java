@@ -8,9 +8,11 @@ import dev.cairn.table.TableMetadata;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -48,6 +50,11 @@ final class LoggedChange implements TableChange {
   }
 
   @Override
+  public Dataset<Row> scanBefore() {
+    return table.scanAt(from, file -> true).orElseGet(this::before);
+  }
+
+  @Override
   public boolean isEmpty() {
     return files().orElseThrow().isEmpty();
   }
@@ -80,12 +87,50 @@ final class LoggedChange implements TableChange {
   public List<Supplier<Sides>> shortcuts(Optional<String> day, DaySet known) {
     List<Supplier<Sides>> ways = new ArrayList<>();
     FileChanges changed = files.get().orElseThrow();
-    if (!changed.removed().isEmpty() && changed.asDeclared()) {
-      table.feedAfter(from).ifPresent(feed -> ways.add(feed::sides));
-    }
+    feed().ifPresent(feed -> ways.add(feed::sides));
     if (DataFileRows.canRead(log)) {
       ways.add(() -> new DataFileRows(session, log).difference(changed.removed(), changed.added()));
     }
     return ways;
+  }
+
+  @Override
+  public Optional<Size> size() {
+    if (feed().isPresent()) {
+      return Optional.of(
+          log.actions(from, log.latest()).stream()
+              .map(this::sizeInFeed)
+              .reduce(Size.NONE, Size::plus));
+    }
+    return files.get().filter(changed -> DataFileRows.canRead(log)).map(FileChanges::size);
+  }
+
+  /** A commit has files of changes only where its data files do not show them. */
+  private Size sizeInFeed(Actions commit) {
+    if (commit.feedBytes() > 0) {
+      return new Size(
+          commit.feedBytes(),
+          (long) (commit.feedBytes() / DataFile.bytesPerRow(log.files(log.latest()))));
+    }
+    Map<Boolean, List<DataFile>> added =
+        commit.files().stream()
+            .filter(Actions.FileAction::dataChange)
+            .collect(
+                Collectors.partitioningBy(
+                    Actions.FileAction::adds,
+                    Collectors.mapping(Actions.FileAction::file, Collectors.toList())));
+    return new FileChanges(
+            added.getOrDefault(false, List.of()),
+            added.getOrDefault(true, List.of()),
+            /* asDeclared= */ true)
+        .size();
+  }
+
+  /** Returns the change data feed, if it can be believed and may be less to read than the files. */
+  private Optional<ChangeFeed> feed() {
+    return files
+        .get()
+        .filter(changed -> !changed.removed().isEmpty() && changed.asDeclared())
+        .flatMap(changed -> table.feedAfter(from));
   }
 }

@@ -81,6 +81,10 @@ public final class TemporaryRows implements AutoCloseable {
     return warehouse.session().spark().table(table.sql()).selectExpr(read.toArray(String[]::new));
   }
 
+  void onClose(Runnable release) {
+    releases.add(release);
+  }
+
   /** Drops the tables that killed runs left behind. */
   public static void dropAbandoned(Warehouse warehouse) {
     long limit = Instant.now().minus(ABANDONED).toEpochMilli();

@@ -3,6 +3,7 @@ package dev.cairn.compute;
 import static java.util.stream.Collectors.joining;
 
 import dev.cairn.aggregate.StateKind;
+import dev.cairn.catalog.ComputedRows;
 import dev.cairn.compute.kernel.BatchCache;
 import dev.cairn.compute.kernel.GroupBy;
 import dev.cairn.compute.kernel.GroupingLevel;
@@ -173,7 +174,7 @@ final class StateMaintainer {
                 "*", "explode(array_repeat(IF(copies > 0, 1, -1), int(abs(copies)))) AS sign")
             .drop("copies");
     return states.stream().anyMatch(state -> state.kind() == StateKind.VALUES)
-        ? batchCache.scratch().cache(net)
+        ? ComputedRows.of(sources.warehouse(), net).rows()
         : net;
   }
 

@@ -2,6 +2,7 @@ package dev.cairn.source;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cairn.catalog.ComputedRows;
 import dev.cairn.plan.InputCheckpoint;
 import dev.cairn.plan.TrackedInput;
 import dev.cairn.resolve.Field;
@@ -168,18 +169,26 @@ public final class ChangedFacts {
                 parts.addAll(
                     List.of(marked(sides.after(), 1, days), marked(sides.before(), -1, days))));
     DaySet rejoined = rejoinedDays().intersect(days);
-    List<KeySet.Match> matches =
+    List<KeyFilter> filters =
         joins.values().stream()
             .filter(joined -> joined.found().possibleDays().overlaps(days))
-            .map(joined -> joined.found().reached().orElseThrow().match())
+            .map(joined -> joined.found().reached().orElseThrow().filter())
             .toList();
-    Dataset<Row> present = sources.scans().rows(facts.facts(), rejoined);
-    parts.add(
-        marked(
-            matches.isEmpty() ? present : KeySet.filter(sources.session(), present, matches),
-            0,
-            rejoined));
-    return sources.warehouse().scratch().cache(parts.stream().reduce(Dataset::union).orElseThrow());
+    if (!filters.isEmpty()) {
+      parts.add(
+          marked(
+              KeyFilter.anyOf(
+                  sources.session(), sources.scans().rows(facts.facts(), rejoined), filters),
+              0,
+              rejoined));
+    }
+    return ComputedRows.of(
+            sources.warehouse(),
+            parts.stream()
+                .reduce(Dataset::union)
+                .orElseGet(
+                    () -> marked(sources.scans().rows(facts.facts(), DaySet.NONE), 0, DaySet.NONE)))
+        .rows();
   }
 
   private Dataset<Row> marked(Dataset<Row> rows, int sign, DaySet days) {

@@ -52,8 +52,7 @@ record ChangedJoin(Optional<ReachedFacts> reached, long facts, DaySet days, DayS
               @Override
               public String of(Facts own, DaySet days) {
                 return session.view(
-                    KeySet.filter(
-                        session, sources.scans().rows(own, days), List.of(reached.match())));
+                    reached.filter().apply(session, sources.scans().rows(own, days)));
               }
 
               @Override
@@ -99,7 +98,10 @@ record ChangedJoin(Optional<ReachedFacts> reached, long facts, DaySet days, DayS
     String touched =
         "SELECT f.*, count(*) AS facts FROM (SELECT %s FROM %s) f LEFT SEMI JOIN %s d ON %s GROUP BY ALL"
             .formatted(
-                String.join(", ", columns), from.get(), session.view(difference.keys().rows()), on);
+                String.join(", ", columns),
+                from.get(),
+                session.view(difference.keys().toJoin()),
+                on);
     return join.validity().isEmpty()
         ? touched
         : "SELECT f.*, bit_xor(d.print) AS print FROM (%s) f JOIN %s d ON %s AND %s GROUP BY ALL HAVING bit_xor(d.print) != 0"

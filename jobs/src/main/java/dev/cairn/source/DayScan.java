@@ -73,6 +73,20 @@ final class DayScan {
     return new RowCountsByDay(counts);
   }
 
+  /**
+   * Returns those of some days that have rows. Where files mix the days, one file may show that for
+   * all.
+   */
+  DaySet withRows(DaySet days) {
+    DaySet found =
+        sources
+            .scans()
+            .sample(facts, days)
+            .map(rows -> rowCounts(rows, days).days())
+            .orElse(DaySet.NONE);
+    return found.plus(rowCounts(days.minus(found)).days());
+  }
+
   /** Returns, for the days on which the tracked terms differ, the change in the number of rows. */
   RowCountsByDay difference(Dataset<Row> before, Dataset<Row> after, List<SourceExpression> terms) {
     Stream<String> exprs =

@@ -1,5 +1,6 @@
 package dev.cairn.source;
 
+import dev.cairn.catalog.ComputedRows;
 import dev.cairn.catalog.TemporaryRows;
 import dev.cairn.config.Method;
 import dev.cairn.plan.InputCheckpoint;
@@ -165,7 +166,9 @@ final class DimensionChanges {
     Method method = sources.session().settings().method();
     boolean wanted =
         method == Method.ROWS || (method == Method.AUTO && before.count() >= MANY_KEYS);
+    // The rows of a key at other times are needed too, and the history has only those that changed.
     if (!wanted
+        || join.validity().isPresent()
         || !sources.session().capabilities().cache()
         || !snapshotStore.hasRows(before.version())) {
       return Optional.empty();
@@ -185,17 +188,27 @@ final class DimensionChanges {
                     () -> {
                       TableChange.Sides sides =
                           change.shortcuts(Optional.empty(), DaySet.NONE).get(0).get();
-                      KeySet keys =
-                          snapshotOf
-                              .apply(sides.after())
-                              .keysUnlike(snapshotOf.apply(sides.before()));
-                      DimensionSnapshot now =
-                          DimensionSnapshot.of(sources, join, tracked.terms()).only(keys).cached();
+                      ComputedRows changed =
+                          snapshotOf.apply(sides.after()).minus(snapshotOf.apply(sides.before()));
+                      DimensionSnapshot came =
+                          new DimensionSnapshot(
+                              sources, join, changed.rows().where("sign > 0").drop("sign"));
                       DimensionSnapshot.Difference difference =
-                          now.since(snapshotOf.apply(change.scanBefore()).only(keys));
+                          came.since(
+                              new DimensionSnapshot(
+                                  sources, join, changed.rows().where("sign < 0").drop("sign")));
+                      if (difference.gained() > 0
+                          || Optional.ofNullable(changed.bounds().get("sign"))
+                              .filter(copies -> copies.max() > 1)
+                              .isPresent()) {
+                        // This refuses a key that came twice, or that had a row already.
+                        DimensionSnapshot.of(sources, join, List.of()).only(changed).countKeys();
+                      }
+                      SnapshotPatch.Changes patch =
+                          new SnapshotPatch.Changes(
+                              DimensionSnapshot.keysOf(join), changed, came.rows());
                       if (!kept.get(
-                          version,
-                          () -> snapshotStore.keepChanges(version, before, keys, now.rows()))) {
+                          version, () -> snapshotStore.keepChanges(version, before, patch))) {
                         snapshot(tracked, join, version);
                       }
                       return difference;

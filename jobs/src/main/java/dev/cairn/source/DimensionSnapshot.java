@@ -2,6 +2,7 @@ package dev.cairn.source;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.catalog.ComputedRows;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.Retention;
@@ -47,14 +48,9 @@ final class DimensionSnapshot {
    * @param keys the keys whose values differ
    * @param signed the rows of both, with a {@code sign} and a {@code print} of their values
    */
-  record Difference(long gained, long lost, long expired, KeySet keys, Dataset<Row> signed) {
+  record Difference(long gained, long lost, long expired, ComputedRows keys, Dataset<Row> signed) {
     Difference ofExpiredKeys() {
-      return new Difference(
-          0,
-          lost,
-          expired,
-          new KeySet(keys.rows().where("expired"), keys.range(), expired),
-          signed);
+      return new Difference(0, lost, expired, keys.where("expired", expired), signed);
     }
   }
 
@@ -72,7 +68,7 @@ final class DimensionSnapshot {
   static DimensionSnapshot of(
       Sources sources, Join join, List<SourceExpression> terms, Dataset<Row> rows) {
     Source target = join.target();
-    Map<String, String> columns = KeySet.rightKeys(join, sources);
+    Map<String, String> columns = KeyFilter.rightKeys(join, sources);
     join.validity()
         .ifPresent(
             valid -> {
@@ -96,7 +92,9 @@ final class DimensionSnapshot {
     OpenSource source = sources.open(target);
     String keyed = keysOf(join).stream().map(key -> key + " IS NOT NULL").collect(joining(" AND "));
     return new DimensionSnapshot(
-        sources, join, source.reading(() -> rows.selectExpr(KeySet.select(columns)).where(keyed)));
+        sources,
+        join,
+        source.reading(() -> rows.selectExpr(KeyFilter.select(columns)).where(keyed)));
   }
 
   /** A view with a ttl is taken to expire by its key, which need not be a time. */
@@ -152,57 +150,50 @@ final class DimensionSnapshot {
             .filter(List.of(old.rows.columns())::contains)
             .toList();
     Dataset<Row> signed = signed(1, values).unionByName(old.signed(-1, values));
-    Dataset<Row> keys =
-        byKey(signed)
-            .where(
-                "differs OR (now > 0) != (before > 0) OR "
-                    + (join.validity().isPresent() ? "FALSE" : "now > 1"));
-    sources.warehouse().scratch().cache(keys);
-    List<String> whole = KeySet.wholeNumbers(keys, keysOf(join));
-    Stream<String> counts =
-        Stream.of(
-            "count_if(before = 0)",
-            "count_if(now = 0)",
-            "count_if(differs)",
-            "count_if(differs AND expired)",
-            duplicate());
-    Stream<String> bounds =
-        whole.stream().map(key -> KeySet.bounds("IF(differs, %s, NULL)".formatted(key)));
-    Row found = keys.selectExpr(Stream.concat(counts, bounds).toArray(String[]::new)).first();
+    ComputedRows keys =
+        ComputedRows.of(
+            sources.warehouse(),
+            byKey(signed)
+                .where(
+                    "differs OR (now > 0) != (before > 0) OR "
+                        + (join.validity().isPresent() ? "FALSE" : "now > 1")));
+    Row found =
+        keys.rows()
+            .selectExpr(
+                "count_if(before = 0)",
+                "count_if(now = 0)",
+                "count_if(differs)",
+                "count_if(differs AND expired)",
+                duplicate())
+            .first();
     requireUnique(found, 4);
-    KeySet changed =
-        new KeySet(keys.where("differs"), KeySet.range(whole, found, 5), found.getLong(2));
-    return new Difference(found.getLong(0), found.getLong(1), found.getLong(3), changed, signed);
+    return new Difference(
+        found.getLong(0),
+        found.getLong(1),
+        found.getLong(3),
+        keys.where("differs", found.getLong(2)),
+        signed);
   }
 
   /**
-   * Returns the keys that have other rows here than in {@code removed}. Both may be parts of
-   * snapshots, and have any row several times.
+   * Returns the rows that are not equally often here and in {@code removed}, with the excess as
+   * {@code sign}. Both are parts of snapshots.
    */
-  KeySet keysUnlike(DimensionSnapshot removed) {
-    String[] all = rows.columns();
+  ComputedRows minus(DimensionSnapshot removed) {
     Dataset<Row> both =
         rows.selectExpr("*", "1 AS sign").union(removed.rows.selectExpr("*", "-1 AS sign"));
-    return KeySet.of(
-        sources,
-        both.groupBy(Arrays.stream(all).map(functions::col).toArray(Column[]::new))
-            .agg(functions.expr("sum(sign) AS sign"))
-            .where("sign != 0")
-            .select(keyColumns()));
+    Column[] all = Arrays.stream(rows.columns()).map(functions::col).toArray(Column[]::new);
+    return ComputedRows.of(
+        sources.warehouse(),
+        both.groupBy(all).agg(functions.expr("sum(sign) AS sign")).where("sign != 0"));
   }
 
-  DimensionSnapshot only(KeySet keys) {
+  /** Returns the rows that have one of some keys. */
+  DimensionSnapshot only(ComputedRows keys) {
     Map<String, String> own =
         keysOf(join).stream().collect(Collectors.toMap(key -> key, key -> key));
     return new DimensionSnapshot(
-        sources,
-        join,
-        KeySet.filter(sources.session(), rows, List.of(new KeySet.Match(keys, own))));
-  }
-
-  /** Returns the same rows, computed once for this run. */
-  DimensionSnapshot cached() {
-    return new DimensionSnapshot(sources, join, sources.warehouse().scratch().cache(rows));
+        sources, join, new KeyFilter(keys, own).apply(sources.session(), rows));
   }
 
   /** A row whose values are all NULL has the print 0, since it joins the same as no row. */

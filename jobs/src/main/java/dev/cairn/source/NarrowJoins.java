@@ -1,5 +1,6 @@
 package dev.cairn.source;
 
+import dev.cairn.catalog.ComputedRows;
 import dev.cairn.config.Method;
 import dev.cairn.plan.TrackedInput;
 import dev.cairn.platform.Memo;
@@ -37,7 +38,7 @@ final class NarrowJoins {
   private final Map<String, TableChange> changes;
   private final Dataset<Row> facts;
   private final DaySet days;
-  private final Memo<List<Object>, KeySet> wanted = new Memo<>();
+  private final Memo<List<Object>, ComputedRows> wanted = new Memo<>();
   private final Memo<List<Object>, String> views = new Memo<>();
 
   /**
@@ -103,10 +104,12 @@ final class NarrowJoins {
       return rows;
     }
     Age ofKeys = ageOfKeys(join, age);
-    KeySet keys =
+    ComputedRows keys =
         wanted.get(
             List.of(join, ofKeys),
-            () -> KeySet.of(sources, select(ofKeys, facts, sql -> leftKeys(join, sql))));
+            () ->
+                ComputedRows.of(
+                    sources.warehouse(), select(ofKeys, facts, sql -> leftKeys(join, sql))));
     TrackedInput tracked =
         inputs.stream()
             .filter(input -> input.join().map(Join::hash).equals(Optional.of(join.hash())))
@@ -117,17 +120,15 @@ final class NarrowJoins {
             .filter(column -> JoinedVersions.reads(tracked, column))
             .map(Sql::quote)
             .toArray(String[]::new);
-    return sources
-        .warehouse()
-        .scratch()
-        .cache(
-            KeySet.filter(
-                sources.session(), rows.selectExpr(used), List.of(keys.onRight(join, sources))));
+    Dataset<Row> some =
+        new KeyFilter(keys, KeyFilter.rightKeys(join, sources))
+            .apply(sources.session(), rows.selectExpr(used));
+    return ComputedRows.of(sources.warehouse(), some).toJoin();
   }
 
   private static List<String> leftKeys(Join join, RowsSql rows) {
     Map<String, String> keys = new TreeMap<>();
     join.keys().forEach(key -> keys.put(DimensionSnapshot.column(key), rows.column(key.left())));
-    return List.of(KeySet.select(keys));
+    return List.of(KeyFilter.select(keys));
   }
 }

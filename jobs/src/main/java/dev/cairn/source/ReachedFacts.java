@@ -1,10 +1,10 @@
 package dev.cairn.source;
 
+import dev.cairn.catalog.ComputedRows;
 import dev.cairn.model.Source;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Join;
 import dev.cairn.resolve.TimeSql;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -16,11 +16,11 @@ import org.apache.spark.sql.Row;
  * Tells the facts that lead to some keys of a joined source. The keys are followed back through the
  * joins on the way, so that the facts need be joined to none of those.
  *
- * @param match over the columns of the facts
+ * @param filter over the columns of the facts
  * @param exact whether it keeps no other facts
  */
-record ReachedFacts(KeySet.Match match, boolean exact) {
-  static ReachedFacts of(Sources sources, Facts facts, Join join, KeySet keys) {
+record ReachedFacts(KeyFilter filter, boolean exact) {
+  static ReachedFacts of(Sources sources, Facts facts, Join join, ComputedRows keys) {
     Optional<Join> parent = join.keys().get(0).left().join();
     Source near = parent.map(Join::target).orElse(facts.source());
     Map<String, String> values = new TreeMap<>();
@@ -30,28 +30,30 @@ record ReachedFacts(KeySet.Match match, boolean exact) {
             key ->
                 values.put(
                     DimensionSnapshot.column(key), TimeSql.term(near, key.left().term(), sources)));
-    KeySet.Match match = new KeySet.Match(keys, values);
+    KeyFilter filter = new KeyFilter(keys, values);
     boolean exact = values.size() == join.keys().size() && join.validity().isEmpty();
     if (parent.isEmpty()) {
-      return new ReachedFacts(match, exact);
+      return new ReachedFacts(filter, exact);
     }
     // The keys are worked out before the filter, since a window function has to see every row.
-    Map<String, String> parentKeys = KeySet.rightKeys(parent.get(), sources);
+    Map<String, String> parentKeys = KeyFilter.rightKeys(parent.get(), sources);
     Map<String, String> columns = new TreeMap<>(parentKeys);
     values.forEach((key, sql) -> columns.put("left_" + key, sql));
     Map<String, String> renamed =
         values.keySet().stream().collect(Collectors.toMap(key -> key, key -> "left_" + key));
     Dataset<Row> leading =
-        KeySet.filter(
-            sources.session(),
-            sources.scans().rows(near).selectExpr(KeySet.select(columns)),
-            List.of(new KeySet.Match(keys, renamed)));
+        new KeyFilter(keys, renamed)
+            .apply(
+                sources.session(),
+                sources.scans().rows(near).selectExpr(KeyFilter.select(columns)));
     ReachedFacts further =
         of(
             sources,
             facts,
             parent.get(),
-            KeySet.of(sources, leading.selectExpr(parentKeys.keySet().toArray(String[]::new))));
-    return new ReachedFacts(further.match(), exact && further.exact());
+            ComputedRows.of(
+                sources.warehouse(),
+                leading.selectExpr(parentKeys.keySet().toArray(String[]::new))));
+    return new ReachedFacts(further.filter(), exact && further.exact());
   }
 }

@@ -6,8 +6,10 @@ import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.ForwardingRelations;
 import dev.cairn.resolve.Join;
 import dev.cairn.source.file.PinnedFiles;
+import dev.cairn.table.DataFile;
 import dev.cairn.table.VersionedTable;
 import dev.cairn.time.DaySet;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
@@ -94,6 +96,24 @@ public final class Scans extends ForwardingRelations {
                     () -> table.get().scan(file -> files.mayHold(file, days))))
         .orElseGet(
             () -> table.get().bytes() <= SMALL_TABLE ? rows(source) : sources.open(source).rows());
+  }
+
+  /**
+   * Returns the rows of one file that may hold some days, if a scan of those days would read many.
+   */
+  Optional<Dataset<Row>> sample(Facts facts, DaySet days) {
+    return direct(facts.source())
+        .flatMap(
+            table ->
+                dayFiles(facts)
+                    .filter(files -> files.bytes(days) > SMALL_TABLE)
+                    .flatMap(
+                        files ->
+                            files.days().keySet().stream()
+                                .filter(
+                                    file -> files.mayHold(file, days) && file.deletions().isEmpty())
+                                .max(Comparator.comparingLong(DataFile::size)))
+                    .map(largest -> table.scan(largest::equals)));
   }
 
   private Optional<VersionedTable> direct(Source source) {

@@ -2,6 +2,7 @@ package dev.cairn.source;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.catalog.ComputedRows;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -9,12 +10,12 @@ import org.apache.spark.sql.functions;
 
 /**
  * Stands for a dimension snapshot that is stored as the changes to an earlier one, so that a few
- * changed keys do not cost a copy of all. The changes are rows with the snapshot's columns, and one
- * row for each changed key that is marked {@code removed}.
+ * changed keys do not cost a copy of all. The changes are rows with the snapshot's columns, and for
+ * each changed key a row that is marked {@code removed}.
  *
  * @param base the name of a whole snapshot
  * @param keys the names of the key columns
- * @param changed how many keys have changed since, each as often as it did
+ * @param changed how many rows have come and gone since
  */
 record SnapshotPatch(String base, List<String> keys, long changed) {
   private static final String REMOVED = "removed";
@@ -27,10 +28,21 @@ record SnapshotPatch(String base, List<String> keys, long changed) {
     return snapshot + "-changes";
   }
 
-  /** Returns the changes that give some keys these rows, and no others. */
-  static Dataset<Row> changes(KeySet keys, Dataset<Row> rows) {
-    return rows.withColumn(REMOVED, functions.lit(false))
-        .unionByName(keys.rows().withColumn(REMOVED, functions.lit(true)), true);
+  /**
+   * What one run found.
+   *
+   * @param touched has the keys that changed, each at least once
+   * @param present the rows that those keys have now
+   */
+  record Changes(List<String> keys, ComputedRows touched, Dataset<Row> present) {
+    Dataset<Row> rows() {
+      Dataset<Row> removed =
+          touched
+              .rows()
+              .selectExpr(keys.toArray(String[]::new))
+              .withColumn(REMOVED, functions.lit(true));
+      return present.withColumn(REMOVED, functions.lit(false)).unionByName(removed, true);
+    }
   }
 
   /** Returns the changes that do what {@code earlier} and then {@code later} do. */

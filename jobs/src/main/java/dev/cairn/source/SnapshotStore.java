@@ -126,9 +126,9 @@ public final class SnapshotStore {
 
   /**
    * Stores a snapshot as the one that was {@code seen}, with new rows for some keys. Returns false
-   * if it should be stored whole, as it is once a fifth of the keys have changed.
+   * if it should be stored whole, as it is once the changes are a quarter of its size.
    */
-  boolean keepChanges(String name, InputCheckpoint seen, KeySet keys, Dataset<Row> rows) {
+  boolean keepChanges(String name, InputCheckpoint seen, SnapshotPatch.Changes found) {
     if (!writable) {
       return true;
     }
@@ -136,8 +136,8 @@ public final class SnapshotStore {
     SnapshotPatch patch =
         new SnapshotPatch(
             earlier.map(SnapshotPatch::base).orElse(seen.version()),
-            List.of(keys.rows().columns()),
-            earlier.map(SnapshotPatch::changed).orElse(0L) + keys.count());
+            found.keys(),
+            earlier.map(SnapshotPatch::changed).orElse(0L) + found.touched().count());
     Optional<Dataset<Row>> before =
         earlier.flatMap(unused -> folder.child(SnapshotPatch.rowsOf(seen.version())).rows());
     boolean sameColumns =
@@ -145,15 +145,15 @@ public final class SnapshotStore {
             .child(patch.base())
             .columns()
             .map(StructType::catalogString)
-            .equals(Optional.of(rows.schema().catalogString()));
+            .equals(Optional.of(found.present().schema().catalogString()));
     if (folder.file().isEmpty()
-        || patch.changed() > 1 + seen.count() / 5
+        || patch.changed() > 2 + seen.count() / 4
         || patch.base().equals(name)
         || before.isPresent() != earlier.isPresent()
         || !sameColumns) {
       return false;
     }
-    Dataset<Row> changes = SnapshotPatch.changes(keys, rows);
+    Dataset<Row> changes = found.rows();
     folder
         .child(SnapshotPatch.rowsOf(name))
         .write(before.map(old -> patch.combine(old, changes)).orElse(changes).coalesce(1));

@@ -123,8 +123,7 @@ final class VersionedChanges {
                     .map(Map.Entry::getKey)
                     .toList())
             .intersect(change.days());
-    DaySet days =
-        before.days().plus(change.days()).minus(shrunk).plus(scan.rowCounts(shrunk).days());
+    DaySet days = before.days().plus(change.days()).minus(shrunk).plus(scan.withRows(shrunk));
     StaleDays changed =
         StaleDays.of(
             Reason.SOURCE_CHANGED, tracked.source().name(), DaySet.of(change.counts().keySet()));

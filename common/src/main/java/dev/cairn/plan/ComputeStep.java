@@ -5,6 +5,7 @@ import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -13,20 +14,24 @@ import java.util.stream.Stream;
  * @param blank for a metric that was added after its source rows had expired, the periods in which
  *     it stays NULL
  * @param kept the days that are merged from states which keep earlier values of joined sources
+ * @param unchanged for a distinct count or a percentile that would read its source, the periods in
+ *     which the table has the right value already
  */
 public record ComputeStep(
     TableDesign table,
     List<TableDesign.Column> columns,
     DaySet days,
     Map<String, DaySet> blank,
-    StaleDays kept) {
+    StaleDays kept,
+    Map<String, DaySet> unchanged) {
   public ComputeStep {
     columns = List.copyOf(columns);
     blank = Map.copyOf(blank);
+    unchanged = Map.copyOf(unchanged);
   }
 
   public ComputeStep(TableDesign table, List<TableDesign.Column> columns, DaySet days) {
-    this(table, columns, days, Map.of(), StaleDays.NONE);
+    this(table, columns, days, Map.of(), StaleDays.NONE, Map.of());
   }
 
   public DaySet blank(String column) {
@@ -42,13 +47,36 @@ public record ComputeStep(
   }
 
   /**
+   * Returns the column that has just this leaf's result, if it is {@link #unchanged} in some
+   * periods.
+   */
+  public Optional<String> unchangedColumn(LeafStates leafStates) {
+    return columns.stream()
+        .filter(
+            column ->
+                unchanged.containsKey(column.name()) && column.statesByLeaf().contains(leafStates))
+        .map(TableDesign.Column::name)
+        .findFirst();
+  }
+
+  /** Returns the periods for which a leaf without stored states has to be computed. */
+  public DaySet daysOf(LeafStates leafStates) {
+    return days.minus(unchangedColumn(leafStates).map(unchanged::get).orElse(DaySet.NONE));
+  }
+
+  /**
    * Returns the part that falls in one batch. A period goes with its last day, a total with the
    * last batch.
    */
   public ComputeStep part(DayRange batch) {
     if (table.time().isEmpty()) {
       return new ComputeStep(
-          table, columns, batch.last().equals(DayRange.MAX) ? days : DaySet.NONE, blank, kept);
+          table,
+          columns,
+          batch.last().equals(DayRange.MAX) ? days : DaySet.NONE,
+          blank,
+          kept,
+          unchanged);
     }
     DaySet ended = table.narrow(DaySet.between(DayRange.MIN, batch.last()));
     return new ComputeStep(
@@ -56,7 +84,8 @@ public record ComputeStep(
         columns,
         days.intersect(ended).minus(table.narrow(DaySet.before(batch.first()))),
         blank,
-        kept);
+        kept,
+        unchanged);
   }
 
   /** Returns the days of each source that this step reads itself, beside the states it needs. */
@@ -67,7 +96,8 @@ public record ComputeStep(
             .map(
                 leafStates ->
                     Map.entry(
-                        leafStates.leaf().aggregate().facts(), leafStates.reach().reads(days))),
+                        leafStates.leaf().aggregate().facts(),
+                        leafStates.reach().reads(daysOf(leafStates)))),
         columns.stream()
             .filter(column -> column.formula().isEmpty())
             .flatMap(column -> column.inputs().stream())

@@ -25,6 +25,7 @@ final class TablePlanner {
   private final Function<TableName, Optional<Ledger>> ledgers;
   private final Map<String, String> kept = new LinkedHashMap<>();
   private final List<TableDesign.Column> computed = new ArrayList<>();
+  private final Ledger before;
   private final Ledger ledger;
   private final List<String> losses = new ArrayList<>();
   private final Map<String, DaySet> blank = new HashMap<>();
@@ -55,9 +56,10 @@ final class TablePlanner {
         computed.add(column);
       }
     }
+    this.before = revised(stored);
     this.ledger =
         inputChanges.advance(
-            revised(stored),
+            before,
             inputs(
                 table.columns().stream()
                     .filter(column -> kept.containsKey(column.name()))
@@ -125,12 +127,16 @@ final class TablePlanner {
       // Whoever wrote to the table may have put rows on days that it does not hold.
       clear = clear.plus(migrated.held().complement());
     }
+    Map<String, DaySet> unchanged =
+        migration.isEmpty() && !request.force()
+            ? UnchangedColumns.of(design, table, inputChanges, before)
+            : Map.of();
     return new TablePlan(
         table,
         ledger,
         migration,
         work,
-        step(table.widen(work.days())),
+        step(table.widen(work.days()), unchanged),
         clear,
         frozen,
         missing.intersect(blocked));
@@ -366,8 +372,17 @@ final class TablePlanner {
   }
 
   private ComputeStep step(DaySet days) {
+    return step(days, Map.of());
+  }
+
+  private ComputeStep step(DaySet days, Map<String, DaySet> unchanged) {
     return new ComputeStep(
-        table, table.columns(), days, blank, KeptValues.inherited(design, table, states));
+        table,
+        table.columns(),
+        days,
+        blank,
+        KeptValues.inherited(design, table, states),
+        unchanged);
   }
 
   private static List<SourceUse> inputs(List<TableDesign.Column> columns) {

@@ -224,6 +224,24 @@ final class Model implements InputInspector, CustomPeriods {
   Plan run(Plan plan, BooleanSupplier lands) {
     assertThat(plan.refusals()).isEmpty();
     StateWork work = plan.stateWork();
+    for (State state : plan.design().states()) {
+      StateReuse reuse = plan.reuse().get(state.aggregate().facts());
+      DaySet reused =
+          reuse == null
+              ? DaySet.NONE
+              : reuse
+                  .unchanged()
+                  .intersect(work.replaced())
+                  .intersect(plan.states().held())
+                  .intersect(plan.sourceDays());
+      reused
+          .days()
+          .forEach(
+              day ->
+                  assertThat(values.get(List.of(state.hash(), day)))
+                      .as("the reused state of " + day)
+                      .isEqualTo(read(day)));
+    }
     BiFunction<State, DaySet, String> source =
         (state, days) ->
             days.intersect(plan.sourceDays().plus(written))

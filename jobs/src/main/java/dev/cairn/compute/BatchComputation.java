@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -50,12 +51,18 @@ public final class BatchComputation {
   private final DistinctAndPercentiles distinctAndPercentiles;
   private final Map<AggregationRequest, Supplier<CountedRows>> answers;
 
-  /** {@code bytes} estimates each day of some facts. */
+  /**
+   * What a computation reads from.
+   *
+   * @param bytes estimates each day of some facts
+   * @param tables gives stored rows of a table, which include those of some days
+   */
   public record Resources(
       Sources sources,
       BatchCache batchCache,
       SharedScans scans,
-      Function<Facts, NavigableMap<LocalDate, Long>> bytes) {
+      Function<Facts, NavigableMap<LocalDate, Long>> bytes,
+      BiFunction<TableDesign, DaySet, Dataset<Row>> tables) {
     Session session() {
       return sources.session();
     }

@@ -58,7 +58,7 @@ public final class CumulativeWindows {
   }
 
   /** The SQL twin of {@link dev.cairn.resolve.DayMapping#affects}. */
-  private static String lastPoint(Formula.Window window) {
+  static String lastPoint(Formula.Window window) {
     if (window.length().isPresent()) {
       Span length = window.length().get();
       String end = plus(GroupingLevel.DAY, length.count(), length.unit());

@@ -1,5 +1,8 @@
 package dev.cairn.compute;
 
+import static dev.cairn.text.Sql.quote;
+import static java.util.Objects.requireNonNull;
+
 import dev.cairn.compute.kernel.AggregationBuilder;
 import dev.cairn.compute.kernel.AggregationRunner;
 import dev.cairn.compute.kernel.GroupingLevel;
@@ -8,10 +11,12 @@ import dev.cairn.plan.LeafStates;
 import dev.cairn.plan.State;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Formula;
+import dev.cairn.resolve.RowsSql;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +30,8 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataType;
 
 /**
- * The exact distinct counts and percentiles of one batch: from the sources, or from stored values.
+ * The exact distinct counts and percentiles of one batch: from the sources, from stored values, or
+ * as their table has them.
  */
 final class DistinctAndPercentiles {
   private final ColumnAliases columnAliases;
@@ -39,18 +45,24 @@ final class DistinctAndPercentiles {
       ComputeStep step = steps.get(level);
       Map<List<Object>, AggregationRequest> aggregationRequests = new LinkedHashMap<>();
       for (LeafStates leafStates :
-          step.statesByLeaf().filter(leafStates -> !leafStates.stored()).toList()) {
+          step.statesByLeaf()
+              .filter(
+                  leafStates ->
+                      !leafStates.stored()
+                          && !step.daysOf(leafStates).isEmpty()
+                          && !rolls(step, leafStates))
+              .toList()) {
         Aggregate aggregate = leafStates.leaf().aggregate();
         Optional<Formula.Window> window = leafStates.leaf().window();
         aggregationRequests
             .computeIfAbsent(
-                List.of(aggregate.facts(), window),
+                List.of(aggregate.facts(), window, step.daysOf(leafStates)),
                 key ->
                     new AggregationRequest(
                         aggregate.facts(),
                         window,
                         columnAliases.level(step, step.days()).grain(),
-                        step.days(),
+                        step.daysOf(leafStates),
                         columnAliases.groups(aggregate),
                         new LinkedHashMap<>()))
             .outputs()
@@ -80,14 +92,119 @@ final class DistinctAndPercentiles {
                     aggregationRequest.getKey(),
                     aggregationRequest.getValue().window(),
                     tools)));
+    parts.addAll(unchanged(tools));
+    parts.addAll(rolling(tools, states));
     steps.stream()
-        .flatMap(ComputeStep::statesByLeaf)
-        .filter(leafStates -> leafStates.holistic() && leafStates.stored())
+        .flatMap(
+            step ->
+                step.statesByLeaf()
+                    .filter(
+                        leafStates ->
+                            leafStates.holistic()
+                                && leafStates.stored()
+                                && !rolls(step, leafStates)))
         .map(leafStates -> Map.entry(leafStates.parts().get(0), leafStates.leaf().window()))
         .distinct()
         .forEach(
             values -> parts.addAll(fromStates(values.getKey(), values.getValue(), tools, states)));
     return parts;
+  }
+
+  private static boolean rolls(ComputeStep step, LeafStates leafStates) {
+    return RollingDistinct.suits(leafStates, step.daysOf(leafStates));
+  }
+
+  /** Returns the results that no change has reached. */
+  private List<Dataset<Row>> unchanged(BatchComputation.Resources tools) {
+    List<Dataset<Row>> parts = new ArrayList<>();
+    for (int level = 0; level < steps.size(); level++) {
+      ComputeStep step = steps.get(level);
+      Map<DaySet, Map<String, String>> byDays = new LinkedHashMap<>();
+      step.statesByLeaf()
+          .forEach(
+              leafStates ->
+                  step.unchangedColumn(leafStates)
+                      .ifPresent(
+                          column ->
+                              byDays
+                                  .computeIfAbsent(
+                                      step.days().minus(step.daysOf(leafStates)),
+                                      unused -> new TreeMap<>())
+                                  .put(columnAliases.holistic(leafStates), column)));
+      byDays.remove(DaySet.NONE);
+      for (Map.Entry<DaySet, Map<String, String>> results : byDays.entrySet()) {
+        String time = quote(step.table().time().orElseThrow().name());
+        List<String> columns =
+            new ArrayList<>(
+                List.of(level + " AS " + GroupingLevel.LEVEL, time + " AS " + GroupingLevel.DAY));
+        step.table()
+            .query()
+            .attributes()
+            .forEach(name -> columns.add(quote(name) + " AS " + columnAliases.attribute(name)));
+        results.getValue().forEach((alias, column) -> columns.add(quote(column) + " AS " + alias));
+        parts.add(
+            tools
+                .tables()
+                .apply(step.table(), results.getKey())
+                .where(TimeSql.within(time, results.getKey()))
+                .selectExpr(columns.toArray(String[]::new)));
+      }
+    }
+    return parts;
+  }
+
+  /** Returns the distinct counts over long windows, each from one scan for all tables. */
+  private List<Dataset<Row>> rolling(BatchComputation.Resources tools, StateRows states) {
+    Map<String, LeafStates> leaves = new LinkedHashMap<>();
+    Map<String, Map<Integer, GroupingLevel>> levels = new HashMap<>();
+    for (int level = 0; level < steps.size(); level++) {
+      ComputeStep step = steps.get(level);
+      for (LeafStates leafStates :
+          step.statesByLeaf().filter(leafStates -> rolls(step, leafStates)).toList()) {
+        leaves.putIfAbsent(columnAliases.holistic(leafStates), leafStates);
+        levels
+            .computeIfAbsent(columnAliases.holistic(leafStates), unused -> new TreeMap<>())
+            .put(level, columnAliases.level(step, step.daysOf(leafStates)));
+      }
+    }
+    return leaves.entrySet().stream()
+        .map(
+            leaf -> {
+              Map<Integer, GroupingLevel> own = requireNonNull(levels.get(leaf.getKey()));
+              Formula.Window window = leaf.getValue().leaf().window().orElseThrow();
+              DaySet read =
+                  window
+                      .reach()
+                      .reads(DaySet.union(own.values().stream().map(GroupingLevel::days)));
+              Dataset<Row> counts =
+                  RollingDistinct.count(
+                      values(leaf.getValue(), read, tools, states),
+                      window,
+                      own,
+                      columnAliases.attributes().size(),
+                      leaf.getKey());
+              return CumulativeWindows.onSpine(counts, window, tools.session(), tools.sources());
+            })
+        .toList();
+  }
+
+  /** Returns rows of a day, the wide table's groups and a {@code value}, which cover some days. */
+  private Dataset<Row> values(
+      LeafStates leafStates, DaySet days, BatchComputation.Resources tools, StateRows states) {
+    State values = leafStates.parts().get(0);
+    if (leafStates.stored()) {
+      return states
+          .of(Set.of(values), days)
+          .where(TimeSql.within(GroupingLevel.DAY, days))
+          .selectExpr("*", "inline(" + columnAliases.state(values) + ")");
+    }
+    RowsSql rows = new RowsSql(values.aggregate().facts(), tools.sources().scans());
+    List<String> columns = new ArrayList<>(List.of(rows.day() + " AS " + GroupingLevel.DAY));
+    columnAliases
+        .groups(values.aggregate())
+        .forEach((name, field) -> columns.add(rows.column(field) + " AS " + name));
+    columns.add(SharedScans.valueOf(values.aggregate(), rows, rows::column) + " AS value");
+    return tools.session().sql("SELECT " + String.join(", ", columns) + " FROM " + rows.from(days));
   }
 
   private List<Dataset<Row>> fromStates(
@@ -97,14 +214,15 @@ final class DistinctAndPercentiles {
       StateRows states) {
     Map<Integer, List<LeafStates>> statesByLeaf = new TreeMap<>();
     for (int level = 0; level < steps.size(); level++) {
+      ComputeStep step = steps.get(level);
       statesByLeaf.put(
           level,
-          steps
-              .get(level)
-              .statesByLeaf()
+          step.statesByLeaf()
               .filter(
                   leafStates ->
-                      leafStates.parts().contains(values)
+                      leafStates.stored()
+                          && !rolls(step, leafStates)
+                          && leafStates.parts().contains(values)
                           && leafStates.leaf().window().equals(window))
               .toList());
     }
@@ -113,10 +231,7 @@ final class DistinctAndPercentiles {
         DaySet.union(statesByLeaf.keySet().stream().map(level -> steps.get(level).days()));
     DaySet read = window.map(known -> known.reach().reads(days)).orElse(days);
     Dataset<Row> pairs =
-        states
-            .of(Set.of(values), read)
-            .where(TimeSql.within(GroupingLevel.DAY, read))
-            .selectExpr("*", "inline(" + columnAliases.state(values) + ")");
+        values(statesByLeaf.values().iterator().next().get(0), read, tools, states);
     DataType type = pairs.schema().apply("value").dataType();
 
     AggregationBuilder builder = new AggregationBuilder();

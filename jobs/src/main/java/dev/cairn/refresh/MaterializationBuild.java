@@ -11,6 +11,7 @@ import dev.cairn.plan.ComputeStep;
 import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.Plan;
 import dev.cairn.plan.StateWork;
+import dev.cairn.plan.TableDesign;
 import dev.cairn.platform.Parallel;
 import dev.cairn.resolve.Facts;
 import dev.cairn.source.Sources;
@@ -24,6 +25,8 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /** Builds a materialization: first the batches of its migrations, then those of its days. */
 final class MaterializationBuild implements Build {
@@ -140,7 +143,8 @@ final class MaterializationBuild implements Build {
     StateWork work = plan.stateWork(states.ledger(), steps, range.last());
     BatchComputation computation =
         new BatchComputation(
-            new BatchComputation.Resources(sources, scans.batchCache(), scans, assessment::bytesOf),
+            new BatchComputation.Resources(
+                sources, scans.batchCache(), scans, assessment::bytesOf, this::storedRows),
             plan.design(),
             steps,
             work,
@@ -162,6 +166,10 @@ final class MaterializationBuild implements Build {
       progress.accept("committing", 1.0);
       Parallel.run(commits);
     };
+  }
+
+  private Dataset<Row> storedRows(TableDesign table, DaySet days) {
+    return stored.table(table.name()).orElseThrow().rowsOn(table.time().orElseThrow().name(), days);
   }
 
   /** Returns one table's commit for a batch, once its rows have passed the checks. */

@@ -3,6 +3,7 @@ package dev.cairn.source;
 import dev.cairn.catalog.ComputedRows;
 import dev.cairn.catalog.TemporaryRows;
 import dev.cairn.config.Method;
+import dev.cairn.error.UserError;
 import dev.cairn.plan.InputCheckpoint;
 import dev.cairn.plan.InputInspector;
 import dev.cairn.plan.Reason;
@@ -218,12 +219,19 @@ final class DimensionChanges {
   private DimensionSnapshot snapshot(TrackedInput tracked, Join join, String version) {
     return snapshots.get(
         version,
-        () ->
-            new DimensionSnapshot(
-                sources,
-                join,
-                snapshotStore.keep(
-                    version, DimensionSnapshot.of(sources, join, tracked.terms()).rows())));
+        () -> {
+          Dataset<Row> rows = DimensionSnapshot.of(sources, join, tracked.terms()).rows();
+          try {
+            return new DimensionSnapshot(sources, join, snapshotStore.keep(version, rows));
+          } catch (UserError e) {
+            // The source is read as the snapshot is written, so either may be at fault.
+            throw new UserError(
+                e.code(),
+                "%s: The snapshot of source '%s' cannot be taken. %s"
+                    .formatted(join.target().position(), join.target().name(), e.getMessage()),
+                e);
+          }
+        });
   }
 
   /** It counts no row by a file's footer, so a file that cannot be read fails here. */

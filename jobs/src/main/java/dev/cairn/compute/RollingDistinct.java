@@ -45,7 +45,8 @@ final class RollingDistinct {
   /**
    * Returns rows of a level, a day, the groups and the count, which is called {@code name}.
    *
-   * @param values rows of a day, the groups and a {@code value}, for all days that the windows read
+   * @param values rows of a day, the groups and a column called "value", for all days that the
+   *     windows read
    * @param levels by their numbers, each with the days of its result
    */
   static Dataset<Row> count(

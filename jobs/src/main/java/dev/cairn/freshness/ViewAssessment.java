@@ -4,7 +4,6 @@ import dev.cairn.error.ErrorCode;
 import dev.cairn.error.Refusal;
 import dev.cairn.error.UserError;
 import dev.cairn.graph.ViewNode;
-import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.DayStatuses;
 import dev.cairn.plan.InputInspector;
@@ -21,7 +20,6 @@ import dev.cairn.plan.ViewPlanner;
 import dev.cairn.plan.WorkItem;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.RequestContext;
-import dev.cairn.resolve.SourceUse;
 import dev.cairn.source.SnapshotStore;
 import dev.cairn.source.SourceInspector;
 import dev.cairn.source.Sources;
@@ -34,12 +32,9 @@ import dev.cairn.view.ViewAnalyzer;
 import dev.cairn.view.ViewQuery;
 import dev.cairn.view.ViewRows;
 import dev.cairn.view.Views;
-import java.time.LocalDate;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -221,80 +216,23 @@ public final class ViewAssessment implements Assessment {
     PlanRequest request = plan().request();
     DaySet asked =
         request.start().isPresent() && plan().design().byDay() ? request.range() : DaySet.NONE;
-    Assessment.tooLarge(target.name(), bytes(plan().remaining().minus(asked)), maxScan)
+    Assessment.tooLarge(target.name(), reads().bytes(plan().remaining().minus(asked)), maxScan)
         .ifPresent(refusals::add);
     return refusals;
   }
 
   @Override
   public long bytes() {
-    return bytes(plan().remaining());
+    return reads().bytes(plan().remaining());
   }
 
   @Override
   public long rowsRead() {
-    return reads(plan().remaining()).entrySet().stream()
-        .mapToLong(read -> sources.rows(read.getKey(), read.getValue()))
-        .sum();
+    return reads().rows(plan().remaining());
   }
 
-  /** Estimates what computing some days reads. */
-  public long bytes(DaySet days) {
-    return reads(days).values().stream().mapToLong(size -> size).sum();
-  }
-
-  /** Estimates the bytes that computing some days reads of each table. */
-  private Map<Source, Long> reads(DaySet days) {
-    Map<Source, Long> reads = new HashMap<>();
-    for (ViewDependencies.Read read :
-        days.isEmpty()
-            ? List.<ViewDependencies.Read>of()
-            : plan().design().dependencies().reads()) {
-      if (read.role() != ViewDependencies.Role.TIMED) {
-        reads.put(query.source(read.name()), sources.bytes(query.source(read.name())));
-      }
-    }
-    timed()
-        .forEach(
-            input ->
-                bytesByDay(input, days)
-                    .forEach(
-                        day -> reads.merge(input.facts().source(), day.getValue(), Long::sum)));
-    return reads;
-  }
-
-  /** Estimates the same for the timed tables, by their days. */
-  public NavigableMap<LocalDate, Long> bytesByDay(DaySet days) {
-    return timed()
-        .flatMap(input -> bytesByDay(input, days))
-        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum, TreeMap::new));
-  }
-
-  /**
-   * Estimates what one scan of the timed tables reads for some days, with the other rows of their
-   * files.
-   */
-  public long scannedBytes(DaySet days) {
-    return timed()
-        .mapToLong(
-            input ->
-                sources
-                    .scans()
-                    .bytes(input.facts(), input.reach().reads(days), plan().sourceDays()))
-        .sum();
-  }
-
-  private Stream<Map.Entry<LocalDate, Long>> bytesByDay(SourceUse input, DaySet days) {
-    DaySet read = input.reach().reads(days);
-    return read.isEmpty()
-        ? Stream.empty()
-        : sources.bytes(input.facts(), plan().sourceDays()).entrySet().stream()
-            .filter(day -> read.contains(day.getKey()));
-  }
-
-  private Stream<SourceUse> timed() {
-    return plan().design().inputs().stream()
-        .filter(input -> !input.spine() && !plan().sourceDays().isEmpty());
+  public ViewReads reads() {
+    return new ViewReads(sources, query, plan());
   }
 
   @Override

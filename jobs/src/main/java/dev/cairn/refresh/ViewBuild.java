@@ -85,7 +85,7 @@ final class ViewBuild implements Build {
     for (DaySet days : parts) {
       boolean first = batches.isEmpty();
       boolean last = batches.size() == parts.size() - 1;
-      long bytes = assessment.bytes(days);
+      long bytes = assessment.reads().bytes(days);
       batches.add(
           new Batch(
               plan.shown(days),
@@ -152,7 +152,7 @@ final class ViewBuild implements Build {
     if (!divisible) {
       return List.of(days);
     }
-    NavigableMap<LocalDate, Long> bytes = assessment.bytesByDay(days);
+    NavigableMap<LocalDate, Long> bytes = assessment.reads().bytesByDay(days);
     if (design.view().sql().daily()) {
       days.days().forEach(day -> bytes.putIfAbsent(day, 0L));
     }
@@ -160,7 +160,9 @@ final class ViewBuild implements Build {
             warehouse.session(),
             bytes,
             range ->
-                design.view().sql().daily() ? 0 : assessment.scannedBytes(days.intersect(range)))
+                design.view().sql().daily()
+                    ? 0
+                    : assessment.reads().scannedBytes(days.intersect(range)))
         .stream()
         .map(range -> days.intersect(DaySet.between(range.first(), range.last())))
         .filter(part -> !part.isEmpty())

@@ -101,11 +101,10 @@ public final class QueryResult {
         .get()
         .map(CachedAnswer::rows)
         .orElseGet(
-            () -> {
-              return newPlan().collectAsList().stream()
-                  .map(row -> JavaValues.of(row, session().zone()))
-                  .toList();
-            });
+            () ->
+                newPlan().collectAsList().stream()
+                    .map(row -> JavaValues.of(row, session().zone()))
+                    .toList());
   }
 
   /** Spark's plan remembers a stage that was cancelled, so each attempt gets a plan of its own. */

@@ -92,12 +92,7 @@ public final class Verifier {
   }
 
   /** The verdict on each table of a node, or why there is none. */
-  public record Result(Node node, List<Verdict> verdicts, Optional<UserError> failure) {
-    /** Returns whether every table was compared, and none differs. */
-    public boolean equal() {
-      return failure.isEmpty() && verdicts.stream().allMatch(Verdict::equal);
-    }
-  }
+  public record Result(Node node, List<Verdict> verdicts, Optional<UserError> failure) {}
 
   public Verifier(Graph graph, Sources sources) {
     this.graph = graph;

@@ -7,6 +7,7 @@ import dev.cairn.compute.kernel.CodedDimension;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Source;
 import dev.cairn.plan.TrackedInput;
+import dev.cairn.platform.Fallback;
 import dev.cairn.platform.Memo;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Field;
@@ -153,11 +154,14 @@ public final class DimensionLookups extends ForwardingRelations {
         IntStream.range(0, fields.size())
             .mapToObj(i -> rows.column(rewrite.apply(fields.get(i))) + " AS value" + i)
             .collect(joining(", "));
-    return CodedDimension.of(
-        sources
-            .session()
-            .sql("SELECT %s, struct(%s) FROM %s".formatted(key, values, rows.fromAll())),
-        batchCache);
+    // This works out every row, and one that no fact is joined to may fail.
+    return Fallback.attemptOptional(
+        () ->
+            CodedDimension.of(
+                sources
+                    .session()
+                    .sql("SELECT %s, struct(%s) FROM %s".formatted(key, values, rows.fromAll())),
+                batchCache));
   }
 
   private Join through(Join join, CodedDimension dimension) {

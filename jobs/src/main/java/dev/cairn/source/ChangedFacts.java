@@ -13,7 +13,6 @@ import dev.cairn.table.DataFile;
 import dev.cairn.table.TableChange;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -75,9 +74,9 @@ public final class ChangedFacts {
       if (found.isEmpty() || !JoinedVersions.takesRowsAlone(tracked)) {
         return Optional.empty();
       }
-      if (found.get().reached().isPresent()) {
+      if (!found.get().equals(ChangedJoin.NONE)) {
         Optional<TableChange> change = dimensions.history(tracked, before);
-        if (change.isEmpty()) {
+        if (change.isEmpty() || found.get().reached().isEmpty()) {
           return Optional.empty();
         }
         joins.put(tracked.join().orElseThrow().hash(), new Joined(found.get(), change.get()));
@@ -162,32 +161,25 @@ public final class ChangedFacts {
 
   /** Returns the facts that came (1), went (-1) or may have other joined values (0). */
   private Dataset<Row> changedFacts(DaySet days) {
-    List<Dataset<Row>> parts = new ArrayList<>();
-    own.map(change -> change.shortcuts(Optional.empty(), DaySet.NONE).get(0).get())
-        .ifPresent(
-            sides ->
-                parts.addAll(
-                    List.of(marked(sides.after(), 1, days), marked(sides.before(), -1, days))));
     DaySet rejoined = rejoinedDays().intersect(days);
     List<KeyFilter> filters =
         joins.values().stream()
             .filter(joined -> joined.found().possibleDays().overlaps(days))
             .map(joined -> joined.found().reached().orElseThrow().filter())
             .toList();
-    if (!filters.isEmpty()) {
-      parts.add(
-          marked(
-              KeyFilter.anyOf(
-                  sources.session(), sources.scans().rows(facts.facts(), rejoined), filters),
-              0,
-              rejoined));
-    }
-    return ComputedRows.of(
-            sources.warehouse(),
-            parts.stream()
-                .reduce(Dataset::union)
-                .orElseGet(
-                    () -> marked(sources.scans().rows(facts.facts(), DaySet.NONE), 0, DaySet.NONE)))
+    Dataset<Row> present = marked(sources.scans().rows(facts.facts(), rejoined), 0, rejoined);
+    Dataset<Row> reached =
+        filters.isEmpty() ? present : KeyFilter.anyOf(sources.session(), present, filters);
+    return own.map(
+            change ->
+                change.read(
+                    sides ->
+                        ComputedRows.of(
+                            sources.warehouse(),
+                            marked(sides.after(), 1, days)
+                                .union(marked(sides.before(), -1, days))
+                                .union(reached))))
+        .orElseGet(() -> ComputedRows.of(sources.warehouse(), reached))
         .rows();
   }
 

@@ -187,10 +187,12 @@ final class DimensionChanges {
             change ->
                 Fallback.attempt(
                     () -> {
-                      TableChange.Sides sides =
-                          change.shortcuts(Optional.empty(), DaySet.NONE).get(0).get();
                       ComputedRows changed =
-                          snapshotOf.apply(sides.after()).minus(snapshotOf.apply(sides.before()));
+                          change.read(
+                              sides ->
+                                  snapshotOf
+                                      .apply(sides.after())
+                                      .minus(snapshotOf.apply(sides.before())));
                       DimensionSnapshot came =
                           new DimensionSnapshot(
                               sources, join, changed.rows().where("sign > 0").drop("sign"));

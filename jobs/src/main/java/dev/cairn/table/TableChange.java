@@ -1,8 +1,10 @@
 package dev.cairn.table;
 
+import dev.cairn.platform.Fallback;
 import dev.cairn.time.DaySet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
@@ -56,6 +58,20 @@ public interface TableChange {
    * @param known the days that had rows
    */
   List<Supplier<Sides>> shortcuts(Optional<String> day, DaySet known);
+
+  /**
+   * Returns what {@code use} makes of the first of the {@link #shortcuts} that works, and throws if
+   * none does.
+   */
+  default <T> T read(Function<Sides, T> use) {
+    for (Supplier<Sides> way : shortcuts(Optional.empty(), DaySet.NONE)) {
+      Optional<T> result = Fallback.attempt(() -> use.apply(way.get()));
+      if (result.isPresent()) {
+        return result.get();
+      }
+    }
+    throw new IllegalStateException("The changed rows cannot be read");
+  }
 
   /**
    * Estimates for the first of the {@link #shortcuts}.

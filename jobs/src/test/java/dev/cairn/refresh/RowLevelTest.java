@@ -157,6 +157,8 @@ class RowLevelTest {
           (106, 99, 5, 1, NULL, DATE '2025-02-13'), (107, 99, 4, 2, NULL, DATE '2025-02-13')""");
     run();
     lake.sql("DELETE FROM @shop.lines WHERE id >= 100 AND id % 2 = 0");
+    // The feed lacks that commit, so the files have to tell.
+    lake.sql("ALTER TABLE @shop.lines SET TBLPROPERTIES (delta.enableChangeDataFeed = true)");
 
     assertThat(run().path("notes").toString()).contains("Source 'lines' was read again for 3 days");
     assertThat(
@@ -164,6 +166,19 @@ class RowLevelTest {
                 "SELECT day(metric_time), units, top_price, weight FROM @cairn.sales WHERE metric_time >= '2025-02-10'"))
         .containsExactly(
             "[10,1,1.00,3.0]", "[11,1,2.00,null]", "[12,null,2.00,null]", "[13,4,2.00,null]");
+  }
+
+  @Test
+  void aKeyThatDoesNotConvertIsHarmlessInARowThatNoFactUses() {
+    lake.edit(
+        "sources.yaml",
+        "{name: customer, type: foreign, expr: customer_id}",
+        "{name: customer, type: foreign, expr: \"IF(order_id = 50, 'n/a', string(customer_id))\"}");
+    build("lines", "", "delta.enableDeletionVectors = false");
+    lake.sql("INSERT INTO @shop.orders VALUES (50, 1, 1)");
+    lake.sql("UPDATE @shop.customers SET segment = 'z' WHERE customer_id = 1");
+    run();
+    lake.verify();
   }
 
   @Test

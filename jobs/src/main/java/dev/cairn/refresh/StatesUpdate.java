@@ -1,5 +1,6 @@
 package dev.cairn.refresh;
 
+import dev.cairn.compute.CountedRows;
 import dev.cairn.compute.StateRows;
 import dev.cairn.freshness.MaterializationAssessment;
 import dev.cairn.graph.MaterializationNode;
@@ -17,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -26,12 +28,17 @@ final class StatesUpdate {
   private final MaterializationNode target;
   private final Plan plan;
   private final TableWriter writer;
+  private final Function<CountedRows, Dataset<Row>> layout;
   private Ledger ledger;
 
   StatesUpdate(MaterializationAssessment assessment, NodeTables tables) {
     this.target = assessment.node();
     this.plan = assessment.plan();
     this.writer = tables.writer(target.design().statesTable());
+    this.layout =
+        assessment.maintenance().isEmpty()
+            ? FileLayout::ofScannedStates
+            : FileLayout::ofMaintainedStates;
     this.ledger = plan.states();
   }
 
@@ -61,7 +68,7 @@ final class StatesUpdate {
     boolean startsOver = ledger.held().isEmpty();
     Ledger replaced = ledger.withColumns(columns).built(work.replaced());
     rows.replaced(names)
-        .map(FileLayout::ofStates)
+        .map(layout)
         .ifPresent(
             fresh -> {
               if (startsOver) {
@@ -72,7 +79,7 @@ final class StatesUpdate {
               ledger = replaced;
             });
     rows.added(names)
-        .map(FileLayout::ofStates)
+        .map(layout)
         .ifPresent(
             fresh -> {
               Map<String, Ledger.Column> filled = new TreeMap<>(replaced.columns());

@@ -27,7 +27,6 @@ import dev.cairn.store.RowFilter;
 import dev.cairn.store.TableProperties;
 import dev.cairn.store.TableWriter;
 import dev.cairn.store.TypeReconciler;
-import dev.cairn.store.Upserts;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
@@ -161,19 +160,14 @@ final class TableUpdate {
       long unstaged,
       Supplier<Dataset<Row>> complete) {
     TableProperties label = target.label(table, migration.after());
-    if (computed.isPresent() && mergeable(migration, computed.get())) {
-      Upserts.setColumns(
-          writer,
-          withEmptyGroups(migration, computed.get()),
-          table.query().dimensions(),
-          List.copyOf(migration.kept().keySet()),
-          label);
+    Dataset<Row> rows =
+        FileLayout.of(
+            table,
+            new CountedRows(complete.get(), Math.max(rowsWritten + unstaged, stored().count())));
+    if (computed.isPresent() && keepsColumns(migration, computed.get())) {
+      writer.replace(rows, RowFilter.ALL, label);
     } else {
-      writer.overwrite(
-          FileLayout.of(
-              table,
-              new CountedRows(complete.get(), Math.max(rowsWritten + unstaged, stored().count()))),
-          label);
+      writer.overwrite(rows, label);
     }
     ledger = migration.after();
     rowsWritten += unstaged;
@@ -181,16 +175,16 @@ final class TableUpdate {
     staging.table().ifPresent(found -> tables.drop(found.name()));
   }
 
-  /** MERGE cannot remove, rename or retype a column without raising the table's protocol. */
-  private boolean mergeable(Migration migration, Dataset<Row> computed) {
-    return writer.canMerge()
-        && !migration.whole()
-        && !table.query().dimensions().isEmpty()
+  /**
+   * Returns whether the table's columns stay as they are, so that they can keep their order and
+   * their comments.
+   */
+  private boolean keepsColumns(Migration migration, Dataset<Row> computed) {
+    return !migration.whole()
         && migration.kept().entrySet().stream()
             .allMatch(column -> column.getKey().equals(column.getValue()))
         && migration.after().columns().keySet().containsAll(ledger.columns().keySet())
         && migration.after().layout().equals(ledger.layout())
-        && migration.after().held().equals(ledger.held())
         && writer.fits(computed);
   }
 
@@ -272,20 +266,13 @@ final class TableUpdate {
         .map(empty -> empty.of(table, staying, states));
   }
 
-  /** A MERGE removes the rows without values that it is not given. */
-  private Dataset<Row> withEmptyGroups(Migration migration, Dataset<Row> computed) {
-    return emptyGroups(migration)
-        .map(empty -> GroupBy.align(List.of(computed, empty), table.query().dimensions()))
-        .orElse(computed);
-  }
-
   private Dataset<Row> noRows() {
     String sql = table.query().sql(DaySet.between(LocalDate.EPOCH, LocalDate.EPOCH), sources);
     return BatchComputation.asStored(plan.step(), sources.session().sql(sql).limit(0));
   }
 
   private Dataset<Row> stored() {
-    return writer.table().orElseThrow().rows();
+    return writer.table().orElseThrow().table().scan(file -> true);
   }
 
   /** A table without time is replaced whole, but for the rows of its frozen periods. */

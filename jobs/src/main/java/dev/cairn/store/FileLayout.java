@@ -24,6 +24,9 @@ public final class FileLayout {
 
   private static final long MAX_ROWS_PER_FILE = 500_000;
 
+  /** Merging runs of days can mix them, which costs more later than some more files do. */
+  private static final int RUNS_PER_FILE = 3;
+
   private FileLayout() {}
 
   public static Dataset<Row> of(TableDesign table, CountedRows rows) {
@@ -38,7 +41,12 @@ public final class FileLayout {
     return sorted(rows, order);
   }
 
-  public static Dataset<Row> ofStates(CountedRows rows) {
+  /** A scan gives its states in runs of days already, so a few of those can each be a file. */
+  public static Dataset<Row> ofScannedStates(CountedRows rows) {
+    return rows.rows().coalesce(files(rows) == 1 ? 1 : RUNS_PER_FILE * files(rows));
+  }
+
+  public static Dataset<Row> ofMaintainedStates(CountedRows rows) {
     return sorted(rows, List.of(MaterializationDesign.STATE_DAY));
   }
 

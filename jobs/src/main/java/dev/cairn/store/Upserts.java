@@ -2,12 +2,10 @@ package dev.cairn.store;
 
 import static dev.cairn.text.Sql.quote;
 
-import dev.cairn.text.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
@@ -81,41 +79,6 @@ public final class Upserts {
         view ->
             "MERGE INTO %s t USING %s s ON s.%s AND %s WHEN MATCHED THEN DELETE WHEN NOT MATCHED AND NOT s.%3$s THEN %s"
                 .formatted(writer.sql(), view, REMOVES, matching(List.of(key)), insert(all)));
-  }
-
-  /**
-   * Sets some columns on all rows. Where {@code fresh} has no match they become NULL, and a row
-   * that has none of the {@code others} goes.
-   */
-  public static void setColumns(
-      TableWriter writer,
-      Dataset<Row> fresh,
-      List<String> keys,
-      List<String> others,
-      TableProperties label) {
-    Dataset<Row> rows = writer.admit(fresh, label);
-    List<String> all = List.of(rows.columns());
-    List<String> set = Stream.of(fresh.columns()).filter(column -> !keys.contains(column)).toList();
-    List<String> changed = set.stream().filter(columnsOf(writer)::contains).toList();
-    String unmatched =
-        changed.isEmpty()
-            ? ""
-            : " WHEN NOT MATCHED BY SOURCE AND NOT %s THEN DELETE WHEN NOT MATCHED BY SOURCE THEN UPDATE SET %s"
-                .formatted(
-                    Sql.anyNotNull(others.stream().map(column -> "t." + quote(column)).toList()),
-                    TableWriter.each(changed, "t.%s = NULL", ", "));
-    writer.merge(
-        rows,
-        label.ledger(),
-        view ->
-            "MERGE INTO %s t USING %s s ON %s WHEN MATCHED THEN UPDATE SET %s WHEN NOT MATCHED THEN %s%s"
-                .formatted(
-                    writer.sql(),
-                    view,
-                    matching(keys),
-                    TableWriter.each(set, "%1$s = s.%1$s", ", "),
-                    insert(all),
-                    unmatched));
   }
 
   /** Returns all the rows that a MERGE would leave. */

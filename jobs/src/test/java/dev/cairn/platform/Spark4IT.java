@@ -33,7 +33,7 @@ class Spark4IT {
       spark.cairn(lake.arguments("materialize", "--all"));
       assertThat(spark.sql("SELECT substr(version(), 1, 3)")).containsExactly("[4.1]");
 
-      // Rewritten files for the change detection, and a new column for MERGE.
+      // Rewritten files for the change detection, and a new column.
       lake.sql("DELETE FROM @shop.orders WHERE day = '2025-02-03'");
       Sales.define(lake);
       assertThat(Sales.work(spark.cairn(lake.arguments("materialize", "--all"))))

@@ -94,7 +94,7 @@ class MaterializeTest {
     lake.edit("sources.yaml", "agg: sum, expr: price", "agg: sum, expr: -price");
     assertThat(lake.materialize("--start-time", "2025-02-18"))
         .containsExactly("01-20..02-18 definition_changed");
-    assertThat(lake.rows("DESCRIBE HISTORY @cairn.sales").toString()).contains("MERGE");
+    assertThat(lake.sql("TABLE @cairn.sales").columns()).endsWith("orders", "revenue", "visits");
     lake.verify();
 
     lake.edit("sources.yaml", "expr: order_id", "expr: price");

@@ -41,36 +41,22 @@ final class DeltaEditor implements TableEditor {
 
   @Override
   public void append(Dataset<Row> rows) {
-    write(rows.write().mode("append").option("mergeSchema", true));
+    direct(rows, Optional.empty(), file -> false)
+        .ifPresentOrElse(
+            Runnable::run, () -> write(rows.write().mode("append").option("mergeSchema", true)));
   }
 
   @Override
   public void replaceWhere(Dataset<Row> rows, String condition, Predicate<DataFile> candidate) {
-    Capabilities capabilities = session.capabilities();
-    boolean direct =
-        session.settings().tuned()
-            && capabilities.sparkInternals()
-            && !capabilities.managedCommits();
-    Optional<Runnable> commit =
-        log.files()
-            .filter(files -> direct)
-            .flatMap(
-                files ->
-                    tag.flatMap(
-                        own ->
-                            Fallback.attemptOptional(
-                                () ->
-                                    new FileReplacement(session, files, own)
-                                        .prepare(rows, condition, candidate))));
-    if (commit.isPresent()) {
-      commit.get().run();
-    } else {
-      write(
-          rows.write()
-              .mode("overwrite")
-              .option("replaceWhere", condition)
-              .option("mergeSchema", true));
-    }
+    direct(rows, Optional.of(condition), candidate)
+        .ifPresentOrElse(
+            Runnable::run,
+            () ->
+                write(
+                    rows.write()
+                        .mode("overwrite")
+                        .option("replaceWhere", condition)
+                        .option("mergeSchema", true)));
   }
 
   @Override
@@ -145,5 +131,25 @@ final class DeltaEditor implements TableEditor {
                   token -> writer.option("txnAppId", APPLICATION).option("txnVersion", token));
         });
     log.write(writer);
+  }
+
+  /** Returns the commit of a {@link FileReplacement}, if one could be prepared. */
+  private Optional<Runnable> direct(
+      Dataset<Row> rows, Optional<String> condition, Predicate<DataFile> candidate) {
+    Capabilities capabilities = session.capabilities();
+    boolean allowed =
+        session.settings().tuned()
+            && capabilities.sparkInternals()
+            && !capabilities.managedCommits();
+    return log.files()
+        .filter(files -> allowed)
+        .flatMap(
+            files ->
+                tag.flatMap(
+                    own ->
+                        Fallback.attemptOptional(
+                            () ->
+                                new FileReplacement(session, files, own)
+                                    .prepare(rows, condition, candidate))));
   }
 }

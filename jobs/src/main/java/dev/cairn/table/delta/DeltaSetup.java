@@ -36,7 +36,13 @@ public final class DeltaSetup implements FormatSetup {
 
   @Override
   public Map<String, String> embeddedDefaults() {
-    return Map.of(PREFIX + "snapshotPartitions", "1");
+    return Map.of(
+        PREFIX + "snapshotPartitions",
+        "1",
+        // After a change of columns, Delta would run Spark jobs to list the files in the checksum
+        // again.
+        PREFIX + "allFilesInCrc.enabled",
+        "false");
   }
 
   @Override

@@ -1,7 +1,9 @@
 package dev.cairn.table.delta;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cairn.catalyst.Trees;
+import dev.cairn.platform.DeclaredText;
 import dev.cairn.platform.Session;
 import dev.cairn.table.CommitTag;
 import dev.cairn.table.DataFile;
@@ -10,7 +12,6 @@ import dev.cairn.text.Json;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -25,11 +26,13 @@ import org.apache.spark.sql.delta.DeltaOperations;
 import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 
 /**
- * Does what {@code replaceWhere} does in one Spark job, where Delta runs seven to find the files.
- * Delta's transaction still writes the new files, checks for conflicts and commits. That class is
- * not public API, so the caller has to be ready for a {@link LinkageError} from {@link #prepare}.
+ * Replaces or appends rows in one Spark job, where Delta runs up to seven to find the files and the
+ * last token. Delta's transaction still writes the new files, checks for conflicts and commits.
+ * That class is not public API, so the caller has to be ready for a {@link LinkageError} from
+ * {@link #prepare}.
  */
 final class FileReplacement {
   /** Features under which a write has to do more than swap files. */
@@ -51,11 +54,16 @@ final class FileReplacement {
   /**
    * Writes the new files, and returns the step that commits them. Returns nothing if Delta should
    * do it all.
+   *
+   * @param condition for the rows to replace, which are all in the {@code candidate} files. Without
+   *     one, the rows are appended
    */
-  Optional<Runnable> prepare(Dataset<Row> rows, String condition, Predicate<DataFile> candidate) {
+  Optional<Runnable> prepare(
+      Dataset<Row> rows, Optional<String> condition, Predicate<DataFile> candidate) {
     List<DataFile> removed = log.files(log.latest()).stream().filter(candidate).toList();
+    Optional<StructType> schema = schemaFor(rows);
     if (!isPlain()
-        || !hasColumnsOf(rows)
+        || schema.isEmpty()
         || !holdsNewestToken()
         || removed.stream().anyMatch(file -> file.deletions().isPresent())) {
       return Optional.empty();
@@ -66,15 +74,28 @@ final class FileReplacement {
     OptimisticTransaction transaction =
         DeltaLog.forTable(spark, log.table())
             .startTransaction(scala.Option.empty(), scala.Option.empty());
+    List<JsonNode> adds =
+        removed.isEmpty()
+            ? List.of()
+            : log.adds(removed.stream().map(DataFile::path).collect(Collectors.toSet()));
     if (old.isEmpty()
+        || adds.size() != removed.size()
         || transaction.readVersion() != log.latest()
         || !transaction.metadata().id().equals(log.metadata().id())) {
       return Optional.empty();
     }
-    transaction.readWholeTable();
+    condition.ifPresent(unused -> transaction.readWholeTable());
     // A rival's token has to be a conflict. Asking for its value would note that too, but takes
     // Spark jobs.
     Trees.call(Trees.call(transaction, "readTxn"), "$plus$eq", DeltaEditor.APPLICATION);
+    if (schema.get().size() > log.metadata().columns().size()) {
+      JsonNode metadata = Json.read(transaction.metadata().json(), JsonNode.class).path("metaData");
+      Trees.call(
+          transaction,
+          "updateMetadata",
+          action("metaData", ((ObjectNode) metadata).put("schemaString", schema.get().json())),
+          false);
+    }
     DeltaOperations.Operation operation = operation(condition);
 
     List<Object> actions = new ArrayList<>();
@@ -85,15 +106,11 @@ final class FileReplacement {
                 .put("appId", DeltaEditor.APPLICATION)
                 .put("version", tag.fencingToken().orElseThrow())
                 .put("lastUpdated", System.currentTimeMillis())));
-    if (!removed.isEmpty()) {
-      log.adds(removed.stream().map(DataFile::path).collect(Collectors.toSet()))
-          .forEach(add -> actions.add(Trees.call(action("add", add), "remove")));
-    }
-    if (actions.size() != 1 + removed.size()) {
-      return Optional.empty();
-    }
-    Dataset<Row> kept = old.get().where("NOT coalesce(%s, FALSE)".formatted(condition));
-    Dataset<Row> fresh = rows.where("assert_true(%s) IS NULL".formatted(condition));
+    adds.forEach(add -> actions.add(Trees.call(action("add", add), "remove")));
+    Dataset<Row> kept =
+        old.get().where("NOT coalesce(%s, FALSE)".formatted(condition.orElse("TRUE")));
+    Dataset<Row> fresh =
+        condition.map(sql -> rows.where("assert_true(%s) IS NULL".formatted(sql))).orElse(rows);
     actions.addAll(
         Trees.list(
             Trees.call(transaction, "writeFiles", kept.unionByName(fresh, true)), Object.class));
@@ -111,13 +128,29 @@ final class FileReplacement {
                         && !property.getValue().matches("(?i)false|none"));
   }
 
-  private boolean hasColumnsOf(Dataset<Row> rows) {
-    Map<String, String> types =
-        Arrays.stream(log.metadata().schema().fields())
-            .collect(
-                Collectors.toMap(StructField::name, field -> field.dataType().catalogString()));
-    return Arrays.stream(rows.schema().fields())
-        .allMatch(field -> field.dataType().catalogString().equals(types.get(field.name())));
+  /**
+   * Returns the table's columns and then those that the rows add, unless a type would have to
+   * change.
+   */
+  private Optional<StructType> schemaFor(Dataset<Row> rows) {
+    StructType schema = log.metadata().schema();
+    for (StructField field : rows.schema().asNullable().fields()) {
+      Optional<StructField> stored =
+          Arrays.stream(schema.fields())
+              .filter(other -> other.name().equalsIgnoreCase(field.name()))
+              .findFirst();
+      if (stored.isEmpty() && DeclaredText.of(field).isEmpty()) {
+        schema = schema.add(field.name(), field.dataType());
+      } else if (stored
+          .filter(
+              other ->
+                  other.name().equals(field.name())
+                      && other.dataType().catalogString().equals(field.dataType().catalogString()))
+          .isEmpty()) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(schema);
   }
 
   /**
@@ -143,12 +176,12 @@ final class FileReplacement {
   }
 
   /** Later releases of Delta add optional arguments at the end. */
-  private DeltaOperations.Operation operation(String condition) {
+  private DeltaOperations.Operation operation(Optional<String> condition) {
     Object[] arguments =
         new Object[DeltaOperations.Write.class.getConstructors()[0].getParameterCount()];
     Arrays.fill(arguments, scala.Option.empty());
-    arguments[0] = SaveMode.Overwrite;
-    arguments[2] = scala.Option.apply(condition);
+    arguments[0] = condition.isPresent() ? SaveMode.Overwrite : SaveMode.Append;
+    arguments[2] = scala.Option.apply(condition.orElse(null));
     arguments[3] = scala.Option.apply(tag.metadata());
     return Trees.make(DeltaOperations.Write.class, arguments);
   }

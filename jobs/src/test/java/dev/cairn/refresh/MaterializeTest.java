@@ -100,8 +100,10 @@ class MaterializeTest {
     lake.edit("sources.yaml", "expr: order_id", "expr: price");
     lake.edit("sources.yaml", "agg: sum, expr: -price", "agg: sum, expr: price / 7e0");
     lake.materialize();
+    lake.sql("ALTER TABLE @cairn.sales ALTER COLUMN metric_time COMMENT 'The day'");
     Shop.define(lake, "takings", "", "");
     assertThat(lake.materialize()).isEmpty();
+    assertThat(lake.rows("DESCRIBE @cairn.sales")).contains("[metric_time,date,The day]");
     lake.verify();
     assertThat(lake.sql("SELECT * FROM @cairn.sales").schema().catalogString())
         .isEqualTo("struct<metric_time:date,customer__channel:string,takings:double>");

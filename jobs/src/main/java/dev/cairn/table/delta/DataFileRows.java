@@ -237,7 +237,7 @@ final class DataFileRows {
     return ((StructType) DataType.fromJson(Json.write(schema))).asNullable();
   }
 
-  /** Keeps only Spark's own notes on each field, which say how its text compares. */
+  /** Keeps only the comment of each field, and Spark's own notes on how its text compares. */
   private static void forReaders(JsonNode node, Names names) {
     if (node.path("metadata") instanceof ObjectNode notes) {
       if (names == Names.PHYSICAL && notes.has(MetadataActions.PHYSICAL_NAME)) {
@@ -246,7 +246,7 @@ final class DataFileRows {
       notes.retain(
           notes.properties().stream()
               .map(Map.Entry::getKey)
-              .filter(key -> key.startsWith("__"))
+              .filter(key -> key.startsWith("__") || key.equals("comment"))
               .toList());
     }
     node.forEach(child -> forReaders(child, names));

@@ -1,11 +1,14 @@
 package dev.cairn.plan;
 
+import dev.cairn.resolve.Decomposition;
 import dev.cairn.resolve.Facts;
+import dev.cairn.resolve.SourceUse;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -88,19 +91,72 @@ public record ComputeStep(
         unchanged);
   }
 
+  /** Returns the columns that have no formula. */
+  public List<TableDesign.Column> plainColumns() {
+    return columns.stream().filter(column -> column.formula().isEmpty()).toList();
+  }
+
+  /**
+   * Returns how the {@link #plainColumns} are taken apart. A blank one would read days whose states
+   * were never stored.
+   */
+  public Optional<Decomposition> decomposition() {
+    return table
+        .parts()
+        .decomposition()
+        .filter(
+            unused ->
+                !isEmpty()
+                    && plainColumns().stream().allMatch(column -> blank(column.name()).isEmpty()));
+  }
+
+  public List<TableParts.PartStep> partSteps() {
+    return decomposition().isEmpty() ? List.of() : table.parts().steps(plainColumns(), days);
+  }
+
+  /** Returns this step, and those of its parts that read the states table. */
+  public Stream<ComputeStep> withStoredParts() {
+    return Stream.concat(
+        Stream.of(this),
+        partSteps().stream().filter(part -> part.part().stored()).map(TableParts.PartStep::step));
+  }
+
+  /** Returns the days whose states it merges. */
+  public DaySet stateDays() {
+    return DaySet.union(
+        withStoredParts()
+            .flatMap(
+                step ->
+                    step.statesByLeaf().map(leafStates -> leafStates.reach().reads(step.days))));
+  }
+
   /** Returns the days of each source that this step reads itself, beside the states it needs. */
   public Stream<Map.Entry<Facts, DaySet>> directReads() {
-    return Stream.concat(
-        statesByLeaf()
-            .filter(leafStates -> !leafStates.stored())
-            .map(
-                leafStates ->
-                    Map.entry(
-                        leafStates.leaf().aggregate().facts(),
-                        leafStates.reach().reads(daysOf(leafStates)))),
-        columns.stream()
-            .filter(column -> column.formula().isEmpty())
-            .flatMap(column -> column.inputs().stream())
-            .map(input -> Map.entry(input.facts(), input.reach().reads(days))));
+    Stream<SourceUse> plain =
+        plainColumns().stream()
+            .flatMap(
+                column ->
+                    decomposition()
+                        .map(known -> known.sourcesOf(column.name()))
+                        .orElseGet(column.inputs()::stream));
+    return Stream.of(
+            reads(leafStates -> !leafStates.stored()),
+            partSteps().stream()
+                .flatMap(
+                    part ->
+                        part.step()
+                            .reads(leafStates -> !leafStates.stored() || !part.part().stored())),
+            plain.map(input -> Map.entry(input.facts(), input.reach().reads(days))))
+        .flatMap(reads -> reads);
+  }
+
+  private Stream<Map.Entry<Facts, DaySet>> reads(Predicate<LeafStates> fromSource) {
+    return statesByLeaf()
+        .filter(fromSource)
+        .map(
+            leafStates ->
+                Map.entry(
+                    leafStates.leaf().aggregate().facts(),
+                    leafStates.reach().reads(daysOf(leafStates))));
   }
 }

@@ -65,7 +65,7 @@ public record LostDays(
       TableName name = plan.table().name();
       note(losses, name, "frozen days", of(name).intersect(plan.unbuildable()));
     }
-    if (!design.states().isEmpty()) {
+    if (!design.requiredStates().isEmpty()) {
       TableName name = design.statesTable();
       note(
           losses,

@@ -57,6 +57,14 @@ public record MaterializationDesign(
     return tables.get(0);
   }
 
+  /**
+   * Returns the states of columns with a formula, which the states table has for every day. Those
+   * of {@link TableParts} only save work, so a day gets them when it is next computed.
+   */
+  public List<State> requiredStates() {
+    return tables.stream().flatMap(TableDesign::states).distinct().toList();
+  }
+
   public List<State> statesOf(Facts facts) {
     return states.stream().filter(state -> state.aggregate().facts().equals(facts)).toList();
   }

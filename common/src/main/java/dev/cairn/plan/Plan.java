@@ -85,18 +85,13 @@ public record Plan(
     DaySet read =
         DaySet.union(
             tables.stream()
-                .flatMap(
+                .map(
                     plan ->
-                        plan.step()
-                            .statesByLeaf()
-                            .map(
-                                leafStates ->
-                                    leafStates
-                                        .reach()
-                                        .reads(
-                                            plan.after()
-                                                .held()
-                                                .plus(DaySet.from(request.today()))))));
+                        new ComputeStep(
+                                plan.table(),
+                                plan.table().columns(),
+                                plan.after().held().plus(DaySet.from(request.today())))
+                            .stateDays()));
     return read.isEmpty() ? DaySet.NONE : states.held().intersect(DaySet.before(read.first()));
   }
 

@@ -205,11 +205,7 @@ public final class Planner {
         DaySet.union(
             tables.stream()
                 .filter(plan -> plan.table().time().isPresent())
-                .flatMap(
-                    plan ->
-                        plan.step()
-                            .statesByLeaf()
-                            .map(leafStates -> leafStates.reach().reads(plan.step().days()))));
+                .map(plan -> plan.step().stateDays()));
     return states.marking(
         StaleDays.of(
             Reason.UNVERIFIABLE, inputChanges.opaque().get(0), read.minus(inputChanges.expired())));

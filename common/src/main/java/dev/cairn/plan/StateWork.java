@@ -29,8 +29,8 @@ public record StateWork(DaySet replaced, Map<State, DaySet> added) {
       DaySet expired) {
     DaySet stale = design.due(ledger.stale()).days();
     Map<State, DaySet> needs = new LinkedHashMap<>();
-    design.states().forEach(state -> needs.put(state, kept.minus(stale)));
-    for (ComputeStep step : steps) {
+    design.requiredStates().forEach(state -> needs.put(state, kept.minus(stale)));
+    for (ComputeStep step : steps.stream().flatMap(ComputeStep::withStoredParts).toList()) {
       step.statesByLeaf()
           .forEach(
               leafStates ->

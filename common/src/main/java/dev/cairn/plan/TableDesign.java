@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What one table should look like.
@@ -26,12 +27,14 @@ public record TableDesign(
     Optional<ResolvedQuery.TimeColumn> time,
     String shape,
     TableLayout layout,
-    List<Column> columns) {
+    List<Column> columns,
+    TableParts parts) {
 
   /**
    * A metric's column.
    *
-   * @param formula present if it is put together from states; otherwise the plain path computes it
+   * @param formula present if it is put together from states; otherwise SQL computes it, from the
+   *     {@link TableParts} and the sources
    * @param statesByLeaf one for each leaf of the formula
    */
   public record Column(
@@ -62,6 +65,13 @@ public record TableDesign(
   /** Returns the periods that lie wholly within some days. */
   public DaySet narrow(DaySet days) {
     return widen(days.complement()).complement();
+  }
+
+  /** Returns the states of the columns that have a formula. */
+  public Stream<State> states() {
+    return columns.stream()
+        .flatMap(column -> column.statesByLeaf().stream())
+        .flatMap(leafStates -> leafStates.storedStates().stream());
   }
 
   /** Returns whether it can have rows on days that no fact reaches, as a time spine gives them. */
@@ -97,7 +107,7 @@ public record TableDesign(
   /** Returns the table in which a long rebuild collects these columns before they are published. */
   public TableDesign staging(List<Column> rebuilt) {
     return new TableDesign(
-        TableNames.staging(name), query, time, shape, TableLayout.PLAIN, rebuilt);
+        TableNames.staging(name), query, time, shape, TableLayout.PLAIN, rebuilt, parts);
   }
 
   /** Returns the ledger of this table while it holds no day. */

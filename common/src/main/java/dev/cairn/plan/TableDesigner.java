@@ -6,9 +6,11 @@ import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.TableName;
 import dev.cairn.model.TableOptions;
+import dev.cairn.resolve.Decomposition;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Field;
 import dev.cairn.resolve.Formula;
+import dev.cairn.resolve.QueryPart;
 import dev.cairn.resolve.ResolvedMaterialization;
 import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.resolve.SourceExpression;
@@ -24,6 +26,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -34,6 +38,7 @@ final class TableDesigner {
   private final ZoneId zone;
   private final List<ResolvedQuery> queries;
   private final Map<Facts, Map<String, Field>> groups = new HashMap<>();
+  private final Map<Facts, Map<String, Field>> groupsOfParts = new HashMap<>();
   private final boolean keepValues;
 
   TableDesigner(ResolvedMaterialization definition, ZoneId zone) {
@@ -43,6 +48,7 @@ final class TableDesigner {
     this.queries = Stream.concat(Stream.of(wide), definition.rollups().stream()).toList();
     leaves(wide)
         .forEach(leaf -> groups.putIfAbsent(leaf.aggregate().facts(), leaf.aggregate().groups()));
+    groupsOfParts.putAll(groups);
     TableOptions options = definition.options();
     boolean expires = inputs().anyMatch(input -> input.facts().source().retention().isPresent());
     boolean spansDays = queries.stream().anyMatch(TableDesigner::spansDays);
@@ -59,10 +65,9 @@ final class TableDesigner {
             .mapToObj(i -> table(names.get(i), queries.get(i)))
             .toList();
     List<State> states =
-        tables.stream()
-            .flatMap(table -> table.columns().stream())
-            .flatMap(column -> column.statesByLeaf().stream())
-            .flatMap(leafStates -> leafStates.storedStates().stream())
+        Stream.concat(
+                tables.stream().flatMap(TableDesign::states),
+                tables.stream().flatMap(table -> table.parts().storedStates()))
             .distinct()
             .toList();
     return new MaterializationDesign(
@@ -122,7 +127,90 @@ final class TableDesigner {
             Hashes.ofUnordered(query.dimensions().stream()),
             query.whole().orElse(""),
             together);
-    return new TableDesign(name, query, time, shape, layout(query), columns);
+    return new TableDesign(
+        name, query, time, shape, layout(query), columns, parts(name, query, columns));
+  }
+
+  /**
+   * Takes the columns without a formula apart. The wide table comes first, and its parts say how
+   * states are grouped.
+   */
+  private TableParts parts(TableName name, ResolvedQuery query, List<TableDesign.Column> columns) {
+    Set<String> plain =
+        columns.stream()
+            .filter(column -> column.formula().isEmpty())
+            .map(TableDesign.Column::name)
+            .collect(Collectors.toSet());
+    if (plain.isEmpty()
+        || query.whole().isPresent()
+        || wide.whole().isPresent()
+        || wide.times().isEmpty()) {
+      return TableParts.NONE;
+    }
+    Decomposition decomposition = query.decompose(plain);
+    if (query.dimensions().equals(wide.dimensions())) {
+      decomposition.parts().stream()
+          .flatMap(part -> leaves(part.query()))
+          .map(Formula.Leaf::aggregate)
+          .filter(aggregate -> aggregate.groups().keySet().containsAll(wide.attributes()))
+          .forEach(
+              aggregate ->
+                  groupsOfParts.putIfAbsent(
+                      aggregate.facts(),
+                      wide.attributes().stream()
+                          .collect(
+                              Collectors.toMap(
+                                  column -> column,
+                                  column -> requireNonNull(aggregate.groups().get(column))))));
+    }
+    return new TableParts(
+        Optional.of(decomposition),
+        decomposition.parts().stream().map(part -> part(name, part)).toList());
+  }
+
+  private TableParts.Part part(TableName name, QueryPart part) {
+    ResolvedQuery query = part.query();
+
+    boolean stored = leaves(query).allMatch(this::mayStore);
+    List<TableDesign.Column> columns =
+        query.metrics().stream()
+            .map(
+                metric ->
+                    column(
+                        metric,
+                        metric.formula(),
+                        leaf ->
+                            stored
+                                ? LeafStates.of(
+                                    leaf,
+                                    requireNonNull(groupsOfParts.get(leaf.aggregate().facts())),
+                                    keepValues)
+                                : LeafStates.of(
+                                    leaf, leaf.aggregate().groups(), /* keepValues= */ false)))
+            .toList();
+    return new TableParts.Part(
+        part,
+        new TableDesign(
+            name,
+            query,
+            query.times().stream().findFirst(),
+            "",
+            TableLayout.PLAIN,
+            columns,
+            TableParts.NONE),
+        stored);
+  }
+
+  /**
+   * A part reads no expired day and takes today's dimension values, as the plain path does. So it
+   * can use no kept dimension values, and gives no cause to store every value of a measure.
+   */
+  private boolean mayStore(Formula.Leaf leaf) {
+    TableOptions options = definition.options();
+    boolean needsEveryValue = !LeafStates.of(leaf, Map.of(), /* keepValues= */ false).stored();
+    return !options.keepDimensions()
+        && (!needsEveryValue || keepValues == options.keepStates())
+        && groupsLike(groupsOfParts, leaf);
   }
 
   /** A wide table without time also counts rows without a time, for which there are no states. */
@@ -136,29 +224,30 @@ final class TableDesigner {
   }
 
   private TableDesign.Column column(ResolvedQuery.MetricColumn metric, boolean fromStates) {
-    Optional<Formula> formula =
+    return column(
+        metric,
         metric
             .formula()
-            .filter(known -> fromStates && known.leaves().allMatch(this::groupsLikeWide));
-    List<LeafStates> statesByLeaf =
-        formula.stream()
-            .flatMap(Formula::leaves)
-            .distinct()
-            .map(
-                leaf ->
-                    LeafStates.of(
-                        leaf, requireNonNull(groups.get(leaf.aggregate().facts())), keepValues))
-            .toList();
+            .filter(
+                known -> fromStates && known.leaves().allMatch(leaf -> groupsLike(groups, leaf))),
+        leaf ->
+            LeafStates.of(leaf, requireNonNull(groups.get(leaf.aggregate().facts())), keepValues));
+  }
+
+  private TableDesign.Column column(
+      ResolvedQuery.MetricColumn metric,
+      Optional<Formula> formula,
+      Function<Formula.Leaf, LeafStates> states) {
     return new TableDesign.Column(
         metric.name(),
         Hashes.of(metric.hash(), zone.getId()),
         metric.inputs(),
         formula,
-        statesByLeaf);
+        formula.stream().flatMap(Formula::leaves).distinct().map(states).toList());
   }
 
-  private boolean groupsLikeWide(Formula.Leaf leaf) {
-    Map<String, Field> all = groups.get(leaf.aggregate().facts());
+  private static boolean groupsLike(Map<Facts, Map<String, Field>> ofWide, Formula.Leaf leaf) {
+    Map<String, Field> all = ofWide.get(leaf.aggregate().facts());
     return all != null && all.entrySet().containsAll(leaf.aggregate().groups().entrySet());
   }
 

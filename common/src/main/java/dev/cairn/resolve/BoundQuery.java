@@ -125,7 +125,7 @@ record BoundQuery(
   }
 
   @Override
-  public ResolvedQuery only(Set<String> metrics) {
+  public BoundQuery only(Set<String> metrics) {
     Map<String, Computation> kept = new LinkedHashMap<>(computations);
     if (!isWhole(computations, ordering)) {
       kept.keySet().retainAll(metrics);
@@ -138,6 +138,11 @@ record BoundQuery(
         shown.stream().filter(metric -> metrics.contains(metric.name())).toList(),
         ordering,
         bounds);
+  }
+
+  @Override
+  public Decomposition decompose(Set<String> metrics) {
+    return new Decomposition(only(metrics));
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.cairn.text.SqlTokens;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -40,6 +41,9 @@ sealed interface Computation
 
   /** Adds what it needs to a combination, and returns its value there. */
   SideBySide.Cell cell(SideBySide combination);
+
+  /** Returns it with something else in the place of each measure. */
+  Computation replacing(Function<MeasureComputation, Computation> change);
 
   /** Returns how many parts its SQL has, counting each as often as it is written out. */
   default long size() {
@@ -147,6 +151,17 @@ sealed interface Computation
           : Optional.empty();
     }
 
+    @Override
+    public Computation replacing(Function<MeasureComputation, Computation> change) {
+      return new Derived(
+          expr,
+          operands.stream().map(operand -> operand.replacing(change)).toList(),
+          needsAll,
+          fills,
+          depth,
+          size);
+    }
+
     private static long sizeOf(SqlTemplate<Integer> expr, List<Computation> operands) {
       double[] uses = new double[operands.size()];
       List<Integer> nullifs = ExpressionDepth.enclosingCalls(expr, "nullif");
@@ -174,6 +189,11 @@ sealed interface Computation
     @Override
     public String hash() {
       return Hashes.of("defaulted", operand.hash());
+    }
+
+    @Override
+    public Computation replacing(Function<MeasureComputation, Computation> change) {
+      return new Defaulted(operand.replacing(change), value);
     }
 
     @Override
@@ -217,6 +237,11 @@ sealed interface Computation
     }
 
     @Override
+    public Computation replacing(Function<MeasureComputation, Computation> change) {
+      return new Filled(operand.replacing(change), fill);
+    }
+
+    @Override
     public Optional<String> filling() {
       return Optional.of(Sql.enclose(fill.toPlainString()));
     }
@@ -252,6 +277,11 @@ sealed interface Computation
     @Override
     public String hash() {
       return Hashes.of("sampled", points.hash(), choice.name());
+    }
+
+    @Override
+    public Computation replacing(Function<MeasureComputation, Computation> change) {
+      return new Sampled(points.replacing(change), choice);
     }
 
     @Override

@@ -18,7 +18,7 @@ public abstract class ForwardingRelations implements SourceRelations {
   }
 
   @Override
-  public final TimeType timeType(Source source, String expr) {
+  public TimeType timeType(Source source, String expr) {
     return others.timeType(source, expr);
   }
 

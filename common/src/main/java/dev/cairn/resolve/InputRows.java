@@ -16,7 +16,8 @@ sealed interface InputRows
         InputRows.Filtered,
         InputRows.Condensed,
         InputRows.Extreme,
-        InputRows.Widened {
+        InputRows.Widened,
+        InputRows.Finished {
   /** Returns a hash of all that decides which rows there are. */
   String hash();
 
@@ -160,6 +161,24 @@ sealed interface InputRows
     @Override
     public Stream<SourceUse> inputs(List<RowValue> wanted, DayMapping outer) {
       return rows.inputs(wanted, outer.then(reach));
+    }
+  }
+
+  /** Rows that are aggregated already: at most one for each group, whose amount is the result. */
+  record Finished(JoinedScan rows) implements InputRows {
+    @Override
+    public String hash() {
+      return Hashes.of("finished", rows.hash());
+    }
+
+    @Override
+    public String select(List<RowValue> wanted, TimeScope scope, SqlBuilder script) {
+      return rows.select(wanted, scope, script);
+    }
+
+    @Override
+    public Stream<SourceUse> inputs(List<RowValue> wanted, DayMapping reach) {
+      return rows.inputs(wanted, reach);
     }
   }
 }

@@ -179,7 +179,7 @@ final class MeasureBinder {
     boolean plain =
         context.shifts().isEmpty() && (window.isPresent() || unshifted instanceof JoinedScan);
     return new MeasureComputation(
-        rows, filters, amount, groups, plain ? formula(groups, window) : Optional.empty());
+        rows, filters, amount, groups, plain ? formula(amount, groups, window) : Optional.empty());
   }
 
   private InputRows moved(InputRows rows, MetricContext.Shift shift) {
@@ -265,29 +265,23 @@ final class MeasureBinder {
         : extreme;
   }
 
-  private Optional<Formula> formula(Map<String, RowValue> groups, Optional<ShiftedRows> moved) {
+  private Optional<Formula> formula(
+      RowValue.Amount amount, Map<String, RowValue> groups, Optional<ShiftedRows> moved) {
     List<SqlTemplate<RowValue>> filters = filters(context.filters());
     Map<String, RowValue> attributes = new HashMap<>(groups);
     attributes.keySet().removeAll(purpose.times());
+    attributes.remove(Computation.Sampled.POINT);
     List<RowValue> values = ProjectIndex.concat(attributes.values(), RowValue.in(filters));
     Optional<Formula.Window> window =
         values.stream().anyMatch(RowValue.Time.class::isInstance)
             ? Optional.empty()
             : moved.flatMap(ShiftedRows::asDailyWindow);
-    if (values.stream().anyMatch(RowValue.Lookup.class::isInstance)
-        || window.isPresent() != moved.isPresent()) {
+    if (window.isPresent() != moved.isPresent()) {
       return Optional.empty();
     }
-    Map<String, Field> fields = new HashMap<>();
-    attributes.forEach((column, value) -> fields.put(column, value.field(facts)));
-    Measure measure = measured.measure();
-    List<SqlTemplate<Field>> onFields =
-        filters.stream().map(filter -> filter.map(value -> value.field(facts))).toList();
-    return Optional.of(
-        new Formula.Leaf(
-            new Aggregate(
-                measure.name(), facts, measure.expr(), measure.aggregation(), onFields, fields),
-            window));
+    return new FilteredScan(facts, filters, /* condensed= */ false)
+        .aggregate(amount, attributes)
+        .map(aggregate -> new Formula.Leaf(aggregate, window));
   }
 
   private Computation withGaps(Computation aggregated, GapFilling gaps) {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -47,6 +48,11 @@ record MeasureComputation(
   @Override
   public boolean standalone() {
     return true;
+  }
+
+  @Override
+  public Computation replacing(Function<MeasureComputation, Computation> change) {
+    return change.apply(this);
   }
 
   @Override

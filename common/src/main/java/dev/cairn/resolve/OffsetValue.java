@@ -4,6 +4,7 @@ import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.text.Hashes;
 import dev.cairn.time.Grain;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -27,6 +28,11 @@ record OffsetValue(
   @Override
   public boolean standalone() {
     return operand.standalone();
+  }
+
+  @Override
+  public Computation replacing(Function<MeasureComputation, Computation> change) {
+    return new OffsetValue(operand.replacing(change), move, periods, column, grain);
   }
 
   @Override

@@ -86,4 +86,10 @@ public interface ResolvedQuery {
    *     days give the query without a range, in which the rows without a time count too
    */
   String sql(DaySet days, SourceRelations relations);
+
+  /**
+   * Returns some of the metrics as SQL over parts that have formulas. The query must not be {@link
+   * #whole}.
+   */
+  Decomposition decompose(Set<String> metrics);
 }

@@ -159,6 +159,7 @@ final class SideBySide {
     List<String> shared =
         new ArrayList<>(script.conditions(cells.keySet().iterator().next().filters()));
     cells.keySet().forEach(aggregated -> shared.retainAll(script.conditions(aggregated.filters())));
+    boolean finished = key.rows() instanceof InputRows.Finished;
     Map<String, String> outputs = new LinkedHashMap<>();
     cells.forEach(
         (aggregated, cell) -> {
@@ -168,10 +169,16 @@ final class SideBySide {
                   .collect(joining(" AND "));
           String amount = script.column(aggregated.amount());
           String value =
-              aggregated.amount().aggregation().sql(own.isEmpty() ? amount : when(own, amount));
+              finished
+                  ? amount
+                  : aggregated
+                      .amount()
+                      .aggregation()
+                      .sql(own.isEmpty() ? amount : when(own, amount));
           // Without group-bys there is one row, whether any row passes or not.
           boolean always = own.isEmpty() || groups.isEmpty();
-          String present = always ? "TRUE" : "max(" + when(own, "TRUE") + ")";
+          String present =
+              always ? "TRUE" : finished ? when(own, "TRUE") : "max(" + when(own, "TRUE") + ")";
           outputs.put(cell.value(), always ? value : when(present, value));
           outputs.put(cell.present(), present);
         });
@@ -188,9 +195,9 @@ final class SideBySide {
                     script.column(requireNonNull(key.groups().get(group))), quote(group))));
     outputs.forEach((column, sql) -> columns.add(SqlBuilder.as(sql, column)));
     String sql =
-        SqlBuilder.select(columns, key.rows().select(wanted, scope, script))
+        SqlBuilder.select(columns, script.rowsOfMeasure(key.rows(), wanted, scope))
             + SqlBuilder.where(shared)
-            + SqlBuilder.groupBy(script.columns(key.groups().values()));
+            + SqlBuilder.groupBy(finished ? List.of() : script.columns(key.groups().values()));
     return new Part(script.step("aggregated", sql), List.copyOf(outputs.keySet()));
   }
 

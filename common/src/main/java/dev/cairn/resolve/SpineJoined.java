@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.cairn.text.Hashes;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -37,6 +38,11 @@ record SpineJoined(
   @Override
   public boolean standalone() {
     return false;
+  }
+
+  @Override
+  public Computation replacing(Function<MeasureComputation, Computation> change) {
+    return new SpineJoined(operand.replacing(change), periods, afterwards);
   }
 
   @Override

@@ -10,14 +10,16 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
- * Builds one SQL statement: its common table expressions, called steps,, and the names of their
+ * Builds one SQL statement: its common table expressions, called steps, and the names of their
  * columns.
  */
 final class SqlBuilder {
   private final SourceRelations relations;
+  private final Optional<SharedRows> shared;
   private final Map<String, String> steps = new LinkedHashMap<>();
   private final Map<RowValue, String> columns = new HashMap<>();
   private final Set<String> taken = new HashSet<>();
@@ -25,7 +27,12 @@ final class SqlBuilder {
 
   /** Starts a statement whose steps use {@code groups} as column names. */
   SqlBuilder(SourceRelations relations, Collection<String> groups) {
+    this(relations, groups, Optional.empty());
+  }
+
+  SqlBuilder(SourceRelations relations, Collection<String> groups, Optional<SharedRows> shared) {
     this.relations = relations;
+    this.shared = shared;
     taken.addAll(groups);
   }
 
@@ -36,6 +43,13 @@ final class SqlBuilder {
   /** Adds a step, unless the same one is there, and returns its name. */
   String step(String label, String sql) {
     return steps.computeIfAbsent(sql, unused -> quote(label + "_" + (steps.size() + 1)));
+  }
+
+  /** Adds the steps for the rows that a measure aggregates, and returns the last. */
+  String rowsOfMeasure(InputRows rows, List<RowValue> wanted, TimeScope scope) {
+    return shared
+        .flatMap(known -> known.select(rows, wanted, scope, this))
+        .orElseGet(() -> rows.select(wanted, scope, this));
   }
 
   /** Returns the name that a value has in every step. */

@@ -31,7 +31,7 @@ class StoredHashesTest {
       throws IOException {
     MaterializationDesign design = design(files, metrics, groupBy, where);
     TableDesign table = design.wide();
-    Stream<String> states = design.states().stream().map(State::hash);
+    Stream<String> states = design.requiredStates().stream().map(State::hash);
     Stream<String> inputs = design.trackedInputs().stream().map(design::keyOf);
 
     assertThat(

@@ -1,21 +1,19 @@
 package dev.cairn.compute;
 
 import static dev.cairn.text.Sql.quote;
-import static java.util.Objects.requireNonNull;
 
 import dev.cairn.compute.kernel.BatchCache;
 import dev.cairn.compute.kernel.GroupBy;
-import dev.cairn.compute.kernel.GroupingLevel;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.ComputeStep;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.StateWork;
 import dev.cairn.plan.TableDesign;
+import dev.cairn.plan.TableParts;
 import dev.cairn.platform.Failures;
 import dev.cairn.platform.Parallel;
 import dev.cairn.platform.Session;
-import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.source.Sources;
@@ -23,16 +21,16 @@ import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -45,10 +43,10 @@ public final class BatchComputation {
   private final Resources tools;
   private final MaterializationDesign design;
   private final List<ComputeStep> steps;
-  private final FormulaColumns totals;
+  private final List<TableParts.PartStep> parts;
   private final StateRows states;
   private final Map<Facts, MaintainedStates> maintained = new LinkedHashMap<>();
-  private final DistinctAndPercentiles distinctAndPercentiles;
+  private final List<FormulaTables> formulas = new ArrayList<>();
   private final Map<AggregationRequest, Supplier<CountedRows>> answers;
 
   /**
@@ -85,9 +83,7 @@ public final class BatchComputation {
     this.tools = tools;
     this.design = design;
     this.steps = steps.stream().filter(step -> !step.isEmpty()).toList();
-    ColumnAliases columnAliases = new ColumnAliases(design);
-    this.totals =
-        new FormulaColumns(tools.sources(), columnAliases, this.steps, /* values= */ true);
+    ColumnAliases columnAliases = new ColumnAliases(design.wide());
     StoredStates storedStates = new StoredStates(columnAliases, ledger, stored);
     maintenance.forEach(
         one ->
@@ -95,18 +91,31 @@ public final class BatchComputation {
                 one.facts(),
                 new StateMaintainer(tools, design, columnAliases, storedStates, one)
                     .run(work.replaced())));
-    this.states = new StateRows(design, work, storedStates, maintained);
-    this.distinctAndPercentiles = new DistinctAndPercentiles(columnAliases, this.steps);
+    this.states = new StateRows(design.states(), work, storedStates, maintained);
+    // The steps of the formulas are in this order: the tables, the stored parts, and the other
+    // parts.
+    this.parts =
+        this.steps.stream()
+            .flatMap(step -> step.partSteps().stream())
+            .sorted(Comparator.comparing(part -> !part.part().stored()))
+            .toList();
+    Stream<ComputeStep> storedParts =
+        parts.stream().filter(part -> part.part().stored()).map(TableParts.PartStep::step);
+    formulas.add(
+        new FormulaTables(
+            tools,
+            columnAliases,
+            Stream.concat(this.steps.stream(), storedParts).toList(),
+            states));
+    parts.stream()
+        .filter(part -> !part.part().stored())
+        .forEach(part -> formulas.add(FormulaTables.withoutStoredStates(tools, part.step())));
     this.answers =
         tools
             .scans()
             .add(
-                Stream.concat(
-                        states.aggregationRequests().stream(),
-                        distinctAndPercentiles.aggregationRequests().stream())
-                    .toList(),
+                formulas.stream().flatMap(FormulaTables::aggregationRequests).toList(),
                 tools.bytes());
-    states.answeredBy(answers);
   }
 
   public StateRows states() {
@@ -133,64 +142,46 @@ public final class BatchComputation {
               .formatted(design.definition().position(), design.name()),
           this::finish);
     } catch (RuntimeException e) {
-      throw OverflowDiagnosis.locate(e, steps, tools).map(RuntimeException.class::cast).orElse(e);
+      throw OverflowDiagnosis.locate(
+              e, formulas.stream().flatMap(some -> some.steps().stream()).toList(), tools)
+          .map(RuntimeException.class::cast)
+          .orElse(e);
     }
   }
 
   private Map<TableName, CountedRows> finish() {
-    Optional<BatchCache.Kept> all =
-        totals.isEmpty()
-            ? Optional.empty()
-            : Optional.of(
-                tools
-                    .batchCache()
-                    .keep(
-                        totals.compute(
-                            states::of,
-                            distinctAndPercentiles.compute(
-                                tools,
-                                aggregationRequest ->
-                                    requireNonNull(answers.get(aggregationRequest)).get().rows(),
-                                states))));
-    Map<TableName, CountedRows> tables = new LinkedHashMap<>();
-    for (int i = 0; i < steps.size(); i++) {
-      int level = i;
-      Optional<CountedRows> fromStates =
-          all.flatMap(
-              kept ->
-                  totals
-                      .rowsOf(level, kept.rows())
-                      .map(rows -> typed(steps.get(level), rows))
-                      .map(rows -> new CountedRows(rows, kept.counts().getOrDefault(level, 0L))));
-      tables.put(steps.get(i).table().name(), withPlainColumns(steps.get(i), fromStates));
+    List<Optional<CountedRows>> fromStates =
+        Parallel.map(formulas, some -> some.compute(answers)).stream()
+            .flatMap(List::stream)
+            .toList();
+    PlainColumns plain = new PlainColumns(tools);
+    for (int i = 0; i < parts.size(); i++) {
+      plain.add(parts.get(i), fromStates.get(steps.size() + i).orElseThrow().rows());
     }
+    List<Optional<String>> sql = plain.sql(steps);
+    List<CountedRows> rows =
+        Parallel.map(
+            IntStream.range(0, steps.size()).boxed().toList(),
+            i -> combined(steps.get(i), fromStates.get(i), sql.get(i)));
+    Map<TableName, CountedRows> tables = new LinkedHashMap<>();
+    IntStream.range(0, steps.size())
+        .forEach(i -> tables.put(steps.get(i).table().name(), rows.get(i)));
     return tables;
   }
 
-  private Dataset<Row> typed(ComputeStep step, Dataset<Row> rows) {
-    Aggregate first = step.statesByLeaf().findFirst().orElseThrow().leaf().aggregate();
-    return SourceTypes.restore(rows, first, tools.sources());
-  }
-
-  private CountedRows withPlainColumns(ComputeStep step, Optional<CountedRows> fromStates) {
-    TableDesign table = step.table();
-    Set<String> plain =
-        step.columns().stream()
-            .filter(column -> column.formula().isEmpty())
-            .map(TableDesign.Column::name)
-            .collect(Collectors.toSet());
-    if (plain.isEmpty() && fromStates.isPresent()) {
-      return new CountedRows(asStored(step, fromStates.get().rows()), fromStates.get().count());
+  private CountedRows combined(
+      ComputeStep step, Optional<CountedRows> fromStates, Optional<String> plain) {
+    if (plain.isEmpty()) {
+      return new CountedRows(
+          asStored(step, fromStates.orElseThrow().rows()), fromStates.get().count());
     }
-    List<Dataset<Row>> parts = new ArrayList<>(fromStates.map(CountedRows::rows).stream().toList());
-    parts.add(tools.session().sql(table.query().only(plain).sql(step.days(), tools.sources())));
-    BatchCache.Kept kept =
-        tools
-            .batchCache()
-            .keep(
-                asStored(step, GroupBy.align(parts, table.query().dimensions()))
-                    .selectExpr("0 AS " + GroupingLevel.LEVEL, "struct(*) AS columns"));
-    return new CountedRows(kept.rows().selectExpr("columns.*"), kept.counts().getOrDefault(0, 0L));
+    List<Dataset<Row>> both =
+        Stream.concat(
+                fromStates.map(CountedRows::rows).stream(),
+                plain.map(tools.session()::sql).stream())
+            .toList();
+    return CountedRows.of(
+        tools.batchCache(), asStored(step, GroupBy.align(both, step.table().query().dimensions())));
   }
 
   private static String valueOf(ComputeStep step, String column) {

@@ -3,8 +3,8 @@ package dev.cairn.compute;
 import dev.cairn.compute.kernel.GroupingLevel;
 import dev.cairn.plan.ComputeStep;
 import dev.cairn.plan.LeafStates;
-import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.State;
+import dev.cairn.plan.TableDesign;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.Field;
 import dev.cairn.resolve.Formula;
@@ -26,8 +26,9 @@ final class ColumnAliases {
   private final List<String> attributes;
   private final List<Object> others = new ArrayList<>();
 
-  ColumnAliases(MaterializationDesign design) {
-    this.attributes = design.wide().query().attributes();
+  /** {@code widest} has all the dimensions that the other tables have. */
+  ColumnAliases(TableDesign widest) {
+    this.attributes = widest.query().attributes();
   }
 
   List<String> attributes() {

@@ -2,6 +2,7 @@ package dev.cairn.compute;
 
 import static dev.cairn.text.Sql.literal;
 
+import dev.cairn.aggregate.StateKind;
 import dev.cairn.compute.kernel.GroupingLevel;
 import dev.cairn.platform.Session;
 import dev.cairn.resolve.Formula;
@@ -11,6 +12,9 @@ import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import dev.cairn.time.Span;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -25,16 +29,44 @@ public final class CumulativeWindows {
    * day.
    */
   public static Dataset<Row> spread(Dataset<Row> rows, Formula.Window window, DaySet points) {
-    String from = "greatest(%s, %s)".formatted(GroupingLevel.DAY, literal(points.first()));
-    String to = "least(%s, %s)".formatted(lastPoint(window), literal(points.last()));
-    return rows.where(from + " <= " + to)
-        .selectExpr("*", "explode(sequence(0, datediff(%s, %s))) AS lag".formatted(to, from))
-        .withColumn(GroupingLevel.DAY, functions.expr("date_add(%s, lag)".formatted(from)))
-        .drop("lag");
+    return copied(rows, lastPoint(window), points);
   }
 
   static Dataset<Row> spread(Dataset<Row> rows, Optional<Formula.Window> window, DaySet points) {
     return window.map(known -> spread(rows, known, points)).orElse(rows);
+  }
+
+  /**
+   * Gives each of {@code points} one row for each group, with the states of its window merged. The
+   * window must start with a period, or have no start.
+   *
+   * @param rows one for each of {@code keys}, which include the day
+   */
+  static Dataset<Row> running(
+      Dataset<Row> rows,
+      List<String> keys,
+      Map<String, StateKind> states,
+      Formula.Window window,
+      DaySet points) {
+    String day = GroupingLevel.DAY;
+    List<String> groups = keys.stream().filter(key -> !key.equals(day)).toList();
+    String over =
+        " OVER (PARTITION BY %s, %s ORDER BY %s)"
+            .formatted(String.join(", ", groups), lastPoint(window), day);
+    List<String> columns = new ArrayList<>(keys);
+    states.forEach((name, kind) -> columns.add(kind.merge(name) + over + " AS " + name));
+    columns.add(
+        "least(date_sub(lead(%s)%s, 1), %s) AS until".formatted(day, over, lastPoint(window)));
+    return copied(rows.selectExpr(columns.toArray(String[]::new)), "until", points).drop("until");
+  }
+
+  private static Dataset<Row> copied(Dataset<Row> rows, String lastDay, DaySet points) {
+    String from = "greatest(%s, %s)".formatted(GroupingLevel.DAY, literal(points.first()));
+    String to = "least(%s, %s)".formatted(lastDay, literal(points.last()));
+    return rows.where(from + " <= " + to)
+        .selectExpr("*", "explode(sequence(0, datediff(%s, %s))) AS lag".formatted(to, from))
+        .withColumn(GroupingLevel.DAY, functions.expr("date_add(%s, lag)".formatted(from)))
+        .drop("lag");
   }
 
   /** Keeps the rows whose day is on the window's spine. */

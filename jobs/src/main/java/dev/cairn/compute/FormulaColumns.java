@@ -216,11 +216,14 @@ final class FormulaColumns {
                         + " AS "
                         + columnAliases.state(state, Optional.of(window)))
             .toList();
+    List<String> keys = GroupingLevel.keys(columnAliases.attributes().size());
+    Dataset<Row> daily = GroupBy.aggregate(days, keys, merges);
+    Map<String, StateKind> kinds = new LinkedHashMap<>();
+    used.forEach(state -> kinds.put(columnAliases.state(state, Optional.of(window)), state.kind()));
     Dataset<Row> spread =
-        CumulativeWindows.spread(
-            GroupBy.aggregate(days, GroupingLevel.keys(columnAliases.attributes().size()), merges),
-            window,
-            allPoints);
+        window.length().isPresent()
+            ? CumulativeWindows.spread(daily, window, allPoints)
+            : CumulativeWindows.running(daily, keys, kinds, window, allPoints);
     return CumulativeWindows.onSpine(
         spread.where(
             GroupingLevel.byLevel(

@@ -39,11 +39,14 @@ public record StateGroups(
 
   /** Returns the dimensions of the groups of a step, all of whose days are {@link #known}. */
   public Dataset<Row> of(ComputeStep step) {
-    ColumnAliases columnAliases = new ColumnAliases(design);
+    ColumnAliases columnAliases = new ColumnAliases(design.wide());
     StateWork none = new StateWork(DaySet.NONE, Map.of());
     StateRows stored =
         new StateRows(
-            design, none, new StoredStates(columnAliases, ledger, days -> states.get()), Map.of());
+            design.states(),
+            none,
+            new StoredStates(columnAliases, ledger, days -> states.get()),
+            Map.of());
     FormulaColumns totals =
         new FormulaColumns(sources, columnAliases, List.of(step), /* values= */ false);
     return totals.rowsOf(0, totals.compute(stored::of, List.of())).orElseThrow();

@@ -46,7 +46,7 @@ public final class StateRows {
 
   /** The replaced days that are not {@code maintained} come from the sources. */
   StateRows(
-      MaterializationDesign design,
+      List<State> all,
       StateWork work,
       StoredStates stored,
       Map<Facts, MaintainedStates> maintained) {
@@ -55,7 +55,7 @@ public final class StateRows {
     this.stored = stored;
     replaced.addAll(
         request(
-            design.states(),
+            all,
             state ->
                 work.replaced()
                     .minus(
@@ -67,13 +67,17 @@ public final class StateRows {
             states
                 .rows()
                 .ifPresent(
-                    rows -> replaced.add(new Part(names(design.statesOf(facts)), () -> rows))));
+                    rows ->
+                        replaced.add(
+                            new Part(
+                                names(
+                                    all.stream()
+                                        .filter(state -> state.aggregate().facts().equals(facts))
+                                        .toList()),
+                                () -> rows))));
     if (replaced.isEmpty() && !work.replaced().isEmpty()) {
       // No facts have rows on these days, and the table still has to record that it holds them.
-      replaced.add(
-          new Part(
-              names(design.states()),
-              () -> new CountedRows(stored.of(design.states(), DaySet.NONE), 0)));
+      replaced.add(new Part(names(all), () -> new CountedRows(stored.of(all, DaySet.NONE), 0)));
     }
     added.addAll(request(work.added().keySet(), state -> requireNonNull(work.added().get(state))));
   }

@@ -6,6 +6,7 @@ import dev.cairn.compute.kernel.GroupingLevel;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.State;
+import dev.cairn.plan.TableLayout;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
@@ -25,6 +26,15 @@ record StoredStates(
     ColumnAliases columnAliases, Ledger ledger, Function<DaySet, Dataset<Row>> table) {
   DaySet days() {
     return ledger.held();
+  }
+
+  static StoredStates none(ColumnAliases columnAliases) {
+    return new StoredStates(
+        columnAliases,
+        Ledger.empty("", TableLayout.PLAIN),
+        days -> {
+          throw new IllegalStateException("There is no states table");
+        });
   }
 
   /** Returns the rows that have any of these states, on those of some days that are held. */

@@ -115,7 +115,7 @@ final class ExistingTables {
     MaterializationDesign design = target.design();
     boolean needed =
         name.equals(design.statesTable())
-            ? !design.states().isEmpty()
+            ? !design.requiredStates().isEmpty()
             : !TableNames.isStaging(name);
     return damage.get(
         name,

@@ -64,11 +64,11 @@ final class PlanReport implements PlanOutput {
             byRows()
                 .map(
                     one ->
-                        Json.object()
-                            .put("source", one.facts().source().name())
-                            .put("rows", one.changedRows())
-                            .put("bytes", one.bytes())
-                            .putPOJO("days", ranges(one.days().changed())))
+                        rowLevel(
+                            one.facts().source().name(),
+                            one.changedRows(),
+                            one.bytes(),
+                            one.days().changed()))
                 .toList())
         .putPOJO("stale", marks(plan.leftStale()))
         .putPOJO("frozen", ranges(plan.wide().frozen()))
@@ -87,6 +87,15 @@ final class PlanReport implements PlanOutput {
                             .stream())
                 .toList())
         .putPOJO("notes", notes());
+  }
+
+  /** Returns an entry of {@code row_level}. */
+  static ObjectNode rowLevel(String source, long rows, long bytes, DaySet days) {
+    return Json.object()
+        .put("source", source)
+        .put("rows", rows)
+        .put("bytes", bytes)
+        .putPOJO("days", ranges(days));
   }
 
   @Override

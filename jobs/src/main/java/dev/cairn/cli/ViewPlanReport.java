@@ -3,8 +3,11 @@ package dev.cairn.cli;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.compute.ViewMaintenance;
 import dev.cairn.freshness.Assessment;
 import dev.cairn.freshness.ViewAssessment;
+import dev.cairn.model.Origin;
+import dev.cairn.model.Source;
 import dev.cairn.plan.Reason;
 import dev.cairn.plan.StaleDays;
 import dev.cairn.plan.ViewDependencies;
@@ -35,6 +38,7 @@ final class ViewPlanReport implements PlanOutput {
         known ->
             json.put("incremental", incremental(known.design()))
                 .put("method", method(known.design()))
+                .putPOJO("row_level", rowLevel(known))
                 .putPOJO("stale", PlanReport.marks(known.leftStale().map(known::shown)))
                 .putPOJO("frozen", PlanReport.ranges(known.shown(known.frozen()))));
     return json;
@@ -62,7 +66,19 @@ final class ViewPlanReport implements PlanOutput {
     if (known.idle()) {
       lines.add("~ only the comment or the properties change");
     }
-    lines.add("  " + method(known.design()));
+    lines.add(
+        "  "
+            + maintenance()
+                .map(
+                    one ->
+                        one.tables().entrySet().stream()
+                            .map(
+                                table ->
+                                    NumberFormats.count(table.getValue().rows(), "changed row")
+                                        + " of "
+                                        + nameOf(table.getKey()))
+                            .collect(joining(" and ", "applies about ", " to the stored rows")))
+                .orElseGet(() -> method(known.design())));
     if (planned.bytes() > 0) {
       lines.add("  reads about " + NumberFormats.bytes(planned.bytes()));
     }
@@ -124,6 +140,31 @@ final class ViewPlanReport implements PlanOutput {
       view.pendingDaysNote().ifPresent(notes::add);
     }
     return notes;
+  }
+
+  private Optional<ViewMaintenance> maintenance() {
+    return planned instanceof ViewAssessment view ? view.maintenance() : Optional.empty();
+  }
+
+  private List<ObjectNode> rowLevel(ViewPlan known) {
+    List<ObjectNode> tables = new ArrayList<>();
+    maintenance()
+        .ifPresent(
+            one ->
+                one.tables()
+                    .forEach(
+                        (table, size) ->
+                            tables.add(
+                                PlanReport.rowLevel(
+                                    nameOf(table),
+                                    size.rows(),
+                                    size.bytes(),
+                                    known.shown(one.days())))));
+    return tables;
+  }
+
+  private static String nameOf(Source table) {
+    return ((Origin.Table) table.origin()).name().toString();
   }
 
   private static boolean incremental(ViewDesign design) {

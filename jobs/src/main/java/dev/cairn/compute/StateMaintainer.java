@@ -17,6 +17,7 @@ import dev.cairn.source.Sources;
 import dev.cairn.text.NumberFormats;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
+import dev.cairn.view.SignedRows;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -166,13 +167,7 @@ final class StateMaintainer {
                                   + columnAliases.state(state)));
                   return columns;
                 });
-    List<String> all = Stream.concat(keys.stream(), names().stream()).toList();
-    Dataset<Row> net =
-        GroupBy.aggregate(signed, all, List.of("sum(sign) AS copies"))
-            .where("copies != 0")
-            .selectExpr(
-                "*", "explode(array_repeat(IF(copies > 0, 1, -1), int(abs(copies)))) AS sign")
-            .drop("copies");
+    Dataset<Row> net = SignedRows.net(signed);
     return states.stream().anyMatch(state -> state.kind() == StateKind.VALUES)
         ? ComputedRows.of(sources.warehouse(), net).rows()
         : net;

@@ -25,13 +25,13 @@ import java.util.Optional;
  */
 final class MethodChoice {
   /** A changed row is joined, shuffled and merged twice, where a scan only adds it up. */
-  private static final int COST_OF_A_CHANGED_ROW = 6;
+  static final int COST_OF_A_CHANGED_ROW = 6;
 
   /** Looking for some keys is this many times quicker than joining and aggregating. */
-  private static final int SPEED_OF_A_SEARCH = 4;
+  static final int SPEED_OF_A_SEARCH = 4;
 
   /** The further Spark jobs take about as long as a scan of this much. */
-  private static final long FIXED_COST = 48L << 20;
+  static final long FIXED_COST = 48L << 20;
 
   private final MaterializationAssessment assessment;
   private final Sources sources;
@@ -81,7 +81,7 @@ final class MethodChoice {
       double byRows =
           FIXED_COST
               + (double) read / SPEED_OF_A_SEARCH
-              + COST_OF_A_CHANGED_ROW * rows.bytesPerRow() * (double) count;
+              + COST_OF_A_CHANGED_ROW * sources.bytesPerRow(facts.source()) * (double) count;
       // A scan that takes place anyway gives the states for about half the cost.
       long byDays =
           (assessment.scannedBytes(facts, days.changed())

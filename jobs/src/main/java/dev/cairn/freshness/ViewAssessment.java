@@ -1,5 +1,6 @@
 package dev.cairn.freshness;
 
+import dev.cairn.compute.ViewMaintenance;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.Refusal;
 import dev.cairn.error.UserError;
@@ -26,6 +27,7 @@ import dev.cairn.source.Sources;
 import dev.cairn.store.NodeStorage;
 import dev.cairn.store.PartitionKey;
 import dev.cairn.store.StoredTable;
+import dev.cairn.table.TableChange;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import dev.cairn.view.ViewAnalyzer;
@@ -59,6 +61,7 @@ public final class ViewAssessment implements Assessment {
   private final Lazy<Optional<ViewDependencies>> remembered = new Lazy<>(this::recall);
   private final Lazy<Planning> planning = new Lazy<>(this::makePlan);
   private final Lazy<ViewPlan> shown = new Lazy<>(() -> ViewDayRange.shown(this));
+  private final Lazy<Optional<ViewMaintenance>> maintenance = new Lazy<>(this::chooseMethod);
   private final Optional<StoredTable> table;
   private final Optional<StoredTable> staging;
 
@@ -162,6 +165,23 @@ public final class ViewAssessment implements Assessment {
     return new ViewRows(query, plan().design(), analyzer);
   }
 
+  /** Returns how the run brings some days up to date without computing them again, if it does. */
+  public Optional<ViewMaintenance> maintenance() {
+    return maintenance.get();
+  }
+
+  /** Returns the days that are left to compute, beside those of the {@link #maintenance}. */
+  public DaySet computed() {
+    return plan().remaining().minus(maintenance().map(ViewMaintenance::days).orElse(DaySet.NONE));
+  }
+
+  private Optional<ViewMaintenance> chooseMethod() {
+    return table
+        .filter(found -> !damage.exists() && found.beforeOutsideWrite().isEmpty())
+        .flatMap(StoredTable::ledger)
+        .flatMap(stored -> new ViewMethodChoice(sources, this, stored).choose());
+  }
+
   @Override
   public List<WorkItem> work() {
     return plan().work().isEmpty() ? List.of() : shown.get().lines();
@@ -223,12 +243,16 @@ public final class ViewAssessment implements Assessment {
 
   @Override
   public long bytes() {
-    return reads().bytes(plan().remaining());
+    return reads().bytes(computed()) + maintenance().map(ViewMaintenance::bytes).orElse(0L);
   }
 
   @Override
   public long rowsRead() {
-    return reads().rows(plan().remaining());
+    return reads().rows(computed())
+        + maintenance().stream()
+            .flatMap(one -> one.tables().values().stream())
+            .mapToLong(TableChange.Size::rows)
+            .sum();
   }
 
   public ViewReads reads() {

@@ -3,6 +3,8 @@ package dev.cairn.refresh;
 import dev.cairn.catalog.TemporaryRows;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.compute.CountedRows;
+import dev.cairn.compute.ViewMaintainer;
+import dev.cairn.compute.ViewMaintenance;
 import dev.cairn.freshness.ViewAssessment;
 import dev.cairn.graph.ViewNode;
 import dev.cairn.model.TableName;
@@ -13,6 +15,7 @@ import dev.cairn.plan.TableLayout;
 import dev.cairn.plan.TableNames;
 import dev.cairn.plan.ViewDesign;
 import dev.cairn.plan.ViewPlan;
+import dev.cairn.platform.Fallback;
 import dev.cairn.store.FileLayout;
 import dev.cairn.store.RowFilter;
 import dev.cairn.store.StoredTable;
@@ -21,6 +24,7 @@ import dev.cairn.store.TableWriter;
 import dev.cairn.store.TypeReconciler;
 import dev.cairn.store.Upserts;
 import dev.cairn.store.ViewLayout;
+import dev.cairn.text.NumberFormats;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
@@ -31,6 +35,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -51,6 +57,7 @@ final class ViewBuild implements Build {
   private final ViewLayout layout;
   private Ledger ledger;
   private Optional<Ledger> staged;
+  private final List<String> notes = new ArrayList<>();
   private long rowsWritten;
 
   ViewBuild(ViewAssessment assessment, Warehouse warehouse, NodeTables tables) {
@@ -75,40 +82,110 @@ final class ViewBuild implements Build {
 
   @Override
   public List<Batch> batches() {
-    List<DaySet> parts = cut();
-    if (parts.isEmpty()) {
-      return plan.idle()
-          ? List.of()
-          : List.of(new Batch(DaySet.NONE, 0, 1, scans -> progress -> rearrange()));
-    }
     List<Batch> batches = new ArrayList<>();
-    for (DaySet days : parts) {
+    assessment
+        .maintenance()
+        .ifPresent(
+            maintenance ->
+                batches.add(
+                    batch(
+                        maintenance.days(),
+                        maintenance.bytes(),
+                        scratch -> maintain(maintenance, scratch))));
+    List<DaySet> parts = batches.isEmpty() || !assessment.computed().isEmpty() ? cut() : List.of();
+    for (int i = 0; i < parts.size(); i++) {
+      DaySet days = parts.get(i);
       boolean first = batches.isEmpty();
-      boolean last = batches.size() == parts.size() - 1;
-      long bytes = assessment.reads().bytes(days);
+      boolean last = i == parts.size() - 1;
       batches.add(
-          new Batch(
-              plan.shown(days),
-              bytes,
-              1 + bytes,
-              scans ->
-                  progress -> {
-                    progress.accept("computing", 1.0);
-                    if (first) {
-                      rearrange();
-                    }
-                    CountedRows fresh = compute(days, scans.batchCache().scratch());
-                    if (isRebuild() && !last) {
-                      stage(fresh, days);
-                    } else if (plan.rewrite() == ViewPlan.Rewrite.ALL && (first || isRebuild())) {
-                      replaceTable(fresh, days);
-                    } else {
-                      write(fresh, days, first && clearsWithDays() ? plan.clear() : DaySet.NONE);
-                    }
-                    rowsWritten += fresh.count();
-                  }));
+          batch(
+              days,
+              assessment.reads().bytes(days),
+              scratch -> {
+                if (first) {
+                  rearrange();
+                }
+                CountedRows fresh =
+                    compute(() -> assessment.rows().fast(days, scratch::keep), days, scratch);
+                if (isRebuild() && !last) {
+                  stage(fresh, days);
+                } else if (plan.rewrite() == ViewPlan.Rewrite.ALL && (first || isRebuild())) {
+                  replaceTable(fresh, days);
+                } else {
+                  write(fresh, days, first && clearsWithDays() ? plan.clear() : DaySet.NONE);
+                }
+                rowsWritten += fresh.count();
+              }));
     }
-    return batches;
+    return batches.isEmpty() && !plan.idle()
+        ? List.of(new Batch(DaySet.NONE, 0, 1, scans -> progress -> rearrange()))
+        : batches;
+  }
+
+  private Batch batch(DaySet days, long bytes, Consumer<TemporaryRows> work) {
+    return new Batch(
+        plan.shown(days),
+        bytes,
+        1 + bytes,
+        scans ->
+            progress -> {
+              progress.accept("computing", 1.0);
+              work.accept(scans.batchCache().scratch());
+            });
+  }
+
+  /** Applies the changed rows, and computes the days that this cannot settle, in one commit. */
+  private void maintain(ViewMaintenance maintenance, TemporaryRows scratch) {
+    DaySet days = maintenance.days();
+    StoredTable table = writer.table().orElseThrow();
+    Optional<ViewMaintainer.Result> result =
+        Fallback.attemptOptional(
+            () ->
+                maintenance.changes().isLarge()
+                    ? Optional.empty()
+                    : Optional.of(
+                        new ViewMaintainer(
+                                warehouse,
+                                design,
+                                maintenance,
+                                table.rowsOn(design.dependencies().dayColumn(), days))
+                            .run()));
+    DaySet rest = days.minus(result.map(ViewMaintainer.Result::days).orElse(DaySet.NONE));
+    if (!rest.isEmpty()) {
+      notes.add(
+          "%s was computed again for %s, since %s."
+              .formatted(
+                  design.table(),
+                  NumberFormats.count(plan.shown(rest).size(), "day"),
+                  result.isPresent()
+                      ? "its rows do not tell what is left of a group that lost some"
+                      : "its changed rows were too many or could not be applied"));
+    }
+    // A check may compare a row with the others of its day.
+    Optional<CountedRows> added =
+        result
+            .flatMap(ViewMaintainer.Result::added)
+            .filter(unused -> design.options().checks().isEmpty() && plan.clear().isEmpty());
+    if (added.isPresent()) {
+      ledger = ledger.built(days);
+      writer.append(layout.beside(added.get(), table), label());
+      rowsWritten += added.get().count();
+      return;
+    }
+    CountedRows fresh =
+        compute(
+            () -> {
+              Dataset<Row> computed = assessment.rows().fast(rest, scratch::keep);
+              return result.map(known -> computed.unionByName(known.rows(), true)).orElse(computed);
+            },
+            days,
+            scratch);
+    if (plan.rewrite() == ViewPlan.Rewrite.ALL) {
+      replaceTable(fresh, days);
+    } else {
+      write(fresh, days, plan.clear());
+    }
+    rowsWritten += fresh.count();
   }
 
   @Override
@@ -126,6 +203,11 @@ final class ViewBuild implements Build {
     return Map.of(design.table(), rowsWritten);
   }
 
+  @Override
+  public List<String> notes() {
+    return List.copyOf(notes);
+  }
+
   /** Returns whether all rows of a table are replaced, which its readers have to see at once. */
   private boolean isRebuild() {
     return plan.rewrite() == ViewPlan.Rewrite.ALL && tables.table(design.table()).isPresent();
@@ -139,7 +221,7 @@ final class ViewBuild implements Build {
 
   /** Returns the days of each batch. */
   private List<DaySet> cut() {
-    DaySet days = plan.remaining();
+    DaySet days = assessment.computed();
     if (days.isEmpty()) {
       return plan.rewrite() == ViewPlan.Rewrite.ALL ? List.of(days) : List.of();
     }
@@ -185,12 +267,12 @@ final class ViewBuild implements Build {
     }
   }
 
-  private CountedRows compute(DaySet days, TemporaryRows scratch) {
+  private CountedRows compute(Supplier<Dataset<Row>> query, DaySet days, TemporaryRows scratch) {
     return assessment
         .query()
         .reading(
             () -> {
-              Dataset<Row> rows = scratch.keep(assessment.rows().fast(days, scratch::keep));
+              Dataset<Row> rows = scratch.keep(query.get());
               return guards.admit(new CountedRows(rows, rows.count()), days);
             });
   }

@@ -9,7 +9,6 @@ import dev.cairn.resolve.Field;
 import dev.cairn.resolve.RowsSql;
 import dev.cairn.resolve.SourceExpression;
 import dev.cairn.resolve.TimeSql;
-import dev.cairn.table.DataFile;
 import dev.cairn.table.TableChange;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
@@ -121,15 +120,6 @@ public final class ChangedFacts {
   /** Returns the days that may have such facts. Finding them takes a scan. */
   public DaySet rejoinedDays() {
     return DaySet.union(joins.values().stream().map(joined -> joined.found().possibleDays()));
-  }
-
-  /** Estimates the size of one fact in its table. */
-  public double bytesPerRow() {
-    return DataFile.bytesPerRow(
-        sources.open(facts.source()).versionedParts().stream()
-            .flatMap(part -> part.table().files().stream())
-            .flatMap(files -> files.list().stream())
-            .toList());
   }
 
   /**

@@ -3,6 +3,7 @@ package dev.cairn.source;
 import static java.util.stream.Collectors.joining;
 
 import dev.cairn.catalog.ComputedRows;
+import dev.cairn.config.Method;
 import dev.cairn.platform.Session;
 import dev.cairn.resolve.Join;
 import dev.cairn.resolve.SourceRelations;
@@ -23,7 +24,18 @@ import org.apache.spark.sql.Row;
  *
  * @param values SQL over those rows, by the column of {@code keys} that it has to equal
  */
-record KeyFilter(ComputedRows keys, Map<String, String> values) {
+public record KeyFilter(ComputedRows keys, Map<String, String> values) {
+  /** Spark broadcasts a table of this size sooner than it could be cut down. */
+  private static final long SMALL_TABLE = 16L << 20;
+
+  /**
+   * Returns whether to cut a table down before a join. Whoever forces the method gets all of it,
+   * which lets small tests reach this too.
+   */
+  public static boolean pays(Session session, long bytes) {
+    return bytes > SMALL_TABLE || session.settings().method() == Method.ROWS;
+  }
+
   /**
    * Returns SQL over a joined source for each of its keys, by the name that its snapshots have for
    * it.
@@ -45,7 +57,7 @@ record KeyFilter(ComputedRows keys, Map<String, String> values) {
         .toArray(String[]::new);
   }
 
-  Dataset<Row> apply(Session session, Dataset<Row> rows) {
+  public Dataset<Row> apply(Session session, Dataset<Row> rows) {
     return anyOf(session, rows, List.of(this));
   }
 

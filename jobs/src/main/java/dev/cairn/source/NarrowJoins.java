@@ -1,7 +1,6 @@
 package dev.cairn.source;
 
 import dev.cairn.catalog.ComputedRows;
-import dev.cairn.config.Method;
 import dev.cairn.plan.TrackedInput;
 import dev.cairn.platform.Memo;
 import dev.cairn.resolve.Facts;
@@ -25,8 +24,6 @@ import org.apache.spark.sql.Row;
  * down to the keys that those facts look for, so that it is neither shuffled nor broadcast.
  */
 final class NarrowJoins {
-  /** Spark broadcasts a source of this size sooner than it could be cut down. */
-  private static final long SMALL_TABLE = 16L << 20;
 
   enum Age {
     OLD,
@@ -98,9 +95,7 @@ final class NarrowJoins {
         change != null && age == Age.OLD
             ? change.scanBefore()
             : sources.scans().rows(join.target());
-    // Whoever forces the method gets all of it, which lets small tests reach this too.
-    if (sources.bytes(join.target()) <= SMALL_TABLE
-        && sources.session().settings().method() != Method.ROWS) {
+    if (!KeyFilter.pays(sources.session(), sources.bytes(join.target()))) {
       return rows;
     }
     Age ofKeys = ageOfKeys(join, age);

@@ -75,7 +75,7 @@ public final class Scans extends ForwardingRelations {
                     : source.bytes() / withRows.size() * days.intersect(withRows).size());
   }
 
-  Dataset<Row> rows(Source source) {
+  public Dataset<Row> rows(Source source) {
     return direct(source)
         .map(table -> rows.get(List.of(source.origin()), () -> table.scan(file -> true)))
         .orElseGet(sources.open(source)::rows);

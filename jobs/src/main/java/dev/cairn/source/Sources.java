@@ -196,6 +196,15 @@ public final class Sources implements SourceRelations {
     return open(source).bytes();
   }
 
+  /** Estimates the size of one row of a versioned table. */
+  public double bytesPerRow(Source source) {
+    return DataFile.bytesPerRow(
+        open(source).versionedParts().stream()
+            .flatMap(part -> part.table().files().stream())
+            .flatMap(files -> files.list().stream())
+            .toList());
+  }
+
   /**
    * Estimates the rows in some bytes of a source, from a versioned table's statistics. Other
    * sources give 0.

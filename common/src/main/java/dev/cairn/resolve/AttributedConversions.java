@@ -72,6 +72,18 @@ record AttributedConversions(
 
   @Override
   public String select(List<RowValue> wanted, TimeScope scope, SqlBuilder script) {
+    return (script.tuned()
+            ? LateJoins.select(this, wanted, scope, script)
+            : Optional.<String>empty())
+        .orElseGet(() -> joinedFirst(wanted, scope, script));
+  }
+
+  AttributedConversions withoutTieBreakers() {
+    return new AttributedConversions(base, conversions, window, toConversions, List.of());
+  }
+
+  /** Carries every value of the base rows through the sort. */
+  String joinedFirst(List<RowValue> wanted, TimeScope scope, SqlBuilder script) {
     // Structs compare field by field, so the latest base row wins.
     List<RowValue> carried =
         Stream.concat(Stream.of(base.time()), ofBase(wanted)).distinct().toList();

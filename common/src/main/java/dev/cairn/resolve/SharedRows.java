@@ -51,7 +51,7 @@ public final class SharedRows {
   public void keep(SourceRelations relations, UnaryOperator<String> keep) {
     recording = false;
     for (Demand demand : demands.values().stream().filter(one -> one.uses > 1).toList()) {
-      SqlBuilder script = new SqlBuilder(relations, List.of());
+      SqlBuilder script = new SqlBuilder(relations, List.of(), Optional.of(this));
       String from =
           demand.rows.select(List.copyOf(demand.values), TimeScope.of(demand.days), script);
       List<String> columns =
@@ -114,15 +114,7 @@ public final class SharedRows {
   private static InputRows withoutTieBreakers(InputRows rows) {
     return rows instanceof InputRows.Widened widened
             && widened.rows() instanceof AttributedConversions credited
-        ? new InputRows.Widened(
-            new AttributedConversions(
-                credited.base(),
-                credited.conversions(),
-                credited.window(),
-                credited.toConversions(),
-                List.of()),
-            widened.reach(),
-            widened.grain())
+        ? new InputRows.Widened(credited.withoutTieBreakers(), widened.reach(), widened.grain())
         : rows;
   }
 }

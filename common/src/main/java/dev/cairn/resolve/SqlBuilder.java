@@ -40,6 +40,11 @@ final class SqlBuilder {
     return relations;
   }
 
+  /** Returns whether the SQL is for a run, and may leave the plain path for a quicker one. */
+  boolean tuned() {
+    return shared.isPresent();
+  }
+
   /** Adds a step, unless the same one is there, and returns its name. */
   String step(String label, String sql) {
     return steps.computeIfAbsent(sql, unused -> quote(label + "_" + (steps.size() + 1)));

@@ -70,11 +70,22 @@ public record Plan(
         ledger,
         steps,
         wide().after().held().intersect(DaySet.between(DayRange.MIN, last)),
+        staleInStatesAlone(),
         expired);
   }
 
   public StateWork stateWork() {
     return stateWork(states, allSteps(), DayRange.MAX);
+  }
+
+  /**
+   * Returns the days whose states no step may ever ask for again. A change under an offset makes
+   * the states of its own day stale, but only later days of the tables.
+   */
+  private DaySet staleInStatesAlone() {
+    return design.requiredStates().size() == design.states().size()
+        ? DaySet.NONE
+        : request.range().minus(wide().ledger().stale().days());
   }
 
   /** Returns the days of the states table that have outlived every row that reads them. */

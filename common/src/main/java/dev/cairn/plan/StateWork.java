@@ -19,17 +19,19 @@ public record StateWork(DaySet replaced, Map<State, DaySet> added) {
 
   /**
    * Works out what {@code steps} need. Beyond that the table gets any state that it lacks for
-   * {@code kept}, so that the states are there once the source has expired.
+   * {@code kept}, so that the states are there once the source has expired. Of those days, a stale
+   * one waits for a step unless it is {@code due}.
    */
   static StateWork of(
       MaterializationDesign design,
       Ledger ledger,
       List<ComputeStep> steps,
       DaySet kept,
+      DaySet due,
       DaySet expired) {
     DaySet stale = design.due(ledger.stale()).days();
     Map<State, DaySet> needs = new LinkedHashMap<>();
-    design.requiredStates().forEach(state -> needs.put(state, kept.minus(stale)));
+    design.requiredStates().forEach(state -> needs.put(state, kept.minus(stale.minus(due))));
     for (ComputeStep step : steps.stream().flatMap(ComputeStep::withStoredParts).toList()) {
       step.statesByLeaf()
           .forEach(

@@ -1,9 +1,12 @@
 package dev.cairn.refresh;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.cairn.Lakehouse;
 import dev.cairn.Shop;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -115,6 +118,19 @@ class MetricKindsTest {
         "[metric_time__week, metric_time__month]");
     lake.materialize();
 
+    lake.verify();
+  }
+
+  /** Format 1 stored no states for these metrics. */
+  @Test
+  void aTableWithoutItsStatesIsFreshAndGainsThem() throws IOException {
+    define("growth", DAILY, "");
+    lake.materialize();
+    FileUtils.deleteDirectory(lake.warehouse().resolve("cairn/sales__states").toFile());
+
+    assertThat(lake.materialize()).isEmpty();
+    Shop.order(lake, "01-27", 5);
+    assertThat(lake.materialize()).containsExactly("01-27 source_changed", "02-03 source_changed");
     lake.verify();
   }
 }

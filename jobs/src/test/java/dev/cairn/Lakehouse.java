@@ -8,6 +8,7 @@ import dev.cairn.catalog.TableFormats;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.cli.Main;
 import dev.cairn.config.Settings;
+import dev.cairn.platform.HadoopDefaults;
 import dev.cairn.platform.Platform;
 import dev.cairn.platform.storage.DamageReport;
 import dev.cairn.store.Store;
@@ -30,8 +31,6 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.mapred.JobConf;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -104,19 +103,9 @@ public final class Lakehouse {
               .config("spark.shuffle.spill.compress", "false")
               .config("spark.shuffle.checksum.enabled", "false")
               .getOrCreate();
-      dropUnusedDefaults(session.sparkContext().hadoopConfiguration());
+      HadoopDefaults.skipUnused(session.sparkContext().hadoopConfiguration());
     }
     return session;
-  }
-
-  /** Every scan and task copies Hadoop's settings, most of which are for services not in use. */
-  private static void dropUnusedDefaults(Configuration hadoop) {
-    // Loading this class adds more defaults, and would bring back those that were dropped.
-    new JobConf(hadoop)
-        .getValByRegex(
-            "^(yarn|mapreduce|dfs|ha|ipc|s3|ftp|net|nfs|adl|hadoop\\.(http|registry|zk)|fs\\.(s3a|azure|abfs|adl|ftp|viewfs))\\.")
-        .keySet()
-        .forEach(hadoop::unset);
   }
 
   public Path warehouse() {

@@ -120,6 +120,9 @@ final class Sessions {
       SparkSession session = builder.getOrCreate();
       // Spark reads its SQL settings at their first use.
       session.conf().getOption(EXTENSIONS);
+      if (start == Start.EMBEDDED) {
+        HadoopDefaults.skipUnused(session.sparkContext().hadoopConfiguration());
+      }
       return session;
     } catch (Exception e) {
       if (settings.spark().isEmpty()) {
@@ -164,6 +167,8 @@ final class Sessions {
     Map<String, String> options = new LinkedHashMap<>();
     // Dimensions are broadcast, so that facts need no shuffle.
     options.put("spark.sql.autoBroadcastJoinThreshold", "48m");
+    // At Spark's 4 MB, a task takes no more than 32 files, however small they are.
+    options.put("spark.sql.files.openCostInBytes", "1m");
     options.putAll(HostEnvironment.settingsOf(shared));
     options.putAll(settings.spark());
     options.remove(REMOTE);

@@ -25,6 +25,11 @@ final class WatchLoop {
   private static final Duration FIRST_RETRY = Duration.ofSeconds(5);
   private static final Duration LAST_RETRY = Duration.ofMinutes(5);
 
+  /** A store that is slow to ask is asked less often, so that looking takes a tenth of the time. */
+  private static final int PAUSE_PER_LOOK = 10;
+
+  private static final Duration LONGEST_STRETCH = Duration.ofSeconds(1);
+
   private final ChangeWatcher watcher;
   private final Duration interval;
   private final PrintWriter err;
@@ -55,8 +60,11 @@ final class WatchLoop {
     List<String> seen = List.of();
     Duration patience = FIRST_RETRY;
     Instant retry = Instant.MAX;
+    Duration look;
     do {
+      long started = System.nanoTime();
       List<String> state = watcher.state();
+      look = Duration.ofNanos(System.nanoTime() - started);
       if (state.equals(seen) && Instant.now().isBefore(retry)) {
         continue;
       }
@@ -74,8 +82,15 @@ final class WatchLoop {
         err.println("Watching for commits.");
       }
       err.flush();
-    } while (!stopped());
+    } while (!stoppedWithin(pause(interval, look)));
     err.println("Stopped watching.");
+  }
+
+  /** Returns how long to wait after a look at the versions that took the given time. */
+  static Duration pause(Duration interval, Duration look) {
+    Duration stretched =
+        Collections.min(List.of(look.multipliedBy(PAUSE_PER_LOOK), LONGEST_STRETCH));
+    return Collections.max(List.of(interval, stretched));
   }
 
   private boolean attempt(
@@ -102,9 +117,9 @@ final class WatchLoop {
     }
   }
 
-  private boolean stopped() {
+  private boolean stoppedWithin(Duration pause) {
     try {
-      return stop.await(interval.toMillis(), TimeUnit.MILLISECONDS)
+      return stop.await(pause.toMillis(), TimeUnit.MILLISECONDS)
           || RequestContext.cancellation().isPresent();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

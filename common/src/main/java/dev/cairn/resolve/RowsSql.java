@@ -67,7 +67,7 @@ public final class RowsSql {
   }
 
   /** A lone name or number cannot fail, and a window function has to see every row. */
-  static boolean canGuard(String expr) {
+  public static boolean canGuard(String expr) {
     return SqlTokens.of(expr.strip()).size() > 1 && !SqlTokens.hasWindowFunction(expr);
   }
 

@@ -1,5 +1,7 @@
 package dev.cairn.compute;
 
+import dev.cairn.resolve.TimeSql;
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import dev.cairn.compute.kernel.AggregationBuilder;
@@ -90,10 +92,15 @@ public final class SharedScans {
 
   /** Returns SQL for the value that an aggregate takes from a row: NULL where a filter fails. */
   static String valueOf(Aggregate aggregate, RowsSql rows, Function<Field, String> column) {
+    return valueOf(aggregate, rows, column, Optional.empty());
+  }
+
+  private static String valueOf(
+      Aggregate aggregate, RowsSql rows, Function<Field, String> column, Optional<String> guard) {
     return rows.guarded(
         aggregate.expr(),
         aggregate.aggregation(),
-        aggregate.filters().stream().map(filter -> filter.render(column)).toList());
+        Stream.concat(guard.stream(), aggregate.filters().stream().map(filter -> filter.render(column))).toList());
   }
 
   private final class Scan {
@@ -185,8 +192,24 @@ public final class SharedScans {
       Aggregate aggregate = output.aggregate();
       return new AggregationBuilder.Requested(
           output.reduction(),
-          valueOf(aggregate, rows, column),
+          valueOf(aggregate, rows, column, fewDaysOf(aggregate).map(days -> TimeSql.within(rows.day(), days))),
           sources.typeOf(key.facts().source(), aggregate.inputSql()));
+    }
+
+    /**
+     * Returns the days on which a computed value is wanted, if they are the lesser part of the scan.
+     * That is so where a distinct count reads days whose sums are maintained row by row.
+     */
+    private Optional<DaySet> fewDaysOf(Aggregate aggregate) {
+      if (key.window().isPresent() || !RowsSql.canGuard(aggregate.expr())) {
+        return Optional.empty();
+      }
+      DaySet wanted =
+          DaySet.union(
+              aggregationRequests.stream()
+                  .filter(request -> request.outputs().values().stream().anyMatch(output -> output.aggregate().equals(aggregate)))
+                  .map(AggregationRequest::days));
+      return 2 * wanted.intersect(key.days()).size() < key.days().size() ? Optional.of(wanted) : Optional.empty();
     }
   }
 }

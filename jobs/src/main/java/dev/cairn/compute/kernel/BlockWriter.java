@@ -1,5 +1,6 @@
 package dev.cairn.compute.kernel;
 
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import dev.cairn.time.DaySet;
@@ -21,6 +22,11 @@ import scala.Tuple2;
 /** The kernel's first half: turns a task's rows into compact blocks, one day at a time. */
 final class BlockWriter implements Iterator<Tuple2<Long, byte[]>> {
   private static final long MAX_BYTES = 48L << 20;
+
+  /** Each block costs the same to ship however small it is, so many days get more room. */
+  private static final long BYTES_PER_DAY = 64L << 10;
+
+  private static final long MAX_UNORDERED_BYTES = 32L << 20;
   private static final int ROWS_BETWEEN_CHECKS = 1 << 15;
 
   private final KernelPlan program;
@@ -28,6 +34,8 @@ final class BlockWriter implements Iterator<Tuple2<Long, byte[]>> {
   private final List<DaySet> laneDays;
   private final Map<Integer, Day> days = new HashMap<>();
   private final Deque<Tuple2<Long, byte[]>> ready = new ArrayDeque<>();
+  private final RowsByDay unordered = new RowsByDay();
+  private @Nullable Day current;
 
   BlockWriter(KernelPlan program, Iterator<InternalRow> rows) {
     this.program = program;
@@ -40,11 +48,11 @@ final class BlockWriter implements Iterator<Tuple2<Long, byte[]>> {
     while (ready.isEmpty() && rows.hasNext()) {
       do {
         collect();
-      } while (rows.hasNext()
-          && days.values().stream().mapToLong(day -> day.block.bytes()).sum()
-              < Math.min(MAX_BYTES, program.budget() / 4));
+      } while (rows.hasNext() && hasRoom());
+      unordered.drain(this::add);
       days.values().forEach(Day::ship);
       days.clear();
+      current = null;
     }
     return !ready.isEmpty();
   }
@@ -57,16 +65,36 @@ final class BlockWriter implements Iterator<Tuple2<Long, byte[]>> {
     return ready.remove();
   }
 
+  private boolean hasRoom() {
+    return days.values().stream().mapToLong(day -> day.block.bytes()).sum()
+        < Math.min(Math.max(MAX_BYTES, BYTES_PER_DAY * days.size()), program.budget() / 4);
+  }
+
+  /** A row that has the day of the one before it is taken as part of a run, and added at once. */
   private void collect() {
-    Day day = null;
+    long room = Math.min(MAX_UNORDERED_BYTES, program.budget() / 8);
+    int previous = Integer.MIN_VALUE;
     for (int count = 0; count < ROWS_BETWEEN_CHECKS && rows.hasNext(); count++) {
       UnsafeRow row = (UnsafeRow) rows.next();
       int number = row.getInt(0);
-      if (day == null || day.number != number) {
-        day = days.computeIfAbsent(number, Day::new);
+      if (number == previous) {
+        add(row);
+      } else {
+        unordered.add(row);
+        if (unordered.bytes() > room) {
+          unordered.drain(this::add);
+        }
       }
-      day.add(row);
+      previous = number;
     }
+  }
+
+  private void add(UnsafeRow row) {
+    int number = row.getInt(0);
+    if (current == null || current.number != number) {
+      current = days.computeIfAbsent(number, Day::new);
+    }
+    current.add(row);
   }
 
   /** The rows of one day so far, laid out in arrays for the inner loop. */

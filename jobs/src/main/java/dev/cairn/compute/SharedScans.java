@@ -1,7 +1,5 @@
 package dev.cairn.compute;
 
-import dev.cairn.resolve.TimeSql;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import dev.cairn.compute.kernel.AggregationBuilder;
@@ -16,6 +14,7 @@ import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Field;
 import dev.cairn.resolve.Formula;
 import dev.cairn.resolve.RowsSql;
+import dev.cairn.resolve.TimeSql;
 import dev.cairn.source.Sources;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
@@ -30,6 +29,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.slf4j.LoggerFactory;
@@ -100,7 +100,9 @@ public final class SharedScans {
     return rows.guarded(
         aggregate.expr(),
         aggregate.aggregation(),
-        Stream.concat(guard.stream(), aggregate.filters().stream().map(filter -> filter.render(column))).toList());
+        Stream.concat(
+                guard.stream(), aggregate.filters().stream().map(filter -> filter.render(column)))
+            .toList());
   }
 
   private final class Scan {
@@ -192,13 +194,17 @@ public final class SharedScans {
       Aggregate aggregate = output.aggregate();
       return new AggregationBuilder.Requested(
           output.reduction(),
-          valueOf(aggregate, rows, column, fewDaysOf(aggregate).map(days -> TimeSql.within(rows.day(), days))),
+          valueOf(
+              aggregate,
+              rows,
+              column,
+              fewDaysOf(aggregate).map(days -> TimeSql.within(rows.day(), days))),
           sources.typeOf(key.facts().source(), aggregate.inputSql()));
     }
 
     /**
-     * Returns the days on which a computed value is wanted, if they are the lesser part of the scan.
-     * That is so where a distinct count reads days whose sums are maintained row by row.
+     * Returns the days on which a computed value is wanted, if they are the lesser part of the
+     * scan. That is so where a distinct count reads days whose sums are maintained row by row.
      */
     private Optional<DaySet> fewDaysOf(Aggregate aggregate) {
       if (key.window().isPresent() || !RowsSql.canGuard(aggregate.expr())) {
@@ -207,9 +213,14 @@ public final class SharedScans {
       DaySet wanted =
           DaySet.union(
               aggregationRequests.stream()
-                  .filter(request -> request.outputs().values().stream().anyMatch(output -> output.aggregate().equals(aggregate)))
+                  .filter(
+                      request ->
+                          request.outputs().values().stream()
+                              .anyMatch(output -> output.aggregate().equals(aggregate)))
                   .map(AggregationRequest::days));
-      return 2 * wanted.intersect(key.days()).size() < key.days().size() ? Optional.of(wanted) : Optional.empty();
+      return 2 * wanted.intersect(key.days()).size() < key.days().size()
+          ? Optional.of(wanted)
+          : Optional.empty();
     }
   }
 }

@@ -169,6 +169,16 @@ class RowLevelTest {
   }
 
   @Test
+  void oneScanGivesADistinctCountOnAllDaysAndComputedValuesOnOne() {
+    build(SUMS + ", first_code, prices", "", "delta.enableDeletionVectors = false");
+    // The row with the id 0 holds a minimum, and its day alone has to be read again.
+    lake.sql("DELETE FROM @shop.lines WHERE id = 0");
+    lake.sql("INSERT INTO @shop.lines " + lines(60, 75));
+    assertThat(run().path("notes").toString()).contains("Source 'lines' was read again for 1 day");
+    lake.verify();
+  }
+
+  @Test
   void aKeyThatDoesNotConvertIsHarmlessInARowThatNoFactUses() {
     lake.edit(
         "sources.yaml",

@@ -1,6 +1,5 @@
 package dev.cairn.compute.kernel;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import dev.cairn.time.DaySet;
@@ -17,6 +16,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
 /** The kernel's first half: turns a task's rows into compact blocks, one day at a time. */

@@ -50,9 +50,11 @@ class ArchitectureTest {
           "graph",
           "freshness",
           "refresh",
+          "erasure",
           "check",
           "answer",
           "rewrite",
+          "audit",
           "lineage",
           "report",
           "starter",
@@ -121,7 +123,8 @@ class ArchitectureTest {
   void whatJudgesFreshnessOrAnswersTakesNoLockAndWritesNoTable() {
     noClasses()
         .that()
-        .resideInAnyPackage(packages(List.of("freshness", "check", "answer", "rewrite", "report")))
+        .resideInAnyPackage(
+            packages(List.of("freshness", "check", "answer", "rewrite", "audit", "report")))
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(Lease.class, TableWriter.class, TableEditor.class)

@@ -22,7 +22,7 @@ enum AllowedKeys {
   FILE("path format options"),
   JDBC("url table options"),
   BIGQUERY("table"),
-  SOURCE_META("retention"),
+  SOURCE_META("retention complete_through"),
   ENTITY("name type expr role entity identifiers", Keys.NOTES),
   ENTITY_PART("name expr ref"),
   DIMENSION("name type expr is_partition type_params", Keys.NOTES),
@@ -90,14 +90,14 @@ enum AllowedKeys {
     static final String NOTES =
         "description label display_name owners tier tags config meta group metadata locked_metadata is_private";
 
-    static final String ORIGIN = "file jdbc bigquery retention";
+    static final String ORIGIN = "file jdbc bigquery retention complete_through";
     static final String AGGREGATION = "agg agg_params agg_time_dimension non_additive_dimension";
     static final String CONVERSION =
         "entity base_metric conversion_metric window calculation constant_properties";
     static final String MODEL_METRIC = "name type filter time_granularity hidden " + NOTES;
     static final String TABLE =
         "destination_table destinations partition_by cluster_by first_timestamp lookback ttl"
-            + " keep_states dimension_changes checks";
+            + " keep_states dimension_changes checks closed_through keep_changes renamed_from";
   }
 
   private final String keys;

@@ -106,7 +106,7 @@ final class MaterializationReader {
             Dialect.DBT,
             savedQuery,
             query,
-            key -> own.get(key).or(inherited.get(key)),
+            key -> key.equals("renamed_from") ? own.get(key) : own.get(key).or(inherited.get(key)),
             destination);
     return config.get("enabled").flag(/* ifAbsent= */ true) ? read : Optional.empty();
   }
@@ -184,7 +184,10 @@ final class MaterializationReader {
         keys.apply("ttl").positiveSpan(),
         keys.apply("keep_states").flag(),
         keys.apply("dimension_changes").keyword("restate", "keep").equals(Optional.of("keep")),
-        keys.apply("checks").each(MaterializationReader::check));
+        keys.apply("checks").each(MaterializationReader::check),
+        day(keys.apply("closed_through")),
+        keys.apply("keep_changes").span().orElse(TableOptions.KEEP_CHANGES),
+        keys.apply("renamed_from").text().map(String::strip));
   }
 
   static Optional<TableOptions.Check> check(YamlValue item) {

@@ -3,6 +3,7 @@ package dev.cairn.definitions;
 import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.model.Calculation;
+import dev.cairn.model.Completeness;
 import dev.cairn.model.Dialect;
 import dev.cairn.model.Dimension;
 import dev.cairn.model.Entity;
@@ -57,7 +58,8 @@ final class ModelReader {
                 .map(LocatedText::text),
             entities.each(entity -> entity(entity, entities)),
             dimensions.each(ModelReader::dimension),
-            item.get("measures").each(measure -> measure(measure, dialect))));
+            item.get("measures").each(measure -> measure(measure, dialect))),
+        item);
   }
 
   /** Reads the semantic model on a dbt model, and returns its name if it has one. */
@@ -99,23 +101,42 @@ final class ModelReader {
             .or(() -> SourceReader.retention(configured));
     add(
         new SemanticModel(
-            new Source(name.get().text(), new Origin.Table(table), retention, model.position()),
+            SourceReader.completed(
+                new Source(name.get().text(), new Origin.Table(table), retention, model.position()),
+                SourceReader.completeThrough(semantics)
+                    .or(SourceReader.completeThrough(model))
+                    .or(SourceReader.completeThrough(configured))),
             Dialect.DBT,
             model.get("primary_entity").name(),
             model.get("agg_time_dimension").reference().map(LocatedText::text),
             entities,
             dimensions,
-            List.of()));
+            List.of()),
+        model);
     return name;
   }
 
-  /** A source's rows expire by its primary time. */
-  private void add(SemanticModel model) {
+  /** A source's rows expire, and its days become complete, by its primary time. */
+  private void add(SemanticModel model, YamlValue written) {
     Source source = model.source();
-    Optional<String> time = model.primaryTime().flatMap(model::dimension).map(Dimension::expr);
-    Optional<Retention> retention = source.retention().map(kept -> kept.countedFrom(time));
+    Optional<Dimension> time = model.primaryTime().flatMap(model::dimension);
+    Optional<Retention> retention =
+        source.retention().map(kept -> kept.countedFrom(time.map(Dimension::expr)));
+    if (time.isEmpty() && source.completeness().stream().anyMatch(rule -> rule.query().isEmpty())) {
+      written.report(
+          "Source '%s' has no primary time, so it has no last day. Give 'complete_through' a query."
+              .formatted(source.name()));
+    }
+    List<Completeness> rules =
+        source.completeness().stream()
+            .map(
+                rule ->
+                    time.map(known -> rule.by(known.expr(), known.grain().orElse(Grain.DAY)))
+                        .orElse(rule))
+            .toList();
     project.add(
-        model.over(new Source(source.name(), source.origin(), retention, source.position())));
+        model.over(
+            new Source(source.name(), source.origin(), retention, rules, source.position())));
   }
 
   private Optional<Measure> measure(YamlValue item, Dialect dialect) {

@@ -3,16 +3,19 @@ package dev.cairn.definitions;
 import static java.util.stream.Collectors.joining;
 
 import dev.cairn.model.BigQueryName;
+import dev.cairn.model.Completeness;
 import dev.cairn.model.Dialect;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Retention;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.text.SqlTokens;
+import dev.cairn.time.Grain;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** Reads where the rows of a data source or semantic model come from. */
@@ -29,11 +32,13 @@ final class SourceReader {
             : model.need(
                 "model", "node_relation", "sql_table", "sql_query", "file", "jdbc", "bigquery");
     Optional<Origin> origin = from.present() ? origin(from, name, tables) : Optional.empty();
-    return new Source(
-        name,
-        origin.orElse(new Origin.Table(new TableName(List.of(name)))),
-        retention(model),
-        model.position());
+    Source source =
+        new Source(
+            name,
+            origin.orElse(new Origin.Table(new TableName(List.of(name)))),
+            retention(model),
+            model.position());
+    return completed(source, completeThrough(model));
   }
 
   static Optional<Retention> retention(YamlValue model) {
@@ -42,6 +47,33 @@ final class SourceReader {
         .or(cairnMeta(model).as(AllowedKeys.SOURCE_META).get("retention"))
         .positiveSpan()
         .map(Retention::of);
+  }
+
+  static YamlValue completeThrough(YamlValue model) {
+    return model.get("complete_through").or(cairnMeta(model).get("complete_through"));
+  }
+
+  /** Returns a source with its {@code complete_through}, whose time is still to be filled in. */
+  static Source completed(Source source, YamlValue value) {
+    Optional<String> rule =
+        value
+            .text()
+            .flatMap(
+                text -> {
+                  String word = text.strip().toLowerCase(Locale.ROOT);
+                  List<String> words = List.of(Completeness.LAST_DAY, Completeness.PREVIOUS_DAY);
+                  if (words.contains(word)) {
+                    return Optional.of(word);
+                  }
+                  return SqlTokens.names(text).stream()
+                          .anyMatch(Set.of("select", "values", "table")::contains)
+                      ? query(value).map(sql -> ((Origin.Query) sql).sql())
+                      : value.invalid(
+                          "must be last_day, previous_day or a query that gives a date, such as SELECT max(day) FROM shop.loads, not '%s'"
+                              .formatted(text));
+                });
+    return source.completedBy(
+        rule.map(text -> new Completeness(source, text, "", Grain.DAY)).stream().toList());
   }
 
   /** Returns Cairn's own keys of a dbt item. */

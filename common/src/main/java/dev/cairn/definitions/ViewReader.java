@@ -113,7 +113,10 @@ final class ViewReader {
                 storage.get("ttl").positiveSpan(),
                 /* keepStates= */ false,
                 /* keepDimensions= */ false,
-                storage.get("checks").each(MaterializationReader::check)),
+                storage.get("checks").each(MaterializationReader::check),
+                Optional.empty(),
+                TableOptions.KEEP_CHANGES,
+                Optional.empty()),
             MaterializationReader.destinations(storage.get("destinations")).mirrors(),
             start);
     requireFit(view, storage);
@@ -153,6 +156,12 @@ final class ViewReader {
   }
 
   private static void requireFit(View view, YamlValue storage) {
+    if (view.options().checks().stream().anyMatch(check -> !check.previous().isEmpty())) {
+      storage
+          .get("checks")
+          .report(
+              "previous() compares a metric with its stored value, and a view has none. Put the check on a materialization.");
+    }
     if (!view.stored()) {
       TABLE_KEYS.stream()
           .map(storage::get)

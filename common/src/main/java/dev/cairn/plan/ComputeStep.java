@@ -12,7 +12,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Some columns of a table, to compute for whole periods.
+ * Some columns of a table, to compute for whole periods. The last one stops where the sources are
+ * no longer complete.
  *
  * @param blank for a metric that was added after its source rows had expired, the periods in which
  *     it stays NULL

@@ -6,14 +6,28 @@ import java.time.LocalDate;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The state of each of a table's days. */
-public record DayStatuses(DaySet fresh, StaleDays stale, DaySet frozen, DaySet missing) {
+/**
+ * The state of each of a table's days.
+ *
+ * @param drift held days that differ from the sources, because they are closed or read closed days
+ * @param waiting days that a source has not completed
+ */
+public record DayStatuses(
+    DaySet fresh,
+    StaleDays stale,
+    DaySet frozen,
+    DaySet missing,
+    DaySet closed,
+    DaySet drift,
+    DaySet waiting) {
   private static final int WIDTH = 60;
 
   /** {@code plan} has to be one without a range. */
   public static DayStatuses of(Plan plan, TablePlan table) {
     DaySet held =
-        table.ledger().held().equals(DaySet.ALL) ? plan.sourceDays().hull() : table.ledger().held();
+        table.ledger().held().hasUntimed()
+            ? plan.sourceDays().hull().intersect(table.ledger().held())
+            : table.ledger().covered();
     DaySet redefined =
         table.migration().map(migration -> migration.step().days()).orElse(DaySet.NONE);
     StaleDays marks =
@@ -22,21 +36,31 @@ public record DayStatuses(DaySet fresh, StaleDays stale, DaySet frozen, DaySet m
             .only(reason -> reason != Reason.MISSING)
             .plus(StaleDays.of(Reason.DEFINITION_CHANGED, "", redefined));
     DaySet frozen = table.frozen().intersect(held);
-    if (table.ledger().held().equals(DaySet.ALL)) {
+    if (table.ledger().held().hasUntimed()) {
       // A total is also stale for rows that have no time, or whose days the source has dropped.
       marks = marks.map(days -> days.overlaps(held) ? days : held);
     }
     StaleDays stale = marks.map(table.table()::widen).within(held).minus(frozen);
     DaySet missing = table.work().only(reason -> reason == Reason.MISSING).days();
+    DaySet closed = table.table().narrow(plan.closed().days()).intersect(held).minus(stale.days());
     return new DayStatuses(
-        held.minus(stale.days()).minus(frozen),
+        held.minus(stale.days()).minus(frozen).minus(closed),
         stale,
-        frozen,
-        missing.equals(DaySet.ALL) ? plan.sourceDays().hull() : missing);
+        frozen.minus(closed),
+        (missing.hasUntimed() ? plan.sourceDays().hull().intersect(missing) : missing),
+        closed,
+        plan.closed().drift(table.table()).intersect(held.plus(plan.closed().days())),
+        plan.waiting().minus(held));
   }
 
   public DaySet held() {
-    return fresh.plus(stale.days()).plus(frozen);
+    return fresh.plus(stale.days()).plus(frozen).plus(closed);
+  }
+
+  /** Returns the same with some fresh days stale. */
+  public DayStatuses marking(StaleDays marks) {
+    return new DayStatuses(
+        fresh.minus(marks.days()), stale.plus(marks), frozen, missing, closed, drift, waiting);
   }
 
   /** Draws a range on one line. Where a character stands for several days, it shows the worst. */
@@ -50,6 +74,9 @@ public record DayStatuses(DaySet fresh, StaleDays stale, DaySet frozen, DaySet m
           Stream.of(
                   Map.entry(staleDays, '!'),
                   Map.entry(missing, '.'),
+                  Map.entry(waiting, '~'),
+                  Map.entry(closed.intersect(drift), '%'),
+                  Map.entry(closed, '='),
                   Map.entry(frozen, '*'),
                   Map.entry(fresh, '#'))
               .filter(kind -> kind.getKey().overlaps(cell))

@@ -3,7 +3,10 @@ package dev.cairn.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.cairn.error.Refusal;
+import dev.cairn.model.CompleteThrough;
+import dev.cairn.model.Completeness;
 import dev.cairn.resolve.DayMapping;
+import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.SourceUse;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
@@ -34,10 +37,23 @@ final class InputChanges {
   private final List<Ledger> ledgers;
   private final List<Refusal> refusals = new ArrayList<>();
   private final List<Refusal> expiredEarly = new ArrayList<>();
+  private final ClosedDays closed;
+  private final Optional<CompleteThrough> complete;
 
-  /** {@code ledgers} are those that exist, the wide table's first. */
+  /**
+   * Looks at every input.
+   *
+   * @param ledgers those that exist, the wide table's first
+   * @param closedDays the days whose changes wait until they are reopened
+   * @param staleWhenClosed those of them whose states had missed a change already
+   */
   InputChanges(
-      InputConsumer design, PlanRequest request, InputInspector inspector, List<Ledger> ledgers) {
+      InputConsumer design,
+      PlanRequest request,
+      InputInspector inspector,
+      List<Ledger> ledgers,
+      DaySet closedDays,
+      DaySet staleWhenClosed) {
     this.design = design;
     this.request = request;
     this.inspector = inspector;
@@ -54,17 +70,59 @@ final class InputChanges {
           ledgers.stream().anyMatch(Ledger::needsUpgrade)
               ? recounted(tracked, observe(tracked, before))
               : observe(tracked, before);
-      now.put(design.keyOf(tracked), seen(tracked, before, observed, held));
+      InputCheckpoint seen = seen(tracked, before, observed, held);
+      // Kept dimension values stay anyway, so they need not wait.
+      DaySet deferred =
+          tracked.join().isPresent() && design.options().keepDimensions()
+              ? DaySet.NONE
+              : observed
+                  .changed()
+                  .days()
+                  .plus(before.map(InputCheckpoint::deferred).orElse(DaySet.NONE))
+                  .plus(staleWhenClosed)
+                  .intersect(closedDays)
+                  .minus(ignored(tracked));
+      now.put(design.keyOf(tracked), seen.deferring(deferred));
       if (before.isPresent() && !tracked.spine()) {
         DaySet old = tooOld(tracked).plus(design.expiredByAge(request.today()));
-        guard(tracked, before.get(), observed, held.minus(old).minus(pastTtl()));
+        guard(tracked, before.get(), observed, held.minus(old).minus(pastTtl()).minus(closedDays));
       }
     }
+    this.closed =
+        new ClosedDays(
+            closedDays,
+            design.trackedInputs().stream()
+                .collect(
+                    Collectors.toMap(
+                        TrackedInput::key, tracked -> now(tracked).deferred(), DaySet::plus)),
+            DaySet.NONE);
+    this.complete = CompleteThrough.of(design.awaited(), this::dateOf);
     if (design.freezes() && !request.allowLoss()) {
       design
           .trackedInputs()
           .forEach(tracked -> lastSeen(tracked).ifPresent(seen -> guardExpiry(tracked, seen)));
     }
+  }
+
+  /** Returns the closed days, without those that are {@link ClosedDays#stale}. */
+  ClosedDays closed() {
+    return closed;
+  }
+
+  Optional<CompleteThrough> complete() {
+    return complete;
+  }
+
+  /** The days of facts that are tracked are known already, and need no scan. */
+  private LocalDate dateOf(Completeness rule) {
+    String own = new Facts(rule.source(), rule.time(), rule.grain()).hash();
+    return facts()
+        .filter(
+            tracked ->
+                rule.query().isEmpty() && tracked.facts().hash().equals(own) && !isOpaque(tracked))
+        .findFirst()
+        .map(tracked -> rule.from(now(tracked).days(), request.today()))
+        .orElseGet(() -> inspector.completeThrough(rule));
   }
 
   private Optional<InputCheckpoint> lastSeen(TrackedInput tracked) {
@@ -134,9 +192,9 @@ final class InputChanges {
             Collectors.toMap(tracked -> tracked.facts().hash(), tracked -> now(tracked).days()));
   }
 
-  /** Returns the days that must not be read from the sources again. */
+  /** Returns the days that must not be read from the sources: expired, or closed and changed. */
   DaySet expired() {
-    return design.freezes() ? pastRetention() : DaySet.NONE;
+    return design.freezes() ? pastRetention().plus(closed.changedDays()) : DaySet.NONE;
   }
 
   /** Returns the days for which some source may have dropped rows. */
@@ -148,11 +206,7 @@ final class InputChanges {
 
   /** Returns the days that are past the materialization's {@code ttl}. */
   DaySet pastTtl() {
-    return design
-        .options()
-        .ttl()
-        .map(ttl -> DaySet.before(ttl.before(request.today())))
-        .orElse(DaySet.NONE);
+    return design.options().pastTtl(request.today());
   }
 
   /** Returns the days to recompute for an input that cannot be inspected. */
@@ -326,13 +380,21 @@ final class InputChanges {
         .map(
             seen ->
                 changes(tracked, seen)
-                    .plus(StaleDays.of(Reason.SOURCE_CHANGED, source, seen.lost())))
+                    .plus(StaleDays.of(Reason.SOURCE_CHANGED, source, seen.lost()))
+                    .plus(
+                        StaleDays.of(
+                            tracked.join().isPresent()
+                                ? Reason.DIMENSION_CHANGED
+                                : Reason.SOURCE_CHANGED,
+                            source,
+                            seen.deferred())))
         .orElseGet(() -> StaleDays.of(Reason.UNVERIFIABLE, source, DaySet.ALL))
         // A row without a time has no age.
         .minus(ignored(tracked).minus(DaySet.UNTIMED))
         .plus(
             StaleDays.of(
-                Reason.SOURCE_CHANGED, source, missed(tracked, design.seen(ledger, tracked))));
+                Reason.SOURCE_CHANGED, source, missed(tracked, design.seen(ledger, tracked))))
+        .minus(now(tracked).deferred());
   }
 
   /** Returns the days that changed before they expired, with no run in between. */
@@ -394,7 +456,8 @@ final class InputChanges {
         had.intersect(ignored(tracked)).plus(missed(tracked, before)),
         unborn.intersect(beforeFirst),
         observed.count(),
-        tracked.expires() ? DaySet.before(request.today()) : DaySet.NONE);
+        tracked.expires() ? DaySet.before(request.today()) : DaySet.NONE,
+        DaySet.NONE);
   }
 
   /**

@@ -15,6 +15,7 @@ import java.util.Objects;
  * @param count for facts, the rows without a time; for a dimension, its keys
  * @param past for facts with a retention, the days that were over when this version was last found
  *     to be the latest. It is empty where that is not known
+ * @param deferred closed days on which it has changed. They become stale when they are reopened
  */
 public record InputCheckpoint(
     String version,
@@ -22,16 +23,18 @@ public record InputCheckpoint(
     DaySet lost,
     DaySet unborn,
     long count,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) DaySet past) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) DaySet past,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) DaySet deferred) {
   /** The version of a source that cannot be inspected. */
   public static final String OPAQUE = "opaque";
 
   public InputCheckpoint {
     past = Objects.requireNonNullElse(past, DaySet.NONE);
+    deferred = Objects.requireNonNullElse(deferred, DaySet.NONE);
   }
 
   public InputCheckpoint(String version, DaySet days, DaySet lost, DaySet unborn, long count) {
-    this(version, days, lost, unborn, count, DaySet.NONE);
+    this(version, days, lost, unborn, count, DaySet.NONE, DaySet.NONE);
   }
 
   /**
@@ -39,7 +42,11 @@ public record InputCheckpoint(
    * were over.
    */
   public InputCheckpoint after(DaySet over) {
-    return new InputCheckpoint(version, days, lost, unborn, count, past.plus(over));
+    return new InputCheckpoint(version, days, lost, unborn, count, past.plus(over), deferred);
+  }
+
+  InputCheckpoint deferring(DaySet closed) {
+    return new InputCheckpoint(version, days, lost, unborn, count, past, closed);
   }
 
   /**

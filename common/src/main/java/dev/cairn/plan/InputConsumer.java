@@ -1,5 +1,6 @@
 package dev.cairn.plan;
 
+import dev.cairn.model.Source;
 import dev.cairn.model.TableOptions;
 import dev.cairn.resolve.SourceUse;
 import dev.cairn.text.Hashes;
@@ -8,6 +9,7 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A materialization or a stored view, as far as tracking the changes of its inputs needs to know
@@ -24,6 +26,11 @@ public interface InputConsumer {
 
   /** Returns whether expired days stay as they were built, or go with their source rows. */
   boolean freezes();
+
+  /** Returns the sources whose {@code complete_through} it waits for. */
+  default Stream<Source> awaited() {
+    return trackedInputs().stream().map(TrackedInput::source);
+  }
 
   /** Returns the days that read expired rows of facts which are tracked by another time too. */
   default DaySet expiredByAge(LocalDate today) {

@@ -1,6 +1,9 @@
 package dev.cairn.plan;
 
+import dev.cairn.model.Completeness;
+import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
+import java.time.LocalDate;
 import java.util.Optional;
 
 /**
@@ -56,5 +59,10 @@ public interface InputInspector {
    */
   default Optional<DaySet> differing(TrackedInput tracked, InputCheckpoint before) {
     return Optional.empty();
+  }
+
+  /** Returns the date of a source's {@code complete_through}. */
+  default LocalDate completeThrough(Completeness rule) {
+    return DayRange.MAX;
   }
 }

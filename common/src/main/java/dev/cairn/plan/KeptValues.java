@@ -68,11 +68,9 @@ final class KeptValues {
         .findFirst()
         .map(
             replacement ->
-                "Source '%s' %s. Reading it anew would restate %s Put the source back as it was, or accept the loss with --allow-loss."
+                "Source '%s' %s. Reading it anew would restate %s If its rows are the same, run with --adopt. Otherwise put the source back as it was, or accept the loss with --allow-loss."
                     .formatted(replacement.source(), replacement.how(), values))
-        .orElse(
-            "The new definition would restate %s Keep the old definition and add the new one under another name, or accept the loss with --allow-loss."
-                .formatted(values));
+        .orElse("The new definition would restate %s %s".formatted(values, Planner.WAYS_OUT));
   }
 
   /** A revision recomputes all of a table's columns. That of an upgrade spares the kept days. */

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import dev.cairn.time.DaySet;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -20,6 +21,10 @@ import java.util.TreeMap;
  * @param inputs by {@link TrackedInput#key} and time zone
  * @param rules the version of Cairn's rules under which the days without a mark are right
  * @param revisions by a column's hash, the revision of its metric, where it has one
+ * @param entries by a table's own name in lower case, its last entry in the change record. A
+ *     table's ledger has its own, and that of the record has them all
+ * @param erased by a dimension, the days whose rows {@code forget} has deleted for their value of
+ *     it
  */
 public record Ledger(
     String shape,
@@ -30,7 +35,11 @@ public record Ledger(
     NavigableMap<String, InputCheckpoint> inputs,
     int rules,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
-        Map<String, String> revisions) {
+        Map<String, String> revisions,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        Map<String, Long> entries,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        Map<String, DaySet> erased) {
   /**
    * Today's rules. Raise this with a mend that changes what stored tables should hold, and add to
    * the upgrade which days that concerns. The first release wrote no such key, which reads as 0.
@@ -44,6 +53,11 @@ public record Ledger(
     columns = Collections.unmodifiableNavigableMap(new TreeMap<>(columns));
     inputs = Collections.unmodifiableNavigableMap(new TreeMap<>(inputs));
     revisions = Collections.unmodifiableMap(new TreeMap<>(revisions));
+    entries = Collections.unmodifiableMap(new TreeMap<>(entries));
+    Map<String, DaySet> stillHeld = new TreeMap<>(erased);
+    stillHeld.replaceAll((column, days) -> days.intersect(held));
+    stillHeld.values().removeIf(DaySet::isEmpty);
+    erased = Collections.unmodifiableMap(stillHeld);
   }
 
   public static Ledger empty(String shape, TableLayout layout) {
@@ -55,6 +69,8 @@ public record Ledger(
         StaleDays.NONE,
         new TreeMap<>(),
         RULES,
+        Map.of(),
+        Map.of(),
         Map.of());
   }
 
@@ -75,17 +91,36 @@ public record Ledger(
   }
 
   public Ledger withShape(String newShape, TableLayout newLayout) {
-    return new Ledger(newShape, newLayout, columns, held, stale, inputs, rules, revisions);
+    return new Ledger(
+        newShape, newLayout, columns, held, stale, inputs, rules, revisions, entries, erased);
   }
 
   public Ledger withColumns(Map<String, Column> newColumns) {
     return new Ledger(
-        shape, layout, new TreeMap<>(newColumns), held, stale, inputs, rules, revisions);
+        shape,
+        layout,
+        new TreeMap<>(newColumns),
+        held,
+        stale,
+        inputs,
+        rules,
+        revisions,
+        entries,
+        erased);
   }
 
   public Ledger withInputs(Map<String, InputCheckpoint> newInputs) {
     return new Ledger(
-        shape, layout, columns, held, stale, new TreeMap<>(newInputs), rules, revisions);
+        shape,
+        layout,
+        columns,
+        held,
+        stale,
+        new TreeMap<>(newInputs),
+        rules,
+        revisions,
+        entries,
+        erased);
   }
 
   /** Returns whether an earlier release wrote it, whose faults it does not account for yet. */
@@ -94,20 +129,41 @@ public record Ledger(
   }
 
   Ledger upgraded() {
-    return new Ledger(shape, layout, columns, held, stale, inputs, RULES, revisions);
+    return new Ledger(
+        shape, layout, columns, held, stale, inputs, RULES, revisions, entries, erased);
   }
 
   Ledger withRevisions(Map<String, String> newRevisions) {
-    return new Ledger(shape, layout, columns, held, stale, inputs, rules, newRevisions);
+    return new Ledger(
+        shape, layout, columns, held, stale, inputs, rules, newRevisions, entries, erased);
   }
 
   Ledger withStale(StaleDays marks) {
-    return new Ledger(shape, layout, columns, held, marks.within(held), inputs, rules, revisions);
+    return new Ledger(
+        shape,
+        layout,
+        columns,
+        held,
+        marks.within(held),
+        inputs,
+        rules,
+        revisions,
+        entries,
+        erased);
   }
 
   public Ledger marking(StaleDays marks) {
     return new Ledger(
-        shape, layout, columns, held, stale.plus(marks.within(held)), inputs, rules, revisions);
+        shape,
+        layout,
+        columns,
+        held,
+        stale.plus(marks.within(held)),
+        inputs,
+        rules,
+        revisions,
+        entries,
+        erased);
   }
 
   /** Returns the ledger after all columns were computed for some days. */
@@ -117,7 +173,8 @@ public record Ledger(
 
   /** Returns the ledger after a step of all columns. */
   public Ledger built(ComputeStep step) {
-    Ledger next = built(step.days());
+    DaySet periods = step.table().widen(step.days());
+    Ledger next = built(periods).covering(periods, step.days());
     NavigableMap<String, Column> filled = new TreeMap<>(next.columns);
     filled.replaceAll(
         (name, column) -> new Column(column.hash(), column.absent().plus(step.blank(name))));
@@ -129,10 +186,52 @@ public record Ledger(
     NavigableMap<String, Column> rest = new TreeMap<>(columns);
     rest.replaceAll((name, column) -> new Column(column.hash(), column.absent().minus(days)));
     return new Ledger(
-        shape, layout, rest, held.minus(days), stale.minus(days), inputs, rules, revisions);
+        shape,
+        layout,
+        rest,
+        held.minus(days),
+        stale.minus(days),
+        inputs,
+        rules,
+        revisions,
+        entries,
+        erased);
   }
 
   public Ledger holding(DaySet days) {
-    return new Ledger(shape, layout, columns, held.plus(days), stale, inputs, rules, revisions);
+    return new Ledger(
+        shape, layout, columns, held.plus(days), stale, inputs, rules, revisions, entries, erased);
+  }
+
+  public Ledger withEntries(Map<String, Long> newEntries) {
+    return new Ledger(
+        shape, layout, columns, held, stale, inputs, rules, revisions, newEntries, erased);
+  }
+
+  /** Returns the ledger after rows of some days were deleted for their value of a dimension. */
+  public Ledger erasing(String dimension, DaySet days) {
+    Map<String, DaySet> more = new TreeMap<>(erased);
+    more.merge(dimension, days, DaySet::plus);
+    return new Ledger(shape, layout, columns, held, stale, inputs, rules, revisions, entries, more);
+  }
+
+  /** Returns the days that lack rows which would count in groups by these dimensions. */
+  public DaySet erasedBeyond(Collection<String> dimensions) {
+    return DaySet.union(
+        erased.entrySet().stream()
+            .filter(column -> !dimensions.contains(column.getKey()))
+            .map(Map.Entry::getValue));
+  }
+
+  /**
+   * Returns the days that have rows or could have: those held, less what is cut off a last period.
+   */
+  public DaySet covered() {
+    return held.minus(stale.only(Reason.MISSING::equals).days());
+  }
+
+  /** Returns the ledger after some periods were computed from only these of their days. */
+  Ledger covering(DaySet periods, DaySet days) {
+    return marking(StaleDays.of(Reason.MISSING, "", periods.minus(days)));
   }
 }

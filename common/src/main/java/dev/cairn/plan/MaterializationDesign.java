@@ -59,10 +59,13 @@ public record MaterializationDesign(
 
   /**
    * Returns the states of columns with a formula, which the states table has for every day. Those
-   * of {@link TableParts} only save work, so a day gets them when it is next computed.
+   * of {@link TableParts} only save work, so a day gets them when it is next computed, unless days
+   * are closed.
    */
   public List<State> requiredStates() {
-    return tables.stream().flatMap(TableDesign::states).distinct().toList();
+    return options().closedThrough().isPresent()
+        ? states
+        : tables.stream().flatMap(TableDesign::states).distinct().toList();
   }
 
   public List<State> statesOf(Facts facts) {
@@ -98,9 +101,29 @@ public record MaterializationDesign(
     return TableNames.states(wide().name());
   }
 
+  /** Returns the names that its {@link #tables} have when the wide table has this one. */
+  public List<TableName> namesUnder(TableName wide) {
+    return TableNames.all(wide, definition);
+  }
+
+  public TableName changesTable() {
+    return TableNames.changes(wide().name());
+  }
+
+  /** Returns the mistake of closing a day that is not over, if it is made. */
+  public Optional<String> closesTooEarly(LocalDate today) {
+    return options()
+        .closedThrough()
+        .filter(day -> !day.isBefore(today))
+        .map(
+            day ->
+                "%s: '%s' has closed_through: %s, and that day is not over. Close days once all their rows are in."
+                    .formatted(definition.position(), name(), day));
+  }
+
   /**
-   * Returns every table that it may have: those of {@link #tables}, the states, then the staging
-   * tables.
+   * Returns every table that a plan is about: those of {@link #tables}, the states, then the
+   * staging tables.
    */
   public List<TableName> allTables() {
     List<TableName> names = new ArrayList<>(tables.stream().map(TableDesign::name).toList());
@@ -111,7 +134,7 @@ public record MaterializationDesign(
 
   /**
    * Returns the days that another table holds of the same facts, and that these tables should have
-   * but could not be given: they have expired, or have kept dimension values.
+   * but could not be given: they have expired, are closed, or have kept dimension values.
    */
   public DaySet onlyIn(Ledger other, LocalDate today) {
     if (!freezes() || other.held().equals(DaySet.ALL)) {
@@ -126,7 +149,7 @@ public record MaterializationDesign(
             days.plus(
                 tracked.join().isPresent()
                     ? keeping(other.stale()).days()
-                    : expired.plus(seen.get().lost()));
+                    : expired.plus(seen.get().lost()).plus(options().closing()));
       }
     }
     return days.intersect(other.held())

@@ -1,15 +1,19 @@
 package dev.cairn.plan;
 
 import dev.cairn.error.Refusal;
+import dev.cairn.model.CompleteThrough;
 import dev.cairn.resolve.Facts;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.time.LocalDate;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -18,6 +22,7 @@ import java.util.stream.Stream;
  *
  * @param states the ledger of the states table, with the changes since then marked
  * @param reuse where the stored states can spare the run a scan
+ * @param expired the days that must not be read from the sources: expired, or closed and changed
  * @param lapsed the stored days that expired and are gone, though the retention no longer says so,
  *     by {@link Facts#hash}. A plan that has any is refused
  * @param restated the days whose kept dimension values the run replaces, if it is allowed to
@@ -32,6 +37,8 @@ public record Plan(
     Ledger states,
     Map<Facts, StateReuse> reuse,
     DaySet expired,
+    ClosedDays closed,
+    Optional<CompleteThrough> complete,
     Map<String, DaySet> lapsed,
     DaySet restated,
     Map<String, DaySet> factDays,
@@ -152,13 +159,19 @@ public record Plan(
    * Returns the wide table's days that are still stale after the run, which lie outside its range.
    */
   public StaleDays leftStale() {
-    return design.due(wide().after().stale()).minus(wide().frozen());
+    return design
+        .due(wide().after().stale())
+        .minus(wide().frozen())
+        .within(CompleteThrough.days(complete));
   }
 
   /** Returns the last period of a table, if this run writes it before all of its days are there. */
   public Optional<DayRange> openPeriod(TablePlan table) {
 
-    DaySet past = sourceDays().intersect(DaySet.before(request.today().plusDays(1)));
+    DaySet past =
+        sourceDays()
+            .intersect(DaySet.through(request.today()))
+            .intersect(CompleteThrough.days(complete));
     if (table.table().grain() == Grain.DAY || past.isEmpty()) {
       return Optional.empty();
     }
@@ -173,5 +186,35 @@ public record Plan(
 
   public List<ComputeStep> allSteps() {
     return Stream.concat(migrationSteps().stream(), daySteps().stream()).toList();
+  }
+
+  /** Returns the days up to today that have rows in some source, and wait for another. */
+  public DaySet waiting() {
+    return sourceDays()
+        .hull()
+        .intersect(DaySet.through(request.today()))
+        .minus(CompleteThrough.days(complete));
+  }
+
+  /** Returns the last day of each source of facts that ends before another and does not say why. */
+  public Map<String, LocalDate> endingEarly() {
+    Map<String, LocalDate> ends = new TreeMap<>();
+    DaySet past = DaySet.through(request.today()).intersect(CompleteThrough.days(complete));
+    DaySet all = sourceDays().intersect(past);
+    for (TrackedInput tracked : design.trackedInputs()) {
+      DaySet days =
+          factDays
+              .getOrDefault(tracked.facts().hash(), DaySet.NONE)
+              .widen(tracked.facts().grain())
+              .intersect(past);
+      if (!days.isEmpty() && tracked.facts().source().completeness().isEmpty()) {
+        ends.merge(
+            tracked.facts().source().name(),
+            days.last(),
+            BinaryOperator.maxBy(Comparator.naturalOrder()));
+      }
+    }
+    ends.values().removeIf(last -> all.isEmpty() || !last.isBefore(all.last()));
+    return ends;
   }
 }

@@ -2,6 +2,7 @@ package dev.cairn.plan;
 
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.Refusal;
+import dev.cairn.model.CompleteThrough;
 import dev.cairn.model.TableName;
 import dev.cairn.resolve.Aggregate;
 import dev.cairn.resolve.DayMapping;
@@ -20,12 +21,17 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Decides which days of a materialization's tables to recompute, and why. The plan follows from the
  * definitions, the ledgers and the inspector's answers alone, so it can be tested without Spark.
  */
 public final class Planner {
+  /** The end of each refusal of an edit that would lose history. */
+  public static final String WAYS_OUT =
+      "If the new definition means the same, run with --adopt. Otherwise keep the old one and add the new one under another name, or accept the loss with --allow-loss.";
+
   private Planner() {}
 
   /** {@code stored} gives the ledger of each table that exists. */
@@ -48,7 +54,19 @@ public final class Planner {
     Function<TableName, Optional<Ledger>> stored = lost.stored();
     List<Ledger> existing =
         design.allTables().stream().flatMap(name -> lost.recorded().apply(name).stream()).toList();
-    InputChanges inputChanges = new InputChanges(design, request, inspector, existing);
+    Optional<Ledger> built = lost.recorded().apply(design.wide().name());
+    DaySet closedDays =
+        built
+            .filter(wide -> !(request.allowLoss() && redefines(design.wide(), wide)))
+            .map(wide -> ClosedDays.daysOf(design, wide))
+            .orElse(DaySet.NONE);
+    DaySet staleInAll =
+        Stream.of(built, lost.recorded().apply(design.statesTable()))
+            .flatMap(Optional::stream)
+            .map(ledger -> design.due(ledger.stale()).days())
+            .reduce(closedDays, DaySet::intersect);
+    InputChanges inputChanges =
+        new InputChanges(design, request, inspector, existing, closedDays, staleInAll);
     // Kept values and today's must not meet in one day, so such a day is restated in every table.
     DaySet restated = KeptValues.restated(design, request, inputChanges, stored);
     StaleDays accepted =
@@ -66,31 +84,47 @@ public final class Planner {
     List<TablePlan> tables = new ArrayList<>();
     List<String> losses = new ArrayList<>();
     DaySet notBefore = DaySet.from(design.options().firstDay().orElse(DayRange.MIN));
+    DaySet complete = CompleteThrough.days(inputChanges.complete());
+    // A date that moves back takes no day away.
+    DaySet covered =
+        built
+            .map(Ledger::covered)
+            .filter(days -> !days.isEmpty() && !days.equals(DaySet.ALL))
+            .map(days -> complete.plus(DaySet.through(days.last())))
+            .orElse(complete);
+    ClosedDays closed = inputChanges.closed();
     for (TableDesign table : design.tables()) {
       TablePlanner planner =
-          new TablePlanner(design, table, request, inputChanges, states, ledgers);
+          new TablePlanner(design, table, request, inputChanges, states, ledgers, covered);
+      if (tables.isEmpty()) {
+        closed = closed.withMarks(design, planner.ledger().stale());
+      }
       DaySet wanted =
           tables.isEmpty()
               ? request
                   .toBuild(inputChanges.sourceDays())
                   .intersect(notBefore)
+                  .intersect(complete)
                   .plus(lost.wanted(design, inputChanges))
               : tables.get(0).after().held();
       tables.add(
           table.time().isPresent()
-              ? planner.byPeriod(wanted)
-              : planner.planWithoutTime(tables.isEmpty() ? DaySet.ALL : wanted, periods));
+              ? planner.byPeriod(wanted, closed)
+              : planner.planWithoutTime(tables.isEmpty() ? covered : wanted, periods));
       losses.addAll(planner.losses());
     }
 
     List<Refusal> refusals = new ArrayList<>(inputChanges.refusals());
+    design
+        .closesTooEarly(request.today())
+        .ifPresent(why -> refusals.add(new Refusal(ErrorCode.INVALID_DEFINITION, why)));
     if (!losses.isEmpty() && !request.allowLoss()) {
       refusals.add(
           new Refusal(
               ErrorCode.WOULD_LOSE_HISTORY,
               String.join("\n", losses)
-                  + "\nTheir source rows have expired, so nothing was changed. Keep the old definition and add the new one under"
-                  + " another name, or accept the loss with --allow-loss."));
+                  + "\nThey are closed or their source rows have expired, so nothing was changed. "
+                  + WAYS_OUT));
     }
     if (!restated.isEmpty() && !request.allowLoss()) {
       refusals.add(
@@ -122,12 +156,24 @@ public final class Planner {
         marked,
         reuse,
         inputChanges.expired(),
+        closed,
+        inputChanges.complete(),
         inputChanges.lapsed(),
         restated,
         inputChanges.factDays(),
         inputChanges.opaque(),
         inputChanges.rowsWithoutTime(),
         refusals);
+  }
+
+  /**
+   * Returns whether a table would lose or restate a column. If that is allowed, no day is closed.
+   */
+  private static boolean redefines(TableDesign table, Ledger stored) {
+    Ledger defined = table.emptyLedger();
+    return !stored.shape().equals(table.shape())
+        || stored.columns().values().stream()
+            .anyMatch(column -> defined.nameOf(column.hash()).isEmpty());
   }
 
   /**
@@ -189,7 +235,12 @@ public final class Planner {
             StaleDays.of(
                 Reason.FORCED,
                 "",
-                request.force() ? request.range().minus(inputChanges.expired()) : DaySet.NONE));
+                request.force()
+                    ? request
+                        .range()
+                        .minus(inputChanges.expired())
+                        .minus(inputChanges.closed().days())
+                    : DaySet.NONE));
   }
 
   /**

@@ -66,4 +66,9 @@ public record StaleDays(@JsonValue List<StaleRange> list) {
   public StaleDays only(Predicate<Reason> reasons) {
     return new StaleDays(list.stream().filter(mark -> reasons.test(mark.reason())).toList());
   }
+
+  /** Returns the marks that one source or table is behind. */
+  public StaleDays from(String source) {
+    return new StaleDays(list.stream().filter(mark -> mark.source().equals(source)).toList());
+  }
 }

@@ -56,7 +56,7 @@ public record StateReuse(DaySet unchanged, DaySet changed) {
                 .held()
                 .plus(had.complement())
                 .minus(unusable)
-                .minus(DaySet.union(seen.stream().map(InputCheckpoint::lost)));
+                .minus(DaySet.union(seen.stream().map(one -> one.lost().plus(one.deferred()))));
         DaySet changed =
             inputChanges
                 .advance(stored, design.statesOf(facts).stream().map(Planner::inputOf).toList())

@@ -98,6 +98,10 @@ public record TableDesign(
     return query.metrics().stream().filter(metric -> names.contains(metric.name())).toList();
   }
 
+  public List<String> metrics() {
+    return columns.stream().map(Column::name).toList();
+  }
+
   public String configHash() {
     return Hashes.of(
         shape,

@@ -16,10 +16,10 @@ import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.resolve.SourceExpression;
 import dev.cairn.resolve.SourceUse;
 import dev.cairn.text.Hashes;
+import dev.cairn.text.Spelling;
 import dev.cairn.text.SqlTokens;
 import dev.cairn.time.Grain;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -40,6 +40,7 @@ final class TableDesigner {
   private final Map<Facts, Map<String, Field>> groups = new HashMap<>();
   private final Map<Facts, Map<String, Field>> groupsOfParts = new HashMap<>();
   private final boolean keepValues;
+  private final boolean keepStates;
 
   TableDesigner(ResolvedMaterialization definition, ZoneId zone) {
     this.definition = definition;
@@ -52,14 +53,40 @@ final class TableDesigner {
     TableOptions options = definition.options();
     boolean expires = inputs().anyMatch(input -> input.facts().source().retention().isPresent());
     boolean spansDays = queries.stream().anyMatch(TableDesigner::spansDays);
-    this.keepValues = options.keepStates() || ((expires || options.keepDimensions()) && spansDays);
+    boolean hasParts = wide.metrics().stream().anyMatch(metric -> metric.formula().isEmpty());
+    this.keepStates =
+        options.keepStates() || (options.closedThrough().isPresent() && (spansDays || hasParts));
+    this.keepValues = keepStates || ((expires || options.keepDimensions()) && spansDays);
   }
 
   MaterializationDesign design(TableName name) {
-    List<TableName> names = new ArrayList<>(List.of(name));
-    names.addAll(
-        TableNames.rollups(
-            name, definition.rollups().stream().map(ResolvedQuery::dimensions).toList()));
+    if (definition.options().closedThrough().isPresent()
+        && (wide.whole().isPresent() || wide.times().isEmpty())) {
+      throw new UserError(
+          ErrorCode.INVALID_DEFINITION,
+          "%s: '%s' is rebuilt whole, since it has a limit, a window function or no metric time, so it cannot close days. Remove closed_through, or close a table of the plain metrics by time."
+              .formatted(definition.position(), definition.name()));
+    }
+    Set<String> metrics =
+        wide.metrics().stream().map(ResolvedQuery.MetricColumn::name).collect(Collectors.toSet());
+    for (TableOptions.Check check : definition.options().checks()) {
+      check.previous().stream()
+          .filter(column -> !metrics.contains(column))
+          .findFirst()
+          .ifPresent(
+              column -> {
+                throw new UserError(
+                    ErrorCode.INVALID_DEFINITION,
+                    "%s: Check '%s' has previous(%s), but '%s' has no such metric.%s"
+                        .formatted(
+                            check.position(),
+                            check.name(),
+                            column,
+                            definition.name(),
+                            Spelling.hint(column, metrics)));
+              });
+    }
+    List<TableName> names = TableNames.all(name, definition);
     List<TableDesign> tables =
         IntStream.range(0, names.size())
             .mapToObj(i -> table(names.get(i), queries.get(i)))
@@ -209,7 +236,7 @@ final class TableDesigner {
     TableOptions options = definition.options();
     boolean needsEveryValue = !LeafStates.of(leaf, Map.of(), /* keepValues= */ false).stored();
     return !options.keepDimensions()
-        && (!needsEveryValue || keepValues == options.keepStates())
+        && (!needsEveryValue || keepValues == keepStates)
         && groupsLike(groupsOfParts, leaf);
   }
 

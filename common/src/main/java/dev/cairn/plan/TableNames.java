@@ -1,11 +1,14 @@
 package dev.cairn.plan;
 
 import dev.cairn.model.TableName;
+import dev.cairn.resolve.ResolvedMaterialization;
+import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.text.Hashes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** Names the tables that go with a wide table. They all start with its name and two underscores. */
 public final class TableNames {
@@ -19,6 +22,15 @@ public final class TableNames {
 
   public static TableName states(TableName wide) {
     return wide.sibling(wide.table() + "__states");
+  }
+
+  public static TableName changes(TableName wide) {
+    return wide.sibling(wide.table() + "__changes");
+  }
+
+  /** Returns the name that a table has once its wide table has another. */
+  public static TableName moved(TableName table, TableName wide, TableName newWide) {
+    return newWide.sibling(newWide.table() + table.table().substring(wide.table().length()));
   }
 
   public static TableName staging(TableName table) {
@@ -40,6 +52,15 @@ public final class TableNames {
     String name = other.table().toLowerCase(Locale.ROOT);
     return name.startsWith(wide.table().toLowerCase(Locale.ROOT) + "__")
         || name.equalsIgnoreCase(wide.table());
+  }
+
+  /** Returns the name of the wide table, and then those of its rollups. */
+  static List<TableName> all(TableName wide, ResolvedMaterialization definition) {
+    return Stream.concat(
+            Stream.of(wide),
+            rollups(wide, definition.rollups().stream().map(ResolvedQuery::dimensions).toList())
+                .stream())
+        .toList();
   }
 
   /** Returns a name for each rollup, given its dimensions. */

@@ -55,11 +55,21 @@ public record TableParts(Optional<Decomposition> decomposition, List<Part> parts
                     part.table().columns().stream()
                         .filter(column -> names.contains(column.name()))
                         .toList(),
-                    part.table()
-                        .widen(DaySet.union(own.stream().map(use -> use.reach().reads(days)))))));
+                    periods(
+                        part,
+                        DaySet.union(own.stream().map(use -> use.reach().reads(days))),
+                        days))));
       }
     }
     return steps;
+  }
+
+  /** Where the table's last period is cut short, so is that of a part. */
+  private static DaySet periods(Part part, DaySet read, DaySet days) {
+    DaySet whole = part.table().widen(read);
+    return read.isEmpty() || read.last().isAfter(days.last())
+        ? whole
+        : whole.intersect(DaySet.through(days.last()));
   }
 
   Stream<State> storedStates() {

@@ -1,7 +1,9 @@
 package dev.cairn.plan;
 
+import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What a run does to one table: first the migration, then the days.
@@ -49,5 +51,27 @@ public record TablePlan(
   /** Returns the ledger once all of this is done. */
   public Ledger after() {
     return migration.map(Migration::after).orElse(ledger).without(clear).built(step);
+  }
+
+  /**
+   * Returns SQL over the stored rows for each column. A metric may be there under an earlier name,
+   * or not at all.
+   */
+  public String[] storedColumns() {
+    Stream<String> metrics =
+        table.columns().stream()
+            .map(
+                column ->
+                    "%s AS %s"
+                        .formatted(
+                            Optional.ofNullable(ledger.columns().get(column.name()))
+                                .filter(own -> own.hash().equals(column.hash()))
+                                .map(own -> column.name())
+                                .or(() -> ledger.nameOf(column.hash()))
+                                .map(Sql::quote)
+                                .orElse("NULL"),
+                            Sql.quote(column.name())));
+    return Stream.concat(table.query().dimensions().stream().map(Sql::quote), metrics)
+        .toArray(String[]::new);
   }
 }

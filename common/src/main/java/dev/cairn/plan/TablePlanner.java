@@ -2,6 +2,7 @@ package dev.cairn.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cairn.model.CompleteThrough;
 import dev.cairn.model.TableName;
 import dev.cairn.resolve.SourceUse;
 import dev.cairn.time.DaySet;
@@ -22,6 +23,10 @@ final class TablePlanner {
   private final PlanRequest request;
   private final InputChanges inputChanges;
   private final Ledger states;
+
+  /** The days that may count in a row. A week or a month stops where they do. */
+  private final DaySet covered;
+
   private final Function<TableName, Optional<Ledger>> ledgers;
   private final Map<String, String> kept = new LinkedHashMap<>();
   private final List<TableDesign.Column> computed = new ArrayList<>();
@@ -36,7 +41,9 @@ final class TablePlanner {
       PlanRequest request,
       InputChanges inputChanges,
       Ledger states,
-      Function<TableName, Optional<Ledger>> ledgers) {
+      Function<TableName, Optional<Ledger>> ledgers,
+      DaySet covered) {
+    this.covered = covered;
     this.design = design;
     this.table = table;
     this.request = request;
@@ -79,6 +86,11 @@ final class TablePlanner {
     return stored.marking(marks).withRevisions(table.revisions());
   }
 
+  /** Returns what the table holds, with the changes since then marked. */
+  Ledger ledger() {
+    return ledger;
+  }
+
   /** Returns what this plan would erase of frozen days. */
   List<String> losses() {
     return losses;
@@ -87,14 +99,17 @@ final class TablePlanner {
   /**
    * Plans a table with a time column, which should come to hold {@code wanted} beside what it has.
    */
-  TablePlan byPeriod(DaySet wanted) {
+  TablePlan byPeriod(DaySet wanted, ClosedDays closed) {
     DaySet range = table.widen(request.range());
     DaySet held =
-        ledger.held().equals(DaySet.ALL) ? inputChanges.sourceDays().hull() : ledger.held();
+        ledger.held().hasUntimed()
+            ? inputChanges.sourceDays().hull().intersect(ledger.held())
+            : ledger.held();
     DaySet pastTtl = table.narrow(inputChanges.pastTtl());
     DaySet staying = table.widen(held).minus(pastTtl);
     if (request.dropOutdated() && !computed.isEmpty()) {
-      DaySet irreplaceable = inputChanges.expired().plus(blocked(table.columns()));
+      DaySet irreplaceable =
+          inputChanges.expired().plus(blocked(table.columns())).plus(closed.days());
       noteLoss("--drop-outdated", staying.minus(range).intersect(irreplaceable));
       staying = staying.intersect(range);
     }
@@ -107,7 +122,8 @@ final class TablePlanner {
     DaySet frozen =
         migrated
             .held()
-            .intersect(blocked.plus(table.narrow(inputChanges.expired())))
+            .intersect(
+                blocked.plus(table.narrow(inputChanges.expired())).plus(closed.pinned(table)))
             .minus(pastTtl);
     if (migration.filter(Migration::whole).isPresent()) {
       return new TablePlan(
@@ -120,7 +136,11 @@ final class TablePlanner {
           frozen,
           missing.intersect(blocked));
     }
-    StaleDays due = due(migrated).within(range).plus(request.upgrades(migrated.stale()));
+    StaleDays due =
+        due(migrated)
+            .within(range)
+            .plus(request.upgrades(migrated.stale()))
+            .within(CompleteThrough.days(inputChanges.complete()));
     work = work.plus(due.minus(frozen).minus(pastTtl));
     DaySet clear = migrated.held().intersect(pastTtl);
     if (work.list().stream().anyMatch(mark -> mark.source().equals(table.name().toString()))) {
@@ -148,7 +168,7 @@ final class TablePlanner {
    */
   TablePlan planWithoutTime(DaySet asked, CustomPeriods periods) {
     UnaryOperator<DaySet> widen = days -> periods.widen(days, design.customGrains(table));
-    DaySet whole = widen.apply(asked);
+    DaySet whole = widen.apply(asked).intersect(covered);
     // A period with a day that expired before it was stored can never be whole.
     DaySet edges = whole.minus(asked).minus(ledger.held());
     DaySet cut = whole.intersect(widen.apply(edges.intersect(blocked(table.columns()))));
@@ -175,7 +195,8 @@ final class TablePlanner {
       noteLoss("The new definition", frozen);
       frozen = DaySet.NONE;
     }
-    DaySet range = wanted.equals(DaySet.ALL) ? wanted : widen.apply(request.range());
+    DaySet range =
+        design.freezes() && !wanted.equals(DaySet.ALL) ? widen.apply(request.range()) : DaySet.ALL;
     StaleDays work =
         StaleDays.of(Reason.MISSING, "", live.minus(ledger.held()))
             .plus(due(ledger).within(range))
@@ -232,7 +253,9 @@ final class TablePlanner {
             StaleDays.of(
                 Reason.FORCED,
                 "",
-                request.force() ? current.held().intersect(request.range()) : DaySet.NONE));
+                request.force()
+                    ? current.held().intersect(request.range()).minus(inputChanges.closed().days())
+                    : DaySet.NONE));
   }
 
   /** A whole rebuild takes the {@code missing} days along, so that it is published once. */
@@ -250,7 +273,7 @@ final class TablePlanner {
         computed.isEmpty()
             ? DaySet.NONE
             : staying.minus(lost).plus(kept.isEmpty() ? missing : DaySet.NONE);
-    noteLostColumns(staying, lost);
+    noteLostColumns(staying, lost.plus(staying.intersect(inputChanges.closed().days())));
 
     Ledger after =
         table.emptyLedger().withInputs(ledger.inputs()).holding(kept.isEmpty() ? days : staying);
@@ -265,19 +288,25 @@ final class TablePlanner {
         after = after.marking(StaleDays.of(Reason.DEFINITION_CHANGED, "", staying));
       }
     }
+    DaySet counted = days.intersect(covered);
     return Optional.of(
-        new Migration(kept, new ComputeStep(table, computed, days), staged(), after));
+        new Migration(
+            kept,
+            new ComputeStep(table, computed, counted),
+            staged(),
+            after.covering(days, counted)));
   }
 
   private void noteLostColumns(DaySet staying, DaySet lost) {
     if (kept.isEmpty()) {
-      boolean stopsFreezing = !design.freezes() && !ledger.held().equals(DaySet.ALL);
+      boolean stopsFreezing = !design.freezes() && !ledger.held().hasUntimed();
       noteLoss(
           "The new definition",
           ledger.held().intersect(stopsFreezing ? inputChanges.pastRetention() : lost));
       return;
     }
-    DaySet expired = staying.intersect(table.widen(inputChanges.expired()));
+    DaySet expired =
+        staying.intersect(table.widen(inputChanges.expired().plus(inputChanges.closed().days())));
     ledger
         .columns()
         .forEach(
@@ -323,11 +352,18 @@ final class TablePlanner {
       return expired;
     }
     // States that are known to lack rows of an expired day can never be made whole.
-    DaySet outdated = states.stale().only(Reason.SOURCE_CHANGED::equals).days();
+    DaySet outdated =
+        states
+            .stale()
+            .only(Reason.SOURCE_CHANGED::equals)
+            .days()
+            .minus(inputChanges.closed().days())
+            .plus(states.erasedBeyond(table.query().dimensions()));
+    DaySet forPlainSql = partsSuffice(outdated) ? inputChanges.pastRetention() : expired;
     List<DaySet> blocked = new ArrayList<>();
     for (TableDesign.Column column : columns) {
       if (column.formula().isEmpty()) {
-        column.inputs().forEach(input -> blocked.add(input.reach().affects(expired)));
+        column.inputs().forEach(input -> blocked.add(input.reach().affects(forPlainSql)));
       }
       for (LeafStates leafStates : column.statesByLeaf()) {
         leafStates
@@ -344,6 +380,24 @@ final class TablePlanner {
       }
     }
     return table.widen(DaySet.union(blocked.stream()));
+  }
+
+  /**
+   * Returns whether states give all that the columns without a formula read of changed closed days.
+   */
+  private boolean partsSuffice(DaySet outdated) {
+    DaySet changed = inputChanges.closed().changedDays();
+    List<TableDesign.Column> plain =
+        table.columns().stream().filter(column -> column.formula().isEmpty()).toList();
+    return !changed.isEmpty()
+        && !changed.overlaps(outdated)
+        && new ComputeStep(table, plain, DaySet.ALL)
+            .directReads()
+            .allMatch(read -> read.getValue().isEmpty())
+        && table
+            .parts()
+            .storedStates()
+            .allMatch(state -> changed.minus(states.daysOf(state.hash())).isEmpty());
   }
 
   /**
@@ -379,7 +433,7 @@ final class TablePlanner {
     return new ComputeStep(
         table,
         table.columns(),
-        days,
+        days.intersect(covered),
         blank,
         KeptValues.inherited(design, table, states),
         unchanged);

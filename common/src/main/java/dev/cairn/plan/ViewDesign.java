@@ -40,6 +40,7 @@ import java.util.stream.Stream;
  *     rows
  * @param ageless those of them that are known to drop rows, though nothing tells which
  * @param beforeRows the days before the table's first row, where those were looked for
+ * @param incomplete the data sources over its tables that have a {@code complete_through}
  */
 public record ViewDesign(
     View view,
@@ -52,7 +53,8 @@ public record ViewDesign(
     List<TrackedInput> trackedInputs,
     List<Retention> retentions,
     Set<String> ageless,
-    DaySet beforeRows)
+    DaySet beforeRows,
+    List<Source> incomplete)
     implements InputConsumer {
   /** What a run does with the rows that it computes. */
   public enum Mode {
@@ -117,7 +119,8 @@ public record ViewDesign(
         trackedInputs,
         whole.stream().flatMap(read -> kept.apply(read).stream()).toList(),
         ageless,
-        DaySet.NONE);
+        DaySet.NONE,
+        List.of());
   }
 
   /** The view's own retention can shorten a table's, but gives none to a table that is joined. */
@@ -206,7 +209,31 @@ public record ViewDesign(
         trackedInputs,
         retentions,
         ageless,
-        DaySet.before(first));
+        DaySet.before(first),
+        incomplete);
+  }
+
+  /** Returns the same for a view whose days wait for some sources. */
+  public ViewDesign awaiting(List<Source> sources) {
+    return new ViewDesign(
+        view,
+        table,
+        sqlHash,
+        zone,
+        dependencies,
+        inputs,
+        ages,
+        trackedInputs,
+        retentions,
+        ageless,
+        beforeRows,
+        sources);
+  }
+
+  /** A view that is built as a whole has no days to hold back. */
+  @Override
+  public Stream<Source> awaited() {
+    return byDay() ? incomplete.stream() : Stream.empty();
   }
 
   @Override

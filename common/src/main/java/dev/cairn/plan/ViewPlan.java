@@ -1,6 +1,7 @@
 package dev.cairn.plan;
 
 import dev.cairn.error.Refusal;
+import dev.cairn.model.CompleteThrough;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
@@ -37,6 +38,7 @@ public record ViewPlan(
     DaySet frozen,
     PendingDays pendingDays,
     DaySet sourceDays,
+    Optional<CompleteThrough> complete,
     List<Refusal> refusals) {
   /** What becomes of the rows that a table has, beside those of the days that are computed. */
   public enum Rewrite {
@@ -104,6 +106,7 @@ public record ViewPlan(
         frozen.minus(pendingDays.days()),
         pendingDays,
         sourceDays,
+        complete,
         refusals);
   }
 
@@ -122,6 +125,7 @@ public record ViewPlan(
         frozen,
         pendingDays,
         known,
+        complete,
         refusals);
   }
 
@@ -180,7 +184,18 @@ public record ViewPlan(
         held.minus(stale.days()).minus(frozen),
         stale,
         frozen.intersect(held),
-        shown(work.only(Reason.MISSING::equals).days()).minus(held));
+        shown(work.only(Reason.MISSING::equals).days()).minus(held),
+        DaySet.NONE,
+        DaySet.NONE,
+        waiting());
+  }
+
+  /** Returns the days up to today that it would store, if its sources were complete. */
+  public DaySet waiting() {
+    return early
+        .minus(CompleteThrough.days(complete))
+        .minus(after().held())
+        .intersect(DaySet.through(request.today()));
   }
 
   /** Closes open ends at the sources' days. A view that has none shows them as today. */

@@ -2,6 +2,7 @@ package dev.cairn.plan;
 
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.Refusal;
+import dev.cairn.model.CompleteThrough;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -18,6 +19,7 @@ public final class ViewPlanner {
   private final ViewDesign design;
   private final PlanRequest request;
   private final DaySet range;
+  private final DaySet complete;
   private final Ledger stored;
   private final InputChanges inputChanges;
   private final ViewDays ownDays;
@@ -36,8 +38,10 @@ public final class ViewPlanner {
     this.range = design.byDay() ? request.range().plus(needed) : DaySet.ALL;
     this.stored = stored;
     this.mode = design.mode();
-    this.inputChanges = new InputChanges(design, request, inspector, List.of(stored));
+    this.inputChanges =
+        new InputChanges(design, request, inspector, List.of(stored), DaySet.NONE, DaySet.NONE);
     this.ownDays = new ViewDays(design, request, range, inputChanges.sourceDays());
+    this.complete = CompleteThrough.days(inputChanges.complete());
     this.expiry = new ViewExpiry(design, request, inputChanges, stored, ownDays.all(stored.held()));
   }
 
@@ -70,7 +74,7 @@ public final class ViewPlanner {
     Ledger ledger = caughtUp(redefined && (rebuild || mode != ViewDesign.Mode.APPEND), edited);
     DaySet pastTtl = design.dayColumn().isPresent() ? inputChanges.pastTtl() : DaySet.NONE;
     boolean onlyExpiry = request.equals(PlanRequest.expiry(request.today()));
-    DaySet wanted = (onlyExpiry ? ledger.held() : ownDays.storable(ledger.held())).minus(pastTtl);
+    DaySet wanted = (onlyExpiry ? ledger.held() : storable(ledger.held())).minus(pastTtl);
     if (!onlyExpiry && ownDays.lacksStart(ledger.held())) {
       refusals.add(
           new Refusal(
@@ -130,7 +134,18 @@ public final class ViewPlanner {
         frozen,
         new ViewPlan.PendingDays(owed, owed.intersect(expiry.incomplete(ledger))),
         inputChanges.sourceDays(),
+        inputChanges.complete(),
         refusals);
+  }
+
+  /**
+   * A day that is not complete waits, unless it is stored already. With no day left, the old ones
+   * stay.
+   */
+  private DaySet storable(DaySet held) {
+    DaySet days = ownDays.storable(held);
+    DaySet ready = days.intersect(complete.plus(held));
+    return ready.isEmpty() && !days.isEmpty() ? held : ready;
   }
 
   /**

@@ -105,7 +105,7 @@ public record WorkItem(
    */
   private static DaySet shown(Plan plan, DaySet days) {
     DaySet held = plan.wide().after().held();
-    if (held.equals(DaySet.ALL)) {
+    if (held.hasUntimed()) {
       DaySet known =
           plan.sourceDays().isEmpty()
               ? DaySet.of(List.of(plan.request().today()))

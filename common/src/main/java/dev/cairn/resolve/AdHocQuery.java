@@ -2,10 +2,11 @@ package dev.cairn.resolve;
 
 import dev.cairn.model.Source;
 import dev.cairn.time.DaySet;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** A query that is answered and not stored, with its time range, its order and its limit. */
@@ -16,9 +17,13 @@ public final class AdHocQuery {
   private final DataBounds bounds;
   private final boolean settled;
   private final List<Source> sources;
-  private final Function<SourceRelations, String> sql;
+  private final BiFunction<TimeScope, SourceRelations, String> sql;
+
+  /** The range as it was asked for, which the SQL settles by the sources alone. */
+  private final TimeScope asked;
 
   AdHocQuery(BoundQuery query, TimeScope scope) {
+    this.asked = scope;
     this.scope = scope;
     this.ordering = query.ordering();
     this.resolved = Optional.of(query.unordered());
@@ -26,28 +31,30 @@ public final class AdHocQuery {
     this.settled = !bounds.affect(scope);
     this.sources = sourcesOf(query.metrics().stream().flatMap(metric -> metric.inputs().stream()));
     this.sql =
-        relations -> {
+        (range, relations) -> {
           SqlBuilder script = new SqlBuilder(relations, query.dimensions());
-          return script.finish(query.ordered(scope, script));
+          return script.finish(query.ordered(range, script));
         };
   }
 
   AdHocQuery(DistinctValues values, TimeScope scope) {
+    this.asked = scope;
     this.scope = scope;
     this.ordering = new Ordering(List.of(), Optional.empty());
     this.resolved = Optional.empty();
     this.bounds = values.bounds();
     this.settled = true;
     this.sources = sourcesOf(values.inputs());
-    this.sql = relations -> values.sql(scope, relations);
+    this.sql = values::sql;
   }
 
-  private AdHocQuery(AdHocQuery unsettled, TimeScope scope) {
+  private AdHocQuery(AdHocQuery unsettled, TimeScope asked, TimeScope scope, boolean settled) {
+    this.asked = asked;
     this.scope = scope;
     this.ordering = unsettled.ordering;
     this.resolved = unsettled.resolved;
     this.bounds = unsettled.bounds;
-    this.settled = true;
+    this.settled = settled;
     this.sources = unsettled.sources;
     this.sql = unsettled.sql;
   }
@@ -57,7 +64,15 @@ public final class AdHocQuery {
    * range by a custom grain, and those whose open range would otherwise never end.
    */
   public AdHocQuery settled(SourceRelations relations) {
-    return settled ? this : new AdHocQuery(this, bounds.forTables(scope, relations));
+    return settled
+        ? this
+        : new AdHocQuery(this, asked, bounds.forTables(scope, relations), /* settled= */ true);
+  }
+
+  /** Returns the query up to a day, at which even a week or a month stops. */
+  public AdHocQuery through(LocalDate last) {
+    TimeScope cut = asked.through(last);
+    return new AdHocQuery(this, cut, cut, resolved.isEmpty() || !bounds.affect(cut));
   }
 
   public boolean isSettled() {
@@ -66,7 +81,7 @@ public final class AdHocQuery {
 
   /** Returns Spark SQL that computes the answer from the sources. */
   public String sql(SourceRelations relations) {
-    return sql.apply(relations);
+    return sql.apply(asked, relations);
   }
 
   /** Returns the sources that the SQL reads. */

@@ -211,7 +211,13 @@ final class CaseSensitiveHashes {
               ? new Origin.Query(change.apply(query.sql()))
               : source.origin();
       models.add(
-          model.over(new Source(source.name(), origin, source.retention(), source.position())));
+          model.over(
+              new Source(
+                  source.name(),
+                  origin,
+                  source.retention(),
+                  source.completeness(),
+                  source.position())));
     }
     return new Project(
         models, project.metrics(), project.materializations(), project.spines(), project.views());

@@ -90,6 +90,6 @@ record DataBounds(
     return TimeScope.of(
         customs.stream()
             .map(custom -> custom.touched(scope.days(), relations).plus(scope.days()))
-            .reduce(DaySet.ALL, DaySet::intersect));
+            .reduce(scope.limit(), DaySet::intersect));
   }
 }

@@ -69,6 +69,7 @@ final class MaterializationBinder {
               .formatted(written.name()));
     }
     TableOptions options = options(wide);
+    requireFit(options);
     Set<Set<Object>> seen = new HashSet<>(Set.of(identity(wide)));
     Map<List<LocatedText>, Set<Object>> identities = new HashMap<>();
     Map<Set<Object>, ResolvedQuery> rollups = new LinkedHashMap<>();
@@ -98,6 +99,34 @@ final class MaterializationBinder {
         wide.bind(/* stored= */ true, /* anyRange= */ true),
         List.copyOf(rollups.values()),
         mirrors);
+  }
+
+  private void requireFit(TableOptions options) {
+    options
+        .renamedFrom()
+        .ifPresent(
+            old -> {
+              if (!FOLDER.matcher(old).matches()) {
+                mistakes.add(
+                    written.position(),
+                    "'renamed_from' takes the earlier name of '%s', and '%s' cannot be one."
+                        .formatted(written.name(), old));
+              } else if (index.project().materializations().stream()
+                  .anyMatch(
+                      other ->
+                          other.name().equalsIgnoreCase(old)
+                              || (!other.name().equals(written.name())
+                                  && other
+                                      .options()
+                                      .renamedFrom()
+                                      .filter(old::equalsIgnoreCase)
+                                      .isPresent()))) {
+                mistakes.add(
+                    written.position(),
+                    "'%s' is renamed from '%s', whose tables another definition names too. Remove one."
+                        .formatted(written.name(), old));
+              }
+            });
   }
 
   /** Spells a mirror's rollups as their tables do. One that equals the wide table has none. */
@@ -204,7 +233,10 @@ final class MaterializationBinder {
         given.ttl(),
         given.keepStates(),
         given.keepDimensions(),
-        given.checks());
+        given.checks(),
+        given.closedThrough(),
+        given.keepChanges(),
+        given.renamedFrom());
   }
 
   private List<String> columns(String name, QueryBinder wide) {

@@ -31,4 +31,9 @@ public record ResolvedMaterialization(
     rollups = List.copyOf(rollups);
     mirrors = List.copyOf(mirrors);
   }
+
+  /** Returns the name of its wide table, given Cairn's schema. */
+  public TableName table(List<String> schema) {
+    return destination.orElse(new TableName(List.of(name))).orIn(schema);
+  }
 }

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 
 /**
  * Resolves a project's materializations and the queries against it. A mistake in a definition is
@@ -86,6 +87,15 @@ public final class Resolver {
     QueryBinder binder = new QueryBinder(index, names, query, Optional.empty());
     TimeScope scope = range.scope(binder.rangeGrain());
     return new AdHocQuery(binder.bind(/* stored= */ false, scope.untimed()), scope);
+  }
+
+  /** Returns a filter as SQL, with what {@code column} gives in the place of each name or call. */
+  public static String render(LocatedText filter, UnaryOperator<String> column) {
+    return new ExpressionTemplates(filter)
+        .template(
+            name -> column.apply(name.text()),
+            call -> column.apply(new JinjaCall(call).name().text()))
+        .render(sql -> sql);
   }
 
   /** Resolves a metric by metric time alone, which every sound metric allows. */

@@ -50,6 +50,7 @@ public record TimeRange(Optional<LocalDateTime> start, Optional<LocalDateTime> e
         days,
         /* untimed= */ false,
         start.map(time -> time.truncatedTo(unit)).filter(insideDay),
-        end.map(time -> time.truncatedTo(unit).plus(1, unit)).filter(insideDay));
+        end.map(time -> time.truncatedTo(unit).plus(1, unit)).filter(insideDay),
+        DaySet.ALL);
   }
 }

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.UncheckedIOException;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The one JSON mapper. */
 public final class Json {
@@ -43,6 +44,18 @@ public final class Json {
           .filter(JsonNode::isObject);
     } catch (JsonProcessingException e) {
       return Optional.empty();
+    }
+  }
+
+  /** Returns a value as a number with all its digits, text, a boolean, a list, a map or null. */
+  public static @Nullable Object plain(String text) {
+    try {
+      return MAPPER
+          .readerFor(Object.class)
+          .with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .readValue(text);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

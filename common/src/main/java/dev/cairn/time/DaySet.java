@@ -41,6 +41,10 @@ public final class DaySet {
     return between(first, DayRange.MAX);
   }
 
+  public static DaySet through(LocalDate last) {
+    return between(DayRange.MIN, last);
+  }
+
   public static DaySet before(LocalDate day) {
     return between(DayRange.MIN, day.minusDays(1));
   }

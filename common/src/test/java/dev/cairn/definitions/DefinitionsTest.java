@@ -146,7 +146,10 @@ class DefinitionsTest {
                 Optional.of(new Span(1, Grain.YEAR)),
                 true,
                 true,
-                List.of()));
+                List.of(),
+                Optional.empty(),
+                TableOptions.KEEP_CHANGES,
+                Optional.empty()));
   }
 
   @Test

@@ -3,7 +3,9 @@ package dev.cairn.answer;
 import dev.cairn.freshness.MaterializationAssessment;
 import dev.cairn.freshness.SourcesWithPendingWork;
 import dev.cairn.graph.MaterializationNode;
+import dev.cairn.model.Completeness;
 import dev.cairn.model.TableName;
+import dev.cairn.plan.ClosedDays;
 import dev.cairn.plan.InputCheckpoint;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.MaterializationDesign;
@@ -17,6 +19,8 @@ import dev.cairn.plan.TrackedInput;
 import dev.cairn.resolve.Facts;
 import dev.cairn.store.StoredTable;
 import dev.cairn.time.DaySet;
+import java.time.LocalDate;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -26,8 +30,17 @@ public final class FreshCoverage {
   private final MaterializationAssessment assessment;
   private final Plan plan;
 
-  /** Whether expired days and kept dimension values count, or only what the sources would give. */
-  private final boolean withFrozen;
+  /** Which of the stored days count. */
+  private enum Use {
+    /** Those that are fresh, expired or closed, and kept dimension values. */
+    METRICS,
+    /** Only what the sources would give. */
+    SQL,
+    /** All of them, whatever the sources hold now. */
+    STORED
+  }
+
+  private final Use use;
 
   /** Whether the sources hold all their rows, and none is still due from upstream. */
   private final boolean settled;
@@ -42,28 +55,34 @@ public final class FreshCoverage {
             .map(TrackedInput::source)
             .noneMatch(sources::isBehind);
     MaterializationAssessment assessment = sources.assess(target);
-    return new FreshCoverage(assessment, assessment.plan(), /* withFrozen= */ true, settled);
+    return new FreshCoverage(assessment, assessment.plan(), Use.METRICS, settled);
   }
 
   /**
    * Returns what serves plain SQL, which is only what the sources' tables would give as they are.
    */
   public static FreshCoverage forSql(MaterializationAssessment assessment) {
-    return new FreshCoverage(
-        assessment, assessment.plan(), /* withFrozen= */ false, /* settled= */ true);
+    return new FreshCoverage(assessment, assessment.plan(), Use.SQL, /* settled= */ true);
   }
 
-  private FreshCoverage(
-      MaterializationAssessment assessment, Plan plan, boolean withFrozen, boolean settled) {
+  /**
+   * Returns all that is stored under today's definitions, fresh or not, as if no source had any
+   * other row.
+   */
+  static FreshCoverage asStored(MaterializationAssessment assessment) {
+    return new FreshCoverage(assessment, assessment.plan(), Use.STORED, /* settled= */ true);
+  }
+
+  private FreshCoverage(MaterializationAssessment assessment, Plan plan, Use use, boolean settled) {
     this.assessment = assessment;
     this.plan = plan;
-    this.withFrozen = withFrozen;
+    this.use = use;
     this.settled = settled;
   }
 
   /** Returns what a mirror may hold, which needs none of the tables' data files. */
   FreshCoverage mirrored() {
-    return new FreshCoverage(assessment, assessment.undamagedPlan(), withFrozen, settled);
+    return new FreshCoverage(assessment, assessment.undamagedPlan(), use, settled);
   }
 
   public MaterializationDesign design() {
@@ -97,21 +116,40 @@ public final class FreshCoverage {
 
   /** Returns the periods in which a column may be used. */
   public DaySet usable(TableDesign table, TableDesign.Column column) {
+    return usable(table, column, DaySet.NONE);
+  }
+
+  /** Returns the days that are cut off a table's last period, if a range ends where that does. */
+  DaySet cutAt(TableDesign table, DaySet asked) {
+    Ledger ledger = planOf(table).ledger();
+    DaySet cut = ledger.held().minus(ledger.covered());
+    return !cut.isEmpty() && !asked.isEmpty() && cut.first().equals(asked.last().plusDays(1))
+        ? cut
+        : DaySet.NONE;
+  }
+
+  /** Does the same for an answer that leaves out the days which are {@link #cutAt cut}. */
+  DaySet usable(TableDesign table, TableDesign.Column column, DaySet cut) {
     TablePlan own = planOf(table);
     if (!own.ledger().shape().equals(table.shape())) {
       return DaySet.NONE;
     }
     DaySet stored = own.ledger().daysOf(column.hash());
-    StaleDays stale = own.ledger().stale();
-    if (withFrozen) {
+    StaleDays stale = own.ledger().stale().minus(cut);
+    if (use == Use.STORED) {
+      return stored;
+    }
+    if (use == Use.METRICS) {
       // A rollup that is stale where the wide table is not has missed what that one was given.
       DaySet due = due(stale, plan.wide().ledger().stale().days());
-      return provable(stored.minus(table.widen(due)), own.frozen());
+      return provable(
+          stored.minus(table.widen(due).minus(plan.closed().pinned(table))), own.frozen());
     }
     DaySet expired =
         DaySet.union(column.inputs().stream().map(input -> input.reach().affects(plan.expired())));
     // The first release did not mark the periods that it merged from states with kept values.
-    DaySet differing = stale.plus(own.step().kept()).days().plus(expired);
+    DaySet differing =
+        stale.plus(own.step().kept()).days().plus(expired).plus(plan.closed().days());
     return provable(stored.minus(table.widen(differing)), DaySet.NONE);
   }
 
@@ -119,9 +157,37 @@ public final class FreshCoverage {
   public DaySet usable(State state) {
     DaySet stored = plan.states().daysOf(state.hash());
     StaleDays stale = plan.states().stale();
-    return withFrozen
-        ? provable(stored.minus(due(stale, DaySet.ALL)), plan.expired())
-        : provable(stored.minus(stale.days()).minus(plan.expired()), DaySet.NONE);
+    DaySet closed = plan.closed().days();
+    return switch (use) {
+      case METRICS ->
+          provable(
+              stored.minus(due(stale, DaySet.ALL).minus(plan.closed().changedDays())),
+              plan.expired());
+      case SQL ->
+          provable(stored.minus(stale.days()).minus(plan.expired()).minus(closed), DaySet.NONE);
+      case STORED -> stored.intersect(plan.wide().ledger().covered());
+    };
+  }
+
+  /** Returns the days whose states lack rows that would count in groups by these dimensions. */
+  DaySet erasedBeyond(Collection<String> dimensions) {
+    return plan.states().erasedBeyond(dimensions);
+  }
+
+  ClosedDays closed() {
+    return assessment.undamagedPlan().closed();
+  }
+
+  /** Returns the date of a {@code complete_through} that the plan has worked out. */
+  Optional<LocalDate> dateOf(Completeness rule) {
+    return Optional.ofNullable(
+            plan.factDays().get(new Facts(rule.source(), rule.time(), rule.grain()).hash()))
+        .filter(days -> settled && plan.opaque().isEmpty() && rule.query().isEmpty())
+        .map(days -> rule.from(days, plan.request().today()));
+  }
+
+  String[] storedColumns(TableDesign table) {
+    return planOf(table).storedColumns();
   }
 
   /**
@@ -203,6 +269,9 @@ public final class FreshCoverage {
 
   /** Returns the days on which the source of some facts may have rows. */
   public DaySet daysWithRows(Facts facts) {
+    if (use == Use.STORED) {
+      return DaySet.NONE;
+    }
     return settled && plan.opaque().isEmpty()
         ? plan.factDays().getOrDefault(facts.hash(), DaySet.ALL)
         : DaySet.ALL;
@@ -210,12 +279,13 @@ public final class FreshCoverage {
 
   /** Returns the days that some facts have or had rows on. */
   public DaySet daysThatCount(Facts facts) {
-    return daysWithRows(facts).plus(withFrozen ? plan.expired() : DaySet.NONE);
+    return daysWithRows(facts).plus(use == Use.METRICS ? plan.expired() : DaySet.NONE);
   }
 
   /** Returns whether the source of some facts may have rows without a time. */
   public boolean hasUntimedRows(Facts facts) {
-    return !settled || !plan.opaque().isEmpty() || !plan.rowsWithoutTime().isEmpty();
+    return use != Use.STORED
+        && (!settled || !plan.opaque().isEmpty() || !plan.rowsWithoutTime().isEmpty());
   }
 
   private TablePlan planOf(TableDesign table) {

@@ -3,12 +3,17 @@ package dev.cairn.answer;
 import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.compute.kernel.GroupBy;
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.UserError;
+import dev.cairn.freshness.MaterializationAssessment;
 import dev.cairn.freshness.SourcesWithPendingWork;
 import dev.cairn.graph.Graph;
+import dev.cairn.model.CompleteThrough;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.platform.Lazy;
+import dev.cairn.platform.RequestContext;
 import dev.cairn.platform.Session;
 import dev.cairn.resolve.AdHocQuery;
 import dev.cairn.resolve.Field;
@@ -46,9 +51,50 @@ public final class QueryAnswerer {
     this.mirrored = servingCandidates.mirrored();
   }
 
+  /** Returns the last day that is complete in all of a query's sources, if any declares one. */
+  public Optional<CompleteThrough> complete(AdHocQuery question) {
+    return CompleteThrough.of(
+        question.sources().stream(),
+        rule ->
+            servingCandidates.targets().stream()
+                .filter(
+                    target ->
+                        target
+                            .design()
+                            .awaited()
+                            .anyMatch(source -> source.completeness().contains(rule)))
+                .flatMap(
+                    target ->
+                        servingCandidates
+                            .find(target)
+                            .flatMap(coverage -> coverage.dateOf(rule))
+                            .stream())
+                .findFirst()
+                .orElseGet(() -> sources.completeThrough(rule)));
+  }
+
+  /**
+   * Returns what one materialization holds of a query, stale or not, if its tables alone can tell.
+   */
+  public Optional<Dataset<Row>> asStored(
+      Graph graph, MaterializationAssessment assessment, AdHocQuery question) {
+    ServingCandidates own =
+        ServingCandidates.only(graph, FreshCoverage.asStored(assessment), assessment.node());
+    try {
+      Route route = match(own, question);
+      return route.readsSources()
+          ? Optional.empty()
+          : Optional.of(served(question, route, Optional.empty()));
+    } catch (UserError e) {
+      RequestContext.checkNotCancelled();
+      return Optional.empty();
+    }
+  }
+
   /** Returns the answer if the fast cache has it. */
   public Optional<CachedAnswer> cached(AdHocQuery question) {
-    if (!question.isSettled()) {
+    // A sandbox writes no mirror, and opens none.
+    if (!question.isSettled() || store.warehouse().settings().sandbox().isPresent()) {
       return Optional.empty();
     }
     return route(mirrored, question)
@@ -60,6 +106,22 @@ public final class QueryAnswerer {
   public Answer answer(AdHocQuery asked) {
     AdHocQuery question = asked.settled(sources);
     return answer(question, route(servingCandidates, question));
+  }
+
+  /**
+   * Returns the rows of an answer, also from days that a check rejects, unless no table has what it
+   * needs.
+   */
+  public Optional<Dataset<Row>> ifAnswerable(AdHocQuery asked) {
+    AdHocQuery question = asked.settled(sources);
+    try {
+      return Optional.of(answer(question, match(servingCandidates, question)).rows());
+    } catch (UserError e) {
+      if (e.code() != ErrorCode.CANNOT_ANSWER) {
+        throw e;
+      }
+      return Optional.empty();
+    }
   }
 
   /** Uses no table of a materialization. */
@@ -129,6 +191,12 @@ public final class QueryAnswerer {
   }
 
   private Route route(ServingCandidates known, AdHocQuery question) {
+    Route route = match(known, question);
+    new RejectedDays(known, sources, session).requireNone(question, route);
+    return route;
+  }
+
+  private Route match(ServingCandidates known, AdHocQuery question) {
     return new MetricMatcher(
             known, question, new FilterTypes(session, sources), store.warehouse().today())
         .route();

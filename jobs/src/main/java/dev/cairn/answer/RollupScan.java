@@ -38,7 +38,11 @@ record RollupScan(RollupMatch match, FreshCoverage coverage, DaySet stored, DayS
     DaySet asked = question.days().orElseThrow();
     List<SourceUse> inputs =
         query.metrics().stream().flatMap(metric -> metric.inputs().stream()).toList();
-    DaySet usable = coverage.usable(table, match.read());
+    DaySet cut = coverage.cutAt(table, asked);
+    DaySet usable =
+        match.read().stream()
+            .map(column -> coverage.usable(table, column, cut))
+            .reduce(DaySet.ALL, DaySet::intersect);
     DaySet held = coverage.held(table);
     if (usable.isEmpty() || !asked.overlaps(usable)) {
       throw new TableRejected(
@@ -58,7 +62,7 @@ record RollupScan(RollupMatch match, FreshCoverage coverage, DaySet stored, DayS
               inputs.stream()
                   .map(input -> input.reach().affects(coverage.daysWithRows(input.facts()))));
       // A stored row is of a whole period, so one that the range cuts is left to the sources.
-      DaySet stored = table.narrow(asked.intersect(usable));
+      DaySet stored = table.narrow(asked.plus(cut).intersect(usable)).minus(cut);
       if (stored.isEmpty()) {
         throw new TableRejected("the range has none of its fresh periods whole");
       }

@@ -13,7 +13,6 @@ import dev.cairn.platform.Memo;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.store.NodeStorage;
 import dev.cairn.store.StoredTable;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -44,23 +43,30 @@ public final class ServingCandidates {
   public ServingCandidates(Graph graph, Function<MaterializationNode, FreshCoverage> look) {
     this.graph = graph;
     this.look = look;
-    this.targets = new Lazy<>(this::resolve);
+    this.targets = new Lazy<>(graph::materializations);
     this.guarded = new Memo<>();
     this.expiries = new Memo<>();
   }
 
   private ServingCandidates(
-      ServingCandidates other, Function<MaterializationNode, FreshCoverage> look) {
+      ServingCandidates other,
+      Function<MaterializationNode, FreshCoverage> look,
+      Lazy<List<MaterializationNode>> targets) {
     this.graph = other.graph;
     this.look = look;
-    this.targets = other.targets;
+    this.targets = targets;
     this.guarded = other.guarded;
     this.expiries = other.expiries;
   }
 
   /** Returns the same materializations as their mirrors may hold them. */
   ServingCandidates mirrored() {
-    return new ServingCandidates(this, look.andThen(FreshCoverage::mirrored));
+    return new ServingCandidates(this, look.andThen(FreshCoverage::mirrored), targets);
+  }
+
+  static ServingCandidates only(Graph graph, FreshCoverage coverage, MaterializationNode target) {
+    ServingCandidates all = new ServingCandidates(graph, unused -> coverage);
+    return new ServingCandidates(all, all.look, new Lazy<>(() -> List.of(target)));
   }
 
   /** Returns those whose definitions hold. A mistake in one is for its own runs to report. */
@@ -156,17 +162,5 @@ public final class ServingCandidates {
       RequestContext.checkNotCancelled();
       return Inspected.failure("it cannot be proved fresh. " + e.getMessage());
     }
-  }
-
-  private List<MaterializationNode> resolve() {
-    List<MaterializationNode> found = new ArrayList<>();
-    for (String name : graph.resolver().materializationNames()) {
-      try {
-        found.add((MaterializationNode) graph.node(name, Optional.empty()));
-      } catch (UserError e) {
-        RequestContext.checkNotCancelled();
-      }
-    }
-    return found;
   }
 }

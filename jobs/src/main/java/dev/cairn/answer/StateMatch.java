@@ -167,9 +167,11 @@ record StateMatch(
 
   /** Returns the days for which all of its states may be used. */
   DaySet usable(FreshCoverage coverage) {
-    return coverage.usable(
-        statesByLeaf.values().stream()
-            .flatMap(leafStates -> leafStates.storedStates().stream())
-            .toList());
+    return coverage
+        .usable(
+            statesByLeaf.values().stream()
+                .flatMap(leafStates -> leafStates.storedStates().stream())
+                .toList())
+        .minus(coverage.erasedBeyond(first().aggregate().groups().keySet()));
   }
 }

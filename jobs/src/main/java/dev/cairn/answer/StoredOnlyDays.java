@@ -29,21 +29,21 @@ import java.util.stream.Stream;
 
 /**
  * The days of one query that its sources can no longer give as tables hold them: their rows have
- * expired, or a materialization keeps their dimension values. An answer takes those days from such
- * a table, or is refused.
+ * expired, or a materialization has closed them or keeps their dimension values. An answer takes
+ * those days from such a table, or is refused.
  */
 final class StoredOnlyDays {
   /**
    * Days of one input of a metric.
    *
-   * @param keeper the one materialization that has them, where not every table does
+   * @param keeper gives those of them that a materialization has, where not every table does
    * @param cause a sentence for the refusal
    */
   private record Claim(
       ResolvedQuery.MetricColumn metric,
       SourceUse input,
       DaySet days,
-      Optional<MaterializationNode> keeper,
+      Optional<Function<MaterializationNode, DaySet>> keeper,
       String cause) {
     /** Returns those of some days of the result that need the claimed days. */
     DaySet among(DaySet result) {
@@ -55,8 +55,14 @@ final class StoredOnlyDays {
           .intersect(result);
     }
 
-    boolean mayComeFrom(MaterializationNode target) {
-      return keeper.map(own -> own.name().equals(target.name())).orElse(true);
+    /** Returns the claim on those of its days that a materialization does not have. */
+    Claim beyond(MaterializationNode target) {
+      return new Claim(
+          metric,
+          input,
+          keeper.map(own -> days.minus(own.apply(target))).orElse(DaySet.NONE),
+          keeper,
+          cause);
     }
   }
 
@@ -80,6 +86,7 @@ final class StoredOnlyDays {
           claimExpired(metric, input, target);
           claimLapsed(metric, input, target);
           claimKept(metric, input, target);
+          claimClosed(metric, input, target);
         }
       }
     }
@@ -96,11 +103,9 @@ final class StoredOnlyDays {
             claims.stream()
                 .map(
                     claim ->
-                        claim.among(
-                            claim.mayComeFrom(exact.match().target())
-                                    && (claim.keeper().isPresent() || !ofTheSource)
-                                ? unserved
-                                : asked))),
+                        claim
+                            .among(claim.keeper().isPresent() || !ofTheSource ? unserved : asked)
+                            .plus(claim.beyond(exact.match().target()).among(asked)))),
         /* alone= */ true);
   }
 
@@ -117,10 +122,8 @@ final class StoredOnlyDays {
                     claim ->
                         claim
                             .days()
-                            .minus(
-                                claim.mayComeFrom(part.target())
-                                    ? stateScan.stored()
-                                    : DaySet.NONE)));
+                            .minus(stateScan.stored())
+                            .plus(claim.beyond(part.target()).days())));
     DayMapping reach = part.first().window().map(Formula.Window::reach).orElse(DayMapping.SAME_DAY);
     requireWhole(
         reach.affects(needed).intersect(asked),
@@ -162,7 +165,8 @@ final class StoredOnlyDays {
       shortfalls.add(shortfall);
     }
     throw new TableRejected(
-        "it lacks the expired rows or the kept dimension values of " + shortfall);
+        "it lacks the expired rows, the closed numbers or the kept dimension values of "
+            + shortfall);
   }
 
   private void claimExpired(
@@ -221,11 +225,42 @@ final class StoredOnlyDays {
                         metric,
                         input,
                         held(target, coverage -> coverage.kept(joined)),
-                        Optional.of(target),
+                        Optional.of(
+                            other -> other.name().equals(target.name()) ? DaySet.ALL : DaySet.NONE),
                         doubt(target)
                             .orElse(
                                 "%s keeps values that source '%s' has since changed, and cannot answer this query for those days. Run it if it is stale, or ask by its dimensions."
                                     .formatted(target.nodeStorage().wide(), joined)))));
+  }
+
+  /** Any materialization that closed those days before they changed has them. */
+  private void claimClosed(
+      ResolvedQuery.MetricColumn metric, SourceUse input, MaterializationNode target) {
+    Function<MaterializationNode, DaySet> drift =
+        other ->
+            other.options().closing().isEmpty()
+                ? DaySet.NONE
+                : held(
+                        other,
+                        coverage ->
+                            coverage.closed().changedFor(input).plus(coverage.closed().stale()))
+                    .intersect(other.options().closing());
+    DaySet days =
+        target.options().closing().isEmpty() || !measures(target, metric)
+            ? DaySet.NONE
+            : drift.apply(target);
+    if (!days.isEmpty()) {
+      claims.add(
+          new Claim(
+              metric,
+              input,
+              days,
+              Optional.of(drift),
+              doubt(target)
+                  .orElse(
+                      "%s has closed days on which the sources now differ (%s), and cannot answer this query for those days. Ask by its dimensions."
+                          .formatted(target.nodeStorage().wide(), days))));
+    }
   }
 
   /** A materialization that is built and cannot be looked at may hold any day. */

@@ -5,6 +5,8 @@ import dev.cairn.catalog.Warehouse;
 import dev.cairn.config.Settings;
 import dev.cairn.definitions.DefinitionFile;
 import dev.cairn.definitions.Definitions;
+import dev.cairn.erasure.Forget;
+import dev.cairn.erasure.Receipt;
 import dev.cairn.error.UserError;
 import dev.cairn.graph.Graph;
 import dev.cairn.loader.DefinitionFiles;
@@ -17,6 +19,7 @@ import dev.cairn.platform.storage.DamageReport;
 import dev.cairn.refresh.Maintainer;
 import dev.cairn.refresh.Progress;
 import dev.cairn.store.RunId;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -143,6 +146,14 @@ public final class Cairn {
     return inGraph(
         selection.isAll() ? project : () -> read(filesIfAny()),
         graph -> Drop.run(graph, selection, progress));
+  }
+
+  /**
+   * Removes keys of an entity from all that Cairn has written. The receipt names any copy that is
+   * out of reach.
+   */
+  public Receipt forget(String entity, Collection<String> keys, Progress progress) {
+    return inGraph(project, graph -> new Forget(graph, progress).run(entity, keys));
   }
 
   /**

@@ -52,7 +52,8 @@ final class Drop {
               .formatted(name, nodeStorage.wide(), Spelling.hint(name, graph.names())));
     }
     DestinationRecord destinations = graph.store().destinations(name);
-    if (destinations.recall().filter(nodeStorage.wide()::equals).isPresent()) {
+    if (graph.warehouse().settings().sandbox().isEmpty()
+        && destinations.recall().filter(nodeStorage.wide()::equals).isPresent()) {
       destinations.forget();
     }
     return dropped;
@@ -67,7 +68,10 @@ final class Drop {
             .filter(one -> one.name().equalsIgnoreCase(name))
             .findFirst();
     if (written.isPresent()) {
-      return graph.store().nodeStorage(name, output.orElse(written.get().table(schema)));
+      return graph.ownTables(
+          name,
+          output.orElse(written.get().table(schema)),
+          written.get().options().renamedFrom().filter(unused -> output.isEmpty()));
     }
     // A view whose file is gone goes by the whole name of its table.
     Optional<TableName> view =
@@ -76,12 +80,13 @@ final class Drop {
             .map(graph.views()::nameOf)
             .or(() -> TableName.parse(name).filter(table -> table.parts().size() > 1));
     DestinationRecord destinations = graph.store().destinations(name);
-    return view.map(table -> graph.store().nodeStorage(table.toString(), output.orElse(table)))
+    return view.map(
+            table -> graph.ownTables(table.toString(), output.orElse(table), Optional.empty()))
         .orElseGet(
             () ->
-                graph
-                    .store()
-                    .nodeStorage(
-                        name, output.or(destinations::recall).orElse(destinations.usual())));
+                graph.ownTables(
+                    name,
+                    output.or(destinations::recall).orElse(destinations.usual()),
+                    Optional.empty()));
   }
 }

@@ -8,6 +8,7 @@ import dev.cairn.platform.RequestContext;
 import dev.cairn.refresh.Outcome;
 import dev.cairn.refresh.Progress;
 import dev.cairn.refresh.Refresh;
+import dev.cairn.refresh.Relocation;
 import dev.cairn.store.History;
 import dev.cairn.store.RunId;
 import java.time.Duration;
@@ -17,7 +18,7 @@ import java.util.Optional;
 
 /** One run, with its lineage events and its rows in the history. */
 final class Materialize {
-  private final Graph graph;
+  private Graph graph;
   private final RunOptions options;
   private final Progress progress;
   private final Instant started = Instant.now();
@@ -33,8 +34,11 @@ final class Materialize {
    * start, whether or not it finds work.
    */
   RunResult run(Optional<RunId> announced) {
-    RunScope scope = options.scope(graph);
     RunId run = announced.orElseGet(RunId::next);
+    graph =
+        new Relocation(graph, run, progress)
+            .apply(options.scope(graph), options.selection().requireNodes(graph));
+    RunScope scope = options.scope(graph);
     if (announced.isPresent()) {
       graph
           .store()

@@ -1,8 +1,14 @@
 package dev.cairn.api;
 
+import dev.cairn.answer.Answer;
 import dev.cairn.answer.QueryAnswerer;
+import dev.cairn.audit.AsOf;
+import dev.cairn.audit.Changes;
+import dev.cairn.audit.Differ;
+import dev.cairn.audit.Difference;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.check.Verifier;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.freshness.Assessment;
 import dev.cairn.freshness.Preview;
@@ -11,6 +17,7 @@ import dev.cairn.freshness.SourcesWithPendingWork;
 import dev.cairn.freshness.Status;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.Node;
+import dev.cairn.model.CompleteThrough;
 import dev.cairn.model.Project;
 import dev.cairn.platform.Failures;
 import dev.cairn.platform.Lazy;
@@ -20,9 +27,13 @@ import dev.cairn.rewrite.PlainSql;
 import dev.cairn.rewrite.SqlCandidates;
 import dev.cairn.source.Sources;
 import dev.cairn.store.Store;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /**
  * The project as it is at one time. Each table is pinned when the snapshot first reads it, and
@@ -52,16 +63,106 @@ public final class ProjectSnapshot implements AutoCloseable {
 
   /** Resolves a metric query, and throws if that has a mistake. */
   public QueryResult query(Query query) {
-    AdHocQuery question =
-        call(() -> query.resolve(graph().resolver(), store.warehouse().session().zone()));
+    AdHocQuery asked =
+        call(() -> graph().resolver().question(query.metricQuery(), query.range(zone())));
     QueryAnswerer own = answers();
+    Lazy<Optional<CompleteThrough>> complete = new Lazy<>(() -> own.complete(asked));
+    Predicate<CompleteThrough> isExceeded =
+        known ->
+            query
+                .range(zone())
+                .end()
+                .filter(end -> end.toLocalDate().isAfter(known.day()))
+                .isPresent();
+    Lazy<AdHocQuery> question =
+        new Lazy<>(
+            () ->
+                complete
+                    .get()
+                    .filter(isExceeded.negate())
+                    .map(known -> asked.through(known.day()))
+                    .orElse(asked));
+    Supplier<AdHocQuery> served =
+        () -> {
+          complete
+              .get()
+              .filter(isExceeded)
+              .ifPresent(
+                  known -> {
+                    throw new UserError(
+                        ErrorCode.NOT_COMPLETE,
+                        "%s, and the query ends later. Leave out --end-time to stop there, or get the incomplete numbers with --no-cache."
+                            .formatted(known));
+                  });
+          return question.get();
+        };
     return new QueryResult(
         this,
         new QueryResult.Ways(
-            () -> own.cached(question),
-            () -> own.answer(question),
-            () -> own.fromSources(question),
-            () -> own.explain(question)));
+            () -> own.cached(served.get()),
+            () -> own.answer(served.get()),
+            () -> own.fromSources(question.get()),
+            () -> own.explain(question.get()),
+            complete));
+  }
+
+  /** Answers a query as the stored tables held it after a run, or at a time. It reads no source. */
+  public QueryResult queryAsOf(Query query, String runOrTime) {
+    Lazy<Answer> answer =
+        new Lazy<>(
+            () -> new AsOf(graph(), runOrTime).answer(query.metricQuery(), query.range(zone())));
+    Supplier<Answer> fromSources =
+        () -> {
+          throw new UserError(
+              ErrorCode.INVALID_ARGUMENT,
+              "--as-of reads stored tables alone, so it does not go with --no-cache.");
+        };
+    return new QueryResult(
+        this,
+        new QueryResult.Ways(
+            Optional::empty,
+            answer,
+            fromSources,
+            () -> "-- The rows of those tables, with the later changes undone.",
+            Optional::empty));
+  }
+
+  /**
+   * Returns the stored values that later runs changed, newest first, with the columns of {@code
+   * cairn changes}.
+   *
+   * @param options the nodes and the days
+   * @param metrics all, if there are none
+   * @param since a run or a time
+   */
+  public Dataset<Row> changes(RunOptions options, List<String> metrics, Optional<String> since) {
+    return call(
+        () ->
+            Changes.of(
+                graph(),
+                options.selection().requireNodes(graph()),
+                metrics,
+                options.request(store.warehouse().today()).range(),
+                since));
+  }
+
+  /**
+   * Returns the months in which today's definitions and sources give other rows than are stored.
+   */
+  public List<Difference> diff(RunOptions options) {
+    return call(
+        () -> {
+          RunScope scope = options.scope(graph());
+          return new Differ(graph(), sources, current.get(), answers())
+              .of(
+                  options.selection().requireNodes(graph()),
+                  scope.request().range(),
+                  scope.maxScan());
+        });
+  }
+
+  private ZoneId zone() {
+    return store.warehouse().settings().zone();
   }
 
   /** Takes a SELECT over the warehouse's tables and the project's views. */
@@ -73,7 +174,8 @@ public final class ProjectSnapshot implements AutoCloseable {
             Optional::empty,
             () -> plain.answer(select),
             () -> plain.asWritten(select),
-            () -> select));
+            () -> select,
+            Optional::empty));
   }
 
   /** Returns the fresh, stale, frozen and missing days of each selected node's tables. */

@@ -4,8 +4,6 @@ import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.LocatedText;
 import dev.cairn.model.MetricQuery;
-import dev.cairn.resolve.AdHocQuery;
-import dev.cairn.resolve.Resolver;
 import dev.cairn.resolve.TimeRange;
 import dev.cairn.text.Jinja;
 import dev.cairn.time.Times;
@@ -77,22 +75,24 @@ public record Query(
     return new Query(metrics, groupBy, where, start, end, orderBy, Optional.of(rows));
   }
 
-  AdHocQuery resolve(Resolver resolver, ZoneId zone) {
+  MetricQuery metricQuery() {
     Optional<Jinja> jinja =
         where.stream().flatMap(filter -> Jinja.inFilter(filter).stream()).findFirst();
     if (jinja.isPresent()) {
       throw new UserError(ErrorCode.INVALID_QUERY, jinja.get().refusal("A filter"));
     }
-    return resolver.question(
-        new MetricQuery(
-            LocatedText.ofNames(metrics),
-            LocatedText.ofNames(groupBy),
-            LocatedText.of(where),
-            LocatedText.ofNames(orderBy),
-            limit),
-        new TimeRange(
-            start.map(time -> Times.parse("The start time", time, zone)),
-            end.map(time -> Times.parseEnd("The end time", time, zone))));
+    return new MetricQuery(
+        LocatedText.ofNames(metrics),
+        LocatedText.ofNames(groupBy),
+        LocatedText.of(where),
+        LocatedText.ofNames(orderBy),
+        limit);
+  }
+
+  TimeRange range(ZoneId zone) {
+    return new TimeRange(
+        start.map(time -> Times.parse("The start time", time, zone)),
+        end.map(time -> Times.parseEnd("The end time", time, zone)));
   }
 
   private static List<String> plus(List<String> first, String... more) {

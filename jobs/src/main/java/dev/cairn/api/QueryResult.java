@@ -3,9 +3,11 @@ package dev.cairn.api;
 import dev.cairn.answer.Answer;
 import dev.cairn.answer.CachedAnswer;
 import dev.cairn.answer.TableChoice;
+import dev.cairn.model.CompleteThrough;
 import dev.cairn.platform.JavaValues;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.Session;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -23,7 +25,8 @@ public final class QueryResult {
       Supplier<Optional<CachedAnswer>> fastCache,
       Supplier<Answer> routed,
       Supplier<Answer> fromSources,
-      Supplier<String> sql) {}
+      Supplier<String> sql,
+      Supplier<Optional<CompleteThrough>> complete) {}
 
   private final ProjectSnapshot snapshot;
   private final Ways ways;
@@ -41,7 +44,9 @@ public final class QueryResult {
   /** Returns the same query as {@code --no-cache} answers it. */
   public QueryResult withoutCache() {
     return new QueryResult(
-        snapshot, new Ways(Optional::empty, ways.fromSources(), ways.fromSources(), ways.sql()));
+        snapshot,
+        new Ways(
+            Optional::empty, ways.fromSources(), ways.fromSources(), ways.sql(), ways.complete()));
   }
 
   public List<String> columns() {
@@ -74,6 +79,11 @@ public final class QueryResult {
                 .get()
                 .map(found -> List.of(found.table().toString()))
                 .orElseGet(() -> answer.get().read()));
+  }
+
+  /** Returns the last day that is complete in all its sources, if any of them declares one. */
+  public Optional<LocalDate> completeThrough() {
+    return snapshot.call(ways.complete()).map(CompleteThrough::day);
   }
 
   /** Returns whether each stored table that was considered is used, and why. */

@@ -23,7 +23,8 @@ public final class RunOptions {
     UPSTREAM,
     DROP_OUTDATED,
     ALLOW_LOSS,
-    ALLOW_LARGE
+    ALLOW_LARGE,
+    ADOPT
   }
 
   private final Selection selection;
@@ -95,12 +96,19 @@ public final class RunOptions {
           "--end-time %s is more than %d years ahead. Leave it out to go to the sources' last day."
               .formatted(end.get(), MAX_YEARS_AHEAD));
     }
+    if (flags.contains(Flag.ADOPT)
+        && (flags.contains(Flag.ALLOW_LOSS) || flags.contains(Flag.DROP_OUTDATED))) {
+      throw new UserError(
+          ErrorCode.INVALID_ARGUMENT,
+          "--adopt keeps every stored row, so it does not go with --allow-loss or --drop-outdated.");
+    }
     List<Node> chosen = selection.requireNodes(graph);
     return RunScope.of(
         graph,
         chosen,
         flags.contains(Flag.UPSTREAM) ? graph.withUpstream(chosen) : chosen,
         request(today),
-        flags.contains(Flag.ALLOW_LARGE) ? Long.MAX_VALUE : graph.warehouse().settings().maxScan());
+        flags.contains(Flag.ALLOW_LARGE) ? Long.MAX_VALUE : graph.warehouse().settings().maxScan(),
+        flags.contains(Flag.ADOPT));
   }
 }

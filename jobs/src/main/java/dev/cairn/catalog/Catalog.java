@@ -35,6 +35,9 @@ public interface Catalog {
   /** Returns the names of the tables in the same schema as {@code name}. */
   List<TableName> siblings(TableName name);
 
+  /** Returns the same name in each schema of its catalog. */
+  List<TableName> inEverySchema(TableName name);
+
   /** Returns the folder of the table's schema, whether it exists or not, if it can be reached. */
   Optional<Path> schemaFolder(TableName name);
 

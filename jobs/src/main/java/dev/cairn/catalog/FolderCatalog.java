@@ -6,6 +6,7 @@ import dev.cairn.model.TableName;
 import dev.cairn.platform.storage.ListedFile;
 import dev.cairn.platform.storage.Storage;
 import dev.cairn.table.TableFormat;
+import dev.cairn.text.SqlTokens.Kind;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -63,6 +64,14 @@ final class FolderCatalog implements Catalog {
     return storage.list(parent(name)).stream()
         .filter(ListedFile::folder)
         .map(folder -> name.sibling(folder.name()))
+        .toList();
+  }
+
+  @Override
+  public List<TableName> inEverySchema(TableName name) {
+    return storage.list(root).stream()
+        .filter(folder -> folder.folder() && !UNSAFE.matcher(folder.name()).matches())
+        .map(folder -> new TableName(List.of(folder.name(), name.table())))
         .toList();
   }
 

@@ -5,6 +5,7 @@ import static dev.cairn.text.Sql.quote;
 import dev.cairn.model.TableName;
 import dev.cairn.table.TableFormat;
 import dev.cairn.table.VersionedTable;
+import dev.cairn.text.SqlTokens.Kind;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.util.HashMap;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
 import org.apache.hadoop.security.AccessControlException;
@@ -118,6 +120,21 @@ final class SparkCatalog implements Catalog {
         .collectAsList()
         .stream()
         .map(row -> name.sibling(row.getString(1)))
+        .toList();
+  }
+
+  @Override
+  public List<TableName> inEverySchema(TableName name) {
+    List<String> catalog = name.parts().subList(0, Math.max(0, name.parts().size() - 2));
+    return warehouse
+        .session()
+        .sql("SHOW SCHEMAS" + (catalog.isEmpty() ? "" : " IN " + quote(catalog.get(0))))
+        .collectAsList()
+        .stream()
+        .flatMap(row -> TableName.parse(row.getString(0) + "." + quote(name.table())).stream())
+        .map(
+            found ->
+                new TableName(Stream.concat(catalog.stream(), found.parts().stream()).toList()))
         .toList();
   }
 

@@ -8,6 +8,7 @@ import dev.cairn.text.Sql;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 
 /** A table that serves Cairn as a whole, such as the history. A property gives its role. */
@@ -16,6 +17,7 @@ public record SystemTable(Warehouse warehouse, TableName name, String role) {
   public static final int FORMAT = 1;
 
   public static final String FORMAT_KEY = "cairn.format-version";
+  public static final String ENVIRONMENT_KEY = "cairn.environment";
   private static final String ROLE_KEY = "cairn.role";
   private static final Duration PAUSE = Duration.ofMillis(500);
   private static final int TRIES = 20;
@@ -44,7 +46,13 @@ public record SystemTable(Warehouse warehouse, TableName name, String role) {
   /** Creates the table from a query, and returns false if a rival was first. */
   public boolean create(String clauses, String query) {
     warehouse.catalog().createSchema(name);
-    String properties = Sql.properties(Map.of(FORMAT_KEY, String.valueOf(FORMAT), ROLE_KEY, role));
+    Map<String, String> labels =
+        new TreeMap<>(Map.of(FORMAT_KEY, String.valueOf(FORMAT), ROLE_KEY, role));
+    warehouse
+        .settings()
+        .sandbox()
+        .ifPresent(unused -> labels.put(ENVIRONMENT_KEY, warehouse.settings().environment()));
+    String properties = Sql.properties(labels);
     try {
       warehouse
           .session()

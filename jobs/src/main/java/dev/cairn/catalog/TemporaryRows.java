@@ -99,7 +99,7 @@ public final class TemporaryRows implements AutoCloseable {
   }
 
   private static TableName named(Warehouse warehouse, String table) {
-    return new TableName(List.of(table)).orIn(warehouse.settings().schema());
+    return new TableName(List.of(table)).orIn(warehouse.settings().systemSchema());
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.cairn.catalog;
 
 import dev.cairn.config.Settings;
+import dev.cairn.model.TableName;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.Platform;
 import dev.cairn.platform.RequestContext;
@@ -11,6 +12,7 @@ import dev.cairn.table.TableFormat;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -25,6 +27,7 @@ public final class Warehouse implements AutoCloseable {
   private final Lazy<Catalog> catalog;
   private final TemporaryRows scratch = new TemporaryRows(this);
   private final CatalogNames names = new CatalogNames();
+  private volatile UnaryOperator<TableName> locations = UnaryOperator.identity();
 
   /** Takes today from the clock of the calling thread's request, and keeps it past midnight. */
   public Warehouse(Platform platform, DamageReport damage) {
@@ -59,6 +62,15 @@ public final class Warehouse implements AutoCloseable {
 
   public CatalogNames names() {
     return names;
+  }
+
+  /** Returns the table that a definition's or a query's name stands for: a sandbox has its own. */
+  public TableName locate(TableName name) {
+    return locations.apply(name);
+  }
+
+  public void locateBy(UnaryOperator<TableName> project) {
+    locations = project;
   }
 
   public LocalDate today() {

@@ -1,11 +1,9 @@
 package dev.cairn.check;
 
-import static dev.cairn.text.Sql.literal;
 import static dev.cairn.text.Sql.quote;
-import static java.util.stream.Collectors.joining;
 
 import dev.cairn.catalog.TemporaryRows;
-import dev.cairn.compute.kernel.GroupBy;
+import dev.cairn.compute.RowComparison;
 import dev.cairn.error.UserError;
 import dev.cairn.freshness.Assessment;
 import dev.cairn.freshness.MaterializationAssessment;
@@ -22,13 +20,11 @@ import dev.cairn.plan.StaleDays;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.plan.TablePlan;
 import dev.cairn.platform.Failures;
-import dev.cairn.platform.JavaValues;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.resolve.SourceRelations;
 import dev.cairn.source.Sources;
 import dev.cairn.store.RowFilter;
-import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
 import dev.cairn.view.ViewAnalyzer;
 import dev.cairn.view.ViewQuery;
@@ -37,24 +33,14 @@ import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Stream;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.functions;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
 
 /**
  * Recomputes stored rows by the plain path, and compares. A table upstream that is behind is read
  * as an answer reads it, with the rows that are due.
  */
 public final class Verifier {
-  static final int EXAMPLES = 5;
-
-  /** Sums of floating-point numbers depend on the order of the rows. */
-  private static final double TOLERANCE = 1e-9;
 
   private final Graph graph;
   private final Preview alone;
@@ -64,8 +50,8 @@ public final class Verifier {
   /**
    * One table's verdict.
    *
-   * @param skipped held days that cannot be compared: their source has expired, their dimensions
-   *     are kept, or they wait for rows upstream that are too early to store
+   * @param skipped held days that cannot be compared: they are closed, their source has expired,
+   *     their dimensions are kept, or they wait for rows upstream that are too early to store
    * @param differing how many rows differ
    * @param days the days of those rows
    */
@@ -190,9 +176,14 @@ public final class Verifier {
     StaleDays kept = assessment.node().design().keeping(ledger.stale());
     DaySet asked =
         table.time().isPresent()
-            ? ledger.held().intersect(table.widen(assessment.plan().request().range()))
+            ? ledger.covered().intersect(table.widen(assessment.plan().request().range()))
             : ledger.held();
-    DaySet skipped = asked.intersect(table.widen(beyond.plus(kept.days()).plus(waiting)));
+    DaySet skipped =
+        asked.intersect(
+            table
+                .widen(
+                    beyond.plus(kept.days()).plus(waiting).plus(assessment.plan().closed().stale()))
+                .plus(table.narrow(assessment.plan().closed().days())));
     DaySet days = table.time().isEmpty() && !skipped.isEmpty() ? DaySet.NONE : asked.minus(skipped);
     if (days.isEmpty()) {
       return new Verdict(table.name(), days, asked, 0, days, List.of());
@@ -210,11 +201,18 @@ public final class Verifier {
                 .orElse("TRUE"));
     Dataset<Row> rebuilt = graph.warehouse().session().sql(table.query().sql(days, sources));
     try (TemporaryRows scratch = new TemporaryRows(graph.warehouse())) {
-      Dataset<Row> differing = scratch.cache(differences(table, stored, rebuilt));
+      Dataset<Row> differing =
+          scratch.cache(
+              RowComparison.differences(
+                  table.query().dimensions(), table.metrics(), stored, rebuilt));
       String day =
           table.time().map(time -> "date(" + quote(time.name()) + ")").orElse("date(NULL)");
       Row summary = differing.selectExpr("count(*)", "collect_set(" + day + ")").first();
-      List<String> examples = summary.getLong(0) == 0 ? List.of() : examples(table, differing);
+      List<String> examples =
+          summary.getLong(0) == 0
+              ? List.of()
+              : RowComparison.examples(
+                  table.query().dimensions(), differing, graph.warehouse().session().zone());
       return new Verdict(
           table.name(),
           days,
@@ -223,83 +221,5 @@ public final class Verifier {
           DaySet.of(summary.<LocalDate>getList(1)),
           examples);
     }
-  }
-
-  private List<String> examples(TableDesign table, Dataset<Row> differing) {
-    List<String> dimensions = table.query().dimensions().stream().map(Sql::quote).toList();
-    return differing
-        .orderBy(
-            Stream.concat(dimensions.stream(), Stream.of("__difference"))
-                .map(functions::col)
-                .toArray(Column[]::new))
-        .selectExpr("struct(" + String.join(", ", dimensions) + ")", "__difference")
-        .takeAsList(EXAMPLES)
-        .stream()
-        .map(
-            row ->
-                JavaValues.describe(row.getStruct(0), graph.warehouse().session().zone())
-                    + ": "
-                    + row.getString(1))
-        .toList();
-  }
-
-  /** Returns the dimensions of each row that differs, and how. */
-  private static Dataset<Row> differences(
-      TableDesign table, Dataset<Row> stored, Dataset<Row> rebuilt) {
-    List<String> dimensions = table.query().dimensions().stream().map(Sql::quote).toList();
-    String metrics =
-        table.columns().stream()
-            .map(column -> quote(column.name()))
-            .collect(joining(", ", "struct(", ")"));
-    Function<String, String[]> side =
-        name ->
-            Stream.concat(dimensions.stream(), Stream.of(metrics + " AS " + name))
-                .toArray(String[]::new);
-    Dataset<Row> paired =
-        GroupBy.aggregate(
-            GroupBy.stack(
-                List.of(
-                    stored.selectExpr(side.apply("__stored")),
-                    rebuilt.selectExpr(side.apply("__rebuilt")))),
-            dimensions,
-            List.of(
-                "count(__stored) AS __copies",
-                "first(__stored, TRUE) AS __stored",
-                "first(__rebuilt, TRUE) AS __rebuilt"));
-    String values =
-        table.columns().stream()
-            .map(
-                column ->
-                    difference(
-                        column.name(),
-                        "__stored." + quote(column.name()),
-                        "__rebuilt." + quote(column.name()),
-                        isFloating(rebuilt.schema().apply(column.name()).dataType())))
-            .collect(joining(", "));
-    String difference =
-        "CASE WHEN __copies = 0 THEN 'the row is missing' WHEN __copies > 1 THEN 'the row is stored more than once'"
-            + " WHEN __rebuilt IS NULL THEN 'the row should not be there' ELSE concat_ws('; ', %s) END AS __difference"
-                .formatted(values.isEmpty() ? "NULL" : values);
-    return paired
-        .selectExpr(
-            Stream.concat(dimensions.stream(), Stream.of(difference)).toArray(String[]::new))
-        .where("__difference != ''");
-  }
-
-  static boolean isFloating(DataType type) {
-    return type.equals(DataTypes.DoubleType) || type.equals(DataTypes.FloatType);
-  }
-
-  /** Returns SQL for words on how two values of a column differ, which is NULL if they do not. */
-  static String difference(String metric, String stored, String rebuilt, boolean floating) {
-    // Spark ranks NaN above Infinity, so the bound rules out both.
-    String close =
-        floating
-            ? (" OR (greatest(abs(%1$s), abs(%2$s)) < double('Infinity')"
-                    + " AND abs(%1$s - %2$s) <= %3$s * greatest(abs(%2$s), 1e-3))")
-                .formatted(stored, rebuilt, TOLERANCE)
-            : "";
-    return "IF(%1$s <=> %2$s%3$s, NULL, concat(%4$s, ' is ', coalesce(string(%1$s), 'NULL'), ', a rebuild gives ', coalesce(string(%2$s), 'NULL')))"
-        .formatted(stored, rebuilt, close, literal(metric));
   }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.cairn.catalog.TemporaryRows;
 import dev.cairn.catalog.Warehouse;
+import dev.cairn.compute.RowComparison;
 import dev.cairn.compute.kernel.GroupBy;
 import dev.cairn.freshness.ViewAssessment;
 import dev.cairn.plan.Reason;
@@ -80,7 +81,7 @@ final class ViewVerifier {
               .query()
               .reading(() -> differing.selectExpr("count(*)", "collect_set(__day)").first());
       List<String> examples =
-          differing.selectExpr("__row", "__difference").takeAsList(Verifier.EXAMPLES).stream()
+          differing.selectExpr("__row", "__difference").takeAsList(RowComparison.EXAMPLES).stream()
               .map(
                   row ->
                       JavaValues.describe(row.getStruct(0), design.zone())
@@ -107,7 +108,7 @@ final class ViewVerifier {
     List<String> floating = new ArrayList<>();
     for (StructField field : fields) {
       String name = quote(field.name());
-      if (Verifier.isFloating(field.dataType())) {
+      if (RowComparison.isFloating(field.dataType())) {
         floating.add(name);
       } else {
         exact.add(
@@ -135,7 +136,7 @@ final class ViewVerifier {
       totals.add("max(IF(__stored, %s, NULL)) AS __s%d".formatted(name, values.size()));
       totals.add("max(IF(__stored, NULL, %s)) AS __r%d".formatted(name, values.size()));
       values.add(
-          Verifier.difference(
+          RowComparison.difference(
               name, "__s" + values.size(), "__r" + values.size(), /* floating= */ true));
     }
     // The rounded numbers go first, so that noise in one column does not outrank the next.

@@ -68,10 +68,17 @@ abstract class BaseCommand implements Callable<Integer> {
   Map<String, String> overrides = new LinkedHashMap<>();
 
   @Option(
+      names = "--sandbox",
+      paramLabel = "SCHEMA",
+      order = 103,
+      description = "Put every write into this schema, and read its tables first.")
+  @Nullable String sandbox;
+
+  @Option(
       names = "--format",
       paramLabel = "FORMAT",
       order = 104,
-      description = "table, json or csv. Default: table")
+      description = "table, json, csv or markdown. Default: table")
   OutputFormat format = OutputFormat.TABLE;
 
   @Option(
@@ -154,6 +161,14 @@ abstract class BaseCommand implements Callable<Integer> {
       builder.config(config, readConfig(config));
     }
     overrides.forEach(builder::set);
+    if (sandbox != null) {
+      // A script whose variable is empty must not write to production.
+      if (sandbox.isBlank()) {
+        throw new UserError(
+            ErrorCode.INVALID_ARGUMENT, "--sandbox is empty. Give it the name of a schema.");
+      }
+      builder.set("cairn.sandbox", sandbox);
+    }
     return builder.build();
   }
 
@@ -221,6 +236,11 @@ abstract class BaseCommand implements Callable<Integer> {
 
   /** Prints {@code json} on one line, the grid as CSV, or {@code text} for people. */
   void print(JsonNode json, ResultTable resultTable, Supplier<String> text) {
+    print(json, resultTable, text, resultTable::markdown);
+  }
+
+  void print(
+      JsonNode json, ResultTable resultTable, Supplier<String> text, Supplier<String> markdown) {
     printed = true;
     summary.ifPresent(file -> file.result(json));
     out()
@@ -229,6 +249,7 @@ abstract class BaseCommand implements Callable<Integer> {
               case TABLE -> text.get();
               case JSON -> Json.write(json) + "\n";
               case CSV -> resultTable.csv();
+              case MARKDOWN -> markdown.get();
             });
     out().flush();
   }
@@ -236,7 +257,18 @@ abstract class BaseCommand implements Callable<Integer> {
   /** Prints a query's rows. */
   void print(QueryResult result) {
     ResultTable resultTable = ResultTable.of(result);
-    print(resultTable.json().putPOJO("read", result.tablesRead()), resultTable);
+    if (format != OutputFormat.JSON) {
+      result
+          .completeThrough()
+          .ifPresent(day -> err().println("The sources are complete through " + day + "."));
+    }
+    print(json(result), resultTable);
+  }
+
+  static ObjectNode json(QueryResult result) {
+    ObjectNode json = ResultTable.of(result).json().putPOJO("read", result.tablesRead());
+    result.completeThrough().ifPresent(day -> json.put("complete_through", day.toString()));
+    return json;
   }
 
   /** Prints what became of each stored table, and then some text under its name. */

@@ -47,6 +47,11 @@ final class DemoCommand extends BaseCommand {
 
   @Override
   int run(Cairn cairn, ProjectSnapshot snapshot) {
+    if (sandbox != null) {
+      throw new UserError(
+          ErrorCode.INVALID_ARGUMENT,
+          "demo makes a warehouse of its own, so it does not go with --sandbox.");
+    }
     String home = dir + "/warehouse";
     try (ProjectSnapshot own = open(Optional.of(home)).snapshot()) {
       Warehouse warehouse = own.store().warehouse();

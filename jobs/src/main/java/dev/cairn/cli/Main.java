@@ -30,6 +30,8 @@ public final class Main {
           PlanCommand.class,
           StatusCommand.class,
           VerifyCommand.class,
+          DiffCommand.class,
+          ChangesCommand.class,
           GraphCommand.class,
           QueryCommand.class,
           SqlCommand.class,
@@ -42,6 +44,7 @@ public final class Main {
           HistoryCommand.class,
           ReportCommand.class,
           MaintainCommand.class,
+          ForgetCommand.class,
           DemoCommand.class,
           CommandLine.HelpCommand.class);
 

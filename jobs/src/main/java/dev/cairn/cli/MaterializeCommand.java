@@ -39,6 +39,11 @@ final class MaterializeCommand extends BaseCommand {
   @Option(names = "--watch", description = "Stay up, and refresh whenever a source commits.")
   boolean watch;
 
+  @Option(
+      names = "--adopt",
+      description = "The changed definitions mean the same: compare, and keep every stored row.")
+  boolean adopt;
+
   /** Set in the process that {@code --detach} starts. */
   @Option(names = "--run-id", hidden = true)
   @Nullable String detachedAs;
@@ -54,7 +59,13 @@ final class MaterializeCommand extends BaseCommand {
           ErrorCode.INVALID_ARGUMENT,
           "--watch refreshes what changed. Run --force once, without it.");
     }
-    RunOptions options = flags.options(snapshot);
+    if (watch && adopt) {
+      throw new UserError(
+          ErrorCode.INVALID_ARGUMENT,
+          "--watch refreshes what changed. Run --adopt once, without it.");
+    }
+    RunOptions options =
+        adopt ? flags.options(snapshot).with(RunOptions.Flag.ADOPT) : flags.options(snapshot);
     if (detach && detachedAs == null) {
       // A mistake shows now, and not in the other process's log.
       var unused = snapshot.nodes(options);

@@ -4,5 +4,6 @@ package dev.cairn.cli;
 enum OutputFormat {
   TABLE,
   JSON,
-  CSV
+  CSV,
+  MARKDOWN
 }

@@ -30,6 +30,22 @@ final class PlanCommand extends BaseCommand {
                 err()
                     .println(
                         planned.node().name() + ": a mirror is behind, and a run catches it up."));
+    plans.stream()
+        .map(Assessment::node)
+        .forEach(
+            node ->
+                snapshot
+                    .graph()
+                    .destination(node)
+                    .ifPresent(
+                        place ->
+                            err()
+                                .println(
+                                    "%s: a run first copies %s to %s, and does its work there."
+                                        .formatted(
+                                            node.name(),
+                                            node.nodeStorage().wide(),
+                                            place.wide()))));
     ObjectNode json = Json.object();
     json.putArray("materializations")
         .addAll(plans.stream().map(planned -> PlanOutput.of(planned).json()).toList());

@@ -72,6 +72,11 @@ final class PlanReport implements PlanOutput {
                 .toList())
         .putPOJO("stale", marks(plan.leftStale()))
         .putPOJO("frozen", ranges(plan.wide().frozen()))
+        .putPOJO("closed", ranges(plan.closed().days().intersect(plan.wide().ledger().held())))
+        .putPOJO("drift", ranges(plan.closed().changedDays().plus(plan.closed().stale())))
+        .put(
+            "complete_through",
+            plan.complete().map(complete -> complete.day().toString()).orElse(null))
         .putPOJO("dropped", assessment.obsolete())
         .putPOJO("rows_without_time", plan.rowsWithoutTime())
         .putPOJO(
@@ -166,19 +171,45 @@ final class PlanReport implements PlanOutput {
                           .formatted(name, table.table().grain().label(), period)));
       if (!table.unbuildable().isEmpty()) {
         notes.add(
-            "%s cannot hold %s: that reads days which expired before they were stored."
+            "%s cannot hold %s: that reads days which expired, or were closed and have changed, before they were stored."
                 .formatted(name, table.unbuildable()));
       }
       DaySet held =
           plan.request().force()
               ? table.frozen()
               : plan.design().due(table.ledger().stale()).days().intersect(table.frozen());
+      held = held.minus(plan.closed().days());
       if (held.overlaps(plan.request().range())) {
         notes.add(
             "%s: %s is frozen and stays as it is."
                 .formatted(name, held.intersect(plan.request().range())));
       }
     }
+    DaySet drift = plan.closed().changedDays().plus(plan.closed().stale());
+    if (!drift.isEmpty()) {
+      notes.add(
+          "%s: the sources have changed on closed days (%s), which stay as they are. cairn diff shows by how much."
+              .formatted(plan.design().wide().name(), drift));
+    } else if (plan.request().force() && plan.closed().days().overlaps(plan.request().range())) {
+      notes.add(
+          "%s: the days through %s are closed and stay as they are."
+              .formatted(plan.design().wide().name(), plan.closed().days().last()));
+    }
+    plan.complete()
+        .filter(
+            complete ->
+                !plan.waiting().isEmpty()
+                    || plan.request().end().filter(complete.day()::isBefore).isPresent())
+        .ifPresent(
+            complete ->
+                notes.add(
+                    "%s, so %s waits there.".formatted(complete, plan.design().wide().name())));
+    plan.endingEarly()
+        .forEach(
+            (source, last) ->
+                notes.add(
+                    "Source '%s' ends on %s, before another source of %s. If its later days are still to come, give it complete_through."
+                        .formatted(source, last, plan.design().wide().name())));
     plan.rowsWithoutTime()
         .forEach(
             (source, count) ->

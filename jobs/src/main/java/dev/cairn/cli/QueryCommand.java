@@ -55,6 +55,12 @@ final class QueryCommand extends BaseCommand {
   boolean noCache;
 
   @Option(
+      names = "--as-of",
+      paramLabel = "RUN|TIME",
+      description = "Answer as the stored tables held it after that run, or at that time.")
+  @Nullable String asOf;
+
+  @Option(
       names = "--batch",
       paramLabel = "FILE",
       description = "Answer one JSON request a line, with one JSON answer a line.")
@@ -103,7 +109,7 @@ final class QueryCommand extends BaseCommand {
   }
 
   private QueryResult ask(ProjectSnapshot snapshot, Query query) {
-    QueryResult result = snapshot.query(query);
+    QueryResult result = asOf == null ? snapshot.query(query) : snapshot.queryAsOf(query, asOf);
     return noCache ? result.withoutCache() : result;
   }
 
@@ -122,8 +128,7 @@ final class QueryCommand extends BaseCommand {
         requests.replaceFirst("^\uFEFF", "").lines().filter(text -> !text.isBlank()).toList()) {
       JsonNode json;
       try {
-        QueryResult result = ask(snapshot, BatchLine.parse(line));
-        json = ResultTable.of(result).json().putPOJO("read", result.tablesRead());
+        json = json(ask(snapshot, BatchLine.parse(line)));
       } catch (Exception e) {
         // Scala throws checked exceptions without declaring them.
         json = errorJson(e, platform.settings().secrets()::redact);

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,6 +33,10 @@ record ResultTable(List<String> columns, List<List<@Nullable Object>> rows) {
   /** Where a comma is the decimal mark, spreadsheets split a line at semicolons or tabs instead. */
   private static final Pattern FORMULA_INSIDE =
       Pattern.compile("(?<=[;\\t])(?=[ \"]*([=+@]|-(?![0-9. ]*(;|\\z))))");
+
+  /** An underscore within a word is no emphasis. */
+  private static final Pattern MARKUP =
+      Pattern.compile("[\\\\`*\\[\\]<>&|~@#$!]|:(?=//)|(?<![\\p{L}\\p{N}_])_|_(?![\\p{L}\\p{N}_])");
 
   private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
 
@@ -74,6 +79,36 @@ record ResultTable(List<String> columns, List<List<@Nullable Object>> rows) {
     return Stream.<List<? extends @Nullable Object>>concat(Stream.of(columns), rows.stream())
         .map(row -> row.stream().map(ResultTable::field).collect(joining(",", "", "\n")))
         .collect(joining());
+  }
+
+  /**
+   * Values stay text: every sign that Markdown, HTML or a mention is made of is written as an
+   * entity.
+   */
+  String markdown() {
+    Stream<String> rule =
+        Stream.of(
+            IntStream.range(0, columns.size())
+                .mapToObj(
+                    i ->
+                        rows.stream().anyMatch(row -> row.get(i) instanceof Number) ? "--:" : "---")
+                .collect(joining("|", "|", "|\n")));
+    Function<List<? extends @Nullable Object>, String> line =
+        row ->
+            row.stream()
+                .map(
+                    value ->
+                        value instanceof Number
+                            ? text(value)
+                            : escaped(value == null ? "" : cell(value)))
+                .collect(joining(" | ", "| ", " |\n"));
+    return Stream.of(Stream.of(line.apply(columns)), rule, rows.stream().map(line))
+        .flatMap(lines -> lines)
+        .collect(joining());
+  }
+
+  static String escaped(String text) {
+    return MARKUP.matcher(text).replaceAll(sign -> "&#" + (int) sign.group().charAt(0) + ";");
   }
 
   String table() {

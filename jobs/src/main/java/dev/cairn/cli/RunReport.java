@@ -1,11 +1,15 @@
 package dev.cairn.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cairn.api.RunResult;
 import dev.cairn.config.Secrets;
 import dev.cairn.freshness.Assessment;
+import dev.cairn.graph.MaterializationNode;
 import dev.cairn.model.TableName;
+import dev.cairn.refresh.MovedValues;
 import dev.cairn.refresh.Outcome;
 import dev.cairn.text.Json;
 import dev.cairn.text.NumberFormats;
@@ -31,6 +35,21 @@ record RunReport(RunResult result, Secrets secrets) {
               .map(planned -> PlanOutput.of(planned).json())
               .orElseGet(() -> PlanOutput.json(outcome.node()));
       reports.add(own.put("outcome", outcome.label()).put("rows", outcome.totalRows()));
+      if (outcome.node() instanceof MaterializationNode) {
+        ArrayNode largest =
+            own.putObject("moved").put("values", outcome.moved().count()).putArray("largest");
+        outcome
+            .moved()
+            .largest()
+            .forEach(
+                move ->
+                    largest
+                        .addObject()
+                        .put("metric", move.metric())
+                        .putPOJO("dimensions", Json.plain(move.dimensions()))
+                        .putPOJO("old", Json.plain(move.old()))
+                        .putPOJO("new", Json.plain(move.now())));
+      }
       if (!outcome.notes().isEmpty()) {
         own.putPOJO("notes", notes(outcome));
       }
@@ -69,7 +88,24 @@ record RunReport(RunResult result, Secrets secrets) {
             ? (worked() || result.mirrored() ? "Done in %s.\n" : "Nothing to do. Checked in %s.\n")
                 .formatted(NumberFormats.time(result.took()))
             : "";
-    return (worked() ? resultTable().table() : "") + closing;
+    return (worked() ? resultTable().table() : "")
+        + result.outcomes().stream().map(RunReport::moves).collect(joining())
+        + closing;
+  }
+
+  private static String moves(Outcome outcome) {
+    MovedValues moved = outcome.moved();
+    return moved.count() == 0
+        ? ""
+        : "%s: %s moved.\n"
+                .formatted(
+                    outcome.node().name(), NumberFormats.count(moved.count(), "published value"))
+            + moved.largest().stream()
+                .map(
+                    move ->
+                        "  %s: %s -> %s at %s\n"
+                            .formatted(move.metric(), move.old(), move.now(), move.dimensions()))
+                .collect(joining());
   }
 
   List<String> notes() {

@@ -11,6 +11,7 @@ import dev.cairn.error.UserError;
 import dev.cairn.freshness.Assessment;
 import dev.cairn.freshness.Status;
 import dev.cairn.graph.Node;
+import dev.cairn.model.CompleteThrough;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.DayStatuses;
 import dev.cairn.store.History;
@@ -36,7 +37,7 @@ import picocli.CommandLine.Option;
     description = "Show each table's fresh, stale and frozen days, the lock and the last run.")
 final class StatusCommand extends BaseCommand {
   private static final List<String> COLUMNS =
-      List.of("table", "held", "fresh", "stale", "frozen", "missing", "calendar");
+      List.of("table", "held", "fresh", "stale", "frozen", "closed", "missing", "calendar");
 
   @Mixin SelectionFlags selection = new SelectionFlags();
 
@@ -53,7 +54,11 @@ final class StatusCommand extends BaseCommand {
     ObjectNode json = Json.object();
     ArrayNode reports = json.putArray("materializations");
     List<List<@Nullable Object>> rows = new ArrayList<>();
-    StringJoiner text = new StringJoiner("\n", "", "\n# fresh   ! stale   * frozen   . missing\n");
+    StringJoiner text =
+        new StringJoiner(
+            "\n",
+            "",
+            "\n# fresh   ! stale   * frozen   = closed   % closed, and differs   ~ waiting   . missing\n");
     for (Status status : all.stream().filter(one -> !one.calendars().isEmpty()).toList()) {
       Assessment planned = status.planned();
       Node target = planned.node();
@@ -68,9 +73,19 @@ final class StatusCommand extends BaseCommand {
               .putPOJO("last_run", last.orElse(null))
               .putPOJO("refusals", refusals.stream().map(Refusal::message).toList())
               .putPOJO("refusal_codes", refusals.stream().map(Refusal::code).toList())
-              .putPOJO("waiting", PlanReport.ranges(status.waiting()));
+              .putPOJO("waiting", PlanReport.ranges(status.waiting()))
+              .put(
+                  "complete_through",
+                  planned.complete().map(complete -> complete.day().toString()).orElse(null))
+              .put("waits_for", planned.complete().map(CompleteThrough::source).orElse(null));
       List<DayStatuses> calendars = List.copyOf(status.calendars().values());
-      DaySet span = calendars.get(0).held().plus(calendars.get(0).missing()).hull();
+      DaySet span =
+          calendars
+              .get(0)
+              .held()
+              .plus(calendars.get(0).missing())
+              .plus(calendars.get(0).waiting())
+              .hull();
       List<List<@Nullable Object>> own = new ArrayList<>();
       for (int i = 0; i < calendars.size(); i++) {
         own.add(
@@ -99,6 +114,21 @@ final class StatusCommand extends BaseCommand {
                           .formatted(
                               mark.days(),
                               PlanReport.because(mark.reason(), List.of(mark.source())))));
+      if (!calendars.get(0).drift().isEmpty()) {
+        part.append(
+            "The sources differ from what was closed: %s. cairn diff shows by how much.\n"
+                .formatted(calendars.get(0).drift()));
+      }
+      planned
+          .complete()
+          .ifPresent(
+              complete ->
+                  part.append(complete)
+                      .append(
+                          calendars.get(0).waiting().isEmpty()
+                              ? ""
+                              : ", so these days wait: " + calendars.get(0).waiting())
+                      .append(".\n"));
       status.note().ifPresent(note -> part.append(note).append('\n'));
       refusals.forEach(
           refusal ->
@@ -127,6 +157,9 @@ final class StatusCommand extends BaseCommand {
         .putPOJO("stale", PlanReport.marks(days.stale()))
         .putPOJO("frozen", PlanReport.ranges(days.frozen()))
         .putPOJO("missing", PlanReport.ranges(days.missing()))
+        .putPOJO("closed", PlanReport.ranges(days.closed()))
+        .putPOJO("drift", PlanReport.ranges(days.drift()))
+        .putPOJO("waiting", PlanReport.ranges(days.waiting()))
         .put("calendar", line);
     return ResultTable.row(
         table.toString(),
@@ -134,6 +167,7 @@ final class StatusCommand extends BaseCommand {
         days.fresh().size(),
         days.stale().days().size(),
         days.frozen().size(),
+        days.closed().size(),
         days.missing().size(),
         line);
   }

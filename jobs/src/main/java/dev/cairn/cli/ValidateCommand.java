@@ -7,6 +7,7 @@ import dev.cairn.check.SourceCheck;
 import dev.cairn.check.ViewCheck;
 import dev.cairn.definitions.Definitions;
 import dev.cairn.error.ErrorCode;
+import dev.cairn.error.UserError;
 import dev.cairn.graph.Graph;
 import dev.cairn.model.Project;
 import dev.cairn.resolve.Resolver;
@@ -35,6 +36,11 @@ final class ValidateCommand extends BaseCommand {
     ViewCheck.offline(graph).stream()
         .filter(problem -> !problems.contains(problem))
         .forEach(problems::add);
+    graph
+        .materializations()
+        .forEach(
+            target ->
+                target.design().closesTooEarly(graph.warehouse().today()).ifPresent(problems::add));
     if (problems.isEmpty() && project.models().isEmpty() && project.views().isEmpty()) {
       problems.add(
           "%s defines no source. Add a data_source or a semantic model.".formatted(definitions));
@@ -44,6 +50,18 @@ final class ValidateCommand extends BaseCommand {
       problems.addAll(ViewCheck.problems(graph, sources));
       if (problems.isEmpty()) {
         problems.addAll(SourceCheck.problems(sources, project, resolver));
+        project.models().stream()
+            .flatMap(model -> model.source().completeness().stream())
+            .distinct()
+            .filter(rule -> rule.query().isPresent())
+            .forEach(
+                rule -> {
+                  try {
+                    var unused = snapshot.sources().completeThrough(rule);
+                  } catch (UserError e) {
+                    problems.add(e.getMessage());
+                  }
+                });
       }
     }
     problems.replaceAll(cairn.platform().settings().secrets()::redact);

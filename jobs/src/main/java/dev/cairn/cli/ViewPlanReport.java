@@ -94,6 +94,10 @@ final class ViewPlanReport implements PlanOutput {
     plan.ifPresent(
         known -> {
           String name = planned.node().name();
+          known
+              .complete()
+              .filter(unused -> !known.waiting().isEmpty())
+              .ifPresent(complete -> notes.add("%s, so %s waits there.".formatted(complete, name)));
           boolean appends = known.design().mode() == ViewDesign.Mode.APPEND;
           StaleDays untimed =
               known

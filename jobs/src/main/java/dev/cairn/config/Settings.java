@@ -29,6 +29,9 @@ import org.apache.hadoop.fs.Path;
 
 /** The documented defaults, under a configuration file, under {@code --set}. */
 public final class Settings {
+  /** What the environment of a sandbox starts with. */
+  public static final String SANDBOX_ENVIRONMENT = "sandbox ";
+
   /** The sections whose keys are not Cairn's to know. */
   private static final List<String> OPEN =
       List.of("cairn.secrets.", "cairn.bigquery.", "cairn.openlineage.");
@@ -145,6 +148,12 @@ public final class Settings {
   private Settings checked() {
     require("schema", "a schema's name", () -> isSchema(config.getString("cairn.schema")));
     require("dbt-schema", "a schema's name", () -> dbtSchema().isBlank() || isSchema(dbtSchema()));
+    require(
+        "sandbox",
+        "a schema's name",
+        () ->
+            config.getString("cairn.sandbox").isEmpty()
+                || isSchema(config.getString("cairn.sandbox")));
     require("environment", "a name, such as dev or prod", () -> !environment().isBlank());
     require("time-zone", "a zone such as UTC or Europe/Amsterdam", () -> !zone().getId().isEmpty());
     require(
@@ -211,8 +220,29 @@ public final class Settings {
     return TableName.parse(config.getString("cairn.schema") + ".t").orElseThrow().namespace();
   }
 
+  /** A sandbox is an environment of its own, so that it may write no table of another. */
   public String environment() {
-    return config.getString("cairn.environment");
+    return sandbox()
+        .map(schema -> SANDBOX_ENVIRONMENT + String.join(".", schema).toLowerCase(Locale.ROOT))
+        .orElse(config.getString("cairn.environment"));
+  }
+
+  /**
+   * Returns the parts of the sandbox's name, which is in the catalog of {@link #schema} unless it
+   * names one.
+   */
+  public Optional<List<String>> sandbox() {
+    return Optional.of(config.getString("cairn.sandbox"))
+        .filter(name -> !name.isEmpty())
+        .map(name -> TableName.parse(name + ".t").orElseThrow().namespace())
+        .map(
+            parts ->
+                parts.size() < schema().size() ? List.of(schema().get(0), parts.get(0)) : parts);
+  }
+
+  /** Returns the schema of the history, and of whatever else belongs to no one node. */
+  public List<String> systemSchema() {
+    return sandbox().orElseGet(this::schema);
   }
 
   public ZoneId zone() {

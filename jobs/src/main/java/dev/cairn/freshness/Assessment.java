@@ -6,6 +6,7 @@ import dev.cairn.graph.Graph;
 import dev.cairn.graph.MaterializationNode;
 import dev.cairn.graph.Node;
 import dev.cairn.graph.ViewNode;
+import dev.cairn.model.CompleteThrough;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.DayStatuses;
 import dev.cairn.plan.InputInspector;
@@ -115,6 +116,11 @@ public sealed interface Assessment
 
   /** Returns the state of each table's days, given a request without a range. */
   Map<TableName, DayStatuses> calendars();
+
+  /** Returns the day at which its tables stop, if a source declares one. */
+  default Optional<CompleteThrough> complete() {
+    return Optional.empty();
+  }
 
   /** Returns the refusal of work that no start bounds, if it is too large. */
   static Optional<Refusal> tooLarge(String name, long unbounded, long maxScan) {

@@ -46,7 +46,11 @@ final class ExistingTables {
     List<TableName> wanted = target.design().allTables();
     wanted.forEach(
         name -> target.nodeStorage().open(name).ifPresent(table -> tables.put(name, table)));
-    this.leftOver = target.nodeStorage().tablesBut(wanted);
+    this.leftOver =
+        target
+            .nodeStorage()
+            .tablesBut(
+                Stream.concat(wanted.stream(), Stream.of(target.design().changesTable())).toList());
   }
 
   Optional<StoredTable> table(TableName name) {

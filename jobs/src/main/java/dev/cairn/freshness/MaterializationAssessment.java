@@ -5,6 +5,7 @@ import dev.cairn.error.ErrorCode;
 import dev.cairn.error.Refusal;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.MaterializationNode;
+import dev.cairn.model.CompleteThrough;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.ComputeStep;
 import dev.cairn.plan.CustomPeriods;
@@ -154,13 +155,21 @@ public final class MaterializationAssessment implements Assessment {
   }
 
   @Override
+  public Optional<CompleteThrough> complete() {
+    return plan().complete();
+  }
+
+  @Override
   public boolean redefined() {
     return plan().tables().stream().anyMatch(table -> table.migration().isPresent());
   }
 
   @Override
   public boolean hasUnstoredDays() {
-    return plan().sourceDays().overlaps(DaySet.from(plan().request().today().plusDays(1)));
+    return plan()
+        .sourceDays()
+        .intersect(CompleteThrough.days(plan().complete()))
+        .overlaps(DaySet.from(plan().request().today().plusDays(1)));
   }
 
   /** Returns the ledger of what a table holds, before the changes of the sources are marked. */
@@ -217,7 +226,8 @@ public final class MaterializationAssessment implements Assessment {
                     table.table().name(),
                     table
                         .computed()
-                        .intersect(held.equals(DaySet.ALL) ? plan().sourceDays() : held)));
+                        .intersect(
+                            held.hasUntimed() ? plan().sourceDays().intersect(held) : held)));
     return written;
   }
 
@@ -237,6 +247,10 @@ public final class MaterializationAssessment implements Assessment {
   /** Returns the plan that there would be if no file were lost or damaged. */
   public Plan undamagedPlan() {
     return undamaged.get();
+  }
+
+  public SourceInspector inspector() {
+    return inspector;
   }
 
   public CustomPeriods periods() {
@@ -317,7 +331,11 @@ public final class MaterializationAssessment implements Assessment {
     List<Refusal> refusals = new ArrayList<>(plan().refusals());
     for (StoredTable table : existingTables.leftOver()) {
       DaySet frozen =
-          table.ledger().map(Ledger::held).orElse(DaySet.ALL).intersect(plan().expired());
+          table
+              .ledger()
+              .map(Ledger::held)
+              .orElse(DaySet.ALL)
+              .intersect(plan().expired().plus(plan().closed().days()));
       if (!frozen.isEmpty()
           && !TableNames.isStaging(table.name())
           && !plan().request().allowLoss()) {

@@ -8,8 +8,9 @@ import dev.cairn.time.DaySet;
  *
  * @param outside days before or after the request's range that something downstream is about to
  *     read
+ * @param adopt whether a changed definition is said to mean the same
  */
-public record NodeRequest(PlanRequest request, DaySet outside) {
+public record NodeRequest(PlanRequest request, DaySet outside, boolean adopt) {
   /** Returns the request with those days in its range, unless that would force them too. */
   PlanRequest widened() {
     return request.force() ? request : request.reaching(outside);
@@ -17,6 +18,6 @@ public record NodeRequest(PlanRequest request, DaySet outside) {
 
   /** Returns a node's request when nothing downstream needs more days of it. */
   public static NodeRequest of(PlanRequest request) {
-    return new NodeRequest(request, DaySet.NONE);
+    return new NodeRequest(request, DaySet.NONE, /* adopt= */ false);
   }
 }

@@ -45,7 +45,10 @@ public final class NodeRequests {
   }
 
   public NodeRequest of(Node node) {
-    return new NodeRequest(scope.requestFor(node), outside.getOrDefault(node.name(), DaySet.NONE));
+    return new NodeRequest(
+        scope.requestFor(node),
+        outside.getOrDefault(node.name(), DaySet.NONE),
+        scope.adopt() && scope.forced().contains(node.name()));
   }
 
   private void passUp(Node node) {

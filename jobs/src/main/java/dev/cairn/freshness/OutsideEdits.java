@@ -23,7 +23,7 @@ import java.util.Optional;
 /**
  * Finds what someone else has changed in one of Cairn's tables, by looking at it as at a source.
  */
-final class OutsideEdits {
+public final class OutsideEdits {
   private OutsideEdits() {}
 
   /**
@@ -32,7 +32,8 @@ final class OutsideEdits {
    *
    * @param day SQL for a row's day, if the rows have one
    */
-  static DaySet days(Warehouse warehouse, Node node, StoredTable table, Optional<String> day) {
+  public static DaySet days(
+      Warehouse warehouse, Node node, StoredTable table, Optional<String> day) {
     if (table.ledger().isEmpty()) {
       return DaySet.ALL;
     }

@@ -15,10 +15,8 @@ import dev.cairn.source.UniqueKeyCheck;
 import dev.cairn.store.RowFilter;
 import dev.cairn.store.StoredTable;
 import dev.cairn.store.TypeReconciler;
-import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -67,22 +65,8 @@ final class PendingTable {
             .time()
             .map(time -> RowFilter.onDays(time.name(), time.grain(), staying).sql())
             .orElse(plan.written().isEmpty() ? "TRUE" : "FALSE");
-    Dataset<Row> kept = stored.get().files().where(condition).selectExpr(storedColumns());
+    Dataset<Row> kept = stored.get().files().where(condition).selectExpr(plan.storedColumns());
     return plan.written().isEmpty() ? kept : TypeReconciler.stack(kept, due);
-  }
-
-  /** A metric may be stored under an earlier name, or not at all. */
-  private String[] storedColumns() {
-    Stream<String> metrics =
-        table.columns().stream()
-            .map(
-                column ->
-                    "%s AS %s"
-                        .formatted(
-                            plan.ledger().nameOf(column.hash()).map(Sql::quote).orElse("NULL"),
-                            Sql.quote(column.name())));
-    return Stream.concat(table.query().dimensions().stream().map(Sql::quote), metrics)
-        .toArray(String[]::new);
   }
 
   private void requireSourcesSuffice() {
@@ -100,7 +84,7 @@ final class PendingTable {
           "%s is behind, and what is due in it needs %s that only a run can merge. Run materialize --name %s%s first."
               .formatted(
                   table.name(),
-                  expired ? "expired days" : "kept dimension values",
+                  expired ? "expired or closed days" : "kept dimension values",
                   assessment.node().name(),
                   whole.request().end().map(end -> " --end-time " + end).orElse("")));
     }

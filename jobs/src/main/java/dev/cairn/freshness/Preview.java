@@ -74,7 +74,9 @@ public final class Preview {
 
   /** Returns the days of a node's table on which rows may differ from what is stored. */
   public DaySet changed(Node node, TableName table) {
-    return answering.isPresent() ? state(node).changedForAnswer(table) : state(node).changed(table);
+    return answering.isPresent()
+        ? state(node).changedForAnswer(graph.locate(table))
+        : state(node).changed(graph.locate(table));
   }
 
   /** Plans one node, with what the nodes that were planned before would change. */
@@ -150,7 +152,7 @@ public final class Preview {
                 table ->
                     producer(table).stream()
                         .flatMap(upstream -> upstream.written().entrySet().stream())
-                        .filter(own -> own.getKey().sameAs(table))
+                        .filter(own -> own.getKey().sameAs(graph.locate(table)))
                         .map(Map.Entry::getValue)));
   }
 

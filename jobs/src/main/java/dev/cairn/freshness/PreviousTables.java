@@ -27,6 +27,7 @@ public final class PreviousTables {
     List<TableName> named =
         graph.project().materializations().stream()
             .map(one -> one.table(graph.warehouse().settings().schema()))
+            .flatMap(table -> Stream.of(table, graph.locate(table)))
             .toList();
     return Stream.concat(
             graph.warehouse().catalog().siblings(wide).stream(), earlier(graph.store(), target))
@@ -63,8 +64,8 @@ public final class PreviousTables {
         .filter(name -> !name.contains("."))
         .map(
             name ->
-                ("%s, which no definition names any more, holds expired days or kept dimension values of the same facts (%s)."
-                        + " %s would start without them. Define '%s' with that table again, or accept the loss with materialize --allow-loss.")
+                ("%s, which no definition names any more, holds expired or closed days or kept dimension values of the same facts (%s)."
+                        + " %s would start without them. Give it renamed_from: %s, with --adopt if its definition has changed too, or define that table again, or accept the loss with materialize --allow-loss.")
                     .formatted(table, days, target.nodeStorage().wide(), name));
   }
 }

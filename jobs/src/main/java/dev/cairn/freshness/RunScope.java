@@ -12,8 +12,10 @@ import java.util.stream.Collectors;
  *
  * @param nodes those that were asked for and all that they read, each after what it reads
  * @param forced the names of those that --force is meant for
+ * @param adopt whether their changed definitions are said to mean the same
  */
-public record RunScope(List<Node> nodes, PlanRequest request, Set<String> forced, long maxScan) {
+public record RunScope(
+    List<Node> nodes, PlanRequest request, Set<String> forced, long maxScan, boolean adopt) {
   public RunScope {
     nodes = List.copyOf(nodes);
     forced = Set.copyOf(forced);
@@ -24,12 +26,18 @@ public record RunScope(List<Node> nodes, PlanRequest request, Set<String> forced
    * {@code forced} ones.
    */
   public static RunScope of(
-      Graph graph, List<Node> chosen, List<Node> forced, PlanRequest request, long maxScan) {
+      Graph graph,
+      List<Node> chosen,
+      List<Node> forced,
+      PlanRequest request,
+      long maxScan,
+      boolean adopt) {
     return new RunScope(
         graph.withUpstream(chosen),
         request,
         forced.stream().map(Node::name).collect(Collectors.toSet()),
-        maxScan);
+        maxScan,
+        adopt);
   }
 
   /** Forcing and the permissions to lose rows apply only to the forced nodes. */

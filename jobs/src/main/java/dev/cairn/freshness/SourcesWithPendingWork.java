@@ -5,6 +5,7 @@ import dev.cairn.error.Refusal;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.MaterializationNode;
 import dev.cairn.graph.Node;
+import dev.cairn.model.Completeness;
 import dev.cairn.model.Position;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
@@ -13,6 +14,7 @@ import dev.cairn.resolve.SourceRelations;
 import dev.cairn.source.Sources;
 import dev.cairn.time.DaySet;
 import dev.cairn.view.ViewQuery;
+import java.time.LocalDate;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -32,7 +34,7 @@ public final class SourcesWithPendingWork implements SourceRelations {
   public SourcesWithPendingWork(Graph graph, Sources stored) {
     this.graph = graph;
     this.preview = new Preview(graph, stored, Optional.of(this));
-    this.patched = stored.with(table -> behind(table).map(node -> rows(node, table)));
+    this.patched = stored.with(table -> behind(table).map(node -> rows(node, graph.locate(table))));
   }
 
   /** Returns a materialization's state, with what is due upstream counted as stale in it. */
@@ -64,9 +66,9 @@ public final class SourcesWithPendingWork implements SourceRelations {
     Catalog catalog = graph.warehouse().catalog();
     boolean differs =
         isBehind(table)
-            || (catalog.find(table).flatMap(Catalog.Entry::table).isPresent()
+            || (catalog.find(graph.locate(table)).flatMap(Catalog.Entry::table).isPresent()
                 && patched.hasMoved(source));
-    return differs ? patched.of(source) : catalog.sql(table);
+    return differs ? patched.of(source) : catalog.sql(graph.locate(table));
   }
 
   /** Returns what reads a source, at the versions that the assessments saw wherever it can. */
@@ -92,6 +94,10 @@ public final class SourcesWithPendingWork implements SourceRelations {
   @Override
   public TimeType timeType(Source source, String expr) {
     return sourcesOf(source).timeType(source, expr);
+  }
+
+  public LocalDate completeThrough(Completeness rule) {
+    return sourcesOf(rule.query().orElse(rule.source())).completeThrough(rule);
   }
 
   private Optional<Node> behind(TableName table) {

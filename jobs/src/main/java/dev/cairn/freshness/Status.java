@@ -47,11 +47,9 @@ public record Status(Assessment planned, Map<TableName, DayStatuses> calendars, 
           Optional.ofNullable(answered.get(table.getKey()))
               .map(other -> own.fresh().intersect(other.stale().days()))
               .orElse(own.fresh());
-      StaleDays stale =
-          own.stale().plus(StaleDays.of(Reason.SOURCE_CHANGED, early.get().name(), days));
       calendars.put(
           table.getKey(),
-          new DayStatuses(own.fresh().minus(days), stale, own.frozen(), own.missing()));
+          own.marking(StaleDays.of(Reason.SOURCE_CHANGED, early.get().name(), days)));
       waiting = waiting.plus(days);
     }
     return new Status(planned, calendars, waiting);

@@ -2,6 +2,8 @@ package dev.cairn.freshness;
 
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.Node;
+import dev.cairn.model.Completeness;
+import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.InputCheckpoint;
 import dev.cairn.plan.InputInspector;
@@ -14,6 +16,7 @@ import dev.cairn.source.SnapshotStore;
 import dev.cairn.source.SourceInspector;
 import dev.cairn.source.Sources;
 import dev.cairn.time.DaySet;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -116,6 +119,14 @@ final class UpstreamChanges implements InputInspector {
                     () -> new SourcesWithPendingWork(graph, stored).sourcesOf(tracked.source())));
   }
 
+  @Override
+  public LocalDate completeThrough(Completeness rule) {
+    Source read = rule.query().orElse(rule.source());
+    return graph.tablesOf(read).stream().anyMatch(table -> graph.producer(table).isPresent())
+        ? new SourcesWithPendingWork(graph, stored).completeThrough(rule)
+        : inspector.completeThrough(rule);
+  }
+
   /** Returns the days of some facts that the work due in one of their tables reaches. */
   private DaySet reached(TrackedInput tracked, TableName table) {
     Optional<Node> producer = preview.producer(table).map(Assessment::node);
@@ -136,7 +147,7 @@ final class UpstreamChanges implements InputInspector {
         .allMatch(
             table ->
                 preview.producer(table).isEmpty()
-                    || graph.warehouse().catalog().find(table).isPresent());
+                    || graph.warehouse().catalog().find(graph.locate(table)).isPresent());
   }
 
   private Stream<Assessment> producers(TrackedInput tracked) {

@@ -5,6 +5,7 @@ import dev.cairn.error.ErrorCode;
 import dev.cairn.error.Refusal;
 import dev.cairn.error.UserError;
 import dev.cairn.graph.ViewNode;
+import dev.cairn.model.CompleteThrough;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.DayStatuses;
 import dev.cairn.plan.InputInspector;
@@ -89,8 +90,7 @@ public final class ViewAssessment implements Assessment {
             : nodeStorage.open(nodeStorage.wide());
     this.staging = nodeStorage.open(TableNames.viewStaging(nodeStorage.wide()));
     this.damage = TableDamage.of(nodeStorage, nodeStorage.wide(), table);
-    this.ledger =
-        table.map(found -> found.ledger().or(found::formerLedger).orElseGet(found::labelledLedger));
+    this.ledger = table.map(StoredTable::anyLedger);
     this.snapshotStore = snapshotStore;
     this.inspector = SourceInspector.ofView(sources, snapshotStore, this::sql);
   }
@@ -131,6 +131,11 @@ public final class ViewAssessment implements Assessment {
   @Override
   public DaySet changedForAnswer(TableName name) {
     return plan().forAnswer().changed();
+  }
+
+  @Override
+  public Optional<CompleteThrough> complete() {
+    return plan().complete();
   }
 
   @Override
@@ -296,12 +301,13 @@ public final class ViewAssessment implements Assessment {
 
   private ViewDesign design(ViewDependencies dependencies) {
     return ViewDesign.of(
-        target.view(),
-        target.nodeStorage().wide(),
-        query.hash(),
-        sources.session().zone(),
-        dependencies,
-        views::retention);
+            target.view(),
+            target.nodeStorage().wide(),
+            query.hash(),
+            sources.session().zone(),
+            dependencies,
+            views::retention)
+        .awaiting(views.incomplete(target.view()));
   }
 
   private Planning makePlan() {

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Tells when the inputs of a run have changed, from their versions alone. */
 public final class ChangeWatcher {
@@ -19,7 +20,13 @@ public final class ChangeWatcher {
     Set<String> built = nodes.stream().map(Node::name).collect(Collectors.toSet());
     this.inputs =
         nodes.stream()
-            .flatMap(node -> graph.reads(node).stream())
+            .flatMap(
+                node ->
+                    Stream.concat(
+                        graph.reads(node).stream(),
+                        awaited(graph, node)
+                            .flatMap(source -> source.completeness().stream())
+                            .flatMap(rule -> rule.query().stream())))
             .filter(
                 source ->
                     graph.producer(source).filter(node -> built.contains(node.name())).isEmpty())
@@ -40,5 +47,11 @@ public final class ChangeWatcher {
       }
     }
     return state;
+  }
+
+  private static Stream<Source> awaited(Graph graph, Node node) {
+    return node instanceof MaterializationNode target
+        ? target.design().awaited()
+        : graph.views().incomplete(((ViewNode) node).view()).stream();
   }
 }

@@ -12,11 +12,16 @@ import dev.cairn.model.Project;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.model.View;
+import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.platform.Memo;
+import dev.cairn.platform.RequestContext;
+import dev.cairn.resolve.ResolvedMaterialization;
 import dev.cairn.resolve.Resolver;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.source.Sources;
+import dev.cairn.store.NodeStorage;
+import dev.cairn.store.Sandbox;
 import dev.cairn.store.Store;
 import dev.cairn.text.Spelling;
 import dev.cairn.text.Sql;
@@ -54,6 +59,8 @@ public final class Graph {
   private final Views views;
   private final Project project;
   private final Resolver resolver;
+  private final Locations locations;
+  private final boolean relocates;
   private final Map<String, Materialization> byTable = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Set<String> words = new HashSet<>();
   private final Memo<String, MaterializationNode> targets = new Memo<>();
@@ -75,6 +82,69 @@ public final class Graph {
     }
     views.all().forEach(view -> words.add(view.name().table().toLowerCase(Locale.ROOT)));
     store.warehouse().names().expect(views::withCatalogs);
+    List<TableName> mainTables =
+        Stream.concat(
+                byTable.values().stream().map(one -> one.table(schema)),
+                views.all().stream()
+                    .filter(view -> view.kind() != View.Kind.UNSTORED)
+                    .map(views::nameOf))
+            .toList();
+    this.locations = new Locations(store, mainTables);
+    this.relocates =
+        warehouse().settings().sandbox().isPresent()
+            || byTable.values().stream().anyMatch(one -> one.options().renamedFrom().isPresent());
+    Sandbox.of(warehouse().settings())
+        .ifPresent(
+            sandbox ->
+                sandbox.requireOwn(
+                    warehouse(),
+                    Stream.concat(mainTables.stream(), views.tablesIn(sandbox.schema()))));
+    warehouse().locateBy(this::locate);
+  }
+
+  /** Returns the same project, with the tables where they are now. */
+  public Graph anew() {
+    return new Graph(store, written);
+  }
+
+  /** Returns the table that a name stands for, which a sandbox or a rename makes another. */
+  public TableName locate(TableName table) {
+    return relocates
+        ? producer(table)
+            .filter(Node::stored)
+            .map(
+                node ->
+                    node.tables()
+                        .get(
+                            node instanceof MaterializationNode target
+                                ? indexOf(target, table)
+                                : 0))
+            .orElse(table)
+        : table;
+  }
+
+  /** Returns where a run has to copy a node's tables before it writes them, if it has to. */
+  public Optional<NodeStorage> destination(Node node) {
+    return locations.destination(node.nodeStorage());
+  }
+
+  /** Returns the tables that a node has left under its {@code renamed_from}. */
+  public Optional<NodeStorage> formerTables(Node node) {
+    return node.options().renamedFrom().flatMap(locations::former);
+  }
+
+  /** Returns whether there is a sandbox, and a node's tables have not been copied there. */
+  public boolean isOutsideSandbox(Node node) {
+    return Sandbox.of(warehouse().settings())
+        .filter(sandbox -> !sandbox.has(node.nodeStorage().wide()))
+        .isPresent();
+  }
+
+  /** Returns the tables that a command may drop for a node, given its main table. */
+  public NodeStorage ownTables(String name, TableName table, Optional<String> renamedFrom) {
+    return warehouse().settings().sandbox().isPresent()
+        ? locations.wanted(name, table)
+        : locations.present(name, table, renamedFrom);
   }
 
   public Store store() {
@@ -109,6 +179,22 @@ public final class Graph {
         .toList();
   }
 
+  /**
+   * Returns the materializations whose definitions hold. A mistake in one is for its own runs to
+   * report.
+   */
+  public List<MaterializationNode> materializations() {
+    List<MaterializationNode> found = new ArrayList<>();
+    for (String name : resolver.materializationNames()) {
+      try {
+        found.add(target(name));
+      } catch (UserError e) {
+        RequestContext.checkNotCancelled();
+      }
+    }
+    return found;
+  }
+
   /** Returns the materialization of this name, or else the view with this name or file name. */
   public Node node(String name, Optional<TableName> output) {
     Optional<View> view =
@@ -125,9 +211,7 @@ public final class Graph {
           ErrorCode.UNKNOWN_NAME,
           "Unknown materialization or view '%s'.%s".formatted(name, Spelling.hint(name, names())));
     }
-    return output.isPresent()
-        ? MaterializationNode.of(store, resolver.materialization(name), output)
-        : target(name);
+    return output.isPresent() ? target(name, output) : target(name);
   }
 
   public Optional<View> view(String name) {
@@ -166,7 +250,11 @@ public final class Graph {
               .formatted(view.position(), rival.name(), own));
     }
     TableName table = output.map(name -> name.orIn(schema)).orElse(own);
-    return new ViewNode(view, store.nodeStorage(own.toString(), table));
+    return new ViewNode(
+        view,
+        view.stored()
+            ? locations.present(own.toString(), table, Optional.empty())
+            : locations.wanted(own.toString(), table));
   }
 
   /** Returns the view or the materialization that a table's name stands for. */
@@ -180,8 +268,9 @@ public final class Graph {
                 .filter(end -> end == key.length() || key.startsWith("__", end))
                 .mapToObj(end -> byTable.get(key.substring(0, end)))
                 .filter(Objects::nonNull)
-                .<Node>map(one -> target(one.name()))
-                .filter(node -> node.tables().stream().anyMatch(table::sameAs))
+                .map(one -> target(one.name()))
+                .filter(node -> indexOf(node, table) >= 0)
+                .<Node>map(node -> node)
                 .findFirst());
   }
 
@@ -280,17 +369,17 @@ public final class Graph {
    * Returns whether a source's time is just the column by which a node replaces days of a table.
    */
   public boolean isDayOf(Source source, String time, Node producer, TableName table) {
-    Optional<String> column = producer.dayColumn(table);
+    Optional<String> column = producer.dayColumn(locate(table));
     return source.origin() instanceof Origin.Table
         && column.map(Sql::quote).filter(name -> TimeSql.isDayOf(time, name)).isPresent();
   }
 
   /** Returns rows with the columns that one of a node's tables will have. */
-  private Dataset<Row> columns(Node node, TableName table, Sources sources) {
+  public Dataset<Row> columns(Node node, TableName table, Sources sources) {
     if (node instanceof ViewNode target) {
       return new ViewQuery(sources, views, target.view()).sample();
     }
-    TableDesign design = ((MaterializationNode) node).table(table);
+    TableDesign design = ((MaterializationNode) node).table(locate(table));
     return sources
         .session()
         .sql(design.query().sql(DaySet.between(LocalDate.EPOCH, LocalDate.EPOCH), sources));
@@ -311,15 +400,40 @@ public final class Graph {
             table ->
                 producer(table)
                     .filter(
-                        node -> outdated.test(node) || warehouse().catalog().find(table).isEmpty())
+                        node ->
+                            outdated.test(node)
+                                || warehouse().catalog().find(locate(table)).isEmpty())
                     .map(node -> columns(node, table, requireNonNull(self.get())).where("FALSE"))));
     return requireNonNull(self.get());
   }
 
   private MaterializationNode target(String name) {
-    return targets.get(
-        name.toLowerCase(Locale.ROOT),
-        () -> MaterializationNode.of(store, resolver.materialization(name), Optional.empty()));
+    return targets.get(name.toLowerCase(Locale.ROOT), () -> target(name, Optional.empty()));
+  }
+
+  private MaterializationNode target(String name, Optional<TableName> output) {
+    ResolvedMaterialization definition = resolver.materialization(name);
+    NodeStorage nodeStorage =
+        locations.present(
+            definition.name(),
+            output.map(table -> table.orIn(schema)).orElse(definition.table(schema)),
+            definition.options().renamedFrom().filter(unused -> output.isEmpty()));
+    return new MaterializationNode(
+        MaterializationDesign.of(definition, nodeStorage.wide(), warehouse().settings().zone()),
+        nodeStorage);
+  }
+
+  /**
+   * Returns the place of a table among a materialization's, by the name that its definition gives
+   * it.
+   */
+  private int indexOf(MaterializationNode target, TableName table) {
+    List<TableName> defined =
+        target.design().namesUnder(target.design().definition().table(schema));
+    return IntStream.range(0, defined.size())
+        .filter(i -> defined.get(i).sameAs(table))
+        .findFirst()
+        .orElse(-1);
   }
 
   private static String key(TableName table) {

@@ -1,6 +1,5 @@
 package dev.cairn.graph;
 
-import dev.cairn.config.Settings;
 import dev.cairn.model.Position;
 import dev.cairn.model.TableName;
 import dev.cairn.model.TableOptions;
@@ -10,7 +9,6 @@ import dev.cairn.plan.TableDesign;
 import dev.cairn.resolve.ResolvedMaterialization;
 import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.store.NodeStorage;
-import dev.cairn.store.Store;
 import dev.cairn.store.TableProperties;
 import java.util.List;
 import java.util.Optional;
@@ -18,19 +16,6 @@ import java.util.Optional;
 /** A materialization in the graph, with its design and the place of its tables. */
 public record MaterializationNode(MaterializationDesign design, NodeStorage nodeStorage)
     implements Node {
-  /** {@code output} overrides the name that the definition gives the wide table. */
-  public static MaterializationNode of(
-      Store store, ResolvedMaterialization definition, Optional<TableName> output) {
-    Settings settings = store.warehouse().settings();
-    TableName wide =
-        output
-            .or(definition::destination)
-            .orElse(new TableName(List.of(definition.name())))
-            .orIn(settings.schema());
-    return new MaterializationNode(
-        MaterializationDesign.of(definition, wide, settings.zone()),
-        store.nodeStorage(definition.name(), wide));
-  }
 
   @Override
   public String name() {

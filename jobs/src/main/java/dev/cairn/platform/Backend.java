@@ -23,4 +23,12 @@ interface Backend {
 
   /** Returns the settings with which this JVM reaches files. */
   Configuration hadoop();
+
+  /**
+   * Runs work that takes its settings from the thread's active session, whichever one its rows
+   * have.
+   */
+  default void asActive(SparkSession session, Runnable work) {
+    work.run();
+  }
 }

@@ -47,6 +47,17 @@ final class ClassicBackend implements Backend {
   }
 
   @Override
+  public void asActive(SparkSession session, Runnable work) {
+    scala.Option<SparkSession> before = SparkSession.getActiveSession();
+    SparkSession.setActiveSession(session);
+    try {
+      work.run();
+    } finally {
+      SparkSession.setActiveSession(before.isDefined() ? before.get() : null);
+    }
+  }
+
+  @Override
   public void cancel(SparkSession session, String tag) {
     context.cancelJobsWithTag(tag);
   }

@@ -72,6 +72,14 @@ public final class Session implements AutoCloseable {
     }
   }
 
+  /**
+   * Runs a write by name. Spark looks for the catalog in the thread's active session, and a thread
+   * may have none.
+   */
+  public void asActive(Runnable write) {
+    platform.backend().asActive(spark(), write);
+  }
+
   /** Makes rows available to SQL until this is closed, and returns the name to select from. */
   public String view(Dataset<Row> rows) {
     String name = VIEW_PREFIX + views.incrementAndGet();

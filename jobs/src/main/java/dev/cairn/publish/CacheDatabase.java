@@ -50,6 +50,9 @@ interface CacheDatabase {
   /** Removes the table if it is this owner's, and returns whether it did. */
   boolean drop(Owner owner) throws SQLException;
 
+  /** Leaves no deleted row in the database's files. It may remove the table for that. */
+  void purge(Owner owner) throws SQLException;
+
   /** Runs a statement whose text holds no value from outside, except as a quoted name. */
   static void execute(Connection connection, String sql) throws SQLException {
     try (Statement statement = connection.createStatement()) {

@@ -77,6 +77,18 @@ final class CachedTable implements Destination {
   }
 
   @Override
+  public void purge(Publication wanted, Runnable guard) {
+    try {
+      database.purge(owner);
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+    if (!holds(wanted)) {
+      var unused = sync(wanted, guard);
+    }
+  }
+
+  @Override
   public boolean drop() {
     try {
       return database.drop(owner);

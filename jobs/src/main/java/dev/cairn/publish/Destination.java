@@ -16,4 +16,10 @@ interface Destination {
 
   /** Removes the mirror, and returns whether it did. Anything else of its name stays. */
   boolean drop();
+
+  /**
+   * Frees the space of the rows that were deleted from a current mirror, if the database lets
+   * Cairn.
+   */
+  default void purge(Publication wanted, Runnable guard) {}
 }

@@ -93,6 +93,11 @@ final class EmbeddedCacheDatabase implements CacheDatabase {
     return existed;
   }
 
+  @Override
+  public void purge(Owner owner) {
+    var unused = drop(owner);
+  }
+
   private void clear(Predicate<Path> which) throws IOException {
     try (Stream<Path> files = Files.list(folder)) {
       for (Path found : files.filter(which).toList()) {

@@ -158,6 +158,36 @@ public final class Mirrors {
     return new Result(written, dropped, failures);
   }
 
+  /**
+   * Syncs, and then has each database let go of the rows that are gone. A mirror that it cannot
+   * reach is a failure.
+   */
+  public Result purge(List<? extends Publication> wanted, Runnable guard) {
+    Result synced = sync(wanted, guard);
+    Map<String, DaySet> purged = new LinkedHashMap<>();
+    List<RuntimeException> failures = new ArrayList<>(synced.failures());
+    for (Publication one : failures.isEmpty() ? possible(wanted) : List.<Publication>of()) {
+      attempt(
+          "The %s mirror of %s may still have deleted rows"
+              .formatted(one.to().location(), one.name()),
+          failures,
+          () -> {
+            open(entry(one)).purge(one, guard);
+            purged.put(entry(one).describe(), DaySet.ALL);
+          });
+    }
+    own().stream()
+        .filter(entry -> !reachable().contains(entry))
+        .forEach(
+            entry ->
+                failures.add(
+                    new UserError(
+                        ErrorCode.MIRROR_FAILED,
+                        "%s is in PostgreSQL. Set cairn.fast-cache.url, and run again."
+                            .formatted(entry.describe()))));
+    return new Result(purged, synced.dropped(), failures);
+  }
+
   /** Returns whether this environment has made any mirror that is still there. */
   public boolean exist() {
     return !own().isEmpty();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.TableName;
+import dev.cairn.refresh.Refresh;
 import dev.cairn.source.jdbc.JdbcDrivers;
 import dev.cairn.store.Owner;
 import dev.cairn.text.Hashes;
@@ -125,6 +126,17 @@ final class PostgresCacheDatabase implements CacheDatabase {
         connection.commit();
       }
       return own;
+    }
+  }
+
+  /**
+   * Writes the table and its indexes to new files, and takes new statistics, which hold values too.
+   */
+  @Override
+  public void purge(Owner owner) throws SQLException {
+    try (Connection connection = connect()) {
+      connection.setAutoCommit(true);
+      CacheDatabase.execute(connection, "VACUUM (FULL, ANALYZE) " + table);
     }
   }
 

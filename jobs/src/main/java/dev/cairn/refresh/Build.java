@@ -8,6 +8,7 @@ import dev.cairn.model.TableName;
 import dev.cairn.plan.Batches;
 import dev.cairn.platform.Session;
 import dev.cairn.source.Sources;
+import dev.cairn.store.RunId;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
@@ -39,10 +40,10 @@ interface Build {
     void run(ObjDoubleConsumer<String> phase);
   }
 
-  static Build of(Assessment assessment, Sources sources, NodeTables tables) {
+  static Build of(Assessment assessment, Sources sources, NodeTables tables, RunId run) {
     return assessment instanceof ViewAssessment view
         ? new ViewBuild(view, sources.warehouse(), tables)
-        : new MaterializationBuild((MaterializationAssessment) assessment, sources, tables);
+        : new MaterializationBuild((MaterializationAssessment) assessment, sources, tables, run);
   }
 
   /**
@@ -71,5 +72,9 @@ interface Build {
   /** Returns a sentence for each way in which it has had to leave its plan. */
   default List<String> notes() {
     return List.of();
+  }
+
+  default MovedValues moved() {
+    return MovedValues.NONE;
   }
 }

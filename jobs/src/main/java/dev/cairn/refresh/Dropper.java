@@ -8,6 +8,7 @@ import dev.cairn.graph.Graph;
 import dev.cairn.graph.Node;
 import dev.cairn.model.TableName;
 import dev.cairn.platform.RequestContext;
+import dev.cairn.store.CheckResults;
 import dev.cairn.store.Lease;
 import dev.cairn.store.NodeStorage;
 import dev.cairn.store.RunId;
@@ -39,6 +40,7 @@ public final class Dropper {
         Node reader = graph.node(name, Optional.empty());
         for (Node input : graph.withUpstream(List.of(reader))) {
           if (dropped.contains(input.name())
+              && !graph.isOutsideSandbox(reader)
               && graph.warehouse().catalog().find(reader.nodeStorage().wide()).isPresent()) {
             readers.computeIfAbsent(input.name(), key -> new ArrayList<>()).add(name);
           }
@@ -89,6 +91,7 @@ public final class Dropper {
       tables.forEach(table -> nodeStorage.drop(table, lease));
       nodeStorage.snapshotStore().delete();
       nodeStorage.dependencies().delete();
+      CheckResults.update(nodeStorage, unused -> CheckResults.NONE);
       return Stream.concat(lost.stream(), tables.stream()).toList();
     }
   }

@@ -14,6 +14,8 @@ import dev.cairn.model.TableName;
 import dev.cairn.plan.Ledger;
 import dev.cairn.plan.PlanRequest;
 import dev.cairn.plan.TableLayout;
+import dev.cairn.plan.TableNames;
+import dev.cairn.store.ChangeWriter;
 import dev.cairn.store.Lease;
 import dev.cairn.store.NodeStorage;
 import dev.cairn.store.RunId;
@@ -21,6 +23,8 @@ import dev.cairn.store.StoredTable;
 import dev.cairn.store.TableWriter;
 import dev.cairn.table.TableEditor;
 import dev.cairn.text.Sql;
+import dev.cairn.time.DaySet;
+import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -55,13 +59,16 @@ public final class Maintainer {
 
   private List<Result> maintain(Node node) {
     NodeStorage nodeStorage = node.nodeStorage();
-    if (!node.stored() || nodeStorage.open(nodeStorage.wide()).isEmpty()) {
+    if (!node.stored()
+        || graph.isOutsideSandbox(node)
+        || nodeStorage.open(nodeStorage.wide()).isEmpty()) {
       return List.of();
     }
     nodeStorage.requireEnvironment();
     if (node.tables().stream()
             .anyMatch(name -> TableDamage.of(nodeStorage, name, nodeStorage.open(name)).exists())
-        || nodeStorage.tables().stream().anyMatch(table -> !table.damagedFiles().isEmpty())) {
+        || nodeStorage.tablesBut(List.of(TableNames.changes(nodeStorage.wide()))).stream()
+            .anyMatch(table -> !table.damagedFiles().isEmpty())) {
       throw new UserError(
           ErrorCode.MATERIALIZE_FIRST,
           "'%s' has damaged files, so nothing was changed. Run materialize first."
@@ -72,6 +79,9 @@ public final class Maintainer {
     }
     try (Lease lease = nodeStorage.lock().acquire(run, progress::line)) {
       nodeStorage.fenceEarlierWriters(lease);
+      if (node instanceof MaterializationNode target) {
+        trimChanges(target, lease);
+      }
       if (vacuumed.add(nodeStorage.wide().namespace())) {
         graph.store().vacuumState(nodeStorage.wide());
       }
@@ -79,6 +89,20 @@ public final class Maintainer {
           .sorted(Comparator.comparing(table -> table.name().table()))
           .map(table -> maintain(node, table, lease))
           .toList();
+    }
+  }
+
+  private void trimChanges(MaterializationNode target, Lease lease) {
+    ChangeWriter record = new ChangeWriter(target.nodeStorage(), lease);
+    if (record.table().isPresent()) {
+      LocalDate today = graph.warehouse().today();
+      record.trim(
+          target.options().changesKeptFrom(today, target.design().zone()),
+          DaySet.union(
+                  target.design().tables().stream()
+                      .map(table -> table.widen(target.options().pastTtl(today).complement())))
+              .complement());
+      record.finish();
     }
   }
 

@@ -2,6 +2,7 @@ package dev.cairn.refresh;
 
 import dev.cairn.compute.BatchComputation;
 import dev.cairn.compute.CountedRows;
+import dev.cairn.compute.DataChecks;
 import dev.cairn.compute.Maintenance;
 import dev.cairn.compute.SharedScans;
 import dev.cairn.compute.StorableTypeCheck;
@@ -15,6 +16,8 @@ import dev.cairn.plan.TableDesign;
 import dev.cairn.platform.Parallel;
 import dev.cairn.resolve.Facts;
 import dev.cairn.source.Sources;
+import dev.cairn.store.CheckResults;
+import dev.cairn.store.RunId;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
@@ -40,10 +43,13 @@ final class MaterializationBuild implements Build {
   private final Plan plan;
   private final NodeTables stored;
   private final StatesUpdate states;
+  private final ChangeRecorder recorder;
   private final List<TableUpdate> tables;
   private final List<String> notes = new ArrayList<>();
+  private MovedValues moved = MovedValues.NONE;
 
-  MaterializationBuild(MaterializationAssessment assessment, Sources sources, NodeTables stored) {
+  MaterializationBuild(
+      MaterializationAssessment assessment, Sources sources, NodeTables stored, RunId run) {
     this.assessment = assessment;
     this.sources = sources;
     this.plan = assessment.plan();
@@ -55,6 +61,7 @@ final class MaterializationBuild implements Build {
     sources.checkTextOrder(
         () -> sources.session().sql(plan.design().wide().query().sql(DaySet.ALL, sources)));
     this.states = new StatesUpdate(assessment, stored);
+    this.recorder = new ChangeRecorder(assessment, stored, run);
     this.tables =
         plan.tables().stream()
             .map(table -> new TableUpdate(assessment, table, sources, stored))
@@ -80,11 +87,25 @@ final class MaterializationBuild implements Build {
 
   @Override
   public void finish() {
-    List<Runnable> tasks = new ArrayList<>(List.of(states::finish));
+    recorder.recordDrops(assessment.obsolete());
+    List<Runnable> tasks =
+        new ArrayList<>(List.of(states::finish, () -> moved = recorder.finish()));
     tables.forEach(table -> tasks.add(table::finish));
     Parallel.run(tasks);
     assessment.obsolete().forEach(stored::drop);
     stored.dropUnused(assessment.snapshotStore());
+    if (!plan.design().options().checks().isEmpty()) {
+      CheckResults.update(
+          assessment.node().nodeStorage(),
+          results ->
+              results.accepting(
+                  plan.wide().table().time().isPresent() ? plan.wide().step().days() : DaySet.ALL));
+    }
+  }
+
+  @Override
+  public MovedValues moved() {
+    return moved;
   }
 
   @Override
@@ -155,15 +176,26 @@ final class MaterializationBuild implements Build {
     return progress -> {
       progress.accept("reading", 0.7);
       Map<TableName, CountedRows> rows = computation.run(() -> progress.accept("merging", 0.85));
+      List<TableUpdate.Pending> pending =
+          tables.stream()
+              .flatMap(table -> checked(table, phase, range, steps, rows).stream())
+              .toList();
+      progress.accept("committing", 1.0);
+      // The tables wait for their entry in the change record, and the states need not.
+
       List<Runnable> commits = new ArrayList<>();
       if (!work.isEmpty()) {
         commits.add(() -> states.commit(work, computation.states()));
       }
-      for (TableUpdate table : tables) {
-        checked(table, phase, range, steps, rows)
-            .ifPresent(pending -> commits.add(pending.commit()));
-      }
-      progress.accept("committing", 1.0);
+      commits.add(
+          () -> {
+            long recorded =
+                recorder.record(pending.stream().flatMap(one -> one.rewrite().stream()).toList());
+            Parallel.run(
+                pending.stream()
+                    .<Runnable>map(one -> () -> one.commit().accept(recorded))
+                    .toList());
+          });
       Parallel.run(commits);
     };
   }
@@ -192,16 +224,18 @@ final class MaterializationBuild implements Build {
             : table.replaceDays(part, own, range);
     MaterializationDesign design = plan.design();
     if (name.equals(design.wide().name()) && !design.options().checks().isEmpty()) {
-      pending
-          .flatMap(TableUpdate.Pending::rows)
-          .ifPresent(
-              fresh ->
-                  DataChecks.require(
-                      design.options().checks(),
-                      design.wide().query().dimensions(),
-                      fresh.get(),
-                      design.zone()));
+      pending.flatMap(TableUpdate.Pending::rows).ifPresent(fresh -> check(fresh.get(), table));
     }
     return pending;
+  }
+
+  private void check(Dataset<Row> rows, TableUpdate wide) {
+    List<DataChecks.Failure> failures =
+        DataChecks.of(plan.design()).failures(rows, wide::storedRows);
+    if (!failures.isEmpty()) {
+      DaySet days = DaySet.union(failures.stream().map(DataChecks.Failure::days));
+      CheckResults.update(assessment.node().nodeStorage(), results -> results.rejecting(days));
+      throw DataChecks.rejection(failures);
+    }
   }
 }

@@ -6,6 +6,7 @@ import dev.cairn.freshness.Assessment;
 import dev.cairn.graph.Node;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.store.Lease;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +23,7 @@ final class NodeRun {
   private Optional<RuntimeException> failure = Optional.empty();
   private List<Build.Batch> batches = List.of();
   private int committed;
+  private final List<String> notes = new ArrayList<>();
 
   NodeRun(Node node) {
     this.node = node;
@@ -61,6 +63,10 @@ final class NodeRun {
   void unlock() {
     lease.ifPresent(Lease::close);
     lease = Optional.empty();
+  }
+
+  void note(String sentence) {
+    notes.add(sentence);
   }
 
   void assessed(Assessment found) {
@@ -113,7 +119,8 @@ final class NodeRun {
         assessment,
         build.map(Build::rowsWritten).orElse(Map.of()),
         batches.stream().limit(committed).mapToLong(Build.Batch::bytes).sum(),
-        build.map(Build::notes).orElse(List.of()),
+        Stream.concat(notes.stream(), build.map(Build::notes).orElse(List.of()).stream()).toList(),
+        build.map(Build::moved).orElse(MovedValues.NONE),
         failure);
   }
 }

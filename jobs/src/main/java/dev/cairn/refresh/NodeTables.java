@@ -3,7 +3,9 @@ package dev.cairn.refresh;
 import dev.cairn.freshness.Assessment;
 import dev.cairn.freshness.TableDamage;
 import dev.cairn.model.TableName;
+import dev.cairn.plan.TableNames;
 import dev.cairn.source.SnapshotStore;
+import dev.cairn.store.ChangeWriter;
 import dev.cairn.store.Lease;
 import dev.cairn.store.NodeStorage;
 import dev.cairn.store.StoredTable;
@@ -11,6 +13,7 @@ import dev.cairn.store.TableWriter;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The tables of a node whose lock is held, with their damaged files taken out. */
 final class NodeTables {
@@ -24,7 +27,12 @@ final class NodeTables {
     this.lease = lease;
     assessment.tables().forEach(table -> tables.put(table.name(), table));
     assessment.repairs().forEach(this::repair);
-    nodeStorage.lostTablesBut(tables.keySet()).forEach(name -> nodeStorage.discard(name, lease));
+    nodeStorage
+        .lostTablesBut(
+            Stream.concat(
+                    tables.keySet().stream(), Stream.of(TableNames.changes(nodeStorage.wide())))
+                .toList())
+        .forEach(name -> nodeStorage.discard(name, lease));
   }
 
   /** Returns a table as it was before the build's first commit. */
@@ -34,6 +42,10 @@ final class NodeTables {
 
   TableWriter writer(TableName name) {
     return nodeStorage.writer(name, table(name), lease);
+  }
+
+  ChangeWriter changeWriter() {
+    return new ChangeWriter(nodeStorage, lease);
   }
 
   void drop(TableName name) {

@@ -31,6 +31,7 @@ public record Outcome(
     Map<TableName, Long> rows,
     long bytesRead,
     List<String> notes,
+    MovedValues moved,
     Optional<RuntimeException> failure) {
 
   static Outcome skipped(Node node, Node input) {
@@ -42,6 +43,7 @@ public record Outcome(
         Map.of(),
         0,
         List.of(),
+        MovedValues.NONE,
         Optional.of(new UserError(ErrorCode.UPSTREAM_FAILED, message)));
   }
 

@@ -57,4 +57,8 @@ final class PinnedSources {
   boolean hasLocked(Node node) {
     return granted.getOrDefault(node.name(), false);
   }
+
+  RunId run() {
+    return run;
+  }
 }

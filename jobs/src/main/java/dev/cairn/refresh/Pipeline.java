@@ -15,6 +15,7 @@ import dev.cairn.graph.Node;
 import dev.cairn.source.RetentionChecks;
 import dev.cairn.source.SnapshotStore;
 import dev.cairn.source.Sources;
+import dev.cairn.store.CheckResults;
 import dev.cairn.store.NodeStorage;
 import dev.cairn.text.NumberFormats;
 import java.time.Duration;
@@ -90,7 +91,8 @@ final class Pipeline {
     NodeStorage nodeStorage = run.node().nodeStorage();
     Assessment first = Assessment.of(graph, unlocked, run.node(), nodeRequests.apply(run.node()));
     Optional<UserError> foreign = nodeStorage.environmentRefusal(first.tables());
-    if (first.provesIdle() || (foreign.isPresent() && first.idle())) {
+    if ((CheckResults.areTried(nodeStorage, run.node().options()) && first.provesIdle())
+        || (foreign.isPresent() && first.idle())) {
       Refusal.throwIfAny(first.planRefusals());
       if (foreign.isEmpty()) {
         noteIdle(first);
@@ -125,6 +127,11 @@ final class Pipeline {
     progress.phase(node.name() + ": looking for changes", 0, 0);
     node.nodeStorage().requireEnvironment();
     node.nodeStorage().fenceEarlierWriters(run.lease());
+    if (node instanceof MaterializationNode target && nodeRequests.apply(node).adopt()) {
+      new Adoption(graph, sources, target, nodeRequests.apply(node).request(), maxScan)
+          .run(run.lease())
+          .ifPresent(run::note);
+    }
     Assessment assessment =
         Assessment.of(
             graph,
@@ -151,7 +158,8 @@ final class Pipeline {
             .isPresent()) {
       graph.store().destinations(node.name()).remember(node.nodeStorage().wide());
     }
-    run.start(Build.of(assessment, sources, tables));
+    StoredRowChecks.require(assessment, tables);
+    run.start(Build.of(assessment, sources, tables, pinnedSources.run()));
   }
 
   /**

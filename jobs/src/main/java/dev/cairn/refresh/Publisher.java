@@ -42,7 +42,11 @@ public final class Publisher {
    */
   public List<Outcome> publish(List<Outcome> outcomes) {
     return outcomes.stream()
-        .map(outcome -> outcome.failure().isPresent() ? outcome : publish(outcome))
+        .map(
+            outcome ->
+                outcome.failure().isPresent() || store.warehouse().settings().sandbox().isPresent()
+                    ? outcome
+                    : publish(outcome))
         .toList();
   }
 
@@ -53,7 +57,8 @@ public final class Publisher {
 
   /** Returns whether a run would have a mirror to write or to remove, even with no other work. */
   public static boolean isBehind(Store store, Assessment planned) {
-    return mirrors(store, planned.node()).behind(wanted(store, planned));
+    return store.warehouse().settings().sandbox().isEmpty()
+        && mirrors(store, planned.node()).behind(wanted(store, planned));
   }
 
   private static Mirrors mirrors(Store store, Node node) {
@@ -77,6 +82,7 @@ public final class Publisher {
           outcome.rows(),
           outcome.bytesRead(),
           outcome.notes(),
+          outcome.moved(),
           Optional.of(e));
     }
   }
@@ -100,6 +106,15 @@ public final class Publisher {
     Mirrors.Result.throwAll(failures);
   }
 
+  /**
+   * Brings a node's mirrors up to date, and has their databases let go of the rows that are gone.
+   */
+  public Mirrors.Result purge(Assessment planned) {
+    try (Lease lease = planned.node().nodeStorage().lock().acquire(run, progress::line)) {
+      return mirrors(store, planned.node()).purge(wanted(store, planned), lease::check);
+    }
+  }
+
   /** Removes a materialization's mirrors, and returns their names. */
   public List<String> drop(NodeStorage nodeStorage) {
     Mirrors mirrors = new Mirrors(store, nodeStorage.owner().materialization(), nodeStorage.wide());
@@ -116,12 +131,7 @@ public final class Publisher {
 
   private static List<Publication.Table> wanted(Store store, MaterializationNode target) {
     MaterializationDesign design = target.design();
-    TableName usual =
-        design
-            .definition()
-            .destination()
-            .orElse(new TableName(List.of(target.name())))
-            .orIn(store.warehouse().settings().schema());
+    TableName usual = design.definition().table(store.warehouse().settings().schema());
     List<Publication.Table> wanted = new ArrayList<>();
     for (Mirror listed : design.definition().mirrors()) {
       Mirror mirror =

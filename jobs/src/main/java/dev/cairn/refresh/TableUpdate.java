@@ -16,6 +16,8 @@ import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.Migration;
 import dev.cairn.plan.PeriodValues;
 import dev.cairn.plan.PlanRequest;
+import dev.cairn.plan.Reason;
+import dev.cairn.plan.StaleDays;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.plan.TableNames;
 import dev.cairn.plan.TablePlan;
@@ -23,6 +25,7 @@ import dev.cairn.platform.Lazy;
 import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.source.Sources;
 import dev.cairn.store.FileLayout;
+import dev.cairn.store.RecordedCommit;
 import dev.cairn.store.RowFilter;
 import dev.cairn.store.TableProperties;
 import dev.cairn.store.TableWriter;
@@ -33,7 +36,9 @@ import dev.cairn.time.DaySet;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -53,8 +58,15 @@ final class TableUpdate {
   private Optional<Ledger> staged;
   private long rowsWritten;
 
-  /** A commit that is ready. {@code rows} are the rows that it gives the table, for the checks. */
-  record Pending(Optional<Supplier<Dataset<Row>>> rows, Runnable commit) {}
+  /**
+   * A commit that is ready.
+   *
+   * @param rows the new rows that it gives the table, for the checks
+   * @param rewrite absent if it only writes the staging table
+   * @param commit takes its entry in the change record
+   */
+  record Pending(
+      Optional<Supplier<Dataset<Row>>> rows, Optional<TableRewrite> rewrite, LongConsumer commit) {}
 
   TableUpdate(
       MaterializationAssessment assessment, TablePlan plan, Sources sources, NodeTables tables) {
@@ -74,6 +86,10 @@ final class TableUpdate {
     return plan;
   }
 
+  Optional<Dataset<Row>> storedRows() {
+    return writer.table().map(found -> stored());
+  }
+
   long rowsWritten() {
     return rowsWritten;
   }
@@ -84,16 +100,32 @@ final class TableUpdate {
     if (rows.isEmpty() && clear.isEmpty()) {
       return Optional.empty();
     }
-    Runnable commit =
-        () -> {
-          Ledger next = ledger.without(clear).built(part);
+    Ledger built = ledger.without(clear).built(part);
+    LongConsumer commit =
+        entry -> {
+          Ledger next = stamped(built, entry);
           Dataset<Row> arranged =
               rows.map(known -> FileLayout.of(table, known)).orElseGet(() -> stored().limit(0));
           writer.replace(arranged, rowsOf(part.days().plus(clear)), target.label(table, next));
           ledger = next;
           rowsWritten += rows.map(CountedRows::count).orElse(0L);
         };
-    return Optional.of(new Pending(rows.map(known -> known::rows), commit));
+    Optional<Supplier<Dataset<Row>>> fresh = rows.map(known -> known::rows);
+    DaySet days = part.days().plus(clear);
+    return Optional.of(
+        new Pending(
+            fresh,
+            Optional.of(
+                new TableRewrite(
+                    table,
+                    writer.table(),
+                    ledger,
+                    built,
+                    days,
+                    table.time().isPresent() ? RowFilter.ALL : rowsOf(days),
+                    fresh,
+                    causes())),
+            commit));
   }
 
   /** Stages one batch of the migration or, with the last, publishes all of it. */
@@ -103,7 +135,10 @@ final class TableUpdate {
     }
     Migration migration = plan.migration().get();
     if (!isLast(batch)) {
-      return rows.map(known -> new Pending(Optional.empty(), () -> stage(migration, days, known)));
+      return rows.map(
+          known ->
+              new Pending(
+                  Optional.empty(), Optional.empty(), entry -> stage(migration, days, known)));
     }
     List<Dataset<Row>> parts = new ArrayList<>(rows.map(CountedRows::rows).stream().toList());
     staged.ifPresent(
@@ -120,7 +155,23 @@ final class TableUpdate {
     return Optional.of(
         new Pending(
             computed.isPresent() ? Optional.of(complete) : Optional.empty(),
-            () -> publish(migration, computed, rows.map(CountedRows::count).orElse(0L), complete)));
+            Optional.of(
+                new TableRewrite(
+                    table,
+                    writer.table(),
+                    ledger,
+                    migration.after(),
+                    restatedBy(migration),
+                    RowFilter.ALL,
+                    Optional.of(complete),
+                    StaleDays.of(Reason.DEFINITION_CHANGED, "", DaySet.ALL))),
+            entry ->
+                publish(
+                    migration,
+                    stamped(migration.after(), entry),
+                    computed,
+                    rows.map(CountedRows::count).orElse(0L),
+                    complete)));
   }
 
   /** Brings the properties and the ledger's copy up to date. */
@@ -131,6 +182,51 @@ final class TableUpdate {
           FileLayout.of(table, new CountedRows(noRows(), 0)), target.label(table, ledger));
     }
     writer.settle(target.label(table, ledger));
+  }
+
+  private Ledger stamped(Ledger next, long entry) {
+    return next.withEntries(
+        entry == 0 ? Map.of() : Map.of(RecordedCommit.keyOf(table.name()), entry));
+  }
+
+  /**
+   * A source's first rows for a day change the month that has that day, but they restate nothing.
+   */
+  private StaleDays causes() {
+    DaySet firstBuilt = assessment.plan().wide().ledger().covered().complement();
+    StaleDays old = plan.work().minus(firstBuilt);
+    return old.plus(
+        plan.work()
+            .only(reason -> reason != Reason.SOURCE_CHANGED && reason != Reason.DIMENSION_CHANGED));
+  }
+
+  /**
+   * Returns the days on which a migration may change what the table has. A new column only adds to
+   * that.
+   */
+  private DaySet restatedBy(Migration migration) {
+    Map<String, String> kept = migration.kept();
+    boolean keepsValues =
+        ledger.columns().keySet().stream()
+            .allMatch(
+                name ->
+                    name.equals(kept.get(name))
+                        || (!migration.after().columns().containsKey(name)
+                            && kept.entrySet().stream()
+                                .anyMatch(
+                                    column ->
+                                        column.getValue().equals(name)
+                                            && !ledger.columns().containsKey(column.getKey()))));
+    if (migration.whole()
+        || !keepsValues
+        || !table.hasOnlyGroupsOf(
+            table.columns().stream().filter(column -> kept.containsKey(column.name())).toList())) {
+      return DaySet.ALL;
+    }
+    return ledger
+        .held()
+        .minus(migration.after().held())
+        .plus(migration.step().columns().isEmpty() ? DaySet.NONE : ledger.stale().days());
   }
 
   private boolean leavesOutOldDays() {
@@ -156,10 +252,11 @@ final class TableUpdate {
 
   private void publish(
       Migration migration,
+      Ledger after,
       Optional<Dataset<Row>> computed,
       long unstaged,
       Supplier<Dataset<Row>> complete) {
-    TableProperties label = target.label(table, migration.after());
+    TableProperties label = target.label(table, after);
     Dataset<Row> rows =
         FileLayout.of(
             table,
@@ -169,7 +266,7 @@ final class TableUpdate {
     } else {
       writer.overwrite(rows, label);
     }
-    ledger = migration.after();
+    ledger = after;
     rowsWritten += unstaged;
     finish();
     staging.table().ifPresent(found -> tables.drop(found.name()));

@@ -1,6 +1,7 @@
 package dev.cairn.refresh;
 
 import dev.cairn.compute.CountedRows;
+import dev.cairn.compute.DataChecks;
 import dev.cairn.compute.ViewRowRules;
 import dev.cairn.error.Refusal;
 import dev.cairn.plan.DataLossGuard;
@@ -11,6 +12,7 @@ import dev.cairn.plan.ViewDesign;
 import dev.cairn.plan.ViewPlan;
 import dev.cairn.store.StoredTable;
 import dev.cairn.time.DaySet;
+import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -40,8 +42,10 @@ final class ViewGuards {
 
   /** Runs the view's own checks. */
   void check(Dataset<Row> rows) {
-    DataChecks.require(
-        design.options().checks(), design.dayColumn().stream().toList(), rows, design.zone());
+    List<DataChecks.Failure> failures = DataChecks.of(design).failures(rows, Optional::empty);
+    if (!failures.isEmpty()) {
+      throw DataChecks.rejection(failures);
+    }
   }
 
   /** With no input day to track, the result itself has to show that old rows are gone. */

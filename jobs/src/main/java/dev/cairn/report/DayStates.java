@@ -1,5 +1,6 @@
 package dev.cairn.report;
 
+import dev.cairn.model.CompleteThrough;
 import dev.cairn.plan.DayStatuses;
 import dev.cairn.plan.Reason;
 import dev.cairn.plan.StaleDays;
@@ -8,13 +9,14 @@ import dev.cairn.time.DaySet;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 
 /** Puts a table's calendar into words. */
 final class DayStates {
   private DayStates() {}
 
   /** Where several reasons apply to a day, it has the first. */
-  static List<Report.Days> of(DayStatuses calendar) {
+  static List<Report.Days> of(DayStatuses calendar, Optional<CompleteThrough> complete) {
     List<Report.Days> all = new ArrayList<>();
     DaySet told = DaySet.NONE;
     for (StaleDays.StaleRange mark : calendar.stale().list()) {
@@ -33,7 +35,22 @@ final class DayStates {
         "The source's rows have expired, so these are kept as they are.");
     add(
         all,
-        calendar.missing().minus(calendar.held()),
+        calendar.closed().minus(calendar.drift()),
+        Report.State.CLOSED,
+        "These days are closed, and are kept as they are.");
+    add(
+        all,
+        calendar.closed().intersect(calendar.drift()),
+        Report.State.CLOSED,
+        "These days are closed, and the sources have changed since. cairn diff shows by how much.");
+    add(
+        all,
+        calendar.waiting(),
+        Report.State.WAITING,
+        complete.map(known -> known + ".").orElse(""));
+    add(
+        all,
+        calendar.missing().minus(calendar.held()).minus(calendar.waiting()),
         Report.State.MISSING,
         because(Reason.MISSING, ""));
     all.sort(Comparator.comparing(Report.Days::first));

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * All that the page shows, as plain data. Days and times are in ISO 8601.
  *
  * @param days how many of the latest days a calendar draws
+ * @param changes the latest, newest first
  * @param runs newest first
  */
 public record Report(
@@ -20,6 +21,7 @@ public record Report(
     List<Node> nodes,
     List<Edge> edges,
     List<Section> sections,
+    List<Change> changes,
     List<Run> runs) {
 
   /**
@@ -55,6 +57,8 @@ public record Report(
     FRESH,
     STALE,
     FROZEN,
+    CLOSED,
+    WAITING,
     MISSING;
 
     @JsonValue
@@ -83,4 +87,18 @@ public record Report(
       long rowsWritten,
       String outcome,
       String message) {}
+
+  /**
+   * A published value that a run has changed. The dimensions and the values are JSON, or empty for
+   * NULL.
+   */
+  public record Change(
+      String run,
+      String at,
+      String table,
+      String dimensions,
+      String metric,
+      String old,
+      String now,
+      String reason) {}
 }

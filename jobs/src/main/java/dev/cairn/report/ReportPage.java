@@ -18,7 +18,8 @@ public final class ReportPage {
   public static final String TITLE = "<title>Cairn report</title>";
 
   private static final List<String> SCRIPTS =
-      List.of("elements.js", "graph.js", "calendar.js", "chart.js", "runs.js", "page.js");
+      List.of(
+          "elements.js", "graph.js", "calendar.js", "chart.js", "changes.js", "runs.js", "page.js");
 
   private ReportPage() {}
 

@@ -1,14 +1,20 @@
 package dev.cairn.report;
 
+import static dev.cairn.text.Sql.literal;
+
 import dev.cairn.answer.QueryAnswerer;
+import dev.cairn.audit.Changes;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.GraphOutline;
 import dev.cairn.model.View;
+import dev.cairn.plan.Reason;
 import dev.cairn.source.Sources;
 import dev.cairn.store.History;
+import dev.cairn.time.DaySet;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.Row;
@@ -17,10 +23,12 @@ import org.apache.spark.sql.functions;
 /** Gathers a project's report. It takes no lock and changes no table. */
 public final class Reporter {
   private static final int MOST_RUNS = 100;
+  private static final int MOST_CHANGES = 50;
 
   private final Graph graph;
   private final Sources sources;
   private final int days;
+  private final boolean withNumbers;
   private final Sections sections;
 
   /**
@@ -31,6 +39,7 @@ public final class Reporter {
     this.sources = sources;
     this.graph = graph;
     this.days = days;
+    this.withNumbers = charts.isPresent();
     this.sections =
         new Sections(graph, sources, charts.map(answers -> new Charts(graph, answers, days)));
   }
@@ -53,6 +62,7 @@ public final class Reporter {
                 item -> item.reads().stream().map(input -> new Report.Edge(input, item.name())))
             .toList(),
         sections.of(nodes),
+        changes(nodes),
         runs(items));
   }
 
@@ -82,6 +92,39 @@ public final class Reporter {
                   : "view, " + item.kind(),
               "");
     };
+  }
+
+  /**
+   * They are numbers, so a report without charts leaves them out too. A record that cannot be read
+   * has none to show.
+   */
+  private List<Report.Change> changes(List<dev.cairn.graph.Node> nodes) {
+    List<Report.Change> changes = new ArrayList<>();
+    if (withNumbers) {
+      Sections.attempt(
+          () ->
+              Changes.of(graph, nodes, List.of(), DaySet.ALL, Optional.empty())
+                  .where("reason != " + literal(Reason.MISSING.label()))
+                  .na()
+                  .fill("")
+                  .takeAsList(MOST_CHANGES)
+                  .forEach(
+                      row ->
+                          changes.add(
+                              new Report.Change(
+                                  row.getAs("run"),
+                                  LocalDateTime.ofInstant(
+                                          row.<Instant>getAs("at"),
+                                          graph.warehouse().session().zone())
+                                      .toString(),
+                                  row.getAs("table"),
+                                  row.getAs("dimensions"),
+                                  row.getAs("metric"),
+                                  row.getAs("old"),
+                                  row.getAs("new"),
+                                  row.getAs("reason")))));
+    }
+    return changes;
   }
 
   private List<Report.Run> runs(List<GraphOutline.Item> items) {

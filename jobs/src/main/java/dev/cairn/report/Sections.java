@@ -75,7 +75,9 @@ final class Sections {
                   (table, days) ->
                       tables.add(
                           new Report.Table(
-                              table.toString(), detail(node, table), DayStates.of(days))));
+                              table.toString(),
+                              detail(node, table),
+                              DayStates.of(days, planned.complete()))));
               if (planned instanceof MaterializationAssessment assessment && charts.isPresent()) {
                 series.addAll(
                     charts

@@ -64,7 +64,7 @@ public final class PlainSql {
     for (TableName table : query.tables()) {
       if (!table.table().contains("/")
           && !current.isBehind(table)
-          && catalog.find(table).isEmpty()) {
+          && catalog.find(graph.locate(table)).isEmpty()) {
         throw new UserError(
             ErrorCode.UNKNOWN_NAME,
             "There is no table %s %s.%s"
@@ -86,7 +86,12 @@ public final class PlainSql {
                     catalog::sql));
     return new Answer(
         rows,
-        query.tables().stream().map(TableName::toString).sorted().distinct().toList(),
+        query.tables().stream()
+            .map(graph::locate)
+            .map(TableName::toString)
+            .sorted()
+            .distinct()
+            .toList(),
         List.of());
   }
 
@@ -103,12 +108,12 @@ public final class PlainSql {
         .filter(
             table ->
                 catalog
-                    .find(table)
+                    .find(graph.locate(table))
                     .flatMap(Catalog.Entry::location)
                     .map(graph.warehouse().storage()::qualify)
                     .filter(before::contains)
                     .isPresent())
-        .forEach(table -> read.remove(table.toString()));
+        .forEach(table -> read.remove(graph.locate(table).toString()));
     rewriter.choices().stream()
         .filter(TableChoice::chosen)
         .forEach(choice -> read.add(choice.table().toString()));

@@ -56,7 +56,11 @@ final class ViewRewrite {
     String sql =
         new ParsedSql(views.expand(target.view(), target.view().sql().sample()))
             .replaceTables(
-                name -> name.table().contains("/") ? name.sql() : catalog.sql(name), catalog::sql);
+                name ->
+                    name.table().contains("/")
+                        ? name.sql()
+                        : catalog.sql(context.sources().warehouse().locate(name)),
+                catalog::sql);
     LogicalPlan theirs = analyzed(context.reader().analyzer(), sql);
     boolean agree =
         context.reader().analyzer().equals(session.spark())

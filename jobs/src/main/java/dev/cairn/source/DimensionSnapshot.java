@@ -35,7 +35,8 @@ final class DimensionSnapshot {
   static final String START = "valid_from";
   static final String END = "valid_to";
   private static final String DAY = "own_day";
-  private static final String VALUE = "value_";
+  static final String KEY = "key_";
+  static final String VALUE = "value_";
 
   private final Sources sources;
   private final Join join;
@@ -109,7 +110,7 @@ final class DimensionSnapshot {
   }
 
   static String column(Join.Key key) {
-    return "key_" + key.right().hash();
+    return KEY + key.right().hash();
   }
 
   Dataset<Row> rows() {

@@ -6,6 +6,7 @@ import dev.cairn.plan.Ledger;
 import dev.cairn.platform.storage.ChecksummedJson;
 import dev.cairn.platform.storage.DamagedFile;
 import dev.cairn.platform.storage.StatePath;
+import dev.cairn.resolve.Join;
 import java.time.DateTimeException;
 import java.util.Collection;
 import java.util.List;
@@ -41,6 +42,20 @@ public final class SnapshotStore {
   /** Stores what is seen of the sources. Only the holder of the lock may ask for this. */
   public static SnapshotStore writable(StatePath folder) {
     return new SnapshotStore(folder, /* writable= */ true);
+  }
+
+  /** Returns the column in which a snapshot has a join's key. */
+  public static String columnOf(Join.Key key) {
+    return DimensionSnapshot.column(key);
+  }
+
+  public static boolean isKey(String column) {
+    return column.startsWith(DimensionSnapshot.KEY);
+  }
+
+  /** Returns whether a snapshot's column holds the hash of a value. */
+  public static boolean isValue(String column) {
+    return column.startsWith(DimensionSnapshot.VALUE);
   }
 
   boolean writable() {

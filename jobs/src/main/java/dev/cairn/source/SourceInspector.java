@@ -1,5 +1,6 @@
 package dev.cairn.source;
 
+import dev.cairn.model.Completeness;
 import dev.cairn.plan.InputCheckpoint;
 import dev.cairn.plan.InputInspector;
 import dev.cairn.plan.Reason;
@@ -7,13 +8,21 @@ import dev.cairn.plan.StaleDays;
 import dev.cairn.plan.TrackedInput;
 import dev.cairn.platform.Fallback;
 import dev.cairn.platform.Memo;
+import dev.cairn.resolve.TimeSql;
+import dev.cairn.table.Commit;
+import dev.cairn.table.TableFiles;
+import dev.cairn.table.TableMetadata;
+import dev.cairn.table.Version;
+import dev.cairn.table.VersionedTable;
 import dev.cairn.text.Hashes;
+import dev.cairn.text.Sql;
+import dev.cairn.text.SqlTokens;
 import dev.cairn.time.DaySet;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.apache.spark.sql.Observation;
 
 /** Answers the planner's questions about the sources, each in the cheapest way that is certain. */
 public final class SourceInspector implements InputInspector {
@@ -127,6 +136,34 @@ public final class SourceInspector implements InputInspector {
    */
   public Optional<ChangedFacts> changedFacts(Map<TrackedInput, InputCheckpoint> seen) {
     return Fallback.attemptOptional(() -> ChangedFacts.of(sources, dimensions, seen));
+  }
+
+  /**
+   * Returns the days of the files that commits have added or removed since a checkpoint, as far as
+   * a log tells.
+   */
+  public DaySet rewrittenDays(TrackedInput tracked, InputCheckpoint before) {
+    Optional<VersionedTable> table =
+        tracked.join().isPresent()
+            ? Optional.empty()
+            : sources.open(tracked.source()).plain(PinnedTable.class).map(PinnedTable::table);
+    Optional<Version> seen =
+        table.flatMap(found -> found.find(before.version().replaceFirst("[^-\\w].*", "")));
+    Optional<TableFiles> files = table.flatMap(VersionedTable::files);
+    String time = tracked.facts().time();
+    Optional<TableMetadata.Column> column =
+        SqlTokens.names(time).stream()
+            .filter(name -> TimeSql.isDayOf(time, Sql.quote(name)))
+            .findFirst()
+            .flatMap(name -> table.flatMap(found -> found.metadata().timeColumn(name)));
+    if (seen.isEmpty() || files.isEmpty() || column.isEmpty()) {
+      return DaySet.NONE;
+    }
+    return DaySet.union(
+            table.orElseThrow().commitsAfter(seen.get()).stream()
+                .filter(Commit::changesRows)
+                .map(commit -> files.get().daysChangedBy(commit, column.get())))
+        .widen(tracked.facts().grain());
   }
 
   /** Doubts every day if a name whose case is data is now written in another case. */
@@ -265,5 +302,10 @@ public final class SourceInspector implements InputInspector {
         withoutTime,
         0,
         StaleDays.of(Reason.UNVERIFIABLE, tracked.source().name(), unverifiable));
+  }
+
+  @Override
+  public LocalDate completeThrough(Completeness rule) {
+    return sources.completeThrough(rule);
   }
 }

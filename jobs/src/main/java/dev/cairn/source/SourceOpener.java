@@ -57,9 +57,7 @@ final class SourceOpener {
         name ->
             isPath(name)
                 ? files(source, new Path(name.table()), formatOf(name), Map.of())
-                : standIns
-                    .apply(name)
-                    .orElseGet(() -> pinned.get(name, () -> lookUp(source, name)));
+                : standIns.apply(name).orElseGet(() -> lookUp(source, name));
     if (source.origin() instanceof Origin.Query query) {
       ParsedSql sql =
           Failures.during(
@@ -113,7 +111,12 @@ final class SourceOpener {
     return name.parts().get(0).toLowerCase(Locale.ROOT);
   }
 
-  private PinnedInput lookUp(Source source, TableName name) {
+  private PinnedInput lookUp(Source source, TableName written) {
+    TableName name = warehouse.locate(written);
+    return pinned.get(name, () -> pin(source, name));
+  }
+
+  private PinnedInput pin(Source source, TableName name) {
     Catalog catalog = warehouse.catalog();
     Catalog.Entry entry =
         catalog

@@ -3,6 +3,7 @@ package dev.cairn.source;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
+import dev.cairn.model.Completeness;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
@@ -48,6 +49,7 @@ public final class Sources implements SourceRelations {
   private final Memo<Facts, Optional<PartitionDays>> partitions = new Memo<>();
 
   private final Memo<String, Long> keyCounts = new Memo<>();
+  private final Memo<Completeness, LocalDate> complete = new Memo<>();
 
   private final Function<TableName, Optional<Dataset<Row>>> standIns;
   private final Scans scans = new Scans(this);
@@ -220,6 +222,11 @@ public final class Sources implements SourceRelations {
         ? 0
         : Math.round(
             (double) bytes / size * (double) files.stream().mapToLong(DataFile::rows).sum());
+  }
+
+  /** Returns the date of a source's {@code complete_through}. */
+  public LocalDate completeThrough(Completeness rule) {
+    return complete.get(rule, () -> CompleteDays.of(this, rule));
   }
 
   /** Refuses a join whose target holds a key twice. */

@@ -37,6 +37,11 @@ public final class CatalogView {
     this.owner = nodeStorage.owner();
   }
 
+  /** Returns the properties of a view, and none for anything else. */
+  static Map<String, String> propertiesOf(Warehouse warehouse, TableName name) {
+    return new Store(warehouse).nodeStorage(name.toString(), name).catalogView().properties();
+  }
+
   /** Returns whether this is there as a view that Cairn made. */
   public boolean exists() {
     return Owner.of(name, properties()).isPresent();

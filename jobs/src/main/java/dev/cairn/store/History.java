@@ -1,5 +1,6 @@
 package dev.cairn.store;
 
+import static dev.cairn.text.Sql.literal;
 import static java.util.stream.Collectors.joining;
 
 import dev.cairn.catalog.SystemTable;
@@ -12,8 +13,11 @@ import dev.cairn.table.VersionedTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -22,6 +26,8 @@ import org.apache.spark.sql.types.StructType;
 
 /** The table of runs, {@code cairn_runs} in Cairn's schema. Rows are only ever added. */
 public final class History {
+  /** What stands in a message in the place of a key that was forgotten. */
+  public static final String REDACTED = "<forgotten>";
 
   private static final String COLUMNS =
       "run STRING, materialization STRING, who STRING, environment STRING, started TIMESTAMP, seconds DOUBLE,"
@@ -51,14 +57,11 @@ public final class History {
     }
   }
 
-  History(Store store) {
+  History(Store store, List<String> schema) {
     this.store = store;
     this.warehouse = store.warehouse();
     this.table =
-        new SystemTable(
-            warehouse,
-            new TableName(List.of("cairn_runs")).orIn(warehouse.settings().schema()),
-            "runs");
+        new SystemTable(warehouse, new TableName(List.of("cairn_runs")).orIn(schema), "runs");
   }
 
   public void add(List<Entry> entries) {
@@ -125,8 +128,82 @@ public final class History {
         .drop("rank");
   }
 
+  /** Returns when a run ended, if it is there. */
+  public Optional<Instant> endOf(String run) {
+    return runs()
+        .where(functions.col("run").equalTo(run))
+        .select("started", "seconds")
+        .collectAsList()
+        .stream()
+        .map(row -> row.getInstant(0).plusMillis(Math.round(row.getDouble(1) * 1000)))
+        .max(Comparator.naturalOrder());
+  }
+
   public boolean exists() {
     return table.open().isPresent();
+  }
+
+  public TableName name() {
+    return table.name();
+  }
+
+  /**
+   * Makes the table if it is not there, which marks a sandbox as one before anything else is
+   * written.
+   */
+  public void create() {
+    if (!exists()) {
+      new WriteAccessCheck(store, table.name()).checkUnlocked();
+      table.create(
+          "",
+          "SELECT * FROM "
+              + warehouse
+                  .session()
+                  .view(
+                      warehouse
+                          .session()
+                          .spark()
+                          .createDataFrame(List.<Row>of(), StructType.fromDDL(COLUMNS))));
+    }
+  }
+
+  /**
+   * Takes what matches a pattern out of the messages and their old versions. Returns how many had
+   * any, or nothing if the old versions are out of reach.
+   */
+  public OptionalLong redact(String pattern) {
+    Optional<VersionedTable> found = table.open();
+    long matching =
+        found
+            .map(runs -> runs.rows().where("message RLIKE " + literal(pattern)).count())
+            .orElse(0L);
+    if (matching > 0) {
+      found
+          .get()
+          .edit()
+          .replaceRows(
+              found
+                  .get()
+                  .rows()
+                  .withColumn(
+                      "message",
+                      functions.regexp_replace(functions.col("message"), pattern, REDACTED)));
+    }
+    // A call that was cut short has left its old versions behind.
+    if (found.isEmpty()
+        || found
+            .get()
+            .reopen()
+            .rows()
+            .where("contains(message, %s)".formatted(literal(REDACTED)))
+            .isEmpty()) {
+      return OptionalLong.of(0);
+    }
+    Map<String, String> properties = found.get().metadata().properties();
+    found.get().reopen().edit().prepareToPurge();
+    return found.get().reopen().edit().purge(properties, Optional.empty())
+        ? OptionalLong.of(matching)
+        : OptionalLong.empty();
   }
 
   /** Merges its many small files. */

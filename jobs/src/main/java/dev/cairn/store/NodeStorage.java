@@ -33,10 +33,10 @@ public final class NodeStorage {
   private final TableName wide;
   private final Lazy<StatePath> folder;
 
-  NodeStorage(Store store, String materialization, TableName wide) {
+  NodeStorage(Store store, Owner owner, TableName wide) {
     this.store = store;
     this.warehouse = store.warehouse();
-    this.owner = new Owner(materialization, warehouse.settings().environment());
+    this.owner = owner;
     this.wide = wide;
     this.folder =
         new Lazy<>(() -> store.stateRoot(wide).child(wide.table().toLowerCase(Locale.ROOT)));
@@ -67,6 +67,10 @@ public final class NodeStorage {
   /** Returns the file that says what a view's SQL reads. */
   public StatePath dependencies() {
     return folder.get().child("dependence.json");
+  }
+
+  StatePath checkResults() {
+    return folder.get().child("checks.json");
   }
 
   public Lock lock() {
@@ -210,7 +214,7 @@ public final class NodeStorage {
   /** Removes what is left of a table that {@link #open} does not find. */
   public void discard(TableName name, Lease lease) {
     lease.check();
-    if (wreckAt(name)) {
+    if (isWreck(name)) {
       warehouse.catalog().drop(name);
     }
     copyFile(name).delete();
@@ -228,11 +232,12 @@ public final class NodeStorage {
         .map(file -> wide.sibling(file.substring(0, file.length() - JSON.length())))
         .filter(
             name -> known.stream().noneMatch(other -> other.table().equalsIgnoreCase(name.table())))
-        .filter(name -> warehouse.catalog().find(name).isEmpty() || wreckAt(name))
+        .filter(name -> warehouse.catalog().find(name).isEmpty() || isWreck(name))
         .toList();
   }
 
-  private boolean wreckAt(TableName name) {
+  /** Returns whether files of one of its tables are there, without a log that can be read. */
+  boolean isWreck(TableName name) {
     return warehouse
         .catalog()
         .find(name)
@@ -299,7 +304,8 @@ public final class NodeStorage {
 
   StoredTable at(TableName name, VersionedTable versioned) {
     StoredTable table = new StoredTable(store, name, versioned, copyFile(name), suspicion(name));
-    if (versioned.files().isEmpty()) {
+    if (versioned.files().isEmpty()
+        && Sandbox.of(warehouse.settings()).stream().allMatch(sandbox -> sandbox.has(name))) {
       store.damageMarkers().add(table);
     }
     return table;

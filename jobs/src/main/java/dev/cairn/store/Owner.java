@@ -11,7 +11,6 @@ import java.util.Optional;
 public record Owner(String materialization, String environment) {
 
   private static final String NAME_KEY = "cairn.materialization";
-  private static final String ENVIRONMENT_KEY = "cairn.environment";
 
   static Optional<Owner> of(TableName table, Map<String, String> properties) {
     String format = properties.get(SystemTable.FORMAT_KEY);
@@ -23,7 +22,7 @@ public record Owner(String materialization, String environment) {
     }
     return Optional.ofNullable(properties.get(NAME_KEY))
         .filter(name -> format != null)
-        .map(name -> new Owner(name, properties.getOrDefault(ENVIRONMENT_KEY, "")));
+        .map(name -> new Owner(name, properties.getOrDefault(SystemTable.ENVIRONMENT_KEY, "")));
   }
 
   /** Returns the refusal to change a table of another environment. */
@@ -41,7 +40,7 @@ public record Owner(String materialization, String environment) {
         String.valueOf(SystemTable.FORMAT),
         NAME_KEY,
         materialization,
-        ENVIRONMENT_KEY,
+        SystemTable.ENVIRONMENT_KEY,
         environment);
   }
 }

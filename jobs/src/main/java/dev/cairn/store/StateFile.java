@@ -57,6 +57,13 @@ record StateFile(Warehouse warehouse, Path path) implements StatePath {
   }
 
   @Override
+  public boolean isRows() {
+    return warehouse
+        .storage()
+        .on(path, files -> files.exists(path) && files.getFileStatus(path).isDirectory());
+  }
+
+  @Override
   public boolean hasRows() {
     return isWhole(UnaryOperator.identity());
   }

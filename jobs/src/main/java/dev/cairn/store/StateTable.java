@@ -118,6 +118,11 @@ final class StateTable {
     }
 
     @Override
+    public boolean isRows() {
+      return read().filter(HAS_ROWS::equals).isPresent();
+    }
+
+    @Override
     public boolean hasRows() {
       return rowsOf(path).exists();
     }

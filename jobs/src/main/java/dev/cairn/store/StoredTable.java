@@ -6,9 +6,12 @@ import static java.util.Objects.requireNonNull;
 import dev.cairn.catalog.CommitMetadata;
 import dev.cairn.catalog.SystemTable;
 import dev.cairn.catalog.Warehouse;
+import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.Ledger;
+import dev.cairn.plan.Reason;
+import dev.cairn.plan.StaleDays;
 import dev.cairn.plan.TableLayout;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.storage.DamagedFile;
@@ -265,6 +268,40 @@ public final class StoredTable {
    */
   public Optional<Ledger> ledger() {
     return known.get().map(Known::ledger);
+  }
+
+  /** Returns the newest ledger, or else as much of one as is left. */
+  public Ledger anyLedger() {
+    return ledger().or(this::formerLedger).orElseGet(this::labelledLedger);
+  }
+
+  /**
+   * Returns a ledger that is true of the rows as they are, for a table whose history is left
+   * behind. It refuses one that only a run can make whole.
+   */
+  public Ledger standaloneLedger() {
+    if (ledger().isEmpty() || !damagedFiles().isEmpty()) {
+      throw new UserError(
+          ErrorCode.MATERIALIZE_FIRST,
+          "%s has lost files or its ledger. Run materialize first, in the environment that made it."
+              .formatted(name));
+    }
+    return ledger()
+        .get()
+        .marking(
+            StaleDays.of(
+                Reason.UNVERIFIABLE,
+                name.toString(),
+                beforeOutsideWrite().isPresent() ? DaySet.ALL : DaySet.NONE));
+  }
+
+  /** Returns what it says about itself, with another owner and ledger. */
+  public TableProperties labelFor(Owner owner, Ledger ledger) {
+    return new TableProperties(
+        owner,
+        metadata().comment(),
+        metadata().properties().getOrDefault(TableProperties.CONFIG_KEY, ""),
+        ledger);
   }
 
   /** Returns a ledger that once described this table, for when {@link #ledger} has none. */

@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 
 /** What a table says about itself to other tools: its comment, and its hashes as properties. */
 public record TableProperties(Owner owner, String comment, String configHash, Ledger ledger) {
+  static final String CONFIG_KEY = "cairn.config-hash";
   static final String SHAPE_KEY = "cairn.shape-hash";
   static final String COLUMN_PREFIX = "cairn.column.";
 
@@ -27,7 +28,7 @@ public record TableProperties(Owner owner, String comment, String configHash, Le
 
   Map<String, String> properties() {
     Map<String, String> properties = new TreeMap<>(owner.properties());
-    properties.put("cairn.config-hash", configHash);
+    properties.put(CONFIG_KEY, configHash);
     properties.put(SHAPE_KEY, ledger.shape());
     ledger.columns().forEach((name, column) -> properties.put(COLUMN_PREFIX + name, column.hash()));
     return properties;

@@ -14,6 +14,7 @@ import dev.cairn.platform.DeclaredText;
 import dev.cairn.platform.Session;
 import dev.cairn.table.CommitTag;
 import dev.cairn.table.DataFile;
+import dev.cairn.table.SameRows;
 import dev.cairn.table.TableEditor;
 import dev.cairn.table.Version;
 import dev.cairn.table.VersionedTable;
@@ -62,7 +63,7 @@ public final class TableWriter {
   public void overwrite(Dataset<Row> given, TableProperties label) {
     Dataset<Row> rows = admit(DeclaredText.verified(given), label);
     if (table().isEmpty()) {
-      create(rows, label);
+      create(rows, label, Map.of());
       return;
     }
     TableLayout layout = label.ledger().layout();
@@ -88,6 +89,52 @@ public final class TableWriter {
           .ifPresent(clause -> maintain(unused -> session().sql("ALTER TABLE " + sql() + clause)));
       record(label.ledger());
     }
+  }
+
+  /** Creates the table, with rows that are those of another or are made from them one by one. */
+  void copy(StoredTable original, Dataset<Row> rows, TableProperties label) {
+    // Only a table that is created with its rows has them in its first version.
+    create(
+        admit(DeclaredText.verified(rows), label),
+        label,
+        canMerge()
+            ? Map.of(
+                SameRows.KEY,
+                new SameRows(Optional.empty(), SameRows.idsOfLatest(original.table())).format())
+            : Map.of());
+    record(label.ledger());
+  }
+
+  /** Gives the same rows another ledger. */
+  public void relabel(TableProperties label) {
+    write(label.ledger(), Optional.empty(), editor -> editor.append(noRows()));
+    settle(label);
+  }
+
+  /** Replaces all rows by others with the same columns. */
+  public void rewrite(Dataset<Row> rows, Ledger ledger) {
+    write(ledger, Optional.empty(), editor -> editor.replaceRows(rows));
+    record(ledger);
+  }
+
+  /**
+   * Deletes every earlier version, with its files and its entry in the log. Returns false if some
+   * are out of reach.
+   */
+  public boolean purge(Ledger ledger) {
+    Map<String, String> properties = versioned().metadata().properties();
+    List<String> ids = SameRows.idsOfLatest(versioned());
+    maintain(TableEditor::prepareToPurge);
+    // The ledger has to be in the one version that stays.
+    write(ledger, Optional.empty(), editor -> editor.append(noRows()));
+    record(ledger);
+    boolean whole =
+        versioned()
+            .edit()
+            .purge(properties, Optional.of(new SameRows(Optional.of(committer.version()), ids)));
+    committer.advance();
+    record(ledger);
+    return whole;
   }
 
   /** Replaces some rows. Columns that the new ones add are added to the table. */
@@ -248,9 +295,10 @@ public final class TableWriter {
         .collect(joining(separator));
   }
 
-  private void create(Dataset<Row> rows, TableProperties label) {
+  private void create(Dataset<Row> rows, TableProperties label, Map<String, String> more) {
     TableLayout layout = label.ledger().layout();
     Map<String, String> properties = label.properties();
+    properties.putAll(more);
     properties.put(WIDE_KEY, nodeStorage.wide().table());
     String clauses =
         (layout.partitionBy().isEmpty()

@@ -18,6 +18,8 @@ import org.apache.hadoop.fs.Path;
  * the work and not after.
  */
 final class WriteAccessCheck {
+  static final String TRIAL = "cairn_trial_";
+
   private final Store store;
   private final Warehouse warehouse;
   private final TableName wide;
@@ -129,6 +131,6 @@ final class WriteAccessCheck {
   }
 
   private static String scratchName() {
-    return "cairn_trial_" + UUID.randomUUID().toString().replace("-", "");
+    return TRIAL + UUID.randomUUID().toString().replace("-", "");
   }
 }

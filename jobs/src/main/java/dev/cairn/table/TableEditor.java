@@ -1,6 +1,8 @@
 package dev.cairn.table;
 
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Dataset;
@@ -40,4 +42,15 @@ public interface TableEditor {
 
   /** Deletes the files that were replaced longer ago than the table's own retention. */
   void vacuum();
+
+  /** Makes the next commits stand on their own, without the history before them. */
+  void prepareToPurge();
+
+  /**
+   * Deletes all but the latest version of a table that is prepared, and returns false if it has to
+   * leave some of that behind.
+   *
+   * @param properties those that the table had before it was prepared, and gets back
+   */
+  boolean purge(Map<String, String> properties, Optional<SameRows> same);
 }

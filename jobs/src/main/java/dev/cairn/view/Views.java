@@ -2,6 +2,7 @@ package dev.cairn.view;
 
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
+import dev.cairn.model.Completeness;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Position;
 import dev.cairn.model.Project;
@@ -17,6 +18,7 @@ import dev.cairn.text.Sql;
 import dev.cairn.text.SqlTokens;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -99,6 +101,19 @@ public final class Views {
             && SqlTokens.names(query.sql()).stream().anyMatch(worthParsing)
         ? parse(source, query.sql()).tables()
         : List.of();
+  }
+
+  /**
+   * Returns tables that the sources and the views name, among which are all those in one schema.
+   */
+  public Stream<TableName> tablesIn(List<String> other) {
+    String word = lower(other.get(other.size() - 1));
+    Predicate<String> mayName = name -> name.equals(word) || word.equals("default");
+    return Stream.concat(
+        project.models().stream().flatMap(model -> namedBy(model.source(), mayName).stream()),
+        project.views().stream()
+            .filter(view -> SqlTokens.names(view.sql().sample()).stream().anyMatch(mayName))
+            .flatMap(view -> namedBy(view).stream()));
   }
 
   /** Returns the three-part names of all that the project reads or writes. */
@@ -216,7 +231,57 @@ public final class Views {
                     source.origin() instanceof Origin.Table
                         ? inherited
                         : inherited.map(kept -> Retention.of(kept.span())));
-    return new Source(source.name(), origin, retention, source.position());
+    Source bare = new Source(source.name(), origin, Optional.empty(), source.position());
+    Stream<Completeness> own =
+        source.completeness().stream()
+            .map(rule -> new Completeness(bare, rule.rule(), rule.time(), rule.grain()));
+    Stream<Completeness> below =
+        namedBy(source, byTable::containsKey).stream()
+            .flatMap(name -> find(name).stream())
+            .flatMap(view -> incomplete(view).stream())
+            .flatMap(other -> other.completeness().stream());
+    return new Source(
+        source.name(),
+        origin,
+        retention,
+        Stream.concat(own, below).distinct().toList(),
+        source.position());
+  }
+
+  /**
+   * Returns the data sources with a {@code complete_through} whose tables a view reads, through any
+   * others.
+   */
+  public List<Source> incomplete(View view) {
+    List<Source> declaring =
+        project.models().stream()
+            .map(SemanticModel::source)
+            .filter(source -> !source.completeness().isEmpty())
+            .toList();
+    Set<TableName> tables = new LinkedHashSet<>();
+    try {
+      if (!declaring.isEmpty()) {
+        collectTables(view, tables);
+      }
+    } catch (UserError e) {
+      // The mistake is named when something needs this view.
+      return List.of();
+    }
+    return declaring.stream()
+        .filter(
+            source ->
+                source.origin() instanceof Origin.Table own
+                    && find(own.name()).filter(named -> !named.stored()).isEmpty()
+                    && tables.stream().anyMatch(own.name()::sameAs))
+        .toList();
+  }
+
+  private void collectTables(View view, Set<TableName> tables) {
+    for (TableName table : namedBy(view)) {
+      if (tables.add(table)) {
+        find(table).ifPresent(inner -> collectTables(inner, tables));
+      }
+    }
   }
 
   /** Returns how long a table keeps its rows, as far as the definitions say. */

@@ -10,9 +10,9 @@ function daysIn(tables, state) {
   return tables.flatMap((table) => table.days).reduce((sum, days) => sum + (days.state === state ? lengthOf(days) : 0), 0);
 }
 
-/** Returns the state that most needs attention. Frozen days need none. */
+/** Returns the state that most needs attention. Frozen, closed and waiting days need none. */
 function stateOf(tables) {
-  return ["stale", "missing", "fresh", "frozen"].find((state) => daysIn(tables, state) > 0) ?? "unknown";
+  return ["stale", "missing", "fresh", "waiting", "closed", "frozen"].find((state) => daysIn(tables, state) > 0) ?? "unknown";
 }
 
 /** Returns the first and the last of a table's `most` latest days. */

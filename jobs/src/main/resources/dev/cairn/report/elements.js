@@ -9,6 +9,8 @@ const MARKS = {
   fresh: "",
   stale: "M6.5 3v4M6.5 9.8v.1",
   frozen: "M6.5 3v7M3.5 4.8l6 3.4M3.5 8.2l6-3.4",
+  closed: "M3.5 5h6M3.5 8h6",
+  waiting: "M6.5 3.5v3h2.5",
   missing: "M4.5 4.5l4 4M8.5 4.5l-4 4",
 };
 
@@ -71,4 +73,14 @@ function showTips() {
   document.addEventListener("pointermove", follow);
   document.addEventListener("pointerdown", follow);
   document.addEventListener("scroll", () => (tip.hidden = true));
+}
+
+/** Each column is its name, its class, and a function from an item to its cell. */
+function cells(columns, item) {
+  return html("tr", {}, columns.map(([, kind, cell]) => html("td", { class: kind }, cell(item))));
+}
+
+function listing(columns, rows) {
+  const head = html("tr", {}, columns.map(([name, kind]) => html("th", { class: kind, scope: "col" }, name)));
+  return html("div", { class: "card scroll" }, html("table", {}, html("thead", {}, head), html("tbody", {}, rows)));
 }

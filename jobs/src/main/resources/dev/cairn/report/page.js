@@ -44,7 +44,7 @@ function tiles(report) {
   return html(
     "div",
     { class: "tiles" },
-    Object.keys(MARKS).map(stateTile),
+    Object.keys(MARKS).filter((state) => !["closed", "waiting"].includes(state) || daysIn(tables, state) > 0).map(stateTile),
     tile(html("span", { class: "key" }, "Last run"), last ? outcome(last) : "none", last && `${minute(last.started)}, ${duration(last.seconds)}`),
   );
 }
@@ -76,6 +76,7 @@ function page(report) {
     report.nodes.length > 0 && [html("h2", {}, "What reads what"), graph(report.nodes, report.edges, links)],
     report.sections.length > 0 && html("h2", {}, "Tables"),
     report.sections.map((data, i) => section(data, links.get(data.name), report.days, i < SECTIONS_OPEN)),
+    report.changes.length > 0 && [html("h2", { id: "changes" }, "Recent changes"), changes(report.changes)],
     html("h2", { id: "runs" }, "Runs"),
     runs(report.runs),
   ]);

@@ -32,9 +32,8 @@ function runs(all) {
     ["Time", "number", (run) => [duration(run.seconds), bar(run)]],
   ];
   const rows = all.map((run) => [
-    html("tr", {}, columns.map(([, kind, cell]) => html("td", { class: kind }, cell(run)))),
+    cells(columns, run),
     run.message && html("tr", { class: "message" }, html("td", {}), html("td", { colspan: columns.length - 1 }, run.message)),
   ]);
-  const head = html("tr", {}, columns.map(([name, kind]) => html("th", { class: kind, scope: "col" }, name)));
-  return html("div", { class: "card scroll" }, html("table", {}, html("thead", {}, head), html("tbody", {}, rows)));
+  return listing(columns, rows);
 }

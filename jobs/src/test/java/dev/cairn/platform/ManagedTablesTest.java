@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.Lakehouse;
 import dev.cairn.Shop;
+import dev.cairn.Till;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.config.Settings;
 import dev.cairn.model.TableName;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -117,6 +119,20 @@ class ManagedTablesTest {
       }
       lock.child("1").delete();
       assertThat(lock.list()).containsExactly("2");
+    }
+  }
+
+  @Test
+  void aThreadWithoutAnActiveSessionWritesByName(@TempDir Path root) throws IOException {
+    Lakehouse lake = Till.open(root);
+    Till.define(lake, "amount", "keep_changes: 0 days");
+    lake.always("--set", "cairn.by-name=true");
+    lake.materialize("--end-time", "2025-01-31");
+    SparkSession.clearActiveSession();
+    try {
+      assertThat(lake.materialize()).containsExactly("02-01..02-05 missing");
+    } finally {
+      SparkSession.setActiveSession(Lakehouse.spark());
     }
   }
 }

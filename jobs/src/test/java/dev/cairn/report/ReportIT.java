@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.text.StringEscapeUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -71,7 +72,9 @@ class ReportIT {
             new Report.Days("2025-01-01", "2025-01-01", Report.State.FRESH, HOSTILE),
             new Report.Days("2025-01-02", "2025-01-02", Report.State.STALE, HOSTILE),
             new Report.Days("2025-01-03", "2025-01-03", Report.State.FROZEN, HOSTILE),
-            new Report.Days("2025-01-04", "2025-01-04", Report.State.MISSING, HOSTILE));
+            new Report.Days("2025-01-04", "2025-01-04", Report.State.MISSING, HOSTILE),
+            new Report.Days("2025-01-05", "2025-01-05", Report.State.CLOSED, HOSTILE),
+            new Report.Days("2025-01-06", "2025-01-06", Report.State.WAITING, HOSTILE));
     Report.Series series =
         new Report.Series(HOSTILE, HOSTILE, "day", List.of(new Report.Point("2025-01-01", -1.5)));
     Report report =
@@ -93,6 +96,16 @@ class ReportIT {
                     true,
                     List.of(new Report.Table(HOSTILE, HOSTILE, days)),
                     List.of(series))),
+            List.of(
+                new Report.Change(
+                    HOSTILE,
+                    "2025-01-05T09:01",
+                    HOSTILE,
+                    Json.write(Map.of("shop", HOSTILE)),
+                    HOSTILE,
+                    "10",
+                    "",
+                    "source_changed")),
             List.of(
                 new Report.Run(
                     HOSTILE,
@@ -118,10 +131,12 @@ class ReportIT {
             "2025-01-02, stale\n" + HOSTILE, "2025-01-03, frozen\n" + HOSTILE, "-1.5\n2025-01-01");
     assertThat(texts(seen, "marks"))
         .as("a mark of its own for each state")
-        .hasSize(4)
+        .hasSize(6)
         .doesNotHaveDuplicates();
     assertThat(texts(seen, "runs"))
         .containsExactly(
+            String.join(
+                "|", "2025-01-05 09:01", HOSTILE, HOSTILE, HOSTILE, "10", "–", "source changed"),
             "2025-01-05 09:00|" + HOSTILE + "|✕ failed|missing|4|12,000|2.5 kB|8|1 min 15 s",
             "|" + HOSTILE);
     assertThat(seen.path("overflows").asBoolean(true)).isFalse();

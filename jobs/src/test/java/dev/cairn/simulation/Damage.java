@@ -62,5 +62,6 @@ record Damage(Target target, boolean cut) implements Step {
       }
     }
     world.stopCaching();
+    world.changeUnrecorded();
   }
 }

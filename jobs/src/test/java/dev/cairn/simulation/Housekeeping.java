@@ -17,5 +17,8 @@ enum Housekeeping implements Step {
     World.succeeded(
         command, world.cairn(List.of(command, "--name", world.project().first().name())));
     world.warehouse().forget();
+    if (this == DROP) {
+      world.published().clear();
+    }
   }
 }

@@ -125,6 +125,7 @@ final class Mishaps {
       }
       Run.ALL.materialize(world);
       String table = "cairn." + world.project().first().name();
+      world.changeUnrecorded();
       String columns = String.join(", ", world.project().first().wide().metrics().keySet());
       world.warehouse().execute(table, "DELETE FROM $table WHERE hash(" + columns + ") % 3 <> 1");
     }

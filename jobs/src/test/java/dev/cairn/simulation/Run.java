@@ -15,7 +15,9 @@ record Run(Optional<Days> range) implements Step {
   @Override
   public void apply(World world) {
     JsonNode report = materialize(world);
-    new StoredRows(world, report, range).compare();
+    StoredRows stored = new StoredRows(world, report, range);
+    stored.compare();
+    stored.remember();
     JsonNode again = World.succeeded("A second run", world.cairn(command()));
     if (!again.findValues("work").stream().allMatch(JsonNode::isEmpty)) {
       throw new Finding("A second run has work", again.findValues("work").toString());

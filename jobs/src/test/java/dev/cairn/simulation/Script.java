@@ -43,6 +43,7 @@ final class Script {
         steps.add(check());
       }
     }
+    steps.add(new AuditSteps.AsOf());
     return steps;
   }
 
@@ -118,6 +119,17 @@ final class Script {
               changes.insert(table),
               new Mishaps.Rival(dice.below(3), changes.any(table), dice.chance(60)));
       case HOUSEKEEPING -> List.of(dice.oneOf(Housekeeping.values()));
+      case CLOSE ->
+          List.of(
+              new AuditSteps.Close(
+                  data.day(),
+                  setup.has(Feature.JOIN) && dice.chance(30)
+                      ? changes.customer()
+                      : changes.any(table)));
+      case WAIT -> List.of(new AuditSteps.Wait(data.day()));
+      case ADOPT -> List.of(new AuditSteps.Adopt());
+      case SANDBOX -> List.of(new AuditSteps.InSandbox(changes.any(table)));
+      case FORGET -> List.of(new AuditSteps.Forget(1 + dice.below(4)));
       case UNKNOWN_FEATURE -> List.of(new Mishaps.UnknownFeature());
       case OUTSIDE_WRITE -> List.of(new Mishaps.OutsideWrite());
       case WRITE_TO_VIEW -> List.of(writeToView());

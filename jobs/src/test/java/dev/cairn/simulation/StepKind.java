@@ -36,7 +36,12 @@ enum StepKind {
   BROKEN_NEIGHBOUR,
   REPEATED_KEY,
   DAMAGE,
-  VERIFY;
+  VERIFY,
+  CLOSE,
+  WAIT,
+  ADOPT,
+  SANDBOX,
+  FORGET;
 
   /** Returns whether the manual settles what such a step leads to in a project. */
   private boolean fits(Project project, List<MetricKind> metrics) {
@@ -63,6 +68,10 @@ enum StepKind {
           project.hasView(view -> view.strategy().freezes()) && !setup.has(Feature.RETENTION);
       case RIVAL, DAMAGE -> !setup.has(Feature.BY_NAME);
       case VERIFY -> noView && !metrics.contains(MetricKind.CONVERSION);
+      case CLOSE -> byDay && !project.gathers() && !setup.has(Feature.TTL);
+      case WAIT -> byDay && noView && !setup.has(Feature.TTL);
+      case ADOPT, SANDBOX -> !project.gathers();
+      case FORGET -> !project.gathers() && !setup.has(Feature.BY_NAME);
       default -> true;
     };
   }
@@ -73,6 +82,8 @@ enum StepKind {
       case MOVE_COLUMN -> project.hasView(view -> view.shape() == View.Shape.UNITED) ? 10 : 1;
       case WRITE_TO_VIEW, CRASH_IN_VIEW_REBUILD -> 8;
       case EDIT, JOINED_CHANGE, KEEP_DIMENSIONS -> 5;
+      case CLOSE, WAIT -> 4;
+      case ADOPT, SANDBOX, FORGET -> 2;
       case UPDATE, CRASH, DAMAGE, RESTORE, RENAME_COLUMN, SPINE_GAP, VERIFY -> 3;
       default -> 1;
     };

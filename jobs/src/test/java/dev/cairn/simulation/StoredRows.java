@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The check of what a run left in its tables, read as any Delta reader would.
@@ -23,6 +24,30 @@ record StoredRows(World world, JsonNode report, Optional<Days> range) {
           .require("A view differs after a run", oracle -> oracle.view().difference(rows));
     }
     world.project().materializations().forEach(this::compare);
+  }
+
+  /** Notes what the first materialization holds, if the run has written it. */
+  void remember() {
+    Materialization first = world.project().first();
+    for (JsonNode entry : report.path("materializations")) {
+      if (range.isEmpty()
+          && entry.path("name").asText().equals(first.name())
+          && !entry.path("work").isEmpty()) {
+        for (Question table : first.tables()) {
+          List<String> columns =
+              Stream.concat(
+                      table.groupBy(world.setup()).stream(), table.metrics().keySet().stream())
+                  .toList();
+          world
+              .published()
+              .add(
+                  new AuditSteps.Published(
+                      report.path("run").asText(),
+                      table,
+                      read(first, table).stream().map(row -> row.only(columns)).toList()));
+        }
+      }
+    }
   }
 
   /** All the tables of a materialization have to break ties in the same way. */
@@ -50,7 +75,7 @@ record StoredRows(World world, JsonNode report, Optional<Days> range) {
                     .findFirst());
   }
 
-  private List<Row> read(Materialization stored, Question table) {
+  List<Row> read(Materialization stored, Question table) {
     List<Row> rows = world.warehouse().read(name(stored, table));
     if (range.isEmpty()) {
       return rows;

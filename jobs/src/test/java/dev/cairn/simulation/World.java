@@ -26,6 +26,8 @@ final class World {
   private final boolean skipsFiles;
   private final String method;
   private boolean caching = true;
+  private final List<AuditSteps.Published> published = new ArrayList<>();
+  private boolean unrecorded;
 
   World(Path root, History history, Tally tally) {
     this.lake = new Lakehouse(root);
@@ -70,6 +72,30 @@ final class World {
   void define(Project project) {
     model.define(project);
     new Definitions(project, List.copyOf(model.tables().keySet())).files().forEach(lake::write);
+  }
+
+  /** Changes the text of the sources' definitions, until the project is next defined. */
+  void editSources(UnaryOperator<String> edit) {
+    lake.write(
+        "sources.yaml",
+        edit.apply(
+            new Definitions(project(), List.copyOf(model.tables().keySet()))
+                .files()
+                .get("sources.yaml")));
+  }
+
+  /** Returns what the tables have held after the runs so far. */
+  List<AuditSteps.Published> published() {
+    return published;
+  }
+
+  /** Notes that rows of Cairn's have changed or gone behind its back. */
+  void changeUnrecorded() {
+    unrecorded = true;
+  }
+
+  boolean hasUnrecordedChanges() {
+    return unrecorded;
   }
 
   /** Runs a statement on a source table, and does the same to the model. */

@@ -46,7 +46,7 @@ class RetentionChecksTest {
 
   private Ledger at(String version, DaySet past) {
     InputCheckpoint seen =
-        new InputCheckpoint(version, DaySet.NONE, DaySet.NONE, DaySet.NONE, 0, past);
+        new InputCheckpoint(version, DaySet.NONE, DaySet.NONE, DaySet.NONE, 0, past, DaySet.NONE);
     return design
         .wide()
         .emptyLedger()

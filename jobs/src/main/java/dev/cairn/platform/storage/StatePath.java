@@ -40,6 +40,9 @@ public interface StatePath {
    */
   boolean create(String text);
 
+  /** Returns whether what is here is rows, whole or not, and no text. */
+  boolean isRows();
+
   /** Returns whether rows are here and look whole. This reads none of them. */
   boolean hasRows();
 

@@ -7,11 +7,14 @@ import dev.cairn.platform.Fallback;
 import dev.cairn.platform.Session;
 import dev.cairn.table.CommitTag;
 import dev.cairn.table.DataFile;
+import dev.cairn.table.SameRows;
 import dev.cairn.table.TableEditor;
 import dev.cairn.text.Sql;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.DataFrameWriter;
@@ -122,6 +125,45 @@ final class DeltaEditor implements TableEditor {
     }
   }
 
+  @Override
+  public void prepareToPurge() {
+    session.sql(
+        "ALTER TABLE %s SET TBLPROPERTIES %s"
+            .formatted(sql, Sql.properties(HistoryPurge.PROPERTIES)));
+  }
+
+  @Override
+  public boolean purge(Map<String, String> properties, Optional<SameRows> same) {
+    boolean whole =
+        log.files().filter(files -> new HistoryPurge(session.storage(), files).run()).isPresent();
+    if (!whole) {
+      vacuum();
+    }
+    Map<String, String> restored = new TreeMap<>(properties);
+    // A purge that was cut short has left its own values behind.
+    restored
+        .keySet()
+        .retainAll(
+            properties.entrySet().containsAll(HistoryPurge.PROPERTIES.entrySet())
+                ? Set.of()
+                : HistoryPurge.PROPERTIES.keySet());
+    same.ifPresent(known -> restored.put(SameRows.KEY, known.format()));
+    if (!restored.isEmpty()) {
+      session.sql("ALTER TABLE %s SET TBLPROPERTIES %s".formatted(sql, Sql.properties(restored)));
+    }
+    List<String> unset =
+        HistoryPurge.PROPERTIES.keySet().stream()
+            .filter(key -> !restored.containsKey(key))
+            .map(Sql::literal)
+            .toList();
+    if (!unset.isEmpty()) {
+      session.sql(
+          "ALTER TABLE %s UNSET TBLPROPERTIES IF EXISTS (%s)"
+              .formatted(sql, String.join(", ", unset)));
+    }
+    return whole;
+  }
+
   private void write(DataFrameWriter<Row> writer) {
     tag.ifPresent(
         own -> {
@@ -130,7 +172,7 @@ final class DeltaEditor implements TableEditor {
               .ifPresent(
                   token -> writer.option("txnAppId", APPLICATION).option("txnVersion", token));
         });
-    log.write(writer);
+    session.asActive(() -> log.write(writer));
   }
 
   /** Returns the commit of a {@link FileReplacement}, if one could be prepared. */

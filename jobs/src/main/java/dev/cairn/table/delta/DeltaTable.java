@@ -7,6 +7,7 @@ import dev.cairn.platform.Session;
 import dev.cairn.table.Commit;
 import dev.cairn.table.CommitTag;
 import dev.cairn.table.DataFile;
+import dev.cairn.table.SameRows;
 import dev.cairn.table.TableChange;
 import dev.cairn.table.TableEditor;
 import dev.cairn.table.TableFiles;
@@ -56,7 +57,14 @@ final class DeltaTable implements VersionedTable {
 
   @Override
   public Optional<Version> find(String id) {
-    return versionIn(id).filter(version -> holds(version) && idOf(version).equals(id));
+    return versionIn(id)
+        .filter(version -> holds(version) && idOf(version).equals(id))
+        .or(
+            () ->
+                SameRows.of(metadata())
+                    .filter(same -> same.ids().contains(id))
+                    .map(SameRows::target)
+                    .filter(this::holds));
   }
 
   @Override

@@ -1,0 +1,22 @@
+package dev.cairn.erasure;
+
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * What one call has erased. It holds no key.
+ *
+ * @param keys how many there were
+ * @param outOfReach a sentence for each copy that may still have one
+ */
+public record Receipt(
+    String entity, int keys, Instant at, List<Item> erased, List<String> outOfReach) {
+
+  /**
+   * One table, snapshot or mirror, whose old versions are gone.
+   *
+   * @param deleted the rows that named a key
+   * @param changed the rows that stay, with another value in a key's place
+   */
+  public record Item(String name, long deleted, long changed) {}
+}

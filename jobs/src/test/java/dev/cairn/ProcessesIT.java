@@ -81,4 +81,36 @@ class ProcessesIT {
     assertThat(lake.sql("DESCRIBE HISTORY @cairn.sales").count()).isOne();
     lake.verify();
   }
+
+  @Test
+  void thePullRequestCheckPostsTheDifferences(@TempDir Path root) throws Exception {
+    Lakehouse lake = Till.open(root);
+    Till.define(lake, "amount", "");
+    lake.materialize();
+    Till.source(lake, "amount * 2", "");
+    Path gh =
+        Files.writeString(
+            Files.createDirectory(root.resolve("bin")).resolve("gh"),
+            "#!/bin/sh\necho \"$1 $2 $3\"\ncat \"$5\"\n");
+    assertThat(gh.toFile().setExecutable(true)).isTrue();
+    ProcessBuilder check =
+        new ProcessBuilder(PROJECT.resolve("examples/pull-request/check.sh").toString(), "7")
+            .directory(root.toFile())
+            .redirectError(root.resolve("check.err").toFile())
+            .redirectOutput(root.resolve("check.out").toFile());
+    check
+        .environment()
+        .merge("PATH", gh.getParent().toString(), (path, first) -> first + ":" + path);
+    check.environment().put("CAIRN", PROJECT.resolve("submit-scripts/cairn").toString());
+    Process process = check.start();
+    try {
+      assertThat(process.waitFor(5, TimeUnit.MINUTES)).isTrue();
+    } finally {
+      process.destroyForcibly();
+    }
+    assertThat(Files.readString(root.resolve("check.out")))
+        .as(Files.readString(root.resolve("check.err")))
+        .startsWith("pr comment 7\n### Cairn: 2 differences in 1 metric")
+        .contains("| 2025-01-01 | 15 | 30 | +100.00% |");
+  }
 }

@@ -45,6 +45,8 @@ class ManualTest {
       strings = {
         "../README.md",
         "definitions.md",
+        "closing.md",
+        "refactoring.md",
         "files.md",
         "migrating.md",
         "report.md",

@@ -30,9 +30,8 @@ public final class Changes {
   private Changes() {}
 
   /**
-   * Returns {@code run}, {@code at}, {@code table}, {@code dimensions}, {@code metric}, {@code
-   * old}, {@code new}, {@code reason} and {@code sources}, newest first. Dimensions and values are
-   * JSON.
+   * Returns the columns run, at, table, dimensions, metric, old, new, reason and sources, newest
+   * first. Dimensions and values are JSON.
    *
    * @param metrics all, if there are none
    * @param since a run or a time

@@ -26,10 +26,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.functions;
 
 /**
  * Answers queries from stored tables where those are fresh, and from the sources for the rest. Safe
@@ -231,15 +229,7 @@ public final class QueryAnswerer {
                             question.days().orElseThrow(),
                             route.stateScans())
                         .rows(StateMatch.Use.VALUES));
-    Column[] order =
-        question.order().entrySet().stream()
-            .map(
-                key ->
-                    key.getValue()
-                        ? functions.desc_nulls_last(quote(key.getKey()))
-                        : functions.asc_nulls_last(quote(key.getKey())))
-            .toArray(Column[]::new);
-    Dataset<Row> ordered = order.length == 0 ? rows : rows.orderBy(order);
+    Dataset<Row> ordered = RowOrder.by(rows, question.order());
     return question.limit().map(ordered::limit).orElse(ordered);
   }
 

@@ -4,6 +4,7 @@ import static dev.cairn.text.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
 import dev.cairn.answer.Answer;
+import dev.cairn.answer.RowOrder;
 import dev.cairn.answer.TableChoice;
 import dev.cairn.compute.kernel.GroupBy;
 import dev.cairn.error.ErrorCode;
@@ -26,10 +27,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.functions;
 
 /** Answers a query from the tables as they were at some moment. It reads no source. */
 public final class AsOf {
@@ -87,16 +86,8 @@ public final class AsOf {
     for (LocatedText filter : query.where()) {
       rows = rows.where(Sql.enclose(question.filter(filter)));
     }
-    Column[] order =
-        question.order().entrySet().stream()
-            .map(
-                key ->
-                    key.getValue()
-                        ? functions.desc_nulls_last(quote(key.getKey()))
-                        : functions.asc_nulls_last(quote(key.getKey())))
-            .toArray(Column[]::new);
     Dataset<Row> ordered =
-        (order.length == 0 ? rows : rows.orderBy(order))
+        RowOrder.by(rows, question.order())
             .selectExpr(
                 Stream.concat(question.dimensions().stream(), question.metrics().stream())
                     .map(Sql::quote)

@@ -1,10 +1,7 @@
 package dev.cairn.erasure;
 
-import static dev.cairn.text.Sql.literal;
 import static dev.cairn.text.Sql.quote;
-import static java.util.stream.Collectors.joining;
 
-import dev.cairn.compute.JsonValues;
 import dev.cairn.compute.StateMatcher;
 import dev.cairn.graph.MaterializationNode;
 import dev.cairn.graph.Node;
@@ -18,34 +15,24 @@ import dev.cairn.plan.TableNames;
 import dev.cairn.plan.ViewDesign;
 import dev.cairn.platform.Failures;
 import dev.cairn.platform.RequestContext;
-import dev.cairn.platform.storage.StatePath;
-import dev.cairn.source.SnapshotStore;
-import dev.cairn.store.ChangeRecord;
 import dev.cairn.store.Lease;
 import dev.cairn.store.NodeStorage;
 import dev.cairn.store.PartitionKey;
-import dev.cairn.store.RecordedCommit;
 import dev.cairn.store.StoredTable;
 import dev.cairn.store.TableWriter;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 
 /** Erases keys from the tables and snapshots of one node, whose lock is held. */
 final class NodeEraser {
@@ -93,7 +80,9 @@ final class NodeEraser {
                         .formatted(lost)));
     List<StoredTable> tables = nodeStorage.tables();
     tables.forEach(table -> attempt(table.name().toString(), () -> erase(table, tables)));
-    attempt("The snapshots of " + nodeStorage.wide(), this::eraseSnapshots);
+    attempt(
+        "The snapshots of " + nodeStorage.wide(),
+        () -> new SnapshotEraser(columns, keys).erase(nodeStorage, node, lease, erased::add));
   }
 
   private void attempt(String what, Runnable step) {
@@ -112,7 +101,10 @@ final class NodeEraser {
     boolean isView = nodeStorage.owner().materialization().contains(".");
     boolean isStates = !isView && table.name().sameAs(TableNames.states(nodeStorage.wide()));
     boolean isRecord = !isView && table.name().sameAs(TableNames.changes(nodeStorage.wide()));
-    RowErasure erasure = isRecord ? ofRecord(all) : ofTable(table, ledger, isView, isStates);
+    RowErasure erasure =
+        isRecord
+            ? RecordErasure.of(nodeStorage, all, known, columns, keys)
+            : ofTable(table, ledger, isView, isStates);
     Receipt.Item found = erasure.count(table.name().toString(), table.rows());
     boolean hasDeletedRows =
         table.table().files().stream()
@@ -296,121 +288,5 @@ final class NodeEraser {
     return ViewDesign.modeOf(ledger).filter(ViewDesign.Mode::accumulates).isPresent()
         ? ledger
         : ledger.marking(StaleDays.of(Reason.UNVERIFIABLE, "", DaySet.ALL));
-  }
-
-  /**
-   * The record has columns of all the definitions that there have been, so those that are gone are
-   * guessed at.
-   */
-  private RowErasure ofRecord(List<StoredTable> all) {
-    Map<String, DataType> types = new HashMap<>();
-    all.stream()
-        .filter(table -> table.name().sameAs(nodeStorage.wide()))
-        .flatMap(table -> Stream.of(table.metadata().schema().fields()))
-        .forEach(field -> types.put(field.name(), field.dataType()));
-    List<RecordedCommit.Contents> contents =
-        new ChangeRecord(nodeStorage)
-            .commits().stream().map(commit -> commit.details().after()).toList();
-    BiFunction<String, String, String> match =
-        (name, json) -> {
-          DataType type = types.getOrDefault(name, DataTypes.StringType);
-          return keys.match(
-              json.equals("dimensions")
-                  ? JsonValues.read(json, new StructType().add(name, type)) + "." + quote(name)
-                  : JsonValues.read(json, type),
-              type,
-              known.containsKey(name) ? known.get(name).or(Search.GUESSED) : columns.guess(name));
-        };
-    RowErasure erasure = new RowErasure();
-    Stream.concat(
-            contents.stream().flatMap(one -> one.dimensions().stream()),
-            new ChangeRecord(nodeStorage)
-                    .rows()
-                    .selectExpr("explode(json_object_keys(dimensions))")
-                    .distinct()
-                    .collectAsList()
-                    .stream()
-                    .map(row -> row.getString(0)))
-        .distinct()
-        .forEach(name -> erasure.delete(name, match.apply(name, "dimensions")));
-    for (String side : List.of("old", "new")) {
-      String named =
-          contents.stream()
-              .flatMap(one -> one.metrics().stream())
-              .distinct()
-              .map(
-                  name ->
-                      "WHEN metric = %s THEN %s".formatted(literal(name), match.apply(name, side)))
-              .collect(
-                  joining(
-                      " ",
-                      "CASE WHEN FALSE THEN FALSE ",
-                      " ELSE "
-                          + keys.match(
-                              JsonValues.read(side, DataTypes.StringType),
-                              DataTypes.StringType,
-                              Search.GUESSED)
-                          + " END"));
-      erasure.replace(side, named, "NULL");
-    }
-    return erasure;
-  }
-
-  /** A snapshot keeps its number of keys, so that it can still be compared with its source. */
-  private void eraseSnapshots() {
-    Map<String, Search> joined = new HashMap<>();
-    node.stream()
-        .filter(MaterializationNode.class::isInstance)
-        .flatMap(own -> ((MaterializationNode) own).design().trackedInputs().stream())
-        .flatMap(tracked -> tracked.join().stream())
-        .forEach(
-            join ->
-                join.keys()
-                    .forEach(
-                        key ->
-                            joined.put(
-                                SnapshotStore.columnOf(key),
-                                columns.of(join.target(), key.right().expr()))));
-    StatePath folder = nodeStorage.snapshotStore();
-    StatePath draft = folder.child("erasing");
-    draft.delete();
-    for (StatePath snapshot :
-        folder.list().stream().map(folder::child).filter(StatePath::isRows).toList()) {
-      lease.check();
-      Optional<Dataset<Row>> rows = snapshot.rows();
-      if (rows.isEmpty()) {
-        snapshot.delete();
-        continue;
-      }
-      RowErasure erasure = ofSnapshot(rows.get().schema(), joined);
-      Receipt.Item found = erasure.count("a snapshot of " + nodeStorage.wide(), rows.get());
-      if (found.changed() > 0) {
-        draft.write(erasure.apply(rows.get()));
-        snapshot.write(draft.rows().orElseThrow());
-        draft.delete();
-        erased.add(found);
-      }
-    }
-  }
-
-  private RowErasure ofSnapshot(StructType schema, Map<String, Search> joined) {
-    RowErasure erasure = new RowErasure();
-    for (StructField field : schema.fields()) {
-      if (SnapshotStore.isKey(field.name())) {
-        // A key that is replaced by mistake costs no more than a look for its facts.
-        erasure.replace(
-            field.name(),
-            keys.match(
-                quote(field.name()),
-                field.dataType(),
-                joined.getOrDefault(field.name(), Search.EXACT)),
-            keys.replacement(quote(field.name()), field.dataType()));
-      }
-    }
-    String named = erasure.touched();
-    Stream.of(schema.fieldNames())
-        .filter(SnapshotStore::isValue)
-        .forEach(column -> erasure.replace(column, named, "NULL"));
-    return erasure;
   }
 }

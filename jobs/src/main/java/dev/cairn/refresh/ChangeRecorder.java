@@ -51,7 +51,7 @@ final class ChangeRecorder {
   private final Optional<ChangeWriter> writer;
   private final Set<String> filesBefore;
   private boolean first = true;
-  private boolean compared;
+  private boolean restated;
 
   /** One table's part of an entry. */
   private record Part(
@@ -113,7 +113,7 @@ final class ChangeRecorder {
     writer.ifPresent(ChangeWriter::finish);
     return writer
         .flatMap(ChangeWriter::table)
-        .filter(record -> compared)
+        .filter(record -> restated)
         .map(
             record ->
                 MovedValues.of(
@@ -153,7 +153,7 @@ final class ChangeRecorder {
                                     "timestamp_millis(%dL) AS `at`".formatted(at.toEpochMilli()),
                                     literal(part.table().toString()) + " AS `table`")))
             .toList();
-    compared |= !cells.isEmpty();
+
     record.append(
         parts.stream()
             .map(
@@ -354,9 +354,10 @@ final class ChangeRecorder {
    * Gives each value the first reason of its day, and all the sources. New days come last among the
    * reasons.
    */
-  private static Dataset<Row> explained(Dataset<Row> cells, StaleDays why) {
+  private Dataset<Row> explained(Dataset<Row> cells, StaleDays why) {
     List<StaleDays.StaleRange> marks =
         why.list().stream().filter(mark -> mark.reason() != Reason.MISSING).toList();
+    restated |= !marks.isEmpty();
     Function<StaleDays.StaleRange, String> applies =
         mark -> mark.days().equals(DaySet.ALL) ? "TRUE" : TimeSql.within("day", mark.days());
     String reason =

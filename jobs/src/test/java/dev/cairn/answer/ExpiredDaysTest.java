@@ -124,7 +124,8 @@ class ExpiredDaysTest {
     assertThat(lake.refused(1, "plan", "--all")).contains("cairn.daily,", "(2025-05-01)");
     lake.edit("daily.yaml", "name: daily, destination_table: marts.days", "name: days");
     assertThat(Tills.refusal(lake, "takings")).contains("cairn.daily,", "--start-time 2025-05-11");
-    assertThat(lake.refused(1, "materialize", "--all")).contains("Define 'daily'", "--allow-loss");
+    assertThat(lake.refused(1, "materialize", "--all"))
+        .contains("renamed_from: daily", "--allow-loss");
     lake.materialize("--allow-loss");
     assertThat(Tills.query(lake, "takings")).isEqualTo("[[25]]");
   }

@@ -57,7 +57,7 @@ class ManualTest {
       })
   void examplesRun(String page, @TempDir Path root) throws IOException {
     Lakehouse lake = Shop.open(root);
-    lake.always("--format", "table");
+
     List<MatchResult> blocks = new ArrayList<>(blocks(page));
     if (page.equals("definitions.md")) {
       // The page starts from nothing.
@@ -121,7 +121,7 @@ class ManualTest {
   private static String run(Lakehouse lake, Path root, String line) {
     Lakehouse.Outcome outcome =
         lake.run(
-            WORD.matcher(line)
+            WORD.matcher(line.contains("--format") ? line : line + " --format table")
                 .results()
                 .map(word -> word.group(word.group(1) == null ? 0 : 1))
                 .map(

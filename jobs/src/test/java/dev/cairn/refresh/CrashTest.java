@@ -22,6 +22,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class CrashTest {
+  /** The other commits of a batch wait for this one, so it is never the one to pause. */
+  private static final String RECORD = "sales__changes";
+
   private Lakehouse lake;
 
   @BeforeEach
@@ -79,6 +82,9 @@ class CrashTest {
     AtomicInteger toPause = new AtomicInteger(3);
     Consumer<String> race =
         table -> {
+          if (table.equals(RECORD)) {
+            return;
+          }
           if (toPause.getAndDecrement() > 0) {
             paused.countDown();
             resume.join();
@@ -123,7 +129,7 @@ class CrashTest {
     AtomicInteger toPause = new AtomicInteger(3);
     Consumer<String> pause =
         table -> {
-          if (toPause.getAndDecrement() > 0) {
+          if (!table.equals(RECORD) && toPause.getAndDecrement() > 0) {
             paused.countDown();
             resume.join();
           }

@@ -208,7 +208,10 @@ class MaterializeTest {
         .contains("'dev'", "'prod'");
     assertThat(lake.cairn("drop-materialization", "--name", "sales").findValuesAsText("table"))
         .containsExactlyInAnyOrder(
-            "marts.daily", "marts.daily__states", "marts.daily__by_metric_time");
+            "marts.daily",
+            "marts.daily__states",
+            "marts.daily__changes",
+            "marts.daily__by_metric_time");
     assertThat(lake.warehouse().resolve("marts").toFile().list())
         .containsExactlyInAnyOrder("_cairn", "daily__notes");
   }

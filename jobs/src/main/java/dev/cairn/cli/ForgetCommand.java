@@ -1,17 +1,17 @@
 package dev.cairn.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cairn.api.Cairn;
 import dev.cairn.api.ProjectSnapshot;
 import dev.cairn.erasure.Receipt;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.platform.storage.Storage;
 import dev.cairn.text.Json;
 import dev.cairn.text.NumberFormats;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -35,7 +35,7 @@ final class ForgetCommand extends BaseCommand {
   int run(Cairn cairn, ProjectSnapshot snapshot) {
     List<String> all = new ArrayList<>(keys);
     if (keysFile != null) {
-      all.addAll(linesOf(keysFile, cairn.platform().storage()));
+      all.addAll(KeysFile.read(keysFile, cairn.platform().storage()));
     }
     Receipt receipt;
     try (ProgressDisplay terminal = new ProgressDisplay(err(), cairn.platform())) {
@@ -53,6 +53,7 @@ final class ForgetCommand extends BaseCommand {
             .put("keys", receipt.keys())
             .put("at", receipt.at().toString())
             .put("complete", receipt.outOfReach().isEmpty())
+            .putPOJO("mirrors", receipt.mirrors())
             .putPOJO("out_of_reach", receipt.outOfReach());
     json.set("erased", table.records());
     print(
@@ -60,6 +61,7 @@ final class ForgetCommand extends BaseCommand {
         table,
         () ->
             (table.rows().isEmpty() ? "" : table.table())
+                + receipt.mirrors().stream().map("Refreshed %s.\n"::formatted).collect(joining())
                 + (receipt.outOfReach().isEmpty()
                     ? "Forgot %s of '%s' at %s.\n"
                         .formatted(
@@ -72,38 +74,5 @@ final class ForgetCommand extends BaseCommand {
         receipt.outOfReach().stream()
             .map(why -> new UserError(ErrorCode.NOT_FORGOTTEN, why))
             .toList());
-  }
-
-  /**
-   * A key that is misread would be reported as forgotten, so a line that may be more than a key is
-   * refused.
-   */
-  private static List<String> linesOf(String file, Storage storage) {
-    List<String> lines =
-        storage
-            .read(new Path(file))
-            .orElseThrow(
-                () ->
-                    new UserError(
-                        ErrorCode.INVALID_ARGUMENT,
-                        "--keys names %s, but there is no such file.".formatted(file)))
-            .replaceFirst("^\uFEFF", "")
-            .lines()
-            .map(line -> line.replaceAll("^[\\s\\p{Z}]+|[\\s\\p{Z}]+$", ""))
-            .toList();
-    for (int i = 0; i < lines.size(); i++) {
-      if (lines.get(i).matches("(?s).*[\\x00\uFFFD].*")) {
-        throw new UserError(
-            ErrorCode.INVALID_ARGUMENT,
-            "%s:%d: The file is not UTF-8 text. Save it as UTF-8.".formatted(file, i + 1));
-      }
-      if (lines.get(i).matches("(?s)[\"'\u201C].*|.*[,;\\t].*")) {
-        throw new UserError(
-            ErrorCode.INVALID_ARGUMENT,
-            "%s:%d: The line has quotes or several columns. Write one bare key a line, and give a key that has such signs with --key."
-                .formatted(file, i + 1));
-      }
-    }
-    return lines.stream().filter(line -> !line.isEmpty()).toList();
   }
 }

@@ -48,6 +48,7 @@ public final class Forget {
   private final Progress progress;
   private final RunId run = RunId.next();
   private final List<Receipt.Item> erased = new ArrayList<>();
+  private final List<String> mirrors = new ArrayList<>();
   private final List<String> outOfReach = new ArrayList<>();
 
   public Forget(Graph graph, Progress progress) {
@@ -82,6 +83,7 @@ public final class Forget {
         keys.count(),
         Instant.now().truncatedTo(ChronoUnit.SECONDS),
         List.copyOf(erased),
+        List.copyOf(mirrors),
         List.copyOf(outOfReach));
   }
 
@@ -206,7 +208,7 @@ public final class Forget {
               node.get(),
               NodeRequest.of(PlanRequest.everything(graph.warehouse().today())));
       Mirrors.Result result = new Publisher(store, run, progress).purge(assessment);
-      result.written().keySet().forEach(mirror -> erased.add(new Receipt.Item(mirror, 0, 0)));
+      mirrors.addAll(result.written().keySet());
       result.failures().forEach(failure -> outOfReach.add(keys.redact(Failures.message(failure))));
     } catch (UserError e) {
       RequestContext.checkNotCancelled();

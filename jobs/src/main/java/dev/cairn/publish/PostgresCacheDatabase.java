@@ -131,12 +131,14 @@ final class PostgresCacheDatabase implements CacheDatabase {
 
   /**
    * Writes the table and its indexes to new files, and takes new statistics, which hold values too.
+   * PostgreSQL skips the catalog of those, with a warning, unless the user owns the database.
    */
   @Override
   public void purge(Owner owner) throws SQLException {
     try (Connection connection = connect()) {
       connection.setAutoCommit(true);
       CacheDatabase.execute(connection, "VACUUM (FULL, ANALYZE) " + table);
+      CacheDatabase.execute(connection, "VACUUM (FULL) pg_catalog.pg_statistic");
     }
   }
 

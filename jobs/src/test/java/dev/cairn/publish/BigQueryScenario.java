@@ -10,8 +10,10 @@ import dev.cairn.Lakehouse;
 import dev.cairn.model.Mirror;
 import dev.cairn.store.Store;
 import dev.cairn.time.Grain;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.util.HashMap;
@@ -86,6 +88,7 @@ final class BigQueryScenario {
       scenario.changedPartitionsReplaceTheirDaysAlsoWhenRetried();
       scenario.aDatasetsDefaultExpiryRemovesNoRows();
       scenario.policiesOutliveNewRowsAndAnotherTtl();
+      scenario.aForgottenKeyLeavesTheMirror();
       scenario.otherTablesAreLeftAlone();
       scenario.strategiesAndLayoutsFollowTheDefinition();
       scenario.tableWithoutPartitionsIsComparedByItsRowsUnlessItIsStreamed();
@@ -239,6 +242,37 @@ final class BigQueryScenario {
     assertThat(written()).singleElement().asString().contains("USING `test.hidden.sales__staging");
     assertThat(rows(SALES)).isEqualTo(all);
     assertThat(tables.rowPolicies).containsKey(SALES);
+  }
+
+  private void aForgottenKeyLeavesTheMirror() throws IOException {
+    lake.sql(
+        "CREATE TABLE @s.visits USING delta AS SELECT DATE '2025-01-01' AS day, email FROM VALUES ('ann'), ('bob') AS v(email)");
+    lake.write(
+        "visits.yaml",
+        """
+        data_source:
+          name: visits
+          sql_table: s.visits
+          identifiers: [{name: visitor, type: foreign, expr: email}]
+          dimensions: [{name: day, type: time, type_params: {is_primary: true, time_granularity: day}}]
+          measures: [{name: visits, agg: sum, expr: "1", create_metric: true}]
+        ---
+        materialization:
+          name: visitors
+          metrics: [visits]
+          dimensions: [metric_time, visitor]
+          destinations: [{location: BIGQUERY, table: test.mart.visitors}]
+        """);
+    lake.cairn("materialize", "--name", "visitors");
+    lake.sql("DELETE FROM @s.visits WHERE email = 'ann'");
+    assertThat(
+            lake.cairn("forget", "--entity", "visitor", "--key", "ann").at("/mirrors/0").asText())
+        .isEqualTo("BIGQUERY test.mart.visitors");
+    assertThat(rows("test.mart.visitors")).containsExactly("[2025-01-01, bob, 1]");
+
+    lake.cairn("drop-materialization", "--name", "visitors");
+    Files.delete(lake.definitions().resolve("visits.yaml"));
+    written();
   }
 
   private void otherTablesAreLeftAlone() {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.cairn.Kiosks;
 import dev.cairn.Lakehouse;
 import dev.cairn.Shop;
+import dev.cairn.Till;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.Mirror;
@@ -296,6 +297,27 @@ class FastCacheTest {
         .contains("mirror.mv.db does not match its checksum", "mirrors.json is cut short");
     assertThat(mirrors(store, "worn").behind(wanted(store, "worn", "day"))).isFalse();
     assertThat(store.warehouse().damage().drain()).isEmpty();
+  }
+
+  @Test
+  void aForgottenKeyLeavesTheServersFilesToo() throws Exception {
+    Lakehouse lake = Till.open(root);
+    onServer().forEach((key, value) -> lake.always("--set", key + "=" + value));
+    lake.write(
+        "customers.yaml",
+        "materialization: {name: customers, metrics: [amount], dimensions: [metric_time, customer], destinations: [{location: FAST_CACHE}]}");
+    String filesWithKey =
+        "SELECT count(*) FROM pg_class WHERE (oid IN ('cairn.customers'::regclass, 'pg_statistic'::regclass) OR oid IN (SELECT indexrelid FROM pg_index WHERE indrelid = 'cairn.customers'::regclass)) AND position('ann@mail'::bytea IN pg_read_binary_file(pg_relation_filepath(oid))) > 0";
+    lake.materialize();
+    server("ANALYZE cairn.customers");
+    server("CHECKPOINT");
+    assertThat(server(filesWithKey)).isNotEqualTo("0");
+
+    lake.sql("DELETE FROM @s.sales WHERE email LIKE 'ann%'");
+    lake.cairn("forget", "--entity", "customer", "--key", "ann@mail");
+    server("CHECKPOINT");
+    assertThat(server(filesWithKey)).isEqualTo("0");
+    assertThat(server("SELECT sum(amount) FROM cairn.customers")).isEqualTo("21");
   }
 
   @Test

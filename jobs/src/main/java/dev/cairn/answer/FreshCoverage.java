@@ -174,6 +174,10 @@ public final class FreshCoverage {
     return plan.states().erasedBeyond(dimensions);
   }
 
+  boolean redefined() {
+    return assessment.redefined();
+  }
+
   ClosedDays closed() {
     return assessment.undamagedPlan().closed();
   }

@@ -4,6 +4,7 @@ import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.graph.MaterializationNode;
 import dev.cairn.model.Source;
+import dev.cairn.model.TableName;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.resolve.AdHocQuery;
 import dev.cairn.resolve.Aggregate;
@@ -20,6 +21,7 @@ import dev.cairn.time.Grain;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -72,8 +74,11 @@ final class StoredOnlyDays {
   private final Optional<ResolvedQuery> query;
   private final List<Claim> claims = new ArrayList<>();
 
-  /** For each way of answering that was turned down, the days that it could not give. */
-  private final List<DaySet> shortfalls = new ArrayList<>();
+  /** The days that one way of answering could not give, and the claims that are the cause. */
+  private record Shortfall(DaySet days, List<Claim> causes) {}
+
+  /** One for each way of answering that was turned down. */
+  private final List<Shortfall> shortfalls = new ArrayList<>();
 
   StoredOnlyDays(ServingCandidates servingCandidates, AdHocQuery question, LocalDate today) {
     this.servingCandidates = servingCandidates;
@@ -99,13 +104,11 @@ final class StoredOnlyDays {
     // A table that has no days of its own totals just the rows that the source still has.
     boolean ofTheSource = exact.match().target().design().wide().time().isEmpty();
     requireWhole(
-        DaySet.union(
-            claims.stream()
-                .map(
-                    claim ->
-                        claim
-                            .among(claim.keeper().isPresent() || !ofTheSource ? unserved : asked)
-                            .plus(claim.beyond(exact.match().target()).among(asked)))),
+        shortfall(
+            claim ->
+                claim
+                    .among(claim.keeper().isPresent() || !ofTheSource ? unserved : asked)
+                    .plus(claim.beyond(exact.match().target()).among(asked))),
         /* alone= */ true);
   }
 
@@ -113,52 +116,65 @@ final class StoredOnlyDays {
   void require(StateAnswer.StateScan stateScan) {
     StateMatch part = stateScan.part();
     Facts facts = part.first().aggregate().facts();
-    DaySet needed =
-        DaySet.union(
-            claims.stream()
-                .filter(claim -> claim.input().facts().equals(facts))
-                .filter(claim -> leaves(claim.metric()).anyMatch(part.statesByLeaf()::containsKey))
-                .map(
-                    claim ->
-                        claim
-                            .days()
-                            .minus(stateScan.stored())
-                            .plus(claim.beyond(part.target()).days())));
     DayMapping reach = part.first().window().map(Formula.Window::reach).orElse(DayMapping.SAME_DAY);
     requireWhole(
-        reach.affects(needed).intersect(asked),
+        shortfall(
+            claim ->
+                claim.input().facts().equals(facts)
+                        && leaves(claim.metric()).anyMatch(part.statesByLeaf()::containsKey)
+                    ? reach
+                        .affects(
+                            claim
+                                .days()
+                                .minus(stateScan.stored())
+                                .plus(claim.beyond(part.target()).days()))
+                        .intersect(asked)
+                    : DaySet.NONE),
         StateMatch.leavesOf(query.orElseThrow()).size() == 1);
   }
 
-  /** Refuses a query that the sources alone cannot answer. */
+  /** Refuses a query that the sources alone cannot answer, and names what stops the best way. */
   void requireNone() {
-    List<Claim> needed = claims.stream().filter(claim -> !claim.among(asked).isEmpty()).toList();
-    if (needed.isEmpty()) {
+    Shortfall ofSources = shortfall(claim -> claim.among(asked));
+    if (ofSources.days().isEmpty()) {
       return;
     }
-    shortfalls.add(DaySet.union(needed.stream().map(claim -> claim.among(asked))));
+    shortfalls.add(0, ofSources);
     Grain coarsest =
         query.orElseThrow().times().stream()
             .map(ResolvedQuery.TimeColumn::grain)
             .filter(Grain.DAY::finerThan)
             .reduce((finer, coarser) -> coarser)
             .orElse(Grain.DAY);
-    LocalDate last =
-        Collections.min(shortfalls.stream().map(days -> days.widen(coarsest).last()).toList());
+    Shortfall least =
+        Collections.min(
+            shortfalls,
+            Comparator.comparing((Shortfall way) -> way.days().widen(coarsest).last())
+                .thenComparing(way -> way.causes().size()));
+    LocalDate last = least.days().widen(coarsest).last();
     throw new UserError(
         ErrorCode.CANNOT_ANSWER,
         "%s\n%s --no-cache answers from what the sources hold now."
             .formatted(
-                needed.stream().map(Claim::cause).distinct().collect(Collectors.joining("\n")),
+                least.causes().stream()
+                    .map(Claim::cause)
+                    .distinct()
+                    .collect(Collectors.joining("\n")),
                 last.equals(DayRange.MAX)
                     ? "Every later day depends on those."
                     : "The first day that can be answered is %1$s, with --start-time %1$s."
                         .formatted(last.plusDays(1))));
   }
 
+  private Shortfall shortfall(Function<Claim, DaySet> lacking) {
+    return new Shortfall(
+        DaySet.union(claims.stream().map(lacking)),
+        claims.stream().filter(claim -> !lacking.apply(claim).isEmpty()).toList());
+  }
+
   /** {@code alone} says that this way would answer all of the query on the other days. */
-  private void requireWhole(DaySet shortfall, boolean alone) {
-    if (shortfall.isEmpty()) {
+  private void requireWhole(Shortfall shortfall, boolean alone) {
+    if (shortfall.days().isEmpty()) {
       return;
     }
     if (alone) {
@@ -166,7 +182,7 @@ final class StoredOnlyDays {
     }
     throw new TableRejected(
         "it lacks the expired rows, the closed numbers or the kept dimension values of "
-            + shortfall);
+            + shortfall.days());
   }
 
   private void claimExpired(
@@ -256,11 +272,17 @@ final class StoredOnlyDays {
               input,
               days,
               Optional.of(drift),
-              doubt(target)
-                  .orElse(
-                      "%s has closed days on which the sources now differ (%s), and cannot answer this query for those days. Ask by its dimensions."
-                          .formatted(target.nodeStorage().wide(), days))));
+              doubt(target).orElseGet(() -> driftOf(target, days))));
     }
+  }
+
+  private String driftOf(MaterializationNode target, DaySet days) {
+    TableName wide = target.nodeStorage().wide();
+    return servingCandidates.find(target).filter(FreshCoverage::redefined).isPresent()
+        ? "%s has closed days that were built from another definition, and the sources may now differ there. Run it first, with --adopt if the new one means the same."
+            .formatted(wide)
+        : "%s has closed days on which the sources now differ (%s), and cannot answer this query for those days. Ask by its dimensions."
+            .formatted(wide, days.contains(DayRange.MIN) ? "up to " + days.last() : days);
   }
 
   /** A materialization that is built and cannot be looked at may hold any day. */

@@ -61,4 +61,20 @@ class ClosedDaysTest {
     assertThat(lake.rows(months)).containsExactly("[2025-01-01,30,1,null]", "[2025-02-01,40,1,30]");
     lake.verify();
   }
+
+  @Test
+  void aRefusalNamesOnlyTheMaterializationThatIsInTheWay() {
+    Till.define(lake, "amount", "closed_through: 2025-01-05");
+    lake.write(
+        "totals.yaml",
+        "materialization: {name: totals, metrics: [amount], dimensions: [metric_time], closed_through: 2025-01-06}");
+    lake.materialize();
+    lake.sql("UPDATE @s.sales SET amount = amount * 2");
+    String[] byShop = {"query", "--metrics", "amount", "--group-by", "metric_time,shop"};
+    assertThat(lake.refused(1, byShop))
+        .contains("cairn.totals has closed days on which", "--start-time 2025-01-07")
+        .doesNotContain("cairn.daily");
+    lake.edit("totals.yaml", "[amount]", "[amount, top]");
+    assertThat(lake.refused(1, byShop)).contains("another definition", "--adopt");
+  }
 }

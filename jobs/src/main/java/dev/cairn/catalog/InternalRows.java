@@ -53,6 +53,11 @@ public final class InternalRows {
       Session session, TemporaryRows scratch, JavaRDD<InternalRow> rows, StructType schema) {
     rows.persist(StorageLevel.MEMORY_AND_DISK());
     scratch.onClose(() -> rows.unpersist(false));
+    return asDataFrame(session, rows, schema);
+  }
+
+  public static Dataset<Row> asDataFrame(
+      Session session, JavaRDD<InternalRow> rows, StructType schema) {
     SparkSession spark = session.spark();
     try {
       return ((Dataset<?>) factory(spark).orElseThrow().invoke(spark, rows.rdd(), schema, false))

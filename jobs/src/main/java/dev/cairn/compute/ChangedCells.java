@@ -4,6 +4,8 @@ import static dev.cairn.text.Sql.literal;
 import static dev.cairn.text.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.compute.kernel.CellComparison;
+import dev.cairn.platform.Session;
 import dev.cairn.text.Sql;
 import java.util.ArrayList;
 import java.util.List;
@@ -98,6 +100,29 @@ public record ChangedCells(
             "IF(o IS NULL, %s, %s) AS dimensions".formatted(key("n"), key("o")),
             "array_compact(array(" + String.join(", ", cells) + ")) AS cells")
         .selectExpr("change", "day", "dimensions", "inline_outer(cells)");
+  }
+
+  /** Returns the same sooner, where the new rows are known to be at most so many. */
+  public Dataset<Row> between(Session session, Dataset<Row> before, Dataset<Row> after, long most) {
+    boolean sameColumns =
+        renamed.isEmpty() && !dimensions.isEmpty() && List.of(after.columns()).containsAll(metrics);
+    return (sameColumns
+            ? CellComparison.between(session, keyed(before), keyed(after), most, ROUNDING)
+            : Optional.<Dataset<Row>>empty())
+        .orElseGet(() -> between(before, after));
+  }
+
+  private Dataset<Row> keyed(Dataset<Row> rows) {
+    return rows.selectExpr(
+        Stream.concat(
+                Stream.of(
+                    dimensions.stream()
+                        .sorted()
+                        .map(Sql::quote)
+                        .collect(joining(", ", "struct(", ") AS __key")),
+                    day.orElse("date(NULL)") + " AS __day"),
+                metrics.stream().map(Sql::quote))
+            .toArray(String[]::new));
   }
 
   private Dataset<Row> side(Dataset<Row> rows, String prefix, UnaryOperator<String> value) {

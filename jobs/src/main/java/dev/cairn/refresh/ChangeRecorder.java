@@ -14,6 +14,8 @@ import dev.cairn.plan.StaleDays;
 import dev.cairn.plan.TableDesign;
 import dev.cairn.plan.TableNames;
 import dev.cairn.plan.TablePlan;
+import dev.cairn.platform.Lazy;
+import dev.cairn.platform.Session;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.store.ChangeWriter;
 import dev.cairn.store.PartitionKey;
@@ -32,10 +34,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -46,12 +50,23 @@ import org.apache.spark.sql.Row;
  */
 final class ChangeRecorder {
   private final MaterializationAssessment assessment;
+  private final Session session;
   private final NodeTables tables;
   private final RunId run;
   private final Optional<ChangeWriter> writer;
   private final Set<String> filesBefore;
   private boolean first = true;
   private boolean restated;
+  private Lazy<MovedValues> moved = new Lazy<>(() -> MovedValues.NONE);
+
+  /** An entry whose tables can write their files while it is still being written. */
+  record Entry(long number, CompletableFuture<Boolean> written) {
+    /** Returns its number once it is in the record, and throws if it does not get there. */
+    long await() {
+      written.join();
+      return number;
+    }
+  }
 
   /** One table's part of an entry. */
   private record Part(
@@ -59,7 +74,9 @@ final class ChangeRecorder {
       LongFunction<RecordedCommit.Details> details,
       Optional<Dataset<Row>> cells) {}
 
-  ChangeRecorder(MaterializationAssessment assessment, NodeTables tables, RunId run) {
+  ChangeRecorder(
+      MaterializationAssessment assessment, Session session, NodeTables tables, RunId run) {
+    this.session = session;
     this.assessment = assessment;
     this.tables = tables;
     this.run = run;
@@ -74,14 +91,31 @@ final class ChangeRecorder {
             .collect(Collectors.toSet());
   }
 
-  /**
-   * Records some commits, and returns the entry that they have to name. That is 0 if no record is
-   * kept.
-   */
-  long record(List<TableRewrite> rewrites) {
-    return writer.isEmpty() || rewrites.isEmpty()
-        ? 0
-        : append(rewrites.stream().map(this::partOf).toList());
+  /** Returns the entry that some commits have to name. Its number is 0 if no record is kept. */
+  Entry entryFor(List<TableRewrite> rewrites) {
+    return new Entry(
+        writer.isEmpty() || rewrites.isEmpty()
+            ? 0
+            : nextEntry(
+                rewrites.stream()
+                    .mapToLong(
+                        rewrite ->
+                            RecordedCommit.positionOf(
+                                rewrite.table().name(), Optional.of(rewrite.ledger())))),
+        new CompletableFuture<>());
+  }
+
+  /** Writes their entry, and lets those that wait for it go on or fail. */
+  void record(Entry entry, List<TableRewrite> rewrites) {
+    try {
+      if (entry.number() != 0) {
+        append(entry.number(), rewrites.stream().map(this::partOf).toList());
+      }
+      entry.written().complete(true);
+    } catch (Throwable e) {
+      entry.written().completeExceptionally(e);
+      throw e;
+    }
   }
 
   /** Records the rows of the rollups that are about to be dropped. */
@@ -104,13 +138,21 @@ final class ChangeRecorder {
                         entry -> RecordedCommit.ABSENT))
             .toList();
     if (!parts.isEmpty()) {
-      append(parts);
+      append(
+          nextEntry(parts.stream().mapToLong(part -> part.details().apply(0).previous())), parts);
     }
   }
 
-  /** Returns what the run has moved. */
-  MovedValues finish() {
+  void finish() {
     writer.ifPresent(ChangeWriter::finish);
+  }
+
+  /** Returns what the run has moved so far. */
+  MovedValues moved() {
+    return moved.get();
+  }
+
+  private MovedValues readMoved() {
     return writer
         .flatMap(ChangeWriter::table)
         .filter(record -> restated)
@@ -125,7 +167,20 @@ final class ChangeRecorder {
         .orElse(MovedValues.NONE);
   }
 
-  private long append(List<Part> changed) {
+  private long nextEntry(LongStream positions) {
+    return writer
+        .orElseThrow()
+        .nextEntry(
+            LongStream.concat(
+                positions,
+                assessment.plan().tables().stream()
+                    .mapToLong(
+                        plan ->
+                            RecordedCommit.positionOf(
+                                plan.table().name(), Optional.of(plan.ledger())))));
+  }
+
+  private void append(long entry, List<Part> changed) {
     ChangeWriter record = writer.orElseThrow();
     List<Part> parts = new ArrayList<>(changed);
     if (first) {
@@ -136,8 +191,7 @@ final class ChangeRecorder {
           .flatMap(plan -> unrecorded(plan).stream())
           .forEach(parts::add);
     }
-    long entry =
-        record.nextEntry(parts.stream().mapToLong(part -> part.details().apply(0).previous()));
+
     Instant at = Instant.now().truncatedTo(ChronoUnit.MILLIS);
     List<Dataset<Row>> cells =
         parts.stream()
@@ -162,7 +216,7 @@ final class ChangeRecorder {
                         entry, run.id(), at, part.table().toString(), part.details().apply(entry)))
             .toList(),
         cells);
-    return entry;
+    moved = new Lazy<>(this::readMoved);
   }
 
   /**
@@ -267,7 +321,7 @@ final class ChangeRecorder {
                               after.daySql(),
                               before.metrics(),
                               rewrite.rows().isPresent() ? newNames : Map.of())
-                          .between(old, now),
+                          .between(session, old, now, rewrite.mostRows()),
                       rewrite
                           .why()
                           .map(table.time().isPresent() ? table::widen : marked -> DaySet.ALL));

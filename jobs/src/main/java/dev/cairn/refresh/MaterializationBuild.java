@@ -61,7 +61,7 @@ final class MaterializationBuild implements Build {
     sources.checkTextOrder(
         () -> sources.session().sql(plan.design().wide().query().sql(DaySet.ALL, sources)));
     this.states = new StatesUpdate(assessment, stored);
-    this.recorder = new ChangeRecorder(assessment, stored, run);
+    this.recorder = new ChangeRecorder(assessment, sources.session(), stored, run);
     this.tables =
         plan.tables().stream()
             .map(table -> new TableUpdate(assessment, table, sources, stored))
@@ -89,7 +89,7 @@ final class MaterializationBuild implements Build {
   public void finish() {
     recorder.recordDrops(assessment.obsolete());
     List<Runnable> tasks =
-        new ArrayList<>(List.of(states::finish, () -> moved = recorder.finish()));
+        new ArrayList<>(List.of(states::finish, recorder::finish, () -> moved = recorder.moved()));
     tables.forEach(table -> tasks.add(table::finish));
     Parallel.run(tasks);
     assessment.obsolete().forEach(stored::drop);
@@ -181,21 +181,23 @@ final class MaterializationBuild implements Build {
               .flatMap(table -> checked(table, phase, range, steps, rows).stream())
               .toList();
       progress.accept("committing", 1.0);
-      // The tables wait for their entry in the change record, and the states need not.
-
+      List<TableRewrite> rewrites =
+          pending.stream().flatMap(one -> one.rewrite().stream()).toList();
+      ChangeRecorder.Entry entry = recorder.entryFor(rewrites);
+      // The record goes first, so that it has a thread while the tables wait for it.
       List<Runnable> commits = new ArrayList<>();
+      commits.add(
+          () -> {
+            recorder.record(entry, rewrites);
+            if (range.last().equals(DayRange.MAX)) {
+              // The summary is read while the tables are still being written.
+              moved = recorder.moved();
+            }
+          });
       if (!work.isEmpty()) {
         commits.add(() -> states.commit(work, computation.states()));
       }
-      commits.add(
-          () -> {
-            long recorded =
-                recorder.record(pending.stream().flatMap(one -> one.rewrite().stream()).toList());
-            Parallel.run(
-                pending.stream()
-                    .<Runnable>map(one -> () -> one.commit().accept(recorded))
-                    .toList());
-          });
+      pending.forEach(one -> commits.add(() -> one.commit().accept(entry)));
       Parallel.run(commits);
     };
   }

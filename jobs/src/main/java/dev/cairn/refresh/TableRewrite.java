@@ -18,6 +18,7 @@ import org.apache.spark.sql.Row;
  * @param days the days whose rows it may change
  * @param replaced the rows that it replaces
  * @param rows what takes their place, if anything does
+ * @param mostRows a bound on the number of those
  * @param why the marks of the days that it computes
  */
 record TableRewrite(
@@ -28,4 +29,5 @@ record TableRewrite(
     DaySet days,
     RowFilter replaced,
     Optional<Supplier<Dataset<Row>>> rows,
+    long mostRows,
     StaleDays why) {}

@@ -38,7 +38,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.LongConsumer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -66,7 +66,9 @@ final class TableUpdate {
    * @param commit takes its entry in the change record
    */
   record Pending(
-      Optional<Supplier<Dataset<Row>>> rows, Optional<TableRewrite> rewrite, LongConsumer commit) {}
+      Optional<Supplier<Dataset<Row>>> rows,
+      Optional<TableRewrite> rewrite,
+      Consumer<ChangeRecorder.Entry> commit) {}
 
   TableUpdate(
       MaterializationAssessment assessment, TablePlan plan, Sources sources, NodeTables tables) {
@@ -101,12 +103,13 @@ final class TableUpdate {
       return Optional.empty();
     }
     Ledger built = ledger.without(clear).built(part);
-    LongConsumer commit =
+    Consumer<ChangeRecorder.Entry> commit =
         entry -> {
-          Ledger next = stamped(built, entry);
+          Ledger next = stamped(built, entry.number());
           Dataset<Row> arranged =
               rows.map(known -> FileLayout.of(table, known)).orElseGet(() -> stored().limit(0));
-          writer.replace(arranged, rowsOf(part.days().plus(clear)), target.label(table, next));
+          writer.replace(
+              arranged, rowsOf(part.days().plus(clear)), target.label(table, next), entry::await);
           ledger = next;
           rowsWritten += rows.map(CountedRows::count).orElse(0L);
         };
@@ -124,6 +127,7 @@ final class TableUpdate {
                     days,
                     table.time().isPresent() ? RowFilter.ALL : rowsOf(days),
                     fresh,
+                    rows.map(CountedRows::count).orElse(0L),
                     causes())),
             commit));
   }
@@ -164,11 +168,12 @@ final class TableUpdate {
                     restatedBy(migration),
                     RowFilter.ALL,
                     Optional.of(complete),
+                    Long.MAX_VALUE,
                     StaleDays.of(Reason.DEFINITION_CHANGED, "", DaySet.ALL))),
             entry ->
                 publish(
                     migration,
-                    stamped(migration.after(), entry),
+                    stamped(migration.after(), entry.await()),
                     computed,
                     rows.map(CountedRows::count).orElse(0L),
                     complete)));

@@ -139,10 +139,14 @@ public final class TableWriter {
 
   /** Replaces some rows. Columns that the new ones add are added to the table. */
   public void replace(Dataset<Row> given, RowFilter replaced, TableProperties label) {
+    replace(given, replaced, label, () -> {});
+  }
+
+  /** Does the same, and changes no row before {@code beforeCommit} has returned. */
+  public void replace(
+      Dataset<Row> given, RowFilter replaced, TableProperties label, Runnable beforeCommit) {
     Dataset<Row> rows = DeclaredText.verified(given);
-    if (table().isEmpty()) {
-      overwrite(rows, label);
-    } else if (fits(rows)) {
+    if (table().isPresent() && fits(rows)) {
       Dataset<Row> admitted = admit(rows, label);
       Predicate<DataFile> candidate =
           replaced
@@ -152,10 +156,14 @@ public final class TableWriter {
       write(
           label.ledger(),
           Optional.of(replaced),
-          editor -> editor.replaceWhere(admitted, replaced.sql(), candidate));
+          editor -> editor.replaceWhere(admitted, replaced.sql(), candidate, beforeCommit));
     } else {
+      beforeCommit.run();
       overwrite(
-          TypeReconciler.stack(table().get().rows().where(replaced.complement()), rows), label);
+          table()
+              .map(found -> TypeReconciler.stack(found.rows().where(replaced.complement()), rows))
+              .orElse(rows),
+          label);
     }
   }
 

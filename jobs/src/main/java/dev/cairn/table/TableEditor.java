@@ -18,9 +18,11 @@ public interface TableEditor {
 
   /**
    * Replaces the rows for which a condition holds. It has to hold for all the new ones, and for no
-   * row of a file that is not a {@code candidate}.
+   * row of a file that is not a {@code candidate}. Nothing is committed unless {@code beforeCommit}
+   * returns, and files may be written before it is called.
    */
-  void replaceWhere(Dataset<Row> rows, String condition, Predicate<DataFile> candidate);
+  void replaceWhere(
+      Dataset<Row> rows, String condition, Predicate<DataFile> candidate, Runnable beforeCommit);
 
   /** Replaces all rows, and reads none of the old files to do so. */
   void replaceRows(Dataset<Row> rows);

@@ -50,16 +50,18 @@ final class DeltaEditor implements TableEditor {
   }
 
   @Override
-  public void replaceWhere(Dataset<Row> rows, String condition, Predicate<DataFile> candidate) {
-    direct(rows, Optional.of(condition), candidate)
-        .ifPresentOrElse(
-            Runnable::run,
-            () ->
-                write(
-                    rows.write()
-                        .mode("overwrite")
-                        .option("replaceWhere", condition)
-                        .option("mergeSchema", true)));
+  public void replaceWhere(
+      Dataset<Row> rows, String condition, Predicate<DataFile> candidate, Runnable beforeCommit) {
+    Optional<Runnable> prepared = direct(rows, Optional.of(condition), candidate);
+    beforeCommit.run();
+    prepared.ifPresentOrElse(
+        Runnable::run,
+        () ->
+            write(
+                rows.write()
+                    .mode("overwrite")
+                    .option("replaceWhere", condition)
+                    .option("mergeSchema", true)));
   }
 
   @Override

@@ -4,6 +4,7 @@ import static dev.cairn.text.Sql.literal;
 import static dev.cairn.text.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.catalog.InternalRows;
 import dev.cairn.compute.kernel.CellComparison;
 import dev.cairn.platform.Session;
 import dev.cairn.text.Sql;
@@ -106,7 +107,7 @@ public record ChangedCells(
   public Dataset<Row> between(Session session, Dataset<Row> before, Dataset<Row> after, long most) {
     boolean sameColumns =
         renamed.isEmpty() && !dimensions.isEmpty() && List.of(after.columns()).containsAll(metrics);
-    return (sameColumns
+    return (sameColumns && InternalRows.available(session)
             ? CellComparison.between(session, keyed(before), keyed(after), most, ROUNDING)
             : Optional.<Dataset<Row>>empty())
         .orElseGet(() -> between(before, after));

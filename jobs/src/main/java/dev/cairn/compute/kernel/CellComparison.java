@@ -58,7 +58,8 @@ public final class CellComparison implements Serializable {
   }
 
   /**
-   * Returns nothing where it takes a join.
+   * Returns nothing where it takes a join. {@link InternalRows} have to be available, since a
+   * client of Spark Connect cannot even load this class.
    *
    * @param most the most rows that {@code after} can have
    * @param rounding the share by which two floating-point values may differ and be the same
@@ -66,8 +67,7 @@ public final class CellComparison implements Serializable {
   public static Optional<Dataset<Row>> between(
       Session session, Dataset<Row> before, Dataset<Row> after, long most, double rounding) {
     CellComparison comparison = new CellComparison(before.schema(), rounding);
-    if (!InternalRows.available(session)
-        || most > MAX_BYTES / (ENTRY_BYTES + before.schema().defaultSize())
+    if (most > MAX_BYTES / (ENTRY_BYTES + before.schema().defaultSize())
         || !before.schema().catalogString().equals(after.schema().catalogString())
         || !comparison.knowsTypes()) {
       return Optional.empty();

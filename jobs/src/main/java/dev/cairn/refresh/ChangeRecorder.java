@@ -2,7 +2,6 @@ package dev.cairn.refresh;
 
 import static dev.cairn.text.Sql.literal;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.cairn.aggregate.StateKind;
 import dev.cairn.compute.ChangedCells;
@@ -16,7 +15,6 @@ import dev.cairn.plan.TableNames;
 import dev.cairn.plan.TablePlan;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.Session;
-import dev.cairn.resolve.TimeSql;
 import dev.cairn.store.ChangeWriter;
 import dev.cairn.store.PartitionKey;
 import dev.cairn.store.RecordedCommit;
@@ -35,12 +33,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -49,6 +45,7 @@ import org.apache.spark.sql.Row;
  * first and each table's commit then names it, so a change counts just if its commit has landed.
  */
 final class ChangeRecorder {
+
   private final MaterializationAssessment assessment;
   private final Session session;
   private final NodeTables tables;
@@ -57,6 +54,7 @@ final class ChangeRecorder {
   private final Set<String> filesBefore;
   private boolean first = true;
   private boolean restated;
+  private boolean few = true;
   private Lazy<MovedValues> moved = new Lazy<>(() -> MovedValues.NONE);
 
   /** An entry whose tables can write their files while it is still being written. */
@@ -68,11 +66,11 @@ final class ChangeRecorder {
     }
   }
 
-  /** One table's part of an entry. */
+  /** One table's part of an entry. It has no cells if the commit changes no row. */
   private record Part(
       TableName table,
       LongFunction<RecordedCommit.Details> details,
-      Optional<Dataset<Row>> cells) {}
+      Optional<ExplainedCells> cells) {}
 
   ChangeRecorder(
       MaterializationAssessment assessment, Session session, NodeTables tables, RunId run) {
@@ -158,12 +156,13 @@ final class ChangeRecorder {
         .filter(record -> restated)
         .map(
             record ->
-                MovedValues.of(
-                    record
-                        .table()
-                        .scan(file -> !filesBefore.contains(file.path()))
-                        .where("run = " + literal(run.id())),
-                    assessment.node().nodeStorage().wide()))
+                record
+                    .table()
+                    .scan(file -> !filesBefore.contains(file.path()))
+                    .where("run = " + literal(run.id())))
+        // One task needs no shuffle.
+        .map(added -> few ? added.coalesce(1) : added)
+        .map(added -> MovedValues.of(added, assessment.node().nodeStorage().wide()))
         .orElse(MovedValues.NONE);
   }
 
@@ -192,6 +191,8 @@ final class ChangeRecorder {
           .forEach(parts::add);
     }
 
+    List<ExplainedCells> explained = parts.stream().flatMap(part -> part.cells().stream()).toList();
+    boolean small = explained.stream().allMatch(ExplainedCells::areFew);
     Instant at = Instant.now().truncatedTo(ChronoUnit.MILLIS);
     List<Dataset<Row>> cells =
         parts.stream()
@@ -199,9 +200,8 @@ final class ChangeRecorder {
                 part ->
                     part.cells().stream()
                         .map(
-                            rows ->
-                                rows.selectExpr(
-                                    "*",
+                            one ->
+                                one.rows(
                                     entry + "L AS entry",
                                     literal(run.id()) + " AS run",
                                     "timestamp_millis(%dL) AS `at`".formatted(at.toEpochMilli()),
@@ -215,7 +215,10 @@ final class ChangeRecorder {
                     new RecordedCommit(
                         entry, run.id(), at, part.table().toString(), part.details().apply(entry)))
             .toList(),
-        cells);
+        cells,
+        small);
+    few &= small;
+    restated |= explained.stream().anyMatch(ExplainedCells::restate);
     moved = new Lazy<>(this::readMoved);
   }
 
@@ -291,7 +294,7 @@ final class ChangeRecorder {
         table.time().isPresent()
             ? table.widen(rewrite.days()).intersect(ledger.held()).minus(pastTtl)
             : ledger.held().isEmpty() ? DaySet.NONE : rewrite.days();
-    Optional<Dataset<Row>> cells =
+    Optional<ExplainedCells> cells =
         Optional.of(days)
             .filter(some -> !some.isEmpty())
             .map(
@@ -315,16 +318,18 @@ final class ChangeRecorder {
                   Map<String, String> newNames =
                       renamed.entrySet().stream()
                           .collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey));
-                  return explained(
+                  return new ExplainedCells(
                       new ChangedCells(
                               after.dimensions(),
                               after.daySql(),
                               before.metrics(),
                               rewrite.rows().isPresent() ? newNames : Map.of())
                           .between(session, old, now, rewrite.mostRows()),
+                      some,
                       rewrite
                           .why()
-                          .map(table.time().isPresent() ? table::widen : marked -> DaySet.ALL));
+                          .map(table.time().isPresent() ? table::widen : marked -> DaySet.ALL),
+                      rewrite.mostRows());
                 });
     return new Part(
         table.name(),
@@ -360,7 +365,12 @@ final class ChangeRecorder {
                 ledger.stale().from(stored.name().toString()).days(),
                 /* replaced= */ true,
                 after),
-        Optional.of(explained(cells, StaleDays.of(Reason.DEFINITION_CHANGED, "", DaySet.ALL))));
+        Optional.of(
+            new ExplainedCells(
+                cells,
+                DaySet.ALL,
+                StaleDays.of(Reason.DEFINITION_CHANGED, "", DaySet.ALL),
+                Long.MAX_VALUE)));
   }
 
   /** Which dimensions are metric time is known from the design, or else from the record. */
@@ -402,37 +412,5 @@ final class ChangeRecorder {
 
   private static Optional<String> hashOf(Ledger ledger, String column) {
     return Optional.ofNullable(ledger.columns().get(column)).map(Ledger.Column::hash);
-  }
-
-  /**
-   * Gives each value the first reason of its day, and all the sources. New days come last among the
-   * reasons.
-   */
-  private Dataset<Row> explained(Dataset<Row> cells, StaleDays why) {
-    List<StaleDays.StaleRange> marks =
-        why.list().stream().filter(mark -> mark.reason() != Reason.MISSING).toList();
-    restated |= !marks.isEmpty();
-    Function<StaleDays.StaleRange, String> applies =
-        mark -> mark.days().equals(DaySet.ALL) ? "TRUE" : TimeSql.within("day", mark.days());
-    String reason =
-        Stream.concat(
-                marks.stream()
-                    .map(
-                        mark ->
-                            "IF(%s, %s, NULL)"
-                                .formatted(applies.apply(mark), literal(mark.reason().label()))),
-                Stream.of(literal(Reason.MISSING.label())))
-            .collect(joining(", ", "coalesce(", ") AS reason"));
-    String sources =
-        Stream.concat(
-                marks.stream()
-                    .filter(mark -> !mark.source().isEmpty())
-                    .map(
-                        mark ->
-                            "IF(%s, array(%s), array())"
-                                .formatted(applies.apply(mark), literal(mark.source()))),
-                Stream.of("CAST(array() AS ARRAY<STRING>)"))
-            .collect(joining(", ", "array_distinct(concat(", ")) AS sources"));
-    return cells.selectExpr("*", reason, sources);
   }
 }

@@ -74,16 +74,20 @@ public final class ChangeWriter {
                 .orElse(0));
   }
 
-  /** Adds one entry, in one commit. {@code cells} have some of the record's columns. */
-  public void append(List<RecordedCommit> commits, List<Dataset<Row>> cells) {
+  /**
+   * Adds one entry, in one commit.
+   *
+   * @param cells have some of the record's columns
+   * @param few whether one task should write them all
+   */
+  public void append(List<RecordedCommit> commits, List<Dataset<Row>> cells, boolean few) {
     for (RecordedCommit commit : commits) {
       positions.put(RecordedCommit.keyOf(commit.name()), commit.details().next());
       positions.put(LAST, commit.entry());
     }
     List<Dataset<Row>> parts = new ArrayList<>(List.of(rowsOf(commits)));
     parts.addAll(cells);
-    writer.append(
-        GroupBy.stack(parts).coalesce(cells.isEmpty() ? 1 : writer.session().cores()), label());
+    writer.append(GroupBy.stack(parts).coalesce(few ? 1 : writer.session().cores()), label());
   }
 
   /**
@@ -152,11 +156,16 @@ public final class ChangeWriter {
         .createDataFrame(commits.stream().map(ChangeRecord::rowOf).toList(), ChangeRecord.COLUMNS);
   }
 
+  /** Files are skipped by entry, run and time. Statistics of the rest would only slow the write. */
   private TableProperties label() {
     return new TableProperties(
         nodeStorage.owner(),
         "What runs have changed in " + nodeStorage.wide().table() + " and its rollups.",
         "changes",
-        Ledger.empty("changes", TableLayout.PLAIN).withEntries(positions));
+        Ledger.empty("changes", TableLayout.PLAIN).withEntries(positions),
+        nodeStorage
+            .warehouse()
+            .format()
+            .statisticsOnFirst(ChangeRecord.COLUMNS.fieldIndex("at") + 1));
   }
 }

@@ -13,11 +13,24 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** What a table says about itself to other tools: its comment, and its hashes as properties. */
-public record TableProperties(Owner owner, String comment, String configHash, Ledger ledger) {
+/**
+ * What a table says about itself to other tools: its comment, and its hashes as properties.
+ *
+ * @param formatOptions more properties, which the table's format acts on
+ */
+public record TableProperties(
+    Owner owner,
+    String comment,
+    String configHash,
+    Ledger ledger,
+    Map<String, String> formatOptions) {
   static final String CONFIG_KEY = "cairn.config-hash";
   static final String SHAPE_KEY = "cairn.shape-hash";
   static final String COLUMN_PREFIX = "cairn.column.";
+
+  public TableProperties(Owner owner, String comment, String configHash, Ledger ledger) {
+    this(owner, comment, configHash, ledger, Map.of());
+  }
 
   /** Returns the comment for a table with this description and these owners. */
   public static String comment(Optional<String> description, List<String> owners) {
@@ -28,6 +41,7 @@ public record TableProperties(Owner owner, String comment, String configHash, Le
 
   Map<String, String> properties() {
     Map<String, String> properties = new TreeMap<>(owner.properties());
+    properties.putAll(formatOptions);
     properties.put(CONFIG_KEY, configHash);
     properties.put(SHAPE_KEY, ledger.shape());
     ledger.columns().forEach((name, column) -> properties.put(COLUMN_PREFIX + name, column.hash()));

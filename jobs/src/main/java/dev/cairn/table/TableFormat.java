@@ -4,6 +4,7 @@ import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.model.TableName;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.fs.Path;
@@ -64,6 +65,9 @@ public interface TableFormat {
 
   /** Returns those of some columns that a table can be clustered by. */
   List<String> clusterable(List<String> columns, StructType schema);
+
+  /** Returns the properties of a table that keeps statistics of its first few columns alone. */
+  Map<String, String> statisticsOnFirst(int columns);
 
   /** Returns a refusal if two jobs could overwrite each other's commits in a folder. */
   Optional<String> whyNotExclusive(Path folder);

@@ -119,6 +119,8 @@ class ChangeRecordTest {
     run();
     assertThat(lake.rows("SELECT old, new FROM @cairn.daily__changes WHERE metric IS NOT NULL"))
         .containsExactly("[10,16]", "[15,20]", "[20,21]");
+    assertThat(lake.rows("SHOW TBLPROPERTIES @cairn.daily__changes"))
+        .contains("[delta.dataSkippingNumIndexedCols,3]");
     String day =
         "query --metrics amount --group-by metric_time,shop --end-time 2025-01-05 --as-of " + first;
     assertThat(rows(lake, day)).isEqualTo("[[01-05,north,10]]");

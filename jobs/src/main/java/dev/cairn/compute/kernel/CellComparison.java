@@ -51,10 +51,17 @@ public final class CellComparison implements Serializable {
   private final StructField[] columns;
   private final double rounding;
 
+  /** What comes before each value of a key in JSON. */
+  private final String[] keyLabels;
+
   private CellComparison(StructType schema, double rounding) {
     this.columns = schema.fields();
     this.dimensions = ((StructType) columns[0].dataType()).fields();
     this.rounding = rounding;
+    this.keyLabels =
+        Arrays.stream(dimensions)
+            .map(field -> JsonEncoding.quoted(field.name()) + ":")
+            .toArray(String[]::new);
   }
 
   /**
@@ -164,10 +171,7 @@ public final class CellComparison implements Serializable {
   private String jsonOf(InternalRow key) {
     StringJoiner json = new StringJoiner(",", "{", "}");
     for (int i = 0; i < dimensions.length; i++) {
-      json.add(
-          JsonEncoding.quoted(dimensions[i].name())
-              + ":"
-              + JsonEncoding.of(key, i, dimensions[i].dataType()));
+      json.add(keyLabels[i] + JsonEncoding.of(key, i, dimensions[i].dataType()));
     }
     return json.toString();
   }

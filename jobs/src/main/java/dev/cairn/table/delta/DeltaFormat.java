@@ -112,6 +112,11 @@ public final class DeltaFormat implements TableFormat {
     return DeltaTypes.obstacle(type);
   }
 
+  @Override
+  public Map<String, String> statisticsOnFirst(int columns) {
+    return Map.of("delta.dataSkippingNumIndexedCols", String.valueOf(columns));
+  }
+
   /** Delta takes only a few columns, of the types that it keeps statistics of. */
   @Override
   public List<String> clusterable(List<String> columns, StructType schema) {

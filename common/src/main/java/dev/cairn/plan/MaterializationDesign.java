@@ -12,7 +12,11 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * The tables that a materialization should have.
@@ -66,6 +70,14 @@ public record MaterializationDesign(
     return options().closedThrough().isPresent()
         ? states
         : tables.stream().flatMap(TableDesign::states).distinct().toList();
+  }
+
+  /** Returns a ledger of the states table, less the states that this design does not keep. */
+  public Ledger withOwnStates(Ledger ledger) {
+    Set<String> wanted = states.stream().map(State::hash).collect(Collectors.toSet());
+    Map<String, Ledger.Column> columns = new TreeMap<>(ledger.columns());
+    columns.values().removeIf(column -> !wanted.contains(column.hash()));
+    return ledger.withColumns(columns);
   }
 
   public List<State> statesOf(Facts facts) {

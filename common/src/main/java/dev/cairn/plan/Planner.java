@@ -18,9 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -212,13 +210,11 @@ public final class Planner {
   /** Forgets the states that nothing needs any more. */
   private static Ledger usableStates(MaterializationDesign design, Optional<Ledger> stored) {
     Ledger ledger =
-        stored
-            .filter(found -> found.shape().equals(design.statesShape()))
-            .orElse(Ledger.empty(design.statesShape(), TableLayout.PLAIN));
-    Set<String> wanted = design.states().stream().map(State::hash).collect(Collectors.toSet());
-    Map<String, Ledger.Column> columns = new TreeMap<>(ledger.columns());
-    columns.values().removeIf(column -> !wanted.contains(column.hash()));
-    return ledger.withColumns(columns).without(columns.isEmpty() ? DaySet.ALL : DaySet.NONE);
+        design.withOwnStates(
+            stored
+                .filter(found -> found.shape().equals(design.statesShape()))
+                .orElse(Ledger.empty(design.statesShape(), TableLayout.PLAIN)));
+    return ledger.without(ledger.columns().isEmpty() ? DaySet.ALL : DaySet.NONE);
   }
 
   /** Marks the days of the states that have changed, or that the request forces. */

@@ -97,10 +97,10 @@ final class NodeEraser {
   }
 
   private void erase(StoredTable table, List<StoredTable> all) {
-    Ledger ledger = table.standaloneLedger();
     boolean isView = nodeStorage.owner().materialization().contains(".");
     boolean isStates = !isView && table.name().sameAs(TableNames.states(nodeStorage.wide()));
     boolean isRecord = !isView && table.name().sameAs(TableNames.changes(nodeStorage.wide()));
+    Ledger ledger = isStates ? statesInUse(table, all) : table.standaloneLedger();
     RowErasure erasure =
         isRecord
             ? RecordErasure.of(nodeStorage, all, known, columns, keys)
@@ -130,6 +130,18 @@ final class NodeEraser {
           "%s has no key in its rows, but its old versions are out of reach. Delete the files of its log that are older than its last checkpoint, or drop it."
               .formatted(table.name()));
     }
+  }
+
+  /**
+   * Returns the ledger without the states that the definition has stopped keeping. A run with
+   * nothing else to do leaves those in it. Tables of another definition may still need theirs.
+   */
+  private Ledger statesInUse(StoredTable states, List<StoredTable> all) {
+    Ledger ledger = states.standaloneLedger();
+    return node.orElse(null) instanceof MaterializationNode target
+            && all.stream().filter(other -> !other.equals(states)).allMatch(this::isAsDefined)
+        ? target.design().withOwnStates(ledger)
+        : ledger;
   }
 
   /** A table keeps its history if none of its versions can have had a key. */

@@ -83,6 +83,29 @@ class ForgetTest {
     lake.cairn("verify", "--name", "daily", "--name", "by_customer");
   }
 
+  @Test
+  void statesThatAreNoLongerKeptAreEmptiedAndStopNothing() {
+    Till.source(
+        lake,
+        "amount",
+        "  - {name: sizes, agg: count_distinct, expr: amount, create_metric: true}");
+    Till.define(lake, "amount, sizes", "keep_states: true");
+    lake.materialize();
+    String states = "SELECT to_json(struct(*)) FROM @cairn.daily__states";
+    assertThat(lake.rows(states).toString()).contains("\"value\":10");
+    Till.define(lake, "amount, sizes", "");
+    lake.materialize();
+
+    lake.cairn("forget", "--entity", "customer", "--key", "10");
+    assertThat(lake.rows(states).toString()).doesNotContain("\"value\"");
+
+    Till.define(lake, "amount, sizes", "keep_states: true");
+    lake.sql("UPDATE @s.sales SET amount = 4 WHERE amount = 10");
+    lake.materialize();
+    assertThat(rows(lake, "query --metrics amount,sizes --group-by metric_time__month"))
+        .isEqualTo("[[01-01,9,2],[02-01,20,1]]");
+  }
+
   private String contentOf(File file) throws IOException {
     if (!file.getName().matches("[^.].*\\.parquet")) {
       return new String(Files.readAllBytes(file.toPath()), StandardCharsets.ISO_8859_1);

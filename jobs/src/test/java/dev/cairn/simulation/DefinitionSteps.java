@@ -89,7 +89,8 @@ final class DefinitionSteps {
       if (!World.refused(outcome, "--allow-loss")) {
         throw new Finding("Expired days are erased", outcome.err());
       }
-      Question total = new Question(metrics, Slice.by(Optional.empty(), List.of()));
+      Question total =
+          new Question(metrics, Slice.by(Optional.empty(), List.of())).answerable(world.setup());
       new Query(total, List.of(Query.Way.PLAIN)).apply(world);
       world.define(project);
     }

@@ -5,12 +5,20 @@ import static java.util.stream.Collectors.toCollection;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** Metrics by name, and how they are sliced. A stored table is the answer to one. */
 record Question(SortedMap<String, Metric> metrics, Slice slice) {
   Question sliced(Slice other) {
     return new Question(metrics, other);
+  }
+
+  /** Returns it without the metrics that cannot be sliced so. */
+  Question answerable(Setup setup) {
+    SortedMap<String, Metric> allowed = new TreeMap<>(metrics);
+    allowed.values().removeIf(metric -> !metric.allows(slice, setup.has(Feature.DBT)));
+    return new Question(allowed, slice);
   }
 
   SortedSet<String> sources() {

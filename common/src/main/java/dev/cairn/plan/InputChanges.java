@@ -85,7 +85,9 @@ final class InputChanges {
       now.put(design.keyOf(tracked), seen.deferring(deferred));
       if (before.isPresent() && !tracked.spine()) {
         DaySet old = tooOld(tracked).plus(design.expiredByAge(request.today()));
-        guard(tracked, before.get(), observed, held.minus(old).minus(pastTtl()).minus(closedDays));
+        // A closed day loses nothing, but it counts among the days that are left.
+        DaySet harmless = old.plus(pastTtl()).plus(closedDays.minus(observed.days()));
+        guard(tracked, before.get(), observed, held.minus(harmless));
       }
     }
     this.closed =

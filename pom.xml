@@ -19,9 +19,10 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- jobs/runtimes/spark-3.5 and jobs/runtimes/hive repeat these two. -->
+    <!-- The modules of jobs/runtimes repeat these three. -->
     <spark.version>3.5.10</spark.version>
     <delta.version>3.3.3</delta.version>
+    <iceberg.version>1.10.2</iceberg.version>
     <!-- Spark 3.5's own version, so that tests run both on one class path. The jar relocates it. -->
     <jackson.version>2.15.2</jackson.version>
   </properties>

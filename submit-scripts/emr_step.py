@@ -15,8 +15,8 @@ def main() -> int:
     job.add_conf(parser)
     options, arguments = job.parse(parser)
 
-    submit = ["spark-submit", "--deploy-mode", "cluster"]
-    submit += job.spark_options(["spark.yarn.maxAppAttempts=1", *options.conf])
+    # Cancelling a step ends only its own process, so the driver has to be that process.
+    submit = ["spark-submit", "--deploy-mode", "client", *job.spark_options(options.conf)]
     step = {
         "Name": job.title(options),
         "ActionOnFailure": "CONTINUE",

@@ -3,9 +3,10 @@
 import logging
 import sys
 import unittest
+from datetime import datetime
 from pathlib import Path
 from typing import Any
-from unittest.mock import MagicMock
+from unittest.mock import MagicMock, patch
 
 SCRIPTS = Path(__file__).resolve().parents[4] / "submit-scripts"
 
@@ -32,7 +33,7 @@ for module in ("", ".sdk", ".exceptions", ".timetables", ".timetables.interval")
     sys.modules["airflow" + module] = airflow
 sys.path.insert(0, str(SCRIPTS / "airflow"))
 
-import cairn_dag  # noqa: E402, F401
+import cairn_dag  # noqa: E402
 from cairn_operator import CairnOperator  # noqa: E402
 
 
@@ -48,6 +49,13 @@ class AirflowTest(unittest.TestCase):
             task.execute({})
         self.assertIn("--end-time 2025-03-05 --set cairn.environment=prod", log.output[-1])
         self.assertNotIn("--start-time", log.output[-1])
+
+    def test_the_day_is_that_of_the_zone(self) -> None:
+        local_day = airflow.DAG.call_args.kwargs["user_defined_macros"]["local_day"]
+        with patch.object(cairn_dag, "ZONE", "Asia/Tokyo"):
+            start = datetime.fromisoformat("2025-06-30T18:00:00+00:00")
+            self.assertEqual(str(local_day(start)), "2025-07-01")
+        self.assertEqual(local_day(None), "")
 
     def test_only_bad_arguments_are_not_retried(self) -> None:
         for status, failure in ((1, Retry), (2, GiveUp), (3, Retry), (4, Retry)):

@@ -38,7 +38,8 @@ public sealed interface Origin {
   record File(String path, String base, String format, Map<String, String> options)
       implements Origin {
     /** The formats that definitions may name. */
-    public static final List<String> FORMATS = List.of("delta", "parquet", "orc", "json", "csv");
+    public static final List<String> FORMATS =
+        List.of("delta", "iceberg", "parquet", "orc", "json", "csv");
 
     public File {
       options = Map.copyOf(options);

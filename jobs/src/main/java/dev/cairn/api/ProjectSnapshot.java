@@ -235,7 +235,7 @@ public final class ProjectSnapshot implements AutoCloseable {
     return RequestContext.within(
         () -> {
           try {
-            return work.get();
+            return store.warehouse().session().adapting(work);
           } catch (Exception e) {
             if (RequestContext.cancellation().isEmpty()) {
               store.damageMarkers().markDamaged(e);

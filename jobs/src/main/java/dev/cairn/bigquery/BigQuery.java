@@ -96,6 +96,9 @@ public interface BigQuery {
 
   void delete(BigQueryName name);
 
-  /** Reads a table as it is now, or as it was at a time in milliseconds since 1970. */
+  /**
+   * Reads a table as it is now, or as it was at a time in milliseconds since 1970 if BigQuery
+   * allows that.
+   */
   Dataset<Row> read(BigQueryName name, Optional<Long> snapshot);
 }

@@ -13,15 +13,25 @@ public interface Catalog {
     VERSIONED,
     /** Parquet, ORC, JSON or CSV files. */
     FILES,
+    VIEW,
     OTHER
   }
 
   /** A table that exists. It has a {@code table} just if it is of the kind {@code VERSIONED}. */
-  record Entry(Kind kind, Optional<Path> location, Optional<VersionedTable> table) {}
+  record Entry(Kind kind, Optional<Path> location, Optional<VersionedTable> table) {
+    /** Returns what tells the table from all others, as a {@link TableScan} has it. */
+    public Optional<Path> address() {
+      return table.flatMap(VersionedTable::address).or(() -> location);
+    }
+  }
 
   /** Returns whether a folder is Unity Catalog's, which lets nobody reach it by path. */
   static boolean isManaged(Path folder) {
-    return folder.toString().contains("/__unitystorage/");
+    // The storage of a metastore lacks the word that a catalog's or a schema's has.
+    return folder
+        .toString()
+        .matches(
+            ".*/__unitystorage/.*|.*/tables/\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
   }
 
   Optional<Entry> find(TableName name);

@@ -20,8 +20,10 @@ final class FolderCatalog implements Catalog {
   private final Warehouse warehouse;
   private final Storage storage;
   private final Path root;
+  private final List<TableFormat> formats;
 
-  FolderCatalog(Warehouse warehouse, String root) {
+  FolderCatalog(Warehouse warehouse, String root, List<TableFormat> formats) {
+    this.formats = formats;
     this.warehouse = warehouse;
     this.storage = warehouse.storage();
     this.root = storage.qualify(new Path(root));
@@ -35,7 +37,7 @@ final class FolderCatalog implements Catalog {
   @Override
   public Optional<Entry> find(TableName name) {
     Path folder = folder(name);
-    Optional<TableFormat> format = warehouse.formatAt(folder);
+    Optional<TableFormat> format = formatAt(folder);
     if (format.isEmpty()) {
       return storage.list(folder).isEmpty()
           ? Optional.empty()
@@ -56,7 +58,13 @@ final class FolderCatalog implements Catalog {
 
   @Override
   public String sql(TableName name) {
-    return warehouse.format().sql(folder(name));
+    Path folder = folder(name);
+    return (formats.size() == 1 ? formats.get(0) : formatAt(folder).orElse(warehouse.format()))
+        .sql(folder);
+  }
+
+  private Optional<TableFormat> formatAt(Path folder) {
+    return formats.stream().filter(format -> format.isAt(folder)).findFirst();
   }
 
   @Override

@@ -3,10 +3,10 @@ package dev.cairn.catalog;
 import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.model.TableName;
+import dev.cairn.platform.Failures;
 import dev.cairn.table.TableFormat;
 import dev.cairn.table.VersionedTable;
 import dev.cairn.text.SqlTokens.Kind;
-import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.util.HashMap;
 import java.util.List;
@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
@@ -25,9 +26,16 @@ import org.apache.spark.sql.Row;
 final class SparkCatalog implements Catalog {
   private static final Set<String> FILE_FORMATS = Set.of("parquet", "orc", "json", "csv");
 
-  private final Warehouse warehouse;
+  /** What Unity Catalog says of its own storage, and Azure's client when it has no key. */
+  private static final Pattern REFUSAL =
+      Pattern.compile(
+          "LOCATION_OVERLAP|overlaps with managed storage|detected for fs\\.azure\\.account\\.key");
 
-  SparkCatalog(Warehouse warehouse) {
+  private final Warehouse warehouse;
+  private final List<TableFormat> formats;
+
+  SparkCatalog(Warehouse warehouse, List<TableFormat> formats) {
+    this.formats = formats;
     this.warehouse = warehouse;
   }
 
@@ -38,29 +46,39 @@ final class SparkCatalog implements Catalog {
 
   @Override
   public Optional<Entry> find(TableName name) {
-    if (!schemaExists(name) || !warehouse.session().spark().catalog().tableExists(name.sql())) {
+    if (!exists(name)) {
       return Optional.empty();
     }
     Map<String, String> details = details("DESCRIBE TABLE EXTENDED " + name.sql());
+    if (details.getOrDefault("Type", "").equals("VIEW")) {
+      return Optional.of(new Entry(Kind.VIEW, Optional.empty(), Optional.empty()));
+    }
     String provider = details.getOrDefault("Provider", "").toLowerCase(Locale.ROOT);
     Optional<Path> location = locationIn(details);
     // Unity Catalog gives no history of a materialized view, and no earlier version of a guarded
     // table.
     boolean versioned =
         details.getOrDefault("Type", "MANAGED").matches("MANAGED|EXTERNAL") && !isGuarded(details);
-    Optional<TableFormat> format = warehouse.format(provider);
+    Optional<Path> reachable =
+        location.filter(folder -> isReachable(name, folder, details.getOrDefault("Type", "")));
+    Optional<TableFormat> format =
+        formats.stream().filter(known -> known.name().equals(provider)).findFirst();
     if (format.isEmpty() || !versioned) {
       boolean listable =
           FILE_FORMATS.contains(provider)
               && warehouse.session().capabilities().tableFiles()
-              && location.filter(Catalog::isManaged).isEmpty();
+              && reachable.equals(location);
       return Optional.of(new Entry(listable ? Kind.FILES : Kind.OTHER, location, Optional.empty()));
     }
-    VersionedTable table =
-        location
-            .flatMap(folder -> byPath(folder, () -> format.get().openFolder(folder, name)))
-            .orElseGet(() -> format.get().openThroughSpark(name));
-    return Optional.of(new Entry(Kind.VERSIONED, location, Optional.of(table)));
+    Optional<VersionedTable> table =
+        reachable
+            .flatMap(folder -> byPath(() -> format.get().openFolder(folder, name)))
+            .or(() -> format.get().openThroughSpark(name));
+    return Optional.of(new Entry(table.isPresent() ? Kind.VERSIONED : Kind.OTHER, location, table));
+  }
+
+  boolean exists(TableName name) {
+    return schemaExists(name) && warehouse.session().spark().catalog().tableExists(name.sql());
   }
 
   private static Optional<Path> locationIn(Map<String, String> details) {
@@ -70,19 +88,40 @@ final class SparkCatalog implements Catalog {
   }
 
   /** Any failure but a refusal may pass, and is no reason to treat a folder differently. */
-  private <T> Optional<T> byPath(Path folder, Supplier<Optional<T>> access) {
+  private <T> Optional<T> byPath(Supplier<Optional<T>> access) {
     try {
-      return !warehouse.session().capabilities().tableFiles() || Catalog.isManaged(folder)
-          ? Optional.empty()
-          : access.get();
-    } catch (UncheckedIOException e) {
-      if (e.getCause() instanceof AccessControlException
-          || e.getCause() instanceof AccessDeniedException
-          || e.getCause() instanceof UnsupportedFileSystemException) {
+      return warehouse.session().capabilities().tableFiles() ? access.get() : Optional.empty();
+    } catch (Exception e) {
+      if (Failures.causes(e).anyMatch(SparkCatalog::isRefusal)) {
         return Optional.empty();
       }
       throw e;
     }
+  }
+
+  private static boolean isRefusal(Throwable cause) {
+    return cause instanceof AccessControlException
+        || cause instanceof AccessDeniedException
+        || cause instanceof UnsupportedFileSystemException
+        || REFUSAL.matcher(String.valueOf(cause.getMessage())).find();
+  }
+
+  /** Databricks shuts every path to a managed table, outside the Hive metastore. */
+  private boolean isReachable(TableName name, Path folder, String type) {
+    return !Catalog.isManaged(folder)
+        && !(type.equals("MANAGED")
+            && warehouse.session().capabilities().managedCommits()
+            && !isInMetastore(name));
+  }
+
+  private boolean isInMetastore(TableName name) {
+    return catalogOf(name).matches("(?i)spark_catalog|hive_metastore");
+  }
+
+  private String catalogOf(TableName name) {
+    return name.parts().size() > 2
+        ? name.parts().get(0)
+        : warehouse.session().spark().catalog().currentCatalog();
   }
 
   @Override
@@ -93,7 +132,7 @@ final class SparkCatalog implements Catalog {
   @Override
   public boolean isGuarded(TableName name) {
     return !name.table().contains("/")
-        && find(name).isPresent()
+        && exists(name)
         && isGuarded(details("DESCRIBE TABLE EXTENDED " + name.sql()));
   }
 
@@ -142,15 +181,11 @@ final class SparkCatalog implements Catalog {
   public Optional<Path> schemaFolder(TableName name) {
     if (schemaExists(name)) {
       return locationIn(details("DESCRIBE SCHEMA " + schema(name)))
-          .filter(folder -> !Catalog.isManaged(folder));
+          .filter(folder -> isReachable(name, folder, "MANAGED"));
     }
     List<String> namespace = name.namespace();
-    String catalog =
-        namespace.size() > 1
-            ? namespace.get(0)
-            : warehouse.session().spark().catalog().currentCatalog();
     // Only a Hive metastore is known to put a new schema in Spark's warehouse.
-    if (!catalog.matches("(?i)spark_catalog|hive_metastore")) {
+    if (!isInMetastore(name)) {
       return Optional.empty();
     }
     String folder = namespace.get(namespace.size() - 1).toLowerCase(Locale.ROOT) + ".db";
@@ -179,8 +214,17 @@ final class SparkCatalog implements Catalog {
     return "in Spark's catalog";
   }
 
+  /** This is the first question to a catalog about any name. */
   private boolean schemaExists(TableName name) {
-    return warehouse.session().spark().catalog().databaseExists(schema(name));
+    try {
+      return warehouse.session().spark().catalog().databaseExists(schema(name));
+    } catch (Exception e) {
+      if (Failures.isUnreachable(e)) {
+        throw Failures.unreachable(
+            "The catalog %s, which is to have %s,".formatted(catalogOf(name), name), e);
+      }
+      throw e;
+    }
   }
 
   private String schema(TableName name) {

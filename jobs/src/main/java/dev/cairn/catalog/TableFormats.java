@@ -4,8 +4,10 @@ import dev.cairn.platform.FormatSetup;
 import dev.cairn.platform.Session;
 import dev.cairn.table.TableFormat;
 import dev.cairn.table.TableScan;
+import dev.cairn.table.WritableFormat;
 import dev.cairn.table.delta.DeltaFormat;
 import dev.cairn.table.delta.DeltaSetup;
+import dev.cairn.table.iceberg.IcebergFormat;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,13 +23,18 @@ public final class TableFormats {
     return new DeltaSetup();
   }
 
-  /** Returns the formats that sources may have. The first is that of Cairn's own tables. */
-  static List<TableFormat> all(Session session) {
-    return List.of(new DeltaFormat(session));
+  /** Returns the format of Cairn's own tables. */
+  static WritableFormat own(Session session) {
+    return new DeltaFormat(session);
   }
 
-  /** Returns the versioned table behind the file index of a relation in Spark's plan. */
-  public static Optional<TableScan> scanOf(Object index) {
-    return DeltaFormat.scanOf(index);
+  /** Returns the formats that only sources may have. */
+  static List<TableFormat> others(Session session) {
+    return List.of(new IcebergFormat(session));
+  }
+
+  /** Returns the versioned table that a node of Spark's plan reads, if it is one. */
+  public static Optional<TableScan> scanOf(Object node) {
+    return DeltaFormat.scanOf(node).or(() -> IcebergFormat.scanOf(node));
   }
 }

@@ -35,7 +35,7 @@ public final class TemporaryRows implements AutoCloseable {
   public Dataset<Row> cache(Dataset<Row> rows) {
     if (warehouse.session().capabilities().cache()) {
       rows.persist(StorageLevel.MEMORY_AND_DISK());
-      if (!warehouse.session().capabilities().sparkInternals()) {
+      if (!warehouse.session().capabilities().localDriver()) {
         // Spark Connect would analyze the rows again to release them, when their files may be gone.
         String view = warehouse.session().view(rows);
         releases.add(() -> rows.sparkSession().catalog().dropTempView(view));

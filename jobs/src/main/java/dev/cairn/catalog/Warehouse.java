@@ -9,10 +9,12 @@ import dev.cairn.platform.Session;
 import dev.cairn.platform.storage.DamageReport;
 import dev.cairn.platform.storage.Storage;
 import dev.cairn.table.TableFormat;
+import dev.cairn.table.WritableFormat;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -24,7 +26,10 @@ public final class Warehouse implements AutoCloseable {
   private final DamageReport damage;
   private final LocalDate today;
   private final List<TableFormat> formats;
-  private final Lazy<Catalog> catalog;
+  private final WritableFormat own;
+  private final Optional<String> folder;
+  private final Lazy<Catalog> catalog = new Lazy<>(() -> open(List.of(format())));
+  private final Lazy<Catalog> sources = new Lazy<>(() -> open(formats()));
   private final TemporaryRows scratch = new TemporaryRows(this);
   private final CatalogNames names = new CatalogNames();
   private volatile UnaryOperator<TableName> locations = UnaryOperator.identity();
@@ -34,14 +39,15 @@ public final class Warehouse implements AutoCloseable {
     this.session = new Session(platform);
     this.damage = damage;
     this.today = RequestContext.today(session.zone());
-    this.formats = TableFormats.all(session);
-    this.catalog =
-        new Lazy<>(
-            () ->
-                platform
-                    .warehouseFolder()
-                    .<Catalog>map(folder -> new FolderCatalog(this, folder))
-                    .orElseGet(() -> new SparkCatalog(this)));
+    this.own = TableFormats.own(session);
+    this.formats = Stream.concat(Stream.of(own), TableFormats.others(session).stream()).toList();
+    this.folder = platform.warehouseFolder();
+  }
+
+  private Catalog open(List<TableFormat> known) {
+    return folder
+        .<Catalog>map(root -> new FolderCatalog(this, root, known))
+        .orElseGet(() -> new SparkCatalog(this, known));
   }
 
   public Session session() {
@@ -56,8 +62,37 @@ public final class Warehouse implements AutoCloseable {
     return session.storage();
   }
 
+  /** Returns the catalog of Cairn's own tables. To it, a table of another format has no history. */
   public Catalog catalog() {
     return catalog.get();
+  }
+
+  /**
+   * Returns the catalog in which to look for a table that is only read. Beside a warehouse folder,
+   * that is Spark's if the name starts with a catalog that Spark is given, and is found there.
+   */
+  public Catalog catalogOf(TableName name) {
+    if (folder.isPresent() && name.parts().size() == 3 && session.hasCatalog(name.parts().get(0))) {
+      SparkCatalog given = new SparkCatalog(this, formats);
+      if (given.exists(name) || sources.get().find(name).isEmpty()) {
+        return given;
+      }
+    }
+    return sources.get();
+  }
+
+  /** Finds a table that is only read. */
+  public Optional<Catalog.Entry> findSource(TableName name) {
+    return catalogOf(name).find(name);
+  }
+
+  /** Returns SQL that names such a table. */
+  public String sqlOfSource(TableName name) {
+    return catalogOf(name).sql(name);
+  }
+
+  private List<TableFormat> formats() {
+    return formats;
   }
 
   public CatalogNames names() {
@@ -88,8 +123,8 @@ public final class Warehouse implements AutoCloseable {
   }
 
   /** Returns the format of Cairn's own tables. */
-  public TableFormat format() {
-    return formats.get(0);
+  public WritableFormat format() {
+    return own;
   }
 
   /** Returns the format of versioned tables that has this name. */
@@ -98,10 +133,8 @@ public final class Warehouse implements AutoCloseable {
   }
 
   /** Returns the format whose history a folder holds, even if that has no commit yet. */
-  public Optional<TableFormat> formatAt(Path folder) {
-    return formats.stream()
-        .filter(format -> storage().exists(format.historyFolder(folder)))
-        .findFirst();
+  public Optional<TableFormat> formatAt(Path root) {
+    return formats.stream().filter(format -> format.isAt(root)).findFirst();
   }
 
   @Override

@@ -52,6 +52,11 @@ public final class Plans {
     return inputs(plan).get(0);
   }
 
+  /** Returns what is below the names that a plan is given. */
+  public static LogicalPlan unaliased(LogicalPlan plan) {
+    return plan.nodeName().equals("SubqueryAlias") ? unaliased(input(plan)) : plan;
+  }
+
   public static List<Attribute> output(LogicalPlan plan) {
     return Trees.list(Trees.call(plan, "output"), Attribute.class);
   }
@@ -124,6 +129,16 @@ public final class Plans {
   public static Dataset<Row> unknownRows(SparkSession spark, StructType columns) {
     return spark.createDataFrame(
         JavaSparkContext.fromSparkContext(spark.sparkContext()).<Row>emptyRDD(), columns);
+  }
+
+  /** Returns whether the optimizer leaves some rows as one scan of all of its columns. */
+  public static boolean isBareScan(Dataset<Row> rows) {
+    return all(rows.queryExecution().optimizedPlan(), node -> false)
+        .allMatch(
+            node ->
+                inputs(node).isEmpty()
+                    || (node instanceof Project
+                        && expressions(node).stream().allMatch(Attribute.class::isInstance)));
   }
 
   /** Returns whether the optimizer makes one plan of two queries, which drops what neither uses. */

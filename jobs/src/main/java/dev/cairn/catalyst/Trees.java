@@ -72,6 +72,11 @@ public final class Trees {
     return reflect(() -> ConstructorUtils.invokeConstructor(type, scala(arguments)));
   }
 
+  /** Does the same for a class that not every Spark has. */
+  public static Object make(String type, Object... arguments) {
+    return make(reflect(() -> Class.forName(type)), arguments);
+  }
+
   /** Something done by reflection. */
   interface Reflective<T> {
     T get() throws ReflectiveOperationException;

@@ -141,7 +141,7 @@ abstract class BaseCommand implements Callable<Integer> {
                   reportDamage(cairn);
                 }
               });
-    } catch (Exception | OutOfMemoryError e) {
+    } catch (Exception | OutOfMemoryError | LinkageError e) {
       int status = report(e, redact);
       if (format == OutputFormat.JSON && !printed) {
         out().println(Json.write(errorJson(e, redact)));

@@ -65,7 +65,7 @@ public final class Forget {
           ErrorCode.INVALID_ARGUMENT,
           "forget erases every copy, those in sandboxes too, so it does not go with --sandbox.");
     }
-    if (!graph.warehouse().session().capabilities().sparkInternals()) {
+    if (!graph.warehouse().session().capabilities().localDriver()) {
       throw new UserError(
           ErrorCode.UNSUPPORTED,
           "forget follows columns through Spark's plans, which Spark Connect does not show. Run it with spark-submit or the launcher.");

@@ -63,7 +63,7 @@ public final class SourcesWithPendingWork implements SourceRelations {
    */
   public String sql(TableName table) {
     Source source = Source.of(table, behind(table).map(Node::position).orElse(Position.NOWHERE));
-    Catalog catalog = graph.warehouse().catalog();
+    Catalog catalog = graph.warehouse().catalogOf(graph.locate(table));
     boolean differs =
         isBehind(table)
             || (catalog.find(graph.locate(table)).flatMap(Catalog.Entry::table).isPresent()

@@ -20,7 +20,7 @@ public record Asset(String namespace, String name) {
 
   /** Names a table by its folder, as Spark's own integration does, if it has or will have one. */
   public static Asset of(Warehouse warehouse, TableName name) {
-    Catalog catalog = warehouse.catalog();
+    Catalog catalog = warehouse.catalogOf(name);
     Optional<Catalog.Entry> entry = catalog.find(name);
     if (entry.isEmpty() && catalog.isFolder()) {
       return at(new Path(catalog.schemaFolder(name).orElseThrow(), name.table()));

@@ -25,6 +25,18 @@ final class ClassicBackend implements Backend {
     this.context = shared.sparkContext();
   }
 
+  /** Returns a copy of the settings with which a session reaches files. */
+  static Configuration hadoopOf(SparkSession session) {
+    return Fallback.attempt(() -> session.sessionState().newHadoopConf())
+        .orElseGet(
+            () -> {
+              Configuration hadoop =
+                  new Configuration(session.sparkContext().hadoopConfiguration());
+              HostEnvironment.settingsOf(session).forEach(hadoop::set);
+              return hadoop;
+            });
+  }
+
   static boolean isBuiltIn(String function) {
     return FunctionRegistry.builtin().functionExists(new FunctionIdentifier(function));
   }
@@ -69,7 +81,7 @@ final class ClassicBackend implements Backend {
 
   @Override
   public Configuration hadoop() {
-    Configuration hadoop = shared.sessionState().newHadoopConf();
+    Configuration hadoop = hadoopOf(shared);
     settings.spark().forEach(hadoop::set);
     format.configureHadoop(
         Arrays.stream(context.getConf().getAll()).collect(Collectors.toMap(Tuple2::_1, Tuple2::_2)),

@@ -10,9 +10,7 @@ import java.net.URISyntaxException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
@@ -42,19 +40,14 @@ final class ConnectBackend implements Backend {
   private final SqlApiConf encoding;
 
   private final FormatSetup format;
-  private final Lazy<Set<String>> builtIn;
+
   private volatile int cores;
 
   ConnectBackend(SparkSession shared, Settings settings, FormatSetup format) {
     this.shared = shared;
     this.settings = settings;
     this.format = format;
-    this.builtIn =
-        new Lazy<>(
-            () ->
-                shared.sql("SHOW SYSTEM FUNCTIONS").collectAsList().stream()
-                    .map(row -> row.getString(0))
-                    .collect(Collectors.toSet()));
+
     SqlApiConf others = SqlApiConf.get();
     Map<String, Object> own =
         Map.of("datetimeJava8ApiEnabled", true, "sessionLocalTimeZone", settings.zone().getId());
@@ -68,10 +61,6 @@ final class ConnectBackend implements Backend {
                     own.containsKey(method.getName())
                         ? own.get(method.getName())
                         : method.invoke(others, arguments));
-  }
-
-  boolean isBuiltIn(String function) {
-    return builtIn.get().contains(function);
   }
 
   /** Sends Cairn's jar, since the executors run a few of its functions. */

@@ -2,9 +2,15 @@ package dev.cairn.platform;
 
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
+import dev.cairn.platform.storage.StorageFailure;
 import java.io.IOException;
+import java.net.ConnectException;
+import java.net.NoRouteToHostException;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
 import java.sql.SQLException;
 import java.time.DateTimeException;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -21,6 +27,8 @@ public final class Failures {
   /** Spark Connect passes on a database's or a file system's exception as text. */
   private static final Pattern RELAYED =
       Pattern.compile("(java\\.(io|net|nio|sql)\\.[\\w.]+|[\\w.]+SQL\\w*)Exception: ");
+
+  private static final Pattern NO_METASTORE = Pattern.compile("Could not connect to meta ?store");
 
   private Failures() {}
 
@@ -40,6 +48,14 @@ public final class Failures {
                     && String.valueOf(spark.getErrorClass()).matches(pattern));
   }
 
+  /** Returns whether a class, a method or a field was not as the code that uses it expects. */
+  public static boolean isUnlinked(Throwable failure) {
+    return causes(failure)
+        .anyMatch(
+            cause ->
+                cause instanceof LinkageError && !(cause instanceof ExceptionInInitializerError));
+  }
+
   /** Returns the failure as a user's error, or nothing if it looks like a bug. */
   public static Optional<UserError> explain(Throwable failure) {
     Optional<UserError> own =
@@ -52,6 +68,25 @@ public final class Failures {
           new UserError(
               ErrorCode.OUT_OF_MEMORY,
               "Spark ran out of memory. Give it more (CAIRN_MEMORY when embedded), or lower cairn.batch.size-per-core."));
+    }
+    if (isUnlinked(failure)) {
+      Throwable missing =
+          causes(failure).filter(LinkageError.class::isInstance).findFirst().orElseThrow();
+      return Optional.of(
+          new UserError(
+              ErrorCode.MISSING_LIBRARY,
+              "This Spark lacks something that Cairn cannot do without: " + missing,
+              failure));
+    }
+    if (isUnreachable(failure)) {
+      return Optional.of(
+          unreachable(
+              causes(failure)
+                  .filter(StorageFailure.class::isInstance)
+                  .map(Throwable::getMessage)
+                  .findFirst()
+                  .orElse("A store or a catalog"),
+              failure));
     }
     return causes(failure)
         .filter(Failures::isExternal)
@@ -88,10 +123,39 @@ public final class Failures {
     }
   }
 
+  /** Returns whether a server did not answer. Hive's client passes that on as text. */
+  public static boolean isUnreachable(Throwable failure) {
+    return causes(failure).noneMatch(SQLException.class::isInstance)
+        && causes(failure)
+            .anyMatch(
+                cause ->
+                    cause instanceof ConnectException
+                        || cause instanceof UnknownHostException
+                        || cause instanceof NoRouteToHostException
+                        || cause instanceof SocketTimeoutException
+                        || NO_METASTORE.matcher(String.valueOf(cause.getMessage())).lookingAt());
+  }
+
+  /** {@code what} starts the sentence, and names the store or the catalog. */
+  public static UserError unreachable(String what, Throwable failure) {
+    List<String> said =
+        causes(failure)
+            .filter(cause -> cause instanceof IOException || cause.getCause() == null)
+            .map(Failures::brief)
+            .toList();
+    return new UserError(
+        ErrorCode.UNREACHABLE,
+        "%s cannot be reached: %s%nWhat was committed stays. Check the address, and run again once it answers."
+            .formatted(what, said.get(0)),
+        failure);
+  }
+
   /** Returns the error for a write that failed. A full disk's own message names no path. */
   public static UserError notWritten(Object path, IOException cause) {
-    return new UserError(
-        ErrorCode.WRITE_FAILED, "%s was not written: %s".formatted(path, cause), cause);
+    return isUnreachable(cause)
+        ? unreachable(path.toString(), cause)
+        : new UserError(
+            ErrorCode.WRITE_FAILED, "%s was not written: %s".formatted(path, cause), cause);
   }
 
   private static UserError describe(Throwable cause, Throwable failure) {
@@ -115,8 +179,9 @@ public final class Failures {
         || cause instanceof SQLException
         || (cause instanceof SparkThrowable
             && RELAYED.matcher(String.valueOf(cause.getMessage())).lookingAt())
-        // The BigQuery connector's, which may not be on the class path.
+        // Those of libraries that may not be on the class path.
         || cause.getClass().getName().startsWith("com.google.cloud.")
+        || cause.getClass().getName().startsWith("org.apache.iceberg.")
         || cause instanceof ArithmeticException
         || cause instanceof DateTimeException
         // What raise_error throws on Spark 3.5.

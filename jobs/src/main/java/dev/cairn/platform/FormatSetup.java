@@ -34,9 +34,6 @@ public interface FormatSetup {
    */
   void configureHadoop(Map<String, String> application, Configuration hadoop);
 
-  /**
-   * Returns a writer that is as atomic as the format's commits, for all paths with this one's
-   * scheme.
-   */
-  Storage.AtomicWriter atomicWriter(Path path, Configuration hadoop);
+  /** Returns what the format commits through, for all paths with this one's scheme. */
+  Storage.LogStore logStore(Path path, Configuration hadoop);
 }

@@ -62,16 +62,18 @@ public final class HostEnvironment {
     return new Storage(
         () -> hadoop(spark, format),
         local ? Storage.BarePaths.LOCAL : Storage.BarePaths.ASK_HADOOP,
-        format::atomicWriter);
+        format::logStore);
   }
 
   static Configuration hadoop(Map<String, String> spark, FormatSetup format) {
     Configuration hadoop =
         hosted() && !Sessions.remote(Sessions.host())
-            ? Sessions.host().sessionState().newHadoopConf()
+            ? ClassicBackend.hadoopOf(Sessions.host())
             : new Configuration();
-    Map<String, String> all = submitted();
+    Map<String, String> all = new HashMap<>(launched() ? format.applicationDefaults() : Map.of());
+    all.putAll(submitted());
     all.putAll(spark);
+    format.completeApplication(all);
     all.forEach(
         (key, value) ->
             hadoop.set(key.startsWith(HADOOP) ? key.substring(HADOOP.length()) : key, value));

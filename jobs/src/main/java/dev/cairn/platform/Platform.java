@@ -3,8 +3,12 @@ package dev.cairn.platform;
 import dev.cairn.config.Settings;
 import dev.cairn.platform.storage.Storage;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
+import org.slf4j.LoggerFactory;
 
 /**
  * What lasts as long as the process: the settings, Spark and the file systems. Spark starts when
@@ -19,6 +23,8 @@ public final class Platform {
   private final Lazy<Backend> backend;
   private final Lazy<Capabilities> capabilities = new Lazy<>(this::probe);
   private final Storage storage;
+  private final Lazy<Set<String>> builtIn = new Lazy<>(this::listFunctions);
+  private volatile boolean trustsInternals = true;
 
   /**
    * Starts nothing yet.
@@ -53,7 +59,7 @@ public final class Platform {
         embedded
             ? HostEnvironment.storage(settings.spark(), format)
             : new Storage(
-                () -> backend.get().hadoop(), Storage.BarePaths.ASK_HADOOP, format::atomicWriter);
+                () -> backend.get().hadoop(), Storage.BarePaths.ASK_HADOOP, format::logStore);
   }
 
   public Settings settings() {
@@ -71,7 +77,7 @@ public final class Platform {
 
   /** Starts Spark only if that is not embedded. */
   public Capabilities capabilities() {
-    return capabilities.get();
+    return trustsInternals ? capabilities.get() : capabilities.get().withoutInternals();
   }
 
   /** Returns the SparkContext, if Spark has started and has one. */
@@ -80,6 +86,51 @@ public final class Platform {
         .ifComputed()
         .filter(session -> !Sessions.remote(session))
         .map(SparkSession::sparkContext);
+  }
+
+  /** Starts no embedded Spark. */
+  boolean hasCatalog(String name) {
+    String key = "spark.sql.catalog." + name;
+    return !name.equalsIgnoreCase("spark_catalog")
+        && (settings.spark().containsKey(key)
+            || System.getProperty(key) != null
+            || (!embedded && shared.get().conf().getOption(key).isDefined()));
+  }
+
+  boolean isBuiltIn(String function) {
+    return capabilities().sparkInternals()
+        ? ClassicBackend.isBuiltIn(function)
+        : builtIn.get().contains(function);
+  }
+
+  private Set<String> listFunctions() {
+    return shared.get().sql("SHOW SYSTEM FUNCTIONS").collectAsList().stream()
+        .map(row -> row.getString(0))
+        .collect(Collectors.toSet());
+  }
+
+  /**
+   * Runs work that is safe to repeat. If Spark's internals turn out not to be those that Cairn was
+   * built for, as in a vendor's Spark, this process does without them and runs the work again.
+   */
+  public <T> T adapting(Supplier<T> work) {
+    boolean trusted = trustsInternals;
+    try {
+      return work.get();
+    } catch (Exception | LinkageError e) {
+      if (!trusted || !Failures.isUnlinked(e)) {
+        throw e;
+      }
+      LoggerFactory.getLogger(Platform.class)
+          .warn("This Spark's internals differ, so Cairn starts again without them", e);
+      trustsInternals = false;
+      return work.get();
+    }
+  }
+
+  /** Returns whether {@link #adapting} would try again after this failure. */
+  public boolean adaptsTo(Throwable failure) {
+    return trustsInternals && Failures.isUnlinked(failure);
   }
 
   Backend backend() {
@@ -96,6 +147,7 @@ public final class Platform {
     boolean remote = !embedded && Sessions.remote(shared.get());
     boolean thin = HostEnvironment.thin();
     return new Capabilities(
+        /* localDriver= */ !remote,
         /* sparkInternals= */ !remote,
         /* fileListing= */ !thin,
         /* tableFiles= */ !settings.byName() && !thin && !(remote && warehouse.isEmpty()),

@@ -5,7 +5,9 @@ import dev.cairn.platform.storage.Storage;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -29,6 +31,8 @@ public final class Session implements AutoCloseable {
   private final AtomicInteger views = new AtomicInteger();
   private final Memo<String, String> functions = new Memo<>();
 
+  private final List<Runnable> releases = new CopyOnWriteArrayList<>();
+
   public Session(Platform platform) {
     this.platform = platform;
     this.spark = new Lazy<>(platform::newSession);
@@ -44,6 +48,25 @@ public final class Session implements AutoCloseable {
 
   public Capabilities capabilities() {
     return platform.capabilities();
+  }
+
+  /** Returns whether Spark is given a catalog of this name, other than its own. */
+  public boolean hasCatalog(String name) {
+    return platform.hasCatalog(name);
+  }
+
+  /** See {@link Platform#adapting}. */
+  public <T> T adapting(Supplier<T> work) {
+    return platform.adapting(work);
+  }
+
+  public boolean adaptsTo(Throwable failure) {
+    return platform.adaptsTo(failure);
+  }
+
+  /** Has something done when this is closed. */
+  public void onClose(Runnable release) {
+    releases.add(release);
   }
 
   public Storage storage() {
@@ -114,13 +137,12 @@ public final class Session implements AutoCloseable {
 
   /** Returns whether a function is Spark's own, given its name in lower case. */
   public boolean isBuiltIn(String function) {
-    return capabilities().sparkInternals()
-        ? ClassicBackend.isBuiltIn(function)
-        : ((ConnectBackend) platform.backend()).isBuiltIn(function);
+    return platform.isBuiltIn(function);
   }
 
   @Override
   public void close() {
+    releases.forEach(Runnable::run);
     RequestContext.current().ifPresent(request -> request.forget(this));
     spark.ifComputed().ifPresent(session -> platform.backend().release(session));
   }

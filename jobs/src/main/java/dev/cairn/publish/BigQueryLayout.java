@@ -28,6 +28,9 @@ final class BigQueryLayout {
   private static final int MAX_CLUSTER_COLUMNS = 4;
   private static final int MAX_PARTITIONS = 10_000;
 
+  /** BigQuery takes 4,000. Days that are not cut in UTC reach a few more than their number. */
+  private static final int PARTITIONS_PER_STATEMENT = 3_960;
+
   /** On each side of zero. One statement may write 4,000 partitions. */
   private static final long FITTED_RANGES = 1_000;
 
@@ -92,6 +95,21 @@ final class BigQueryLayout {
    */
   Optional<Long> expiryDays() {
     return expiryDays;
+  }
+
+  /**
+   * Returns how many days of a column of times one statement may write, if its partitions limit
+   * that.
+   */
+  Optional<Integer> daysPerStatement(String time) {
+    if (!(partitioning.orElse(null) instanceof Publication.Partitioning.By by)
+        || !by.column().equalsIgnoreCase(time)
+        || !isTime(time)
+        || !by.grain().finerThan(Grain.MONTH)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        by.grain().finerThan(Grain.DAY) ? PARTITIONS_PER_STATEMENT / 24 : PARTITIONS_PER_STATEMENT);
   }
 
   /** Returns the clauses of CREATE TABLE. {@code extent} is asked only for a bare integer. */

@@ -31,6 +31,8 @@ import org.slf4j.LoggerFactory;
  * <p>BigQuery drops a table's policies with the table, so one that has any is never replaced.
  */
 final class BigQueryTable implements Destination {
+  private static final String NO_VERSION = "none";
+
   private final Session session;
   private final BigQuery bigQuery;
   private final Owner owner;
@@ -90,8 +92,7 @@ final class BigQueryTable implements Destination {
       days = DaySet.ALL;
     }
     if (!days.isEmpty()) {
-      DaySet due = days;
-      staged(ChangedDays.rowsOn(table, due), staging -> merge(table, due, staging, guard));
+      replace(table, inParts(table, days), guard);
     }
     guard.run();
     bigQuery.label(name, labels(table));
@@ -116,10 +117,15 @@ final class BigQueryTable implements Destination {
   private void create(Publication.Table table, Runnable guard) {
     BigQueryLayout layout = layout(table);
     String clauses = layout.clauses(column -> extent(table, column));
+    List<DaySet> parts = inParts(table, DaySet.ALL);
     staged(
-        table.rows(),
+        ChangedDays.rowsOn(table, parts.get(0)),
         staging -> {
           Optional<BigQuery.Table> found = findOwn();
+          Map<String, String> labels = allLabels(found, table, clauses);
+          if (parts.size() > 1) {
+            labels.put(BigQueryLabels.MARK, NO_VERSION);
+          }
           guard.run();
           bigQuery.execute(
               BigQuerySql.createTable(
@@ -128,14 +134,32 @@ final class BigQueryTable implements Destination {
                   table.columns(),
                   clauses,
                   layout.expiryDays(),
-                  allLabels(found, table, clauses),
+                  labels,
                   staging));
           if (findOwn().filter(made -> losesRows(made, table)).isPresent()) {
             setExpiry(table, guard);
-            merge(table, DaySet.ALL, staging, guard);
-            bigQuery.label(name, labels(table));
+            merge(table, parts.get(0), staging, guard);
           }
         });
+    replace(table, parts.subList(1, parts.size()), guard);
+    if (!holds(table)) {
+      bigQuery.label(name, labels(table));
+    }
+  }
+
+  /** Returns some days in parts, each of which one statement may write. */
+  private List<DaySet> inParts(Publication.Table table, DaySet days) {
+    return table
+        .time()
+        .flatMap(layout(table)::daysPerStatement)
+        .map(most -> ChangedDays.inParts(table, days, most))
+        .orElse(List.of(days));
+  }
+
+  private void replace(Publication.Table table, List<DaySet> parts, Runnable guard) {
+    parts.forEach(
+        days ->
+            staged(ChangedDays.rowsOn(table, days), staging -> merge(table, days, staging, guard)));
   }
 
   private List<String> policies(Optional<BigQuery.Table> found) {
@@ -188,7 +212,7 @@ final class BigQueryTable implements Destination {
   private void setExpiry(Publication.Table table, Runnable guard) {
     guard.run();
     bigQuery.label(
-        name, Map.of(BigQueryLabels.MARK, "none", BigQueryLabels.SHAPE, layout(table).hash()));
+        name, Map.of(BigQueryLabels.MARK, NO_VERSION, BigQueryLabels.SHAPE, layout(table).hash()));
     bigQuery.execute(BigQuerySql.setExpiry(name, layout(table).expiryDays()));
   }
 

@@ -9,6 +9,9 @@ import dev.cairn.table.Version;
 import dev.cairn.table.VersionedTable;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -40,6 +43,35 @@ final class ChangedDays {
         .filter(replaced -> replaced.column().equalsIgnoreCase(time.name()))
         .map(CommitMetadata.ReplacedDays::days)
         .or(() -> table.files().map(files -> files.daysChangedBy(commit, time)));
+  }
+
+  /**
+   * Cuts some days into parts, if more than {@code most} of them have rows. Each part then has half
+   * that many, which leaves as many for the days that have lost their rows.
+   */
+  static List<DaySet> inParts(Publication.Table table, DaySet days, int most) {
+    if (days.size() <= most) {
+      return List.of(days);
+    }
+    List<LocalDate> held =
+        rowsOn(table, days)
+            .selectExpr("CAST(%s AS DATE)".formatted(Sql.quote(table.time().orElseThrow())))
+            .distinct()
+            .collectAsList()
+            .stream()
+            .filter(row -> !row.anyNull())
+            .map(row -> row.getLocalDate(0))
+            .sorted()
+            .toList();
+    List<DaySet> parts = new ArrayList<>();
+    DaySet left = days;
+    for (int next = most / 2; held.size() > most && next < held.size(); next += most / 2) {
+      DaySet later = left.intersect(DaySet.from(held.get(next)));
+      parts.add(left.minus(later));
+      left = later;
+    }
+    parts.add(left);
+    return parts;
   }
 
   /** Returns a table's rows on some days. */

@@ -14,6 +14,7 @@ import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -27,6 +28,9 @@ import java.util.stream.Stream;
  * that someone else creates under the same name has none.
  */
 final class PostgresCacheDatabase implements CacheDatabase {
+
+  /** Those that were dropped count too. */
+  private static final int MOST_COLUMNS = 1_600;
 
   private final Map<String, String> server;
   private final Duration lockWait;
@@ -234,10 +238,37 @@ final class PostgresCacheDatabase implements CacheDatabase {
       // TRUNCATE would block readers, and show those with an older snapshot an empty table.
       CacheDatabase.execute(connection, "DELETE FROM " + table);
       List<CacheColumn> old = before.get().columns();
+      List<CacheColumn> added = new ArrayList<>(missing(columns, old));
+      boolean full =
+          added.size()
+              > MOST_COLUMNS
+                  - Integer.parseInt(
+                      CacheDatabase.ask(
+                              connection,
+                              "SELECT relnatts FROM pg_class WHERE oid = to_regclass(?)",
+                              table)
+                          .orElseThrow());
       for (CacheColumn column : missing(old, columns)) {
-        CacheDatabase.execute(connection, "ALTER TABLE " + table + " DROP COLUMN " + column.sql());
+        // Retyping rewrites the table as TRUNCATE does, so it is the last resort.
+        Optional<CacheColumn> retyped =
+            added.stream()
+                .filter(other -> full && other.name().equals(column.name()) && !column.indexed())
+                .findFirst();
+        retyped.ifPresent(added::remove);
+        CacheDatabase.execute(
+            connection,
+            "ALTER TABLE "
+                + table
+                + retyped
+                    .map(
+                        other ->
+                            " ALTER COLUMN %s TYPE %s USING NULL"
+                                .formatted(
+                                    other.sql(),
+                                    other.definition().substring(other.sql().length())))
+                    .orElse(" DROP COLUMN " + column.sql()));
       }
-      for (CacheColumn column : missing(columns, old)) {
+      for (CacheColumn column : added) {
         CacheDatabase.execute(
             connection, "ALTER TABLE " + table + " ADD COLUMN " + column.definition());
       }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.cairn.freshness.Assessment;
 import dev.cairn.graph.Node;
 import dev.cairn.platform.RequestContext;
+import dev.cairn.platform.Session;
 import dev.cairn.store.Lease;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.stream.Stream;
 final class NodeRun {
   private final Node node;
   private Optional<Lease> lease = Optional.empty();
+  private final Session session;
   private Optional<Assessment> assessment = Optional.empty();
   private Optional<Build> build = Optional.empty();
   private Optional<RuntimeException> failure = Optional.empty();
@@ -25,7 +27,8 @@ final class NodeRun {
   private int committed;
   private final List<String> notes = new ArrayList<>();
 
-  NodeRun(Node node) {
+  NodeRun(Node node, Session session) {
+    this.session = session;
     this.node = node;
   }
 
@@ -38,6 +41,9 @@ final class NodeRun {
     try {
       step.run();
     } catch (Exception e) {
+      if (session.adaptsTo(e)) {
+        throw e;
+      }
       // Scala throws checked exceptions without declaring them.
       RuntimeException cause =
           e instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);

@@ -44,6 +44,16 @@ final class NodeTables {
     return nodeStorage.writer(name, table(name), lease);
   }
 
+  /** A catalog can let a job write a table and not alter it. */
+  void tryAltering() {
+    tables.replaceAll(
+        (name, table) -> {
+          TableWriter writer = writer(name);
+          writer.tryAltering();
+          return writer.table().orElseThrow();
+        });
+  }
+
   ChangeWriter changeWriter() {
     return new ChangeWriter(nodeStorage, lease);
   }

@@ -64,7 +64,8 @@ final class Pipeline {
 
   /** Returns an outcome for each node, in order. None of them may read another. */
   List<Outcome> run(List<? extends Node> nodes) {
-    List<NodeRun> runs = nodes.stream().map(NodeRun::new).toList();
+    List<NodeRun> runs =
+        nodes.stream().map(node -> new NodeRun(node, graph.warehouse().session())).toList();
     try {
       Sources unlocked = new Sources(graph.warehouse());
       // Locks are taken in one order, so that two runs cannot wait for each other.
@@ -145,6 +146,9 @@ final class Pipeline {
     Refusal.throwIfAny(refusals);
     announce.accept(assessment);
     NodeTables tables = new NodeTables(assessment, run.lease());
+    if (assessment.redefined() && !graph.warehouse().catalog().isFolder()) {
+      tables.tryAltering();
+    }
     if (node instanceof MaterializationNode target
         && target
             .design()

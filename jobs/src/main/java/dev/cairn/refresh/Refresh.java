@@ -59,8 +59,19 @@ public final class Refresh {
               skipped(node)
                   .ifPresentOrElse(
                       outcome -> outcomes.put(node.name(), outcome), () -> due.add(node)));
-      new Pipeline(graph, pinnedSources, nodeRequests::of, scope.maxScan(), progress, planned)
-          .run(due)
+      graph
+          .warehouse()
+          .session()
+          .adapting(
+              () ->
+                  new Pipeline(
+                          graph,
+                          pinnedSources,
+                          nodeRequests::of,
+                          scope.maxScan(),
+                          progress,
+                          planned)
+                      .run(due))
           .forEach(outcome -> outcomes.put(outcome.node().name(), outcome));
     }
     // Mirrors come last, since no table has to wait for one, or fail with it.

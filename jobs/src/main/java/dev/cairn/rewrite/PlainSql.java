@@ -60,8 +60,8 @@ public final class PlainSql {
   }
 
   private Answer run(ParsedSql query) {
-    Catalog catalog = graph.warehouse().catalog();
     for (TableName table : query.tables()) {
+      Catalog catalog = graph.warehouse().catalogOf(table);
       if (!table.table().contains("/")
           && !current.isBehind(table)
           && catalog.find(graph.locate(table)).isEmpty()) {
@@ -83,7 +83,7 @@ public final class PlainSql {
             .sql(
                 query.replaceTables(
                     table -> table.table().contains("/") ? table.sql() : current.sql(table),
-                    catalog::sql));
+                    graph.warehouse()::sqlOfSource));
     return new Answer(
         rows,
         query.tables().stream()
@@ -96,20 +96,20 @@ public final class PlainSql {
   }
 
   private Answer rewritten(ParsedSql query, Answer written) {
-    Catalog catalog = graph.warehouse().catalog();
     Dataset<Row> rows = written.rows();
     Set<String> read = new TreeSet<>(written.read());
     Rewriter rewriter = new Rewriter(candidates, graph.warehouse().session().spark());
     LogicalPlan plan = rewriter.rewrite(Plans.of(rows));
-    Set<Path> before = folders(Plans.of(rows));
-    before.removeAll(folders(plan));
+    Set<Path> before = addresses(Plans.of(rows));
+    before.removeAll(addresses(plan));
     query.tables().stream()
         .filter(table -> !table.table().contains("/"))
         .filter(
             table ->
-                catalog
-                    .find(graph.locate(table))
-                    .flatMap(Catalog.Entry::location)
+                graph
+                    .warehouse()
+                    .findSource(graph.locate(table))
+                    .flatMap(Catalog.Entry::address)
                     .map(graph.warehouse().storage()::qualify)
                     .filter(before::contains)
                     .isPresent())
@@ -123,9 +123,9 @@ public final class PlainSql {
         rewriter.choices());
   }
 
-  private static Set<Path> folders(LogicalPlan plan) {
+  private static Set<Path> addresses(LogicalPlan plan) {
     return Plans.all(plan, node -> false)
-        .flatMap(node -> TableRecognizer.folder(node).stream())
+        .flatMap(node -> TableRecognizer.address(node).stream())
         .collect(Collectors.toCollection(HashSet::new));
   }
 }

@@ -57,14 +57,14 @@ record SelectBlock(
           if (Set.of("SubqueryAlias", "View", "ResolvedHint").contains(node.nodeName())) {
             return Optional.of(bare(Plans.input(node)));
           }
-          Optional<Path> table = TableRecognizer.folder(node);
+          Optional<Path> table = TableRecognizer.address(node);
           if (table.isEmpty() || !TableRecognizer.isLatest(node)) {
             return Optional.empty();
           }
           return table.map(
-              folder ->
+              address ->
                   new Filter(
-                      new IsNotNull(Literal.create(folder.toString(), DataTypes.StringType)),
+                      new IsNotNull(Literal.create(address.toString(), DataTypes.StringType)),
                       Plans.empty(Plans.output(node))));
         });
   }

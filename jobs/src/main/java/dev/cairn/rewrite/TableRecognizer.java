@@ -18,21 +18,19 @@ import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 /** Recognizes the project's tables in a plan. */
 public final class TableRecognizer {
   private final Sources sources;
-  private final Memo<TableName, Optional<Path>> folders = new Memo<>();
+  private final Memo<TableName, Optional<Path>> addresses = new Memo<>();
 
   TableRecognizer(Sources sources) {
     this.sources = sources;
   }
 
-  /** Returns the folder of the versioned table that a node reads, at any version. */
-  public static Optional<Path> folder(LogicalPlan node) {
-    return scan(node).map(TableScan::root);
+  /** Returns the address of the versioned table that a node reads, at any version. */
+  public static Optional<Path> address(LogicalPlan node) {
+    return scan(node).map(TableScan::address);
   }
 
   /** Returns whether a node is the whole of a versioned table at its latest version. */
@@ -42,18 +40,13 @@ public final class TableRecognizer {
 
   /** Returns the last part of the name that such a node may go by. */
   static Stream<String> names(LogicalPlan node) {
-    var named = ((LogicalRelation) node).catalogTable();
-    return Stream.concat(
-            folder(node).map(Path::getName).stream(),
-            named.isDefined() ? Stream.of(named.get().identifier().table()) : Stream.empty())
+    return scan(node).stream()
+        .flatMap(table -> table.names().stream())
         .map(name -> name.toLowerCase(Locale.ROOT));
   }
 
   private static Optional<TableScan> scan(LogicalPlan node) {
-    return node instanceof LogicalRelation relation
-            && relation.relation() instanceof HadoopFsRelation files
-        ? TableFormats.scanOf(files.location())
-        : Optional.empty();
+    return TableFormats.scanOf(node);
   }
 
   /** Returns whether a node is just the table of a source. */
@@ -64,17 +57,16 @@ public final class TableRecognizer {
   boolean is(LogicalPlan node, TableName table) {
     return isLatest(node)
         && names(node).anyMatch(table.table()::equalsIgnoreCase)
-        && folders
+        && addresses
             .get(
                 table,
                 () ->
                     sources
                         .warehouse()
-                        .catalog()
-                        .find(table)
-                        .flatMap(Catalog.Entry::location)
+                        .findSource(table)
+                        .flatMap(Catalog.Entry::address)
                         .map(sources.warehouse().storage()::qualify))
-            .equals(folder(node).map(sources.warehouse().storage()::qualify));
+            .equals(address(node).map(sources.warehouse().storage()::qualify));
   }
 
   /** Returns a source at the version that freshness was judged by, under a node's own columns. */

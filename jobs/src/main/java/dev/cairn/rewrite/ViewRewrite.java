@@ -1,7 +1,7 @@
 package dev.cairn.rewrite;
 
 import dev.cairn.answer.TableRejected;
-import dev.cairn.catalog.Catalog;
+import dev.cairn.catalog.Warehouse;
 import dev.cairn.catalyst.Exprs;
 import dev.cairn.catalyst.Plans;
 import dev.cairn.freshness.ViewAssessment;
@@ -52,15 +52,15 @@ final class ViewRewrite {
     this.target = target;
     this.assessment = new Lazy<>(assessment);
     Session session = context.session();
-    Catalog catalog = context.sources().warehouse().catalog();
+    Warehouse warehouse = context.sources().warehouse();
     String sql =
         new ParsedSql(views.expand(target.view(), target.view().sql().sample()))
             .replaceTables(
                 name ->
                     name.table().contains("/")
                         ? name.sql()
-                        : catalog.sql(context.sources().warehouse().locate(name)),
-                catalog::sql);
+                        : warehouse.sqlOfSource(warehouse.locate(name)),
+                warehouse::sqlOfSource);
     LogicalPlan theirs = analyzed(context.reader().analyzer(), sql);
     boolean agree =
         context.reader().analyzer().equals(session.spark())

@@ -16,10 +16,12 @@ import org.apache.spark.sql.Row;
 /** The versioned tables of some facts, at the versions that a ledger saw. */
 final class CheckpointedTables {
   private final OpenSource source;
+  private final boolean redefined;
   private final Map<PinnedTable, Version> versions = new LinkedHashMap<>();
 
   CheckpointedTables(OpenSource source, InputCheckpoint seen) {
     this.source = source;
+    this.redefined = source.isRedefinedSince(seen.version());
     List<String> marks = marksIn(seen);
     for (int i = 0; i < marks.size() && marks.size() == source.parts().size(); i++) {
       if (source.parts().get(i) instanceof PinnedTable table) {
@@ -37,9 +39,11 @@ final class CheckpointedTables {
     return versions;
   }
 
-  /** Returns whether that is every part of the source. */
+  /**
+   * Returns whether that is every part of the source, and its views still make the same of them.
+   */
   boolean complete() {
-    return versions.size() == source.parts().size();
+    return versions.size() == source.parts().size() && !redefined;
   }
 
   /** Returns the rows that the source had, unless some version is out of reach. */

@@ -4,7 +4,6 @@ import dev.cairn.plan.TrackedInput;
 import dev.cairn.platform.Fallback;
 import dev.cairn.resolve.Join;
 import dev.cairn.resolve.SourceExpression;
-import dev.cairn.table.Commit;
 import dev.cairn.table.TableChange;
 import dev.cairn.text.SqlTokens;
 import java.util.Locale;
@@ -17,7 +16,7 @@ import java.util.stream.Stream;
  * history.
  */
 final class JoinedVersions {
-  private static final int COMMITS_SEARCHED = 5000;
+  private static final int VERSIONS_SEARCHED = 5000;
 
   private JoinedVersions() {}
 
@@ -41,9 +40,8 @@ final class JoinedVersions {
                 .flatMap(
                     table ->
                         table
-                            .history()
-                            .limit(COMMITS_SEARCHED)
-                            .map(Commit::version)
+                            .versions()
+                            .limit(VERSIONS_SEARCHED)
                             .filter(version -> isSeen.test(table.idOf(version)))
                             .findFirst()
                             .map(table::changeSince))

@@ -1,20 +1,17 @@
 package dev.cairn.source;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.cairn.catalog.TemporaryRows;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.model.Source;
 import dev.cairn.platform.Failures;
 import dev.cairn.platform.Lazy;
-import dev.cairn.source.sql.ParsedSql;
 import dev.cairn.source.sql.Repeatability;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -26,29 +23,27 @@ final class OpenSource {
   /** Separates the parts' versions from a remark that follows them. */
   static final String REMARK = ";";
 
+  private static final Pattern VIEWS = Pattern.compile(REMARK + "views\\w+");
+
   private final Warehouse warehouse;
   private final Source source;
   private final List<PinnedInput> parts;
-  private final Optional<Query> query;
+  private final Optional<PinnedQuery> query;
   private final Lazy<Dataset<Row>> rows = new Lazy<>(this::read);
   private final Lazy<String> view = new Lazy<>(this::createView);
 
   private volatile Optional<Dataset<Row>> held = Optional.empty();
 
-  /** SQL, and the part behind each table that it names. */
-  record Query(ParsedSql sql, Map<ParsedSql.Mention, PinnedInput> parts) {}
-
   OpenSource(Warehouse warehouse, Source source, PinnedInput stored) {
     this(warehouse, source, List.of(stored), Optional.empty());
   }
 
-  OpenSource(Warehouse warehouse, Source source, Query query) {
-    this(
-        warehouse, source, query.parts().values().stream().distinct().toList(), Optional.of(query));
+  OpenSource(Warehouse warehouse, Source source, PinnedQuery query) {
+    this(warehouse, source, query.parts(), Optional.of(query));
   }
 
   private OpenSource(
-      Warehouse warehouse, Source source, List<PinnedInput> parts, Optional<Query> query) {
+      Warehouse warehouse, Source source, List<PinnedInput> parts, Optional<PinnedQuery> query) {
     this.warehouse = warehouse;
     this.source = source;
     this.parts = parts;
@@ -88,8 +83,24 @@ final class OpenSource {
     boolean subtle =
         query.filter(known -> Repeatability.dependsOnTypes(known.sql().text())).isPresent();
     return versions.size() == parts.size()
-        ? Optional.of(String.join(",", versions) + (subtle ? REMARK + "analysed" : ""))
+        ? Optional.of(
+            String.join(",", versions) + viewsRemark() + (subtle ? REMARK + "analysed" : ""))
         : Optional.empty();
+  }
+
+  /** Returns whether a view of the catalog that this reads had another definition at a version. */
+  boolean isRedefinedSince(String version) {
+    return !VIEWS
+        .matcher(version)
+        .results()
+        .map(found -> found.group())
+        .findFirst()
+        .orElse("")
+        .equals(viewsRemark());
+  }
+
+  private String viewsRemark() {
+    return query.flatMap(PinnedQuery::viewsHash).map(hash -> REMARK + "views" + hash).orElse("");
   }
 
   /** Returns whether the same {@link #version} always means the same rows. */
@@ -128,11 +139,7 @@ final class OpenSource {
   /** Returns what the source would hold if each part were the view that {@code viewOf} names. */
   Dataset<Row> rowsFrom(Function<PinnedInput, String> viewOf) {
     return query
-        .map(
-            known ->
-                warehouse
-                    .session()
-                    .sql(known.sql().replaceTables(mention -> replacement(known, mention, viewOf))))
+        .map(known -> warehouse.session().sql(known.over(viewOf, unused -> {})))
         .orElseGet(() -> warehouse.session().spark().table(viewOf.apply(parts.get(0))));
   }
 
@@ -140,14 +147,6 @@ final class OpenSource {
   <T> T reading(Supplier<T> work) {
     return Failures.during(
         "%s: Source '%s' cannot be read".formatted(source.position(), source.name()), work);
-  }
-
-  private String replacement(
-      Query known, ParsedSql.Mention mention, Function<PinnedInput, String> viewOf) {
-    PinnedInput part = requireNonNull(known.parts().get(mention));
-    return mention.timeTravel() && part instanceof PinnedTable pinned
-        ? pinned.table().sql()
-        : viewOf.apply(part);
   }
 
   private Dataset<Row> read() {

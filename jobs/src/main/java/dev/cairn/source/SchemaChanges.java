@@ -69,7 +69,9 @@ public final class SchemaChanges {
         keepsMeaning(
             sources.session(),
             before,
-            viewOf -> query.apply(source -> viewOf.apply(sources.open(source).parts().get(0))));
+            viewOf ->
+                query.apply(
+                    source -> sources.session().view(sources.open(source).rowsFrom(viewOf))));
     return same ? StaleDays.NONE : StaleDays.of(Reason.SOURCE_CHANGED, names.get(0), DaySet.ALL);
   }
 

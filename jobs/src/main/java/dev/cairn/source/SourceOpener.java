@@ -1,6 +1,7 @@
 package dev.cairn.source;
 
 import dev.cairn.catalog.Catalog;
+import dev.cairn.catalog.SystemTable;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
@@ -8,6 +9,7 @@ import dev.cairn.model.Origin;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.platform.Failures;
+import dev.cairn.platform.Fallback;
 import dev.cairn.platform.Memo;
 import dev.cairn.platform.Session;
 import dev.cairn.platform.storage.ListedFile;
@@ -19,7 +21,6 @@ import dev.cairn.table.TableFormat;
 import dev.cairn.text.Spelling;
 import java.net.URI;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -64,16 +65,18 @@ final class SourceOpener {
               "%s: The SQL of source '%s' is not a query"
                   .formatted(source.position(), source.name()),
               () -> new ParsedSql(query.sql()));
-      Map<ParsedSql.Mention, PinnedInput> parts = new LinkedHashMap<>();
-      sql.mentions().forEach(mention -> parts.put(mention, tables.apply(mention.name())));
-      return new OpenSource(warehouse, source, new OpenSource.Query(sql, parts));
+      return new OpenSource(warehouse, source, PinnedQuery.of(sql, tables));
     }
-    return new OpenSource(
-        warehouse,
-        source,
-        source.origin() instanceof Origin.Table table
-            ? tables.apply(table.name())
-            : outsideCatalog(source));
+    if (!(source.origin() instanceof Origin.Table table)) {
+      return new OpenSource(warehouse, source, outsideCatalog(source));
+    }
+    PinnedInput input = tables.apply(table.name());
+    return input instanceof PinnedView
+        ? new OpenSource(
+            warehouse,
+            source,
+            PinnedQuery.of(new ParsedSql("SELECT * FROM " + table.name().sql()), unused -> input))
+        : new OpenSource(warehouse, source, input);
   }
 
   private PinnedInput outsideCatalog(Source source) {
@@ -113,16 +116,34 @@ final class SourceOpener {
 
   private PinnedInput lookUp(Source source, TableName written) {
     TableName name = warehouse.locate(written);
-    return pinned.get(name, () -> pin(source, name));
+    return pinned.get(name, () -> pin(source, name, entryOf(source, name)));
   }
 
-  private PinnedInput pin(Source source, TableName name) {
-    Catalog catalog = warehouse.catalog();
-    Catalog.Entry entry =
-        catalog
-            .find(name)
-            .filter(found -> !catalog.isFolder() || found.table().isPresent())
-            .orElseThrow(() -> missing(source, name));
+  private Catalog.Entry entryOf(Source source, TableName name) {
+    Catalog catalog = warehouse.catalogOf(name);
+    return catalog
+        .find(name)
+        .filter(found -> !catalog.isFolder() || found.table().isPresent())
+        .orElseThrow(() -> missing(source, name));
+  }
+
+  /**
+   * A view reads the real table, and not a sandbox's. A run may have yet to write it if it is
+   * Cairn's, and its other readers must not be left with the version from before.
+   */
+  private PinnedInput belowView(Source source, TableName name) {
+    if (isPath(name)) {
+      return files(source, new Path(name.table()), formatOf(name), Map.of());
+    }
+    Catalog.Entry entry = entryOf(source, name);
+    return entry
+        .table()
+        .filter(table -> table.metadata().properties().containsKey(SystemTable.FORMAT_KEY))
+        .<PinnedInput>map(PinnedTable::new)
+        .orElseGet(() -> pin(source, name, entry));
+  }
+
+  private PinnedInput pin(Source source, TableName name, Catalog.Entry entry) {
     Supplier<Dataset<Row>> byName =
         () -> {
           session.spark().catalog().refreshTable(name.sql());
@@ -131,11 +152,22 @@ final class SourceOpener {
     return switch (entry.kind()) {
       case VERSIONED ->
           pinned.get(
-              entry.location().<Object>map(folder -> folder).orElse(name.sql()),
+              entry.address().<Object>map(address -> address).orElse(name.sql()),
               () -> new PinnedTable(entry.table().orElseThrow()));
       case FILES -> catalogFiles(byName.get());
+      case VIEW -> followed(source, byName).orElseGet(() -> new PinnedInput.Opaque(byName));
       case OTHER -> new PinnedInput.Opaque(byName);
     };
+  }
+
+  /** A job may be allowed to read a view and not its tables. */
+  private Optional<PinnedInput> followed(Source source, Supplier<Dataset<Row>> view) {
+    return !session.capabilities().sparkInternals()
+        ? Optional.empty()
+        : Fallback.attemptOptional(
+            () ->
+                PinnedView.of(session, view.get(), table -> belowView(source, table))
+                    .map(found -> found));
   }
 
   private PinnedInput catalogFiles(Dataset<Row> rows) {
@@ -159,8 +191,8 @@ final class SourceOpener {
     if (!options.isEmpty()) {
       throw new UserError(
           ErrorCode.INVALID_DEFINITION,
-          "%s: Source '%s' is a %s table, which takes no options. For an older version, use a sql_query with VERSION AS OF."
-              .formatted(source.position(), source.name(), table.title()));
+          "%s: Source '%s' has the format %s, which takes no options. For an older version, use a sql_query with VERSION AS OF."
+              .formatted(source.position(), source.name(), table.name()));
     }
     return pinned.get(
         path,
@@ -197,7 +229,7 @@ final class SourceOpener {
           if (table.isPresent()) {
             throw new UserError(
                 ErrorCode.INVALID_DEFINITION,
-                "%s: %s is a %s table, and its files include deleted rows. Give source '%s' the format %s."
+                "%s: %s is a table of %s, and its files include deleted rows. Give source '%s' the format %s."
                     .formatted(
                         source.position(),
                         path,
@@ -224,7 +256,7 @@ final class SourceOpener {
 
   private UserError missing(Source source, TableName name) {
     List<String> known =
-        warehouse.catalog().siblings(name).stream().map(TableName::toString).toList();
+        warehouse.catalogOf(name).siblings(name).stream().map(TableName::toString).toList();
     return new UserError(
         ErrorCode.SOURCE_NOT_FOUND,
         "%s: Source '%s' reads %s, but there is no such table %s.%s"
@@ -232,7 +264,7 @@ final class SourceOpener {
                 source.position(),
                 source.name(),
                 name,
-                warehouse.catalog().describe(name),
+                warehouse.catalogOf(name).describe(name),
                 Spelling.hint(name.toString(), known)));
   }
 

@@ -51,7 +51,14 @@ final class VersionedChanges {
   InputInspector.Observation since(InputCheckpoint before, String version) {
     CheckpointedTables seen = new CheckpointedTables(source, before);
     if (!seen.complete()) {
-      return observed(version, rowCounts(), Reason.UNVERIFIABLE, DaySet.ALL);
+      boolean redefined =
+          !before.version().equals(InputCheckpoint.OPAQUE)
+              && source.isRedefinedSince(before.version());
+      return observed(
+          version,
+          rowCounts(),
+          redefined ? Reason.SOURCE_CHANGED : Reason.UNVERIFIABLE,
+          DaySet.ALL);
     }
     List<TableChange> changes =
         seen.versions().entrySet().stream()

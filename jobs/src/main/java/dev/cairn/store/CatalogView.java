@@ -110,7 +110,7 @@ public final class CatalogView {
     if (warehouse
         .catalog()
         .find(name)
-        .filter(entry -> entry.kind() == Catalog.Kind.OTHER)
+        .filter(entry -> entry.kind() == (inFolder() ? Catalog.Kind.OTHER : Catalog.Kind.VIEW))
         .isEmpty()) {
       return Map.of();
     }

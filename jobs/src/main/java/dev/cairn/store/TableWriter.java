@@ -276,6 +276,20 @@ public final class TableWriter {
         "This run may not write " + name, () -> versioned().edit(tag).append(noRows()));
   }
 
+  /** Tests the right to alter the table, by removing a property that it does not have. */
+  public void tryAltering() {
+    WriteAccessCheck.refusing(
+        "This run may not alter %s, as its changed definition needs".formatted(name),
+        () ->
+            maintain(
+                unused ->
+                    session()
+                        .sql(
+                            "ALTER TABLE "
+                                + sql()
+                                + " UNSET TBLPROPERTIES IF EXISTS ('cairn.trial')")));
+  }
+
   /** Makes the table ready for some rows, and returns them as they are to be written. */
   Dataset<Row> admit(Dataset<Row> rows, TableProperties label) {
     if (table().isPresent() && versioned().edit().allowTypes(rows.schema())) {

@@ -55,7 +55,7 @@ final class WriteAccessCheck {
 
   private void tryCreating() {
     Catalog catalog = warehouse.catalog();
-    if (!catalog.isFolder() || !warehouse.session().capabilities().sparkInternals()) {
+    if (!catalog.isFolder() || !warehouse.session().capabilities().localDriver()) {
       createAndDrop(wide.sibling(scratchName()));
     } else {
       Path folder = catalog.schemaFolder(wide).orElseThrow();

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -35,6 +36,16 @@ public interface VersionedTable {
 
   /** Returns the commits that are left, newest first. Each is read when the stream reaches it. */
   Stream<Commit> history();
+
+  /** Returns the versions that it may have been pinned at before, the likeliest first. */
+  default Stream<Version> versions() {
+    return history().map(Commit::version);
+  }
+
+  /** Returns a path that no other table has, in a format whose tables can share a folder. */
+  default Optional<Path> address() {
+    return Optional.empty();
+  }
 
   /** Returns those after a version, oldest first. */
   List<Commit> commitsAfter(Version version);

@@ -70,10 +70,10 @@ class ClosedDaysTest {
         "materialization: {name: totals, metrics: [amount], dimensions: [metric_time], closed_through: 2025-01-06}");
     lake.materialize();
     // The only open day goes, which is not half of the built ones.
-lake.sql("DELETE FROM @s.sales WHERE day = '2025-02-05'");
-assertThat(lake.materialize()).contains("02-05 source_changed");
-lake.sql("UPDATE @s.sales SET amount = amount * 2");
-String[] byShop = {"query", "--metrics", "amount", "--group-by", "metric_time,shop"};
+    lake.sql("DELETE FROM @s.sales WHERE day = '2025-02-05'");
+    assertThat(lake.materialize()).contains("02-05 source_changed");
+    lake.sql("UPDATE @s.sales SET amount = amount * 2");
+    String[] byShop = {"query", "--metrics", "amount", "--group-by", "metric_time,shop"};
     assertThat(lake.refused(1, byShop))
         .contains("cairn.totals has closed days on which", "--start-time 2025-01-07")
         .doesNotContain("cairn.daily");

@@ -50,11 +50,6 @@ record Change(String table, String statement, UnaryOperator<Table> effect) imple
         old -> old.without(row -> !rows.match(row, key).equals(Row.EMPTY)).plus(rows.rows()));
   }
 
-  /** A statement that leaves the rows as they are. */
-  static Change upkeep(String table, String statement) {
-    return new Change(table, statement, UnaryOperator.identity());
-  }
-
   @Override
   public void apply(World world) {
     world.change(table, statement, effect);

@@ -33,6 +33,9 @@ enum Feature {
   NOT_A_NUMBER(15),
   TIME_ZONE(40),
 
+  /** The sources are Iceberg tables. */
+  ICEBERG(25),
+  ICEBERG_V3(50),
   DELETION_VECTORS(30),
   CHANGE_FEED(30),
   COLUMN_MAPPING(25),
@@ -63,7 +66,9 @@ enum Feature {
   static Set<Feature> choose(Dice dice) {
     Set<Feature> chosen = EnumSet.noneOf(Feature.class);
     for (Feature feature : values()) {
-      if (dice.chance(feature.percent) && feature.goesWith(chosen)) {
+      // Two thirds of Iceberg's histories merge on read.
+      int percent = feature == DELETION_VECTORS && chosen.contains(ICEBERG) ? 66 : feature.percent;
+      if (dice.chance(percent) && feature.goesWith(chosen)) {
         chosen.add(feature);
       }
     }
@@ -73,6 +78,8 @@ enum Feature {
   /** Returns whether this makes sense beside the features that are declared before it. */
   private boolean goesWith(Set<Feature> earlier) {
     return switch (this) {
+      case ICEBERG_V3 -> earlier.contains(ICEBERG);
+      case CHANGE_FEED, COLUMN_MAPPING -> !earlier.contains(ICEBERG);
       case SECOND_HOP -> earlier.contains(JOIN);
       case VALIDITY, DECLARED_SPINE -> earlier.contains(DBT);
       case CUSTOM_GRAIN -> earlier.contains(DECLARED_SPINE);

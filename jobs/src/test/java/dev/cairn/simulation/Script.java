@@ -82,6 +82,12 @@ final class Script {
       case UPDATE -> List.of(changes.update(table));
       case DELETE -> List.of(changes.delete(table));
       case MERGE -> List.of(changes.merge());
+      case DELETE_BY_KEY ->
+          List.of(
+              new TableSteps.DeleteByKey(
+                  Data.ORDERS,
+                  List.of(1 + dice.below(Data.FIRST_ORDERS), 1 + dice.below(Data.FIRST_ORDERS))),
+              changes.any(Data.ORDERS));
       case DELETE_FIRST_DAY -> List.of(Change.delete(Data.ORDERS, Change.Where.is("id", -1)));
       case JOINED_CHANGE -> List.of(changes.joined());
       case SPINE_GAP -> List.of(Change.delete(Data.SPINE, Change.Where.is("day", data.day())));
@@ -153,16 +159,12 @@ final class Script {
         .notAfter(setup.today());
   }
 
-  private static Change optimize(String table) {
-    return Change.upkeep(table, "OPTIMIZE $table");
+  private static Step optimize(String table) {
+    return new TableSteps.Compact(table);
   }
 
-  private Change property(String table) {
-    String setting =
-        dice.chance(50)
-            ? "delta.enableChangeDataFeed = " + !setup.has(Feature.CHANGE_FEED)
-            : "delta.enableDeletionVectors = " + !setup.has(Feature.DELETION_VECTORS);
-    return Change.upkeep(table, "ALTER TABLE $table SET TBLPROPERTIES (" + setting + ")");
+  private Step property(String table) {
+    return new TableSteps.Reconfigure(table, dice.chance(50));
   }
 
   private List<Step> edit(String table) {

@@ -36,10 +36,13 @@ record Setup(
         features.contains(Feature.HOURLY) || dice.chance(50)
             ? dice.oneOf(ColumnType.TIMESTAMP, ColumnType.TIMESTAMP, ColumnType.TIMESTAMP_NTZ)
             : ColumnType.DATE,
-        dice.chance(25)
-            ? dice.oneOf(
-                ColumnType.STRING, ColumnType.CHAR, ColumnType.TIMESTAMP, ColumnType.STRUCT)
-            : dice.oneOf(ColumnType.values()),
+        dice.until(
+            () ->
+                dice.chance(25)
+                    ? dice.oneOf(
+                        ColumnType.STRING, ColumnType.CHAR, ColumnType.TIMESTAMP, ColumnType.STRUCT)
+                    : dice.oneOf(ColumnType.values()),
+            type -> !(type.hasLength() && features.contains(Feature.ICEBERG))),
         features.contains(Feature.NOT_A_NUMBER)
             ? dice.oneOf(ColumnType.DOUBLE, ColumnType.FLOAT)
             : dice.oneOf(

@@ -11,6 +11,7 @@ enum StepKind {
   UPDATE,
   DELETE,
   MERGE,
+  DELETE_BY_KEY,
   DELETE_FIRST_DAY,
   JOINED_CHANGE,
   SPINE_GAP,
@@ -53,7 +54,8 @@ enum StepKind {
       case DELETE_FIRST_DAY -> noView;
       case JOINED_CHANGE -> setup.hasAny(Feature.JOIN, Feature.VALIDITY) || joinedView;
       case SPINE_GAP -> setup.has(Feature.DECLARED_SPINE) && !setup.has(Feature.CUSTOM_GRAIN);
-      case RENAME_COLUMN -> setup.has(Feature.COLUMN_MAPPING);
+      case RENAME_COLUMN -> setup.hasAny(Feature.COLUMN_MAPPING, Feature.ICEBERG);
+      case UNKNOWN_FEATURE -> !setup.has(Feature.ICEBERG);
       case EXPIRE -> setup.has(Feature.RETENTION);
       case KEEP_DIMENSIONS ->
           setup.has(Feature.JOIN)
@@ -80,6 +82,8 @@ enum StepKind {
   private int weight(Project project) {
     return switch (this) {
       case MOVE_COLUMN -> project.hasView(view -> view.shape() == View.Shape.UNITED) ? 10 : 1;
+      case DELETE_BY_KEY, OPTIMIZE, VACUUM, TABLE_PROPERTY ->
+          project.setup().has(Feature.ICEBERG) ? 5 : 1;
       case WRITE_TO_VIEW, CRASH_IN_VIEW_REBUILD -> 8;
       case EDIT, JOINED_CHANGE, KEEP_DIMENSIONS -> 5;
       case CLOSE, WAIT -> 4;

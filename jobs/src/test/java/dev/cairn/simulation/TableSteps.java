@@ -16,18 +16,42 @@ final class TableSteps {
     public void apply(World world) {
       List<World.Version> versions = world.versions(table);
       World.Version target = versions.get(Math.max(0, versions.size() - 1 - back));
-      world.change(
-          table,
-          "RESTORE TABLE $table TO VERSION AS OF " + target.number(),
-          unused -> target.table());
+      world.warehouse().sources().restore("shop." + table, target.number());
+      world.committed(table, target.table());
     }
   }
 
   record Vacuum(String table) implements Step {
     @Override
     public void apply(World world) {
-      Change.upkeep(table, "VACUUM $table RETAIN 0 HOURS").apply(world);
+      world.warehouse().sources().vacuum("shop." + table);
+      world.committed(table, world.model().table(table));
       world.forgetVersions(table);
+    }
+  }
+
+  record Compact(String table) implements Step {
+    @Override
+    public void apply(World world) {
+      world.warehouse().sources().compact("shop." + table);
+      world.committed(table, world.model().table(table));
+    }
+  }
+
+  record Reconfigure(String table, boolean first) implements Step {
+    @Override
+    public void apply(World world) {
+      world.warehouse().sources().reconfigure("shop." + table, first);
+      world.committed(table, world.model().table(table));
+    }
+  }
+
+  record DeleteByKey(String table, List<Integer> ids) implements Step {
+    @Override
+    public void apply(World world) throws IOException {
+      world.warehouse().sources().deleteByKey("shop." + table, ids);
+      world.committed(
+          table, world.model().table(table).without(row -> ids.contains((int) row.id())));
     }
   }
 
@@ -45,7 +69,7 @@ final class TableSteps {
       columns.set(old.names().indexOf("amount"), new Table.Column("amount", amount));
       world.replace(table, new Table(columns, old.plus(more).rows()));
       // Delta cannot restore across a REPLACE that gave the columns new physical names.
-      if (dropFirst || world.setup().has(Feature.COLUMN_MAPPING)) {
+      if (dropFirst || world.setup().hasAny(Feature.COLUMN_MAPPING, Feature.ICEBERG)) {
         world.forgetVersions(table);
       }
     }
@@ -59,7 +83,7 @@ final class TableSteps {
       if (!world.project().hasView(view -> view.shape() == View.Shape.UNITED)) {
         List<Table.Column> columns = new ArrayList<>(old.columns());
         columns.add(0, new Table.Column("extra" + columns.size(), ColumnType.STRING));
-        world.change(
+        world.alter(
             table,
             "ALTER TABLE $table ADD COLUMN %s STRING FIRST".formatted(columns.get(0).name()),
             unused -> new Table(columns, old.rows()));
@@ -74,7 +98,7 @@ final class TableSteps {
       Table old = world.model().table(table);
       Table moved = lastTwoSwapped(old);
       int last = old.columns().size() - 1;
-      world.change(
+      world.alter(
           table,
           "ALTER TABLE $table ALTER COLUMN %s AFTER %s"
               .formatted(old.names().get(last - 1), old.names().get(last)),
@@ -88,9 +112,15 @@ final class TableSteps {
     public void apply(World world) {
       Table old = world.model().table(table);
       Table swapped = lastTwoSwapped(old);
-      world.warehouse().execute("shop." + table, "ALTER TABLE $table RENAME COLUMN units TO spare");
-      world.warehouse().execute("shop." + table, "ALTER TABLE $table RENAME COLUMN fee TO units");
-      world.change(
+      world
+          .warehouse()
+          .sources()
+          .execute("shop." + table, "ALTER TABLE $table RENAME COLUMN units TO spare");
+      world
+          .warehouse()
+          .sources()
+          .execute("shop." + table, "ALTER TABLE $table RENAME COLUMN fee TO units");
+      world.alter(
           table,
           "ALTER TABLE $table RENAME COLUMN spare TO fee",
           unused -> swapped.withRows(old.renamed(swapped.names())));
@@ -102,8 +132,8 @@ final class TableSteps {
     @Override
     public void apply(World world) {
       String type = world.model().table(table).type("amount").sql();
-      world.warehouse().execute("shop." + table, "ALTER TABLE $table DROP COLUMN amount");
-      world.change(
+      world.warehouse().sources().execute("shop." + table, "ALTER TABLE $table DROP COLUMN amount");
+      world.alter(
           table,
           "ALTER TABLE $table ADD COLUMN amount %s AFTER tag".formatted(type),
           old -> old.updated(row -> true, row -> row.with("amount", null)));

@@ -1,7 +1,6 @@
 package dev.cairn.simulation;
 
-import static java.util.stream.Collectors.joining;
-
+import dev.cairn.IcebergWriter;
 import dev.cairn.Lakehouse;
 import dev.cairn.QuickDelta;
 import java.io.IOException;
@@ -15,18 +14,21 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.DeltaLog;
 
-/** The Delta tables of the sources, and another user's Spark session that writes and reads them. */
+/** A folder of tables, and another user's Spark session that writes and reads them. */
 final class Warehouse {
   /** Stands for the table in a statement. */
   static final String TABLE = "$table";
 
   private final SparkSession spark = Lakehouse.spark().newSession();
   private final Path root;
-  private final Setup setup;
+  private final SourceFormat sources;
 
   Warehouse(Path root, Setup setup) {
     this.root = root;
-    this.setup = setup;
+    this.sources =
+        setup.has(Feature.ICEBERG)
+            ? new IcebergSources(new IcebergWriter(spark, root), setup)
+            : new DeltaSources(this, setup);
     spark.conf().set("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED");
     spark.conf().set("spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED");
     spark.conf().set("spark.sql.shuffle.partitions", "1");
@@ -43,6 +45,7 @@ final class Warehouse {
     return root.resolve(qualified.replace('.', '/'));
   }
 
+  /** Runs a statement on a Delta table. */
   void execute(String qualified, String statement) {
     spark.sql(statement.replace(TABLE, "delta.`" + folder(qualified) + "`"));
   }
@@ -53,46 +56,8 @@ final class Warehouse {
         .toList();
   }
 
-  /** Creates a table, or replaces it, with the Delta features of this history. */
-  void create(String qualified, Table table) {
-    // Delta refuses to map new columns and to write rows in one commit while the feed is on.
-    boolean feedLater = setup.has(Feature.CHANGE_FEED) && setup.has(Feature.COLUMN_MAPPING);
-    create(qualified, table, properties(setup.has(Feature.CHANGE_FEED) && !feedLater));
-    if (feedLater) {
-      execute(
-          qualified, "ALTER TABLE $table SET TBLPROPERTIES (delta.enableChangeDataFeed = true)");
-    }
-  }
-
-  private void create(String qualified, Table table, String properties) {
-    // By a path and without a query, CREATE OR REPLACE would leave an existing table as it is.
-    String head = (Files.exists(folder(qualified)) ? "REPLACE" : "CREATE") + " TABLE " + TABLE;
-    String layout = " USING delta" + partitioning(table) + properties;
-    if (table.columns().stream().noneMatch(column -> column.type().hasLength())) {
-      execute(qualified, head + layout + " AS " + table.select());
-      return;
-    }
-    String columns =
-        table.columns().stream()
-            .map(column -> column.name() + " " + column.type().sql())
-            .collect(joining(", ", " (", ")"));
-    execute(qualified, head + columns + layout);
-    execute(qualified, "INSERT INTO " + TABLE + " " + table.select());
-  }
-
-  private String partitioning(Table table) {
-    if (!setup.has(Feature.PARTITIONED_SOURCES) || !table.names().contains(Data.TIME)) {
-      return "";
-    }
-    return " PARTITIONED BY (" + (setup.time() == ColumnType.DATE ? Data.TIME : "customer") + ")";
-  }
-
-  private String properties(boolean feed) {
-    return " TBLPROPERTIES (delta.enableDeletionVectors = %s, delta.enableChangeDataFeed = %s, delta.columnMapping.mode = '%s')"
-        .formatted(
-            setup.has(Feature.DELETION_VECTORS),
-            feed,
-            setup.has(Feature.COLUMN_MAPPING) ? "name" : "none");
+  SourceFormat sources() {
+    return sources;
   }
 
   Path commit(String qualified, long version) {

@@ -100,18 +100,27 @@ final class World {
 
   /** Runs a statement on a source table, and does the same to the model. */
   void change(String table, String statement, UnaryOperator<Table> effect) {
-    warehouse.execute("shop." + table, statement);
+    warehouse.sources().execute("shop." + table, statement);
     committed(table, effect.apply(model.table(table)));
   }
 
+  /** Does the same for a statement that changes columns. Iceberg would not restore those. */
+  void alter(String table, String statement, UnaryOperator<Table> effect) {
+    change(table, statement, effect);
+    if (setup().has(Feature.ICEBERG)) {
+      forgetVersions(table);
+    }
+  }
+
   void replace(String table, Table content) {
-    warehouse.create("shop." + table, content);
+    warehouse.sources().create("shop." + table, content);
     committed(table, content);
   }
 
-  private void committed(String table, Table content) {
+  /** Notes what a table holds after a commit. */
+  void committed(String table, Table content) {
     model.put(table, content);
-    versions(table).add(new Version(warehouse.version("shop." + table), content));
+    versions(table).add(new Version(warehouse.sources().version("shop." + table), content));
   }
 
   /** Returns the versions that can be restored, oldest first. */

@@ -19,6 +19,7 @@ import dev.cairn.store.Store;
 import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,12 +33,23 @@ abstract class Watched {
   Path root;
   TrackedInput tracked;
   Map<String, String> settings = Map.of();
+  boolean inCatalog;
   Optional<InputCheckpoint> seen = Optional.empty();
 
   @BeforeEach
   void open(@TempDir Path root) {
     this.root = root;
     lake = new Lakehouse(root);
+  }
+
+  private Store store() {
+    Map<String, String> all = new HashMap<>(settings);
+    if (inCatalog) {
+      all.put("cairn.state-dir", root.resolve("state").toString());
+    }
+    return Lakehouse.store(
+        Settings.load(Optional.empty(), all),
+        inCatalog ? Optional.empty() : Optional.of(lake.warehouse().toString()));
   }
 
   static Source source(Origin origin) {
@@ -65,9 +77,7 @@ abstract class Watched {
 
   /** Returns the days of January that were written to since the last look, or "unknown". */
   String written() {
-    Store store =
-        Lakehouse.store(
-            Settings.load(Optional.empty(), settings), Optional.of(lake.warehouse().toString()));
+    Store store = store();
     try (Warehouse warehouse = store.warehouse()) {
       return new LoggedWrites(new Sources(warehouse), tracked, seen.orElseThrow())
           .among(DaySet.parse("2025-01-01..2025-01-31"))
@@ -78,9 +88,7 @@ abstract class Watched {
 
   /** Returns what changed since the last call, as in {@code 01-02 source_changed}. */
   String changes() {
-    Store store =
-        Lakehouse.store(
-            Settings.load(Optional.empty(), settings), Optional.of(lake.warehouse().toString()));
+    Store store = store();
     try (Warehouse warehouse = store.warehouse()) {
       SnapshotStore snapshotStore =
           SnapshotStore.writable(

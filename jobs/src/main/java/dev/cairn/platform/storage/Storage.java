@@ -33,10 +33,12 @@ import org.apache.hadoop.fs.Path;
 
 /** Small files on any Hadoop file system. Failures are unchecked. */
 public final class Storage {
+  private static final int FEW_FOLDERS = 4;
+
   private final Lazy<Configuration> hadoop;
   private final BarePaths bare;
-  private final BiFunction<Path, Configuration, AtomicWriter> writerFor;
-  private final Memo<String, AtomicWriter> writers = new Memo<>();
+  private final BiFunction<Path, Configuration, LogStore> storeFor;
+  private final Memo<String, LogStore> stores = new Memo<>();
 
   /** Where a path without a scheme is. */
   public enum BarePaths {
@@ -45,19 +47,23 @@ public final class Storage {
     ASK_HADOOP
   }
 
-  /** Writes a whole file at once. Without {@code overwrite} it fails if the file exists. */
-  public interface AtomicWriter {
+  /** Reaches a remote file system in the way that tables' commits do. */
+  public interface LogStore {
+    /** Writes a whole file at once. Without {@code overwrite} it fails if the file exists. */
     void write(Path path, String text, boolean overwrite) throws IOException;
+
+    /** Lists what is beside a path and has its name, or a later one. */
+    List<ListedFile> listFrom(Path first) throws IOException;
   }
 
-  /** {@code writerFor} is asked once for each scheme other than that of the local disk. */
+  /** {@code storeFor} is asked once for each scheme other than that of the local disk. */
   public Storage(
       Supplier<Configuration> hadoop,
       BarePaths bare,
-      BiFunction<Path, Configuration, AtomicWriter> writerFor) {
+      BiFunction<Path, Configuration, LogStore> storeFor) {
     this.hadoop = new Lazy<>(hadoop);
     this.bare = bare;
-    this.writerFor = writerFor;
+    this.storeFor = storeFor;
   }
 
   /** Returns whether a qualified path is on S3. */
@@ -87,7 +93,7 @@ public final class Storage {
     try {
       return action.apply(system(path));
     } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      throw new StorageFailure(path, e);
     } catch (FSError e) {
       // Hadoop's local file system throws this where the disk is full.
       throw new UncheckedIOException(new IOException(e.getCause()));
@@ -106,6 +112,7 @@ public final class Storage {
   /** Returns what is in a folder: nothing, if there is no such folder. */
   public List<ListedFile> list(Path folder) {
     return ifFound(
+            folder,
             () ->
                 isLocal(folder)
                     ? LocalFiles.list(folder)
@@ -119,8 +126,9 @@ public final class Storage {
    */
   public Map<Path, ListedFile> filesIn(Path table, Path skipped) {
     Map<Path, ListedFile> found = new HashMap<>();
-    if (isLocal(table)) {
-      for (ListedFile child : list(table)) {
+    List<ListedFile> children = list(table);
+    if (isLocal(table) || children.stream().filter(ListedFile::folder).count() <= FEW_FOLDERS) {
+      for (ListedFile child : children) {
         if (!child.folder()) {
           found.put(child.path(), child);
         } else if (!child.name().equals(skipped.getName())) {
@@ -129,7 +137,7 @@ public final class Storage {
       }
       return found;
     }
-    // An object store answers this without a request for each partition.
+    // An object store answers this without a request for each partition, but lists the log too.
     return on(
         table,
         files -> {
@@ -141,8 +149,18 @@ public final class Storage {
         });
   }
 
+  /**
+   * Returns the files of a remote log from a name on. Its store may first finish a commit that a
+   * crash cut short.
+   */
+  public List<ListedFile> listFrom(Path first) {
+    Path path = qualify(first);
+    return ifFound(path.getParent(), () -> logStore(path).listFrom(path)).orElse(List.of());
+  }
+
   public Optional<String> read(Path file) {
     return ifFound(
+        file,
         () -> {
           try (InputStream in = open(file)) {
             return new String(in.readAllBytes(), StandardCharsets.UTF_8);
@@ -153,6 +171,7 @@ public final class Storage {
   /** Hands the lines of a file to {@code use}, which need not read them all. */
   public <T> Optional<T> lines(Path file, Function<Stream<String>, T> use) {
     return ifFound(
+        file,
         () -> {
           try (var reader =
               new BufferedReader(new InputStreamReader(open(file), StandardCharsets.UTF_8))) {
@@ -180,6 +199,7 @@ public final class Storage {
       return "";
     }
     return ifFound(
+            file,
             () -> {
               try (var in = new CheckedInputStream(open(file), new CRC32C())) {
                 in.transferTo(OutputStream.nullOutputStream());
@@ -206,9 +226,7 @@ public final class Storage {
       if (isLocal(path)) {
         LocalFiles.write(path, List.of(text), overwrite);
       } else {
-        writers
-            .get(scheme(path), () -> writerFor.apply(path, hadoop()))
-            .write(path, text, overwrite);
+        logStore(path).write(path, text, overwrite);
       }
       return true;
     } catch (FileAlreadyExistsException | org.apache.hadoop.fs.FileAlreadyExistsException e) {
@@ -216,6 +234,10 @@ public final class Storage {
     } catch (IOException e) {
       throw Failures.notWritten(path, e);
     }
+  }
+
+  private LogStore logStore(Path path) {
+    return stores.get(scheme(path), () -> storeFor.apply(path, hadoop()));
   }
 
   private InputStream open(Path file) throws IOException {
@@ -226,19 +248,20 @@ public final class Storage {
     return path.getFileSystem(hadoop());
   }
 
-  private boolean isLocal(Path path) {
+  /** Returns whether a path is on the local disk, where a request costs next to nothing. */
+  public boolean isLocal(Path path) {
     URI uri = path.toUri();
     return uri.getAuthority() == null
         && (uri.getScheme() == null ? bare == BarePaths.LOCAL : uri.getScheme().equals("file"));
   }
 
-  private static <T> Optional<T> ifFound(Access<T> access) {
+  private static <T> Optional<T> ifFound(Path path, Access<T> access) {
     try {
       return Optional.of(access.get());
     } catch (FileNotFoundException | NoSuchFileException e) {
       return Optional.empty();
     } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      throw new StorageFailure(path, e);
     }
   }
 }

@@ -34,7 +34,7 @@ public final class ParsedSql {
   private final List<Mention> mentions;
 
   public ParsedSql(String sql) {
-    this(sql, text -> HostEnvironment.thin() ? SyntaxParts.of(text) : PlanParts.of(text));
+    this(sql, ParsedSql::partsOf);
   }
 
   /** The parser fills in variables too, which would move the places that it reports. */
@@ -43,6 +43,17 @@ public final class ParsedSql {
     this.parts = parser.apply(this.sql);
     this.mentions =
         parts.tables().stream().sorted(Comparator.comparingInt(Mention::start)).toList();
+  }
+
+  /**
+   * The parser's plans are among the internals that a vendor may change, and its grammar is not.
+   */
+  private static SqlParts partsOf(String sql) {
+    try {
+      return HostEnvironment.thin() ? SyntaxParts.of(sql) : PlanParts.of(sql);
+    } catch (LinkageError e) {
+      return SyntaxParts.of(sql);
+    }
   }
 
   public List<Mention> mentions() {

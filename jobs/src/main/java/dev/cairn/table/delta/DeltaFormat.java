@@ -1,15 +1,18 @@
 package dev.cairn.table.delta;
 
+import static dev.cairn.text.Sql.quote;
+
 import dev.cairn.catalyst.Trees;
 import dev.cairn.model.TableName;
 import dev.cairn.platform.Failures;
 import dev.cairn.platform.Memo;
 import dev.cairn.platform.Session;
-import dev.cairn.platform.storage.Storage;
 import dev.cairn.table.CommitTag;
-import dev.cairn.table.TableFormat;
 import dev.cairn.table.TableScan;
 import dev.cairn.table.VersionedTable;
+import dev.cairn.table.WritableFormat;
+import java.net.URI;
+import java.util.ArrayList;
 import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.Map;
@@ -18,14 +21,17 @@ import java.util.function.UnaryOperator;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
 /** Opens and creates Delta tables. */
-public final class DeltaFormat implements TableFormat {
+public final class DeltaFormat implements WritableFormat {
   private static final int MOST_CLUSTERED = 4;
 
   private final Session session;
+  private final Memo<URI, Boolean> exclusive = new Memo<>();
   private final NamedLog.Descriptions descriptions =
       new NamedLog.Descriptions(new Memo<>(), new Memo<>());
 
@@ -33,16 +39,22 @@ public final class DeltaFormat implements TableFormat {
     this.session = session;
   }
 
-  /** Returns the table behind the file index of a relation in Spark's plan, if that is Delta's. */
-  public static Optional<TableScan> scanOf(Object index) {
-    if (!index.getClass().getSimpleName().equals("TahoeLogFileIndex")) {
+  /** Returns the Delta table that a node of Spark's plan reads, if it is one. */
+  public static Optional<TableScan> scanOf(Object node) {
+    if (!(node instanceof LogicalRelation relation
+        && relation.relation() instanceof HadoopFsRelation files
+        && files.location().getClass().getSimpleName().equals("TahoeLogFileIndex"))) {
       return Optional.empty();
+    }
+    Object index = files.location();
+    Path root = (Path) Trees.call(index, "path");
+    List<String> names = new ArrayList<>(List.of(root.getName()));
+    if (relation.catalogTable().isDefined()) {
+      names.add(relation.catalogTable().get().identifier().table());
     }
     boolean whole = Trees.list(Trees.call(index, "partitionFilters"), Object.class).isEmpty();
     return Optional.of(
-        new TableScan(
-            (Path) Trees.call(index, "path"),
-            whole && Trees.call(index, "isTimeTravelQuery").equals(false)));
+        new TableScan(root, names, whole && Trees.call(index, "isTimeTravelQuery").equals(false)));
   }
 
   @Override
@@ -79,8 +91,18 @@ public final class DeltaFormat implements TableFormat {
   }
 
   @Override
-  public VersionedTable openThroughSpark(TableName name) {
-    return openThroughSpark(name.sql());
+  public Optional<VersionedTable> openThroughSpark(TableName name) {
+    return Optional.of(openThroughSpark(name.sql()));
+  }
+
+  @Override
+  public boolean isAt(Path root) {
+    return session.storage().exists(historyFolder(root));
+  }
+
+  @Override
+  public String sql(Path root) {
+    return name() + "." + quote(root.toString());
   }
 
   private VersionedTable openThroughSpark(String sql) {
@@ -128,13 +150,16 @@ public final class DeltaFormat implements TableFormat {
 
   @Override
   public Optional<String> whyNotExclusive(Path folder) {
-    if (!Storage.onS3(folder) || LogStores.excludesRivals(folder, session.storage().hadoop())) {
+    // One trial serves a whole bucket.
+    if (exclusive.get(
+        folder.toUri().resolve("/"), () -> LogStores.excludesRivals(folder, session.storage()))) {
       return Optional.empty();
     }
     return Optional.of(
-        ("%s is on S3, where Delta's usual LogStore lets two jobs overwrite each other's commits, so nothing was changed."
-                + " Start every writer with spark.delta.logStore.%s.impl=io.delta.storage.S3DynamoDBLogStore or, if only one"
+        ("%1$s is on S3, where Delta's usual LogStore lets two jobs overwrite each other's commits, so nothing was changed."
+                + " Conditional writes prevent that, and need S3A of Hadoop 3.4.2, a store that has them, and spark.delta.logStore.%2$s.impl=%3$s."
+                + " Otherwise start every writer with spark.delta.logStore.%2$s.impl=io.delta.storage.S3DynamoDBLogStore or, if only one"
                 + " job at a time writes these tables, set cairn.single-writer=true.")
-            .formatted(folder, folder.toUri().getScheme()));
+            .formatted(folder, folder.toUri().getScheme(), LogStores.CONDITIONAL));
   }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.cairn.platform.FormatSetup;
 import dev.cairn.platform.storage.Storage;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -17,7 +18,14 @@ public final class DeltaSetup implements FormatSetup {
   static final String APPLICATION_KEY = PREFIX + "write.txnAppId";
   static final String TRANSACTION_KEY = PREFIX + "write.txnVersion";
   private static final String EXTENSIONS = "spark.sql.extensions";
-  private static final String LOCAL_STORE_KEY = "spark.delta.logStore.file.impl";
+
+  /** By their names, since the thin client of Spark Connect cannot load them. */
+  private static final Map<String, String> STORES =
+      Map.of(
+          "spark.delta.logStore.file.impl", "dev.cairn.table.delta.LocalLogStore",
+          "spark.delta.logStore.s3a.impl", LogStores.CONDITIONAL,
+          "spark.delta.logStore.s3.impl", LogStores.CONDITIONAL);
+
   private static final String STORE_KEY = "spark.delta.logStore.class";
 
   @Override
@@ -27,11 +35,10 @@ public final class DeltaSetup implements FormatSetup {
 
   @Override
   public Map<String, String> applicationDefaults() {
-    return Map.of(
-        "spark.sql.catalog.spark_catalog",
-        "org.apache.spark.sql.delta.catalog.DeltaCatalog",
-        LOCAL_STORE_KEY,
-        LocalLogStore.class.getName());
+    Map<String, String> settings = new HashMap<>(STORES);
+    settings.put(
+        "spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog");
+    return settings;
   }
 
   @Override
@@ -59,7 +66,7 @@ public final class DeltaSetup implements FormatSetup {
             .collect(joining(",")));
     // Delta refuses a LogStore for every scheme beside one for a single scheme.
     if (settings.containsKey(STORE_KEY) || System.getProperty(STORE_KEY) != null) {
-      settings.remove(LOCAL_STORE_KEY, LocalLogStore.class.getName());
+      STORES.forEach(settings::remove);
     }
   }
 
@@ -69,7 +76,11 @@ public final class DeltaSetup implements FormatSetup {
         // Delta 3.3 fails on min and max of a date from its statistics, when dates are java.time.
         PREFIX + "optimizeMetadataQuery.enabled", "false",
         // A generated day column written in another zone would prune rows that match.
-        PREFIX + "generatedColumn.partitionFilterOptimization.enabled", "false");
+        PREFIX + "generatedColumn.partitionFilterOptimization.enabled", "false",
+        // Delta 4.1 refuses any version that is a week old, even one whose files are all there.
+        PREFIX + "vacuum.enforceTimeTravelWithinDeletedFileRetentionDuration", "false",
+        // Databricks refuses to read a table's files as Parquet.
+        PREFIX + "formatCheck.enabled", "false");
   }
 
   /**
@@ -91,7 +102,7 @@ public final class DeltaSetup implements FormatSetup {
   }
 
   @Override
-  public Storage.AtomicWriter atomicWriter(Path path, Configuration hadoop) {
-    return new LogStoreWriter(path, hadoop);
+  public Storage.LogStore logStore(Path path, Configuration hadoop) {
+    return new DeltaLogStore(path, hadoop);
   }
 }

@@ -5,8 +5,9 @@ import static dev.cairn.text.Sql.quote;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.platform.Lazy;
+import dev.cairn.platform.Fallback;
 import dev.cairn.platform.Memo;
+import dev.cairn.platform.Parallel;
 import dev.cairn.platform.storage.Storage;
 import dev.cairn.table.DamagedLog;
 import dev.cairn.table.DataFile;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
@@ -49,7 +51,9 @@ final class FileLog implements TableLog {
   private final Memo<Long, Protocol> protocols = new Memo<>();
   private final Memo<Long, List<DataFile>> files = new Memo<>();
   private final Memo<Long, String> marks = new Memo<>();
-  private final Lazy<Long> oldest = new Lazy<>(this::findOldest);
+
+  /** No commit is missing from this version on, as far as anyone has asked. */
+  private final AtomicLong unbrokenFrom = new AtomicLong(Long.MAX_VALUE);
 
   private FileLog(Storage storage, Path table) {
     this.storage = storage;
@@ -83,15 +87,12 @@ final class FileLog implements TableLog {
 
   @Override
   public long oldestFrom(long version) {
-    return Math.max(version, oldest.get());
-  }
-
-  private long findOldest() {
-    long version = latest();
-    while (listing.hasCommit(version - 1)) {
-      version--;
+    long oldest = Math.min(unbrokenFrom.get(), latest());
+    while (oldest > version && listing.hasCommit(oldest - 1)) {
+      oldest--;
     }
-    return version;
+    unbrokenFrom.accumulateAndGet(oldest, Math::min);
+    return Math.max(version, oldest);
   }
 
   /** Returns whether the protocol keeps this reader from the table, so that Spark has to tell. */
@@ -124,8 +125,8 @@ final class FileLog implements TableLog {
    */
   public void requireWhole() {
     requireUnderstood();
-    long start = listing.checkpointsUpTo(latest()).stream().findFirst().orElse(-1L);
-    LongStream.rangeClosed(start + 1, latest()).forEach(this::actions);
+    long start = listing.checkpointUpTo(latest());
+    actions(start, latest());
   }
 
   /** Most commits differ from all others in their first line, which spares reading the rest. */
@@ -157,7 +158,19 @@ final class FileLog implements TableLog {
 
   /** Returns what the commits after one version did, up to and including another. */
   public List<Actions> actions(long after, long last) {
-    return LongStream.rangeClosed(after + 1, last).mapToObj(this::actions).toList();
+    List<Long> versions = LongStream.rangeClosed(after + 1, last).boxed().toList();
+    if (!storage.isLocal(table)) {
+      // Each takes a few requests. A failure comes again below, in its turn.
+      Parallel.map(
+          versions.stream().filter(version -> parsed.ifComputed(version).isEmpty()).toList(),
+          version -> Fallback.attempt(() -> actions(version)));
+    }
+    return versions.stream().map(this::actions).toList();
+  }
+
+  @Override
+  public List<LogEntry> commits(long after, long last) {
+    return actions(after, last).stream().map(Actions::commit).toList();
   }
 
   /** Returns a commit as it is written, an action a line. */
@@ -302,20 +315,23 @@ final class FileLog implements TableLog {
    * checkpoint only sums up commits, so an earlier start can stand in for one that is damaged.
    */
   private <T> T fromCheckpoint(long version, LongFunction<T> read) {
-    List<Long> starts = new ArrayList<>(listing.checkpointsUpTo(version));
-    starts.add(-1L);
     List<UserError> failures = new ArrayList<>();
-    for (long start : starts) {
+    for (long start = listing.checkpointUpTo(version);
+        ;
+        start = listing.checkpointUpTo(start - 1)) {
+      long tried = start;
       try {
         return read.apply(start);
       } catch (UserError e) {
         failures.add(e);
-        if (DamagedLog.behind(e).filter(damage -> damage.version().number() == start).isEmpty()) {
-          break;
+        if (start < 0
+            || DamagedLog.behind(e)
+                .filter(damage -> damage.version().number() == tried)
+                .isEmpty()) {
+          throw failures.get(0);
         }
       }
     }
-    throw failures.get(0);
   }
 
   private Optional<Checksum> checksum(long version) {
@@ -354,7 +370,7 @@ final class FileLog implements TableLog {
         && checksum(before).filter(old -> sum.confirms(old.after(commit))).isPresent()) {
       return true;
     }
-    long start = listing.checkpointsUpTo(before).stream().findFirst().orElse(-1L);
+    long start = listing.checkpointUpTo(before);
     if (!LongStream.rangeClosed(start + 1, before).allMatch(listing::hasCommit)) {
       // The version before it has expired.
       return !commit.fallsShortOfItsMetrics();

@@ -37,7 +37,7 @@ record HistoryPurge(Storage storage, FileLog log) {
     LogFolder listed = new LogFolder(storage, folder);
     List<DataFile> live = log.files(log.latest());
     if (listed.latest() != log.latest()
-        || !listed.checkpointsUpTo(log.latest()).contains(log.latest())
+        || listed.checkpointUpTo(log.latest()) != log.latest()
         || live.stream().anyMatch(file -> file.deletions().isPresent())) {
       return false;
     }

@@ -18,18 +18,22 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
 
 /**
- * The files of a Delta log, as one listing showed them. What is not whole is a {@link DamagedLog}.
+ * The files of a Delta log, up to the commit that was the latest when it was opened. A remote log
+ * is listed from its last checkpoint, and further back only when that is asked for. What is not
+ * whole is a {@link DamagedLog}.
  */
 final class LogFolder {
   private static final String HINT = "_last_checkpoint";
+  private static final int LEAST_STEP_BACK = 100;
   private static final Pattern COMMIT = Pattern.compile("(00\\d{18})\\.json");
   private static final Pattern CHECKSUM = Pattern.compile("(00\\d{18})\\.crc");
   private static final Pattern CHECKPOINT =
@@ -38,26 +42,70 @@ final class LogFolder {
 
   private final Storage storage;
   private final Path folder;
-  private final NavigableMap<Long, ListedFile> commits = new TreeMap<>();
-  private final NavigableMap<Long, List<Path>> checkpoints = new TreeMap<>();
-  private final NavigableMap<Long, Path> checksums = new TreeMap<>();
+  private final NavigableMap<Long, ListedFile> commits = new ConcurrentSkipListMap<>();
+  private final NavigableMap<Long, List<Path>> checkpoints = new ConcurrentSkipListMap<>();
+  private final NavigableMap<Long, Path> checksums = new ConcurrentSkipListMap<>();
   private final Lazy<JsonNode> hint = new Lazy<>(this::readHint);
   private final Memo<Long, String> firstLines = new Memo<>();
   private final List<String> listed = new ArrayList<>();
   private boolean hinted;
 
+  /** Every file of this version and of the later ones is known. */
+  private volatile long listedFrom;
+
   LogFolder(Storage storage, Path folder) {
     this.storage = storage;
     this.folder = folder;
+    if (storage.isLocal(folder)) {
+      add(storage.list(folder), listed);
+      return;
+    }
+    hinted = true;
+    listedFrom = Math.max(0, hint.get().path("version").asLong());
+    List<ListedFile> end = storage.listFrom(file(listedFrom, ""));
+    if (listedFrom > 0
+        && end.stream().noneMatch(file -> file.name().equals(commit(listedFrom).getName()))) {
+      listedFrom = 0;
+      end = storage.listFrom(file(0, ""));
+    }
+    add(end, listed);
+  }
+
+  /** Makes the files from a version on known. Each step back at least doubles what is. */
+  private void reach(long version) {
+    if (Math.max(0, version) >= listedFrom) {
+      return;
+    }
+    synchronized (commits) {
+      long known = listedFrom;
+      if (version < known) {
+        long first =
+            Math.max(0, Math.min(version, known - Math.max(LEAST_STEP_BACK, latest() - known)));
+        String end = file(known, "").getName();
+        add(
+            storage.listFrom(file(first, "")).stream()
+                .filter(file -> file.name().compareTo(end) < 0)
+                .toList(),
+            new ArrayList<>());
+        listedFrom = first;
+      }
+    }
+  }
+
+  /**
+   * Takes note of some files, and describes the commits and checkpoints among them in {@code
+   * described}.
+   */
+  private void add(List<ListedFile> files, List<String> described) {
     Map<String, List<Path>> parts = new HashMap<>();
-    for (ListedFile file : storage.list(folder)) {
+    for (ListedFile file : files) {
       String name = file.name();
       Matcher commit = COMMIT.matcher(name);
       Matcher checkpoint = CHECKPOINT.matcher(name);
       Matcher checksum = CHECKSUM.matcher(name);
       hinted |= name.equals(HINT);
       if (commit.matches() || checkpoint.matches()) {
-        listed.add(name + " " + file.size() + " " + file.modified());
+        described.add(name + " " + file.size() + " " + file.modified());
       }
       if (commit.matches()) {
         commits.put(Long.valueOf(commit.group(1)), file);
@@ -97,6 +145,7 @@ final class LogFolder {
   }
 
   boolean hasCommit(long version) {
+    reach(version);
     return commits.containsKey(version);
   }
 
@@ -120,6 +169,7 @@ final class LogFolder {
   }
 
   long size(long version) {
+    reach(version);
     return Optional.ofNullable(commits.get(version)).orElseThrow(() -> missing(version)).size();
   }
 
@@ -149,9 +199,13 @@ final class LogFolder {
                     || Json.objectIn(firstLine(version)).isEmpty());
   }
 
-  /** Returns the versions that have a checkpoint, from this one back. */
-  List<Long> checkpointsUpTo(long version) {
-    return List.copyOf(checkpoints.headMap(version, true).descendingKeySet());
+  /** Returns the last version up to this one that has a checkpoint, or -1. */
+  long checkpointUpTo(long version) {
+    reach(version);
+    while (version >= 0 && checkpoints.floorKey(version) == null && listedFrom > 0) {
+      reach(listedFrom - 1);
+    }
+    return Objects.requireNonNullElse(checkpoints.floorKey(version), -1L);
   }
 
   /** Hands over a checkpoint's actions of one kind, of which there are as many as there must be. */

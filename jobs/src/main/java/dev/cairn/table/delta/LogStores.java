@@ -9,6 +9,8 @@ import org.apache.hadoop.fs.Path;
 
 /** Knows which LogStore Delta commits through on a file system, and whether that is safe. */
 final class LogStores {
+  static final String CONDITIONAL = "dev.cairn.table.delta.S3LogStore";
+
   private static final String PREFIX = "delta.logStore.";
 
   /** Delta's own stores, none of which can shut out another driver on S3. */
@@ -17,10 +19,16 @@ final class LogStores {
 
   private LogStores() {}
 
-  /** Returns whether two drivers cannot both create the same file there. */
-  public static boolean excludesRivals(Path path, Configuration hadoop) {
-    return !Storage.onS3(path)
-        || configured(path, hadoop).filter(name -> !ONE_DRIVER.matcher(name).matches()).isPresent();
+  /** Returns whether two drivers cannot both create the same file in a folder. */
+  static boolean excludesRivals(Path folder, Storage storage) {
+    return !Storage.onS3(folder)
+        || configured(folder, storage.hadoop())
+            .filter(
+                name ->
+                    name.equals(CONDITIONAL)
+                        ? storage.on(folder, files -> S3LogStore.excludesRivals(files, folder))
+                        : !ONE_DRIVER.matcher(name).matches())
+            .isPresent();
   }
 
   /**

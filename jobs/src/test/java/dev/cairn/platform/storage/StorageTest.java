@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class StorageTest {
   private final Storage storage =
-      new Storage(Configuration::new, Storage.BarePaths.LOCAL, TableFormats.setup()::atomicWriter);
+      new Storage(Configuration::new, Storage.BarePaths.LOCAL, TableFormats.setup()::logStore);
 
   @TempDir java.nio.file.Path root;
 

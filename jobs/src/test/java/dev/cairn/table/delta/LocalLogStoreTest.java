@@ -16,7 +16,7 @@ class LocalLogStoreTest {
   void ofTwoRivalsExactlyOneCreatesTheFile(@TempDir Path folder) {
     Storage storage =
         new Storage(
-            Configuration::new, Storage.BarePaths.ASK_HADOOP, TableFormats.setup()::atomicWriter);
+            Configuration::new, Storage.BarePaths.ASK_HADOOP, TableFormats.setup()::logStore);
     for (int round = 0; round < 200; round++) {
       var file = new org.apache.hadoop.fs.Path(folder.resolve(round + ".json").toString());
       List<String> winners =

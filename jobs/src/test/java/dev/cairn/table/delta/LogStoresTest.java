@@ -2,6 +2,7 @@ package dev.cairn.table.delta;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cairn.platform.storage.Storage;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -24,6 +25,10 @@ class LogStoresTest {
   void onlyAStoreForSeveralWritersMakesS3Safe(String path, String key, String store, boolean safe) {
     Configuration hadoop = new Configuration(false);
     LogStores.choose(Map.of(key, store), hadoop);
-    assertThat(LogStores.excludesRivals(new Path(path), hadoop)).isEqualTo(safe);
+    assertThat(
+            LogStores.excludesRivals(
+                new Path(path),
+                new Storage(() -> hadoop, Storage.BarePaths.ASK_HADOOP, DeltaLogStore::new)))
+        .isEqualTo(safe);
   }
 }

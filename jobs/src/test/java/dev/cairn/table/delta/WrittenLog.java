@@ -17,7 +17,7 @@ final class WrittenLog {
   static final String PROTOCOL = "{\"protocol\":{\"minReaderVersion\":1,\"minWriterVersion\":2}}";
 
   private static final Storage STORAGE =
-      new Storage(Configuration::new, Storage.BarePaths.LOCAL, TableFormats.setup()::atomicWriter);
+      new Storage(Configuration::new, Storage.BarePaths.LOCAL, TableFormats.setup()::logStore);
 
   private final Path table;
   private long next;

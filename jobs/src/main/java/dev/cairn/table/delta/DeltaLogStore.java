@@ -2,13 +2,14 @@ package dev.cairn.table.delta;
 
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
+import dev.cairn.platform.storage.ListedFile;
 import dev.cairn.platform.storage.Storage;
 import io.delta.storage.AzureLogStore;
 import io.delta.storage.GCSLogStore;
 import io.delta.storage.HDFSLogStore;
 import io.delta.storage.LogStore;
-import io.delta.storage.S3SingleDriverLogStore;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -17,17 +18,17 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
 /**
- * Writes through the LogStore that Delta commits through, so that Cairn's own files are as atomic
- * as those commits. It uses only delta-storage's public classes.
+ * The LogStore that Delta commits through, so that Cairn's own files are as atomic as those
+ * commits, and it sees the same logs. It uses only delta-storage's public classes.
  */
-final class LogStoreWriter implements Storage.AtomicWriter {
+final class DeltaLogStore implements Storage.LogStore {
   private static final Set<String> AZURE = Set.of("abfs", "abfss", "adl", "wasb", "wasbs");
 
   private final Configuration hadoop;
   private final LogStore store;
 
   /** It serves all paths with the scheme of this one. */
-  LogStoreWriter(Path path, Configuration hadoop) {
+  DeltaLogStore(Path path, Configuration hadoop) {
     this.hadoop = hadoop;
     this.store =
         LogStores.configured(path, hadoop).flatMap(this::start).orElseGet(() -> usual(path));
@@ -36,6 +37,13 @@ final class LogStoreWriter implements Storage.AtomicWriter {
   @Override
   public void write(Path path, String text, boolean overwrite) throws IOException {
     store.write(path, List.of(text).iterator(), overwrite, hadoop);
+  }
+
+  @Override
+  public List<ListedFile> listFrom(Path first) throws IOException {
+    List<ListedFile> found = new ArrayList<>();
+    store.listFrom(first, hadoop).forEachRemaining(file -> found.add(ListedFile.of(file)));
+    return found;
   }
 
   private Optional<LogStore> start(String name) {
@@ -59,7 +67,7 @@ final class LogStoreWriter implements Storage.AtomicWriter {
 
   private LogStore usual(Path path) {
     if (Storage.onS3(path)) {
-      return new S3SingleDriverLogStore(hadoop);
+      return new S3LogStore(hadoop);
     }
     String scheme = Storage.scheme(path);
     if (AZURE.contains(scheme)) {

@@ -64,6 +64,7 @@ final class InputChanges {
     this.read =
         DaySet.union(
             design.inputs().stream().map(input -> input.reach().reads(anyHeld).plus(anyHeld)));
+    inspector.lookAhead(design.trackedInputs(), tracked -> observe(tracked, lastSeen(tracked)));
     for (TrackedInput tracked : design.trackedInputs()) {
       Optional<InputCheckpoint> before = lastSeen(tracked);
       InputInspector.Observation observed =

@@ -4,7 +4,9 @@ import dev.cairn.model.Completeness;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * The questions that the planner may ask about the sources. It learns about them in no other way.
@@ -28,6 +30,9 @@ public interface InputInspector {
    *     days of its facts that matter
    */
   Observation observe(TrackedInput tracked, Optional<InputCheckpoint> before, DaySet days);
+
+  /** May take some looks at once, which the caller is about to take one by one. */
+  default void lookAhead(List<TrackedInput> inputs, Consumer<TrackedInput> look) {}
 
   /**
    * Returns those of some days for which rows of facts were added or updated since they were seen,

@@ -33,6 +33,23 @@ public final class Parallel {
     }
   }
 
+  /**
+   * Does work side by side that is remembered, and is asked for later. Any failure comes again
+   * then.
+   */
+  public static void ahead(Collection<Runnable> tasks) {
+    if (tasks.size() > 1) {
+      map(
+          tasks,
+          task ->
+              Fallback.attempt(
+                  () -> {
+                    task.run();
+                    return task;
+                  }));
+    }
+  }
+
   public static void run(Collection<Runnable> tasks) {
     map(
         tasks,

@@ -4,6 +4,7 @@ import dev.cairn.config.Settings;
 import dev.cairn.platform.storage.Storage;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -33,9 +34,21 @@ public final class Session implements AutoCloseable {
 
   private final List<Runnable> releases = new CopyOnWriteArrayList<>();
 
+  private final Lazy<Session> interpreting = new Lazy<>(this::startInterpreting);
+
   public Session(Platform platform) {
+    this(platform, Map.of());
+  }
+
+  private Session(Platform platform, Map<String, String> tuning) {
     this.platform = platform;
-    this.spark = new Lazy<>(platform::newSession);
+    this.spark =
+        new Lazy<>(
+            () -> {
+              SparkSession session = platform.newSession();
+              tuning.forEach(session.conf()::set);
+              return session;
+            });
   }
 
   public Settings settings() {
@@ -123,6 +136,26 @@ public final class Session implements AutoCloseable {
   /** Returns another session, for a statement that needs settings of its own. */
   public Session sibling() {
     return new Session(platform);
+  }
+
+  /**
+   * Returns a session for queries over a few rows, which are quicker to interpret than to compile.
+   */
+  public Session forFewRows() {
+    return capabilities().localDriver() ? interpreting.get() : this;
+  }
+
+  private Session startInterpreting() {
+    Session other =
+        new Session(
+            platform,
+            Map.of(
+                "spark.sql.codegen.wholeStage",
+                "false",
+                "spark.sql.codegen.factoryMode",
+                "NO_CODEGEN"));
+    onClose(other::close);
+    return other;
   }
 
   /** Returns the session if it has started and has a SparkContext. */

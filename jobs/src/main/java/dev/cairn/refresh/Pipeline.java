@@ -12,6 +12,7 @@ import dev.cairn.freshness.UnstoredViewAssessment;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.MaterializationNode;
 import dev.cairn.graph.Node;
+import dev.cairn.platform.Parallel;
 import dev.cairn.source.RetentionChecks;
 import dev.cairn.source.SnapshotStore;
 import dev.cairn.source.Sources;
@@ -90,6 +91,7 @@ final class Pipeline {
   /** Settles what needs no lock, and takes the lock for the rest. */
   private void admit(NodeRun run, Sources unlocked) {
     NodeStorage nodeStorage = run.node().nodeStorage();
+    describeAhead(run.node(), unlocked);
     Assessment first = Assessment.of(graph, unlocked, run.node(), nodeRequests.apply(run.node()));
     Optional<UserError> foreign = nodeStorage.environmentRefusal(first.tables());
     if ((CheckResults.areTried(nodeStorage, run.node().options()) && first.provesIdle())
@@ -109,6 +111,21 @@ final class Pipeline {
       run.assessed(view);
     } else {
       run.lock(pinnedSources.lock(nodeStorage));
+    }
+  }
+
+  /**
+   * Where the state is in a table, so are histories read by queries, which can run side by side.
+   */
+  private void describeAhead(Node node, Sources sources) {
+    NodeStorage stored = node.nodeStorage();
+    if (stored.snapshotStore().file().isEmpty()
+        && sources.session().capabilities().sparkInternals()) {
+      Parallel.ahead(
+          List.of(
+              stored::copyOfLedger,
+              () -> Parallel.map(stored.tables(), table -> table.table().versionId()),
+              () -> Parallel.map(graph.reads(node), sources::version)));
     }
   }
 

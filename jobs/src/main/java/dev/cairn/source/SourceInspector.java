@@ -8,6 +8,7 @@ import dev.cairn.plan.StaleDays;
 import dev.cairn.plan.TrackedInput;
 import dev.cairn.platform.Fallback;
 import dev.cairn.platform.Memo;
+import dev.cairn.platform.Parallel;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.table.Commit;
 import dev.cairn.table.TableFiles;
@@ -22,6 +23,7 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Answers the planner's questions about the sources, each in the cheapest way that is certain. */
@@ -221,6 +223,23 @@ public final class SourceInspector implements InputInspector {
                   .differing(changed.days(), after.get())
               : Optional.empty();
         });
+  }
+
+  /** Facts that are reached by name take many small queries, each of which keeps one core busy. */
+  @Override
+  public void lookAhead(List<TrackedInput> inputs, Consumer<TrackedInput> look) {
+    List<TrackedInput> named =
+        inputs.stream()
+            .filter(
+                tracked ->
+                    tracked.join().isEmpty()
+                        && sources
+                            .open(tracked.source())
+                            .plain(PinnedTable.class)
+                            .filter(table -> table.table().files().isEmpty())
+                            .isPresent())
+            .toList();
+    Parallel.ahead(named.stream().<Runnable>map(tracked -> () -> look.accept(tracked)).toList());
   }
 
   private Optional<String> version(TrackedInput tracked) {

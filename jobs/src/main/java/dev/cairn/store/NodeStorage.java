@@ -197,9 +197,12 @@ public final class NodeStorage {
               .toList());
       lease.fenced();
     } else {
-      tables().stream()
-          .filter(table -> table.table().files().isEmpty())
-          .forEach(table -> writer(table.name(), Optional.of(table), lease).tryWriting());
+      Parallel.run(
+          tables().stream()
+              .filter(table -> table.table().files().isEmpty())
+              .<Runnable>map(
+                  table -> () -> writer(table.name(), Optional.of(table), lease).tryWriting())
+              .toList());
     }
   }
 

@@ -6,12 +6,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.Lakehouse;
 import dev.cairn.Shop;
 import dev.cairn.cli.Main;
-import java.lang.reflect.Method;
 import dev.cairn.text.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -31,10 +31,12 @@ import org.junit.jupiter.api.io.TempDir;
  * classes are loaded anew, with each call of an internal made to fail as one that does not link.
  */
 public class VendorSparkTest {
+  /** The grammar is no internal: even the thin client of Spark Connect has it. */
   private static final Pattern INTERNAL =
       Pattern.compile(
-          "org/apache/spark/sql/(catalyst/(?!parser/(SqlBase|UpperCase|PostProcessor|ParseErrorListener))|execution/|internal/|delta/).*"
+          "org/apache/spark/sql/(catalyst/(?!parser/DataTypeParser)|execution/|internal/|delta/).*"
               + "|.*\\.(queryExecution|sessionState)|dev/cairn/catalyst/Trees.reflect");
+
   private static final Set<String> REFUSED = ConcurrentHashMap.newKeySet();
 
   /** Called in the place of an internal. */

@@ -74,13 +74,20 @@ public final class DeltaSetup implements FormatSetup {
   public Map<String, String> sessionSettings() {
     return Map.of(
         // Delta 3.3 fails on min and max of a date from its statistics, when dates are java.time.
-        PREFIX + "optimizeMetadataQuery.enabled", "false",
+        PREFIX + "optimizeMetadataQuery.enabled",
+        "false",
         // A generated day column written in another zone would prune rows that match.
-        PREFIX + "generatedColumn.partitionFilterOptimization.enabled", "false",
+        PREFIX + "generatedColumn.partitionFilterOptimization.enabled",
+        "false",
         // Delta 4.1 refuses any version that is a week old, even one whose files are all there.
-        PREFIX + "vacuum.enforceTimeTravelWithinDeletedFileRetentionDuration", "false",
+        PREFIX + "vacuum.enforceTimeTravelWithinDeletedFileRetentionDuration",
+        "false",
+        // Cairn takes the version that a name resolves to for the latest.
+        PREFIX + "stalenessLimit",
+        "0",
         // Databricks refuses to read a table's files as Parquet.
-        PREFIX + "formatCheck.enabled", "false");
+        PREFIX + "formatCheck.enabled",
+        "false");
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.cairn.table.delta;
 
+import dev.cairn.platform.Parallel;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.table.TableChange;
 import dev.cairn.time.DayRange;
@@ -12,8 +13,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 
 /**
  * Finds the days of the files that differ between two versions without reading a row, by asking
@@ -32,8 +31,9 @@ final class FileSearch {
 
   /** Returns both sides without the days that no changed file can hold. */
   TableChange.Sides narrow(DaySet known) {
-    Set<String> before = files(sides.before());
-    Set<String> after = files(sides.after());
+    List<Set<String>> all = filesOfEach(sides);
+    Set<String> before = all.get(0);
+    Set<String> after = all.get(1);
     Set<String> changed =
         Stream.concat(before.stream(), after.stream())
             .filter(file -> before.contains(file) != after.contains(file))
@@ -43,14 +43,14 @@ final class FileSearch {
       return sides;
     }
     // Files of old days have no rows outside those, so looking there is cheap.
-    DaySet damageMarkers = DaySet.ALL.minus(known.hull());
+    DaySet suspect = DaySet.ALL.minus(known.hull());
     Deque<DayRange> open = new ArrayDeque<>(known.hull().ranges());
     for (int probes = 0; !open.isEmpty(); probes++) {
       DayRange range = open.remove();
       DaySet days = DaySet.between(range.first(), range.last());
       double share = probes < MAX_PROBES ? shareOf(changed, days) : 1;
       if (share >= 0.5 || (share > 0 && days.size() == 1)) {
-        damageMarkers = damageMarkers.plus(days);
+        suspect = suspect.plus(days);
       } else if (share > 0) {
         LocalDate middle = range.first().plusDays(days.size() / 2);
         open.addAll(
@@ -59,7 +59,7 @@ final class FileSearch {
                 new DayRange(middle, range.last())));
       }
     }
-    String condition = TimeSql.within(day, damageMarkers) + " OR " + day + " IS NULL";
+    String condition = TimeSql.within(day, suspect) + " OR " + day + " IS NULL";
     TableChange.Sides narrow = sides.where(condition);
     // Every changed file has a row on some day, so one that is left out means that the answers were
     // off.
@@ -73,12 +73,11 @@ final class FileSearch {
   }
 
   private static Set<String> filesOf(TableChange.Sides both) {
-    Set<String> all = files(both.before());
-    all.addAll(files(both.after()));
-    return all;
+    return filesOfEach(both).stream().flatMap(Set::stream).collect(Collectors.toSet());
   }
 
-  private static Set<String> files(Dataset<Row> rows) {
-    return new HashSet<>(List.of(rows.inputFiles()));
+  private static List<Set<String>> filesOfEach(TableChange.Sides both) {
+    return Parallel.map(
+        List.of(both.before(), both.after()), rows -> new HashSet<>(List.of(rows.inputFiles())));
   }
 }

@@ -1,10 +1,6 @@
 package dev.cairn.table.delta;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.cairn.error.ErrorCode;
-import dev.cairn.error.UserError;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.Memo;
 import dev.cairn.platform.RequestContext;
@@ -14,9 +10,9 @@ import dev.cairn.text.Hashes;
 import dev.cairn.text.Json;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
@@ -32,13 +28,6 @@ import org.apache.spark.sql.Row;
  */
 final class NamedLog implements TableLog {
   private static final String BY_PATH = "delta.";
-  private static final int FIRST_PAGE = 16;
-  private static final int PAGE_GROWTH = 8;
-
-  /** Any other operation, known or not, counts as a change of rows. */
-  private static final Pattern KEEPS_ROWS =
-      Pattern.compile(
-          "OPTIMIZE|REORG|VACUUM (START|END)|COMPUTE STATS|ROW TRACKING BACKFILL|(UN)?SET TBLPROPERTIES|CLUSTER BY|UPGRADE PROTOCOL|(ADD|DROP) CONSTRAINT|(ADD|CHANGE) COLUMNS?");
 
   private static final Pattern ON_ROWS =
       Pattern.compile(
@@ -53,43 +42,33 @@ final class NamedLog implements TableLog {
   private final Session session;
   private final Descriptions descriptions;
   private final String sql;
-  private final NavigableMap<Long, Entry> history = new TreeMap<>();
-  private final Lazy<Long> latest = new Lazy<>(this::findLatest);
-
-  private long asked;
-  private boolean exhausted;
-
-  private record Entry(LogEntry commit, String time, boolean blindAppend) {}
+  private final Lazy<Optional<ResolvedTable>> resolved;
+  private final Lazy<NamedHistory> history = new Lazy<>(this::findHistory);
 
   /**
    * What Spark has told of each table and version. A run opens a table several times, and asks
    * once.
    */
-  record Descriptions(Memo<List<String>, JsonNode> details, Memo<List<String>, String> schemas) {}
+  record Descriptions(
+      Memo<List<Object>, NamedHistory> histories,
+      Memo<List<String>, JsonNode> details,
+      Memo<List<String>, String> schemas) {}
 
   NamedLog(Session session, Descriptions descriptions, String sql) {
     this.session = session;
     this.descriptions = descriptions;
     this.sql = sql;
+    this.resolved = new Lazy<>(() -> ResolvedTable.of(session, sql));
   }
 
   @Override
   public long latest() {
-    return latest.get();
+    return history.get().latest();
   }
 
   @Override
   public long oldestFrom(long version) {
-    long oldest = latest();
-    synchronized (history) {
-      while (!exhausted && history.firstKey() > Math.max(0, version)) {
-        readPage();
-      }
-      while (oldest > version && history.containsKey(oldest - 1)) {
-        oldest--;
-      }
-    }
-    return Math.max(oldest, version);
+    return history.get().oldestFrom(version);
   }
 
   @Override
@@ -98,7 +77,7 @@ final class NamedLog implements TableLog {
       Protocol.requireHere(
           sql.substring(BY_PATH.length()),
           features(),
-          FileActions.strings(detail().path("properties")));
+          FileActions.strings(outline().path("properties")));
     }
     return identity(version);
   }
@@ -134,14 +113,14 @@ final class NamedLog implements TableLog {
 
   /** Returns whether each row that changed is in a file that came or went. */
   public boolean filesShowChangesAfter(long version) {
-    return (detail().path("tableFeatures").isArray()
+    return (outline().path("tableFeatures").isArray()
             && features().stream().allMatch(NamedLog::keepsRowsInFiles))
-        || changesAfter(version).allMatch(Entry::blindAppend);
+        || changesAfter(version).allMatch(NamedHistory.Entry::blindAppend);
   }
 
   private Set<String> features() {
     Set<String> features = new TreeSet<>();
-    detail().path("tableFeatures").forEach(feature -> features.add(feature.asText()));
+    outline().path("tableFeatures").forEach(feature -> features.add(feature.asText()));
     return features;
   }
 
@@ -154,7 +133,7 @@ final class NamedLog implements TableLog {
   @Override
   public TableMetadata metadata() {
     return MetadataActions.of(
-        detail(), schema(latest()), FileActions.strings(detail().path("properties")));
+        outline(), schema(latest()), FileActions.strings(outline().path("properties")));
   }
 
   public List<TableMetadata.Column> columns(long version) {
@@ -163,12 +142,19 @@ final class NamedLog implements TableLog {
 
   @Override
   public long bytes() {
-    return detail().path("sizeInBytes").asLong();
+    return resolved
+        .get()
+        .flatMap(table -> table.total("sizeInBytes"))
+        .orElseGet(() -> detail().path("sizeInBytes").asLong());
   }
 
   @Override
   public int fileCount() {
-    return detail().path("numFiles").asInt();
+    return resolved
+        .get()
+        .flatMap(table -> table.total("numOfFiles"))
+        .map(Long::intValue)
+        .orElseGet(() -> detail().path("numFiles").asInt());
   }
 
   @Override
@@ -191,55 +177,32 @@ final class NamedLog implements TableLog {
     writer.format("delta").saveAsTable(sql);
   }
 
-  private Stream<Entry> changesAfter(long version) {
+  private Stream<NamedHistory.Entry> changesAfter(long version) {
     return LongStream.rangeClosed(version + 1, latest())
         .mapToObj(this::entry)
         .filter(entry -> entry.commit().changesRows());
   }
 
-  private Entry entry(long version) {
-    if (!holds(version)) {
-      throw new UserError(
-          ErrorCode.DAMAGED_FILE,
-          "The history of %s cannot give version %d. If it was being cleaned up, run again."
-              .formatted(sql, version));
-    }
-    synchronized (history) {
-      return requireNonNull(history.get(version));
-    }
+  private NamedHistory.Entry entry(long version) {
+    return history.get().entry(version);
   }
 
-  private long findLatest() {
-    synchronized (history) {
-      readPage();
-      return history.lastKey();
-    }
+  private NamedHistory findHistory() {
+    return resolved
+        .get()
+        .map(
+            table ->
+                descriptions
+                    .histories()
+                    .get(
+                        List.of(sql, table.detail().path("id").asText(), table.version()),
+                        () -> new NamedHistory(session, sql, OptionalLong.of(table.version()))))
+        .orElseGet(() -> new NamedHistory(session, sql, OptionalLong.empty()));
   }
 
-  /** Delta counts from the present, so each page holds the ones before it. */
-  private void readPage() {
-    asked = Math.max(FIRST_PAGE, asked * PAGE_GROWTH);
-    List<Row> page =
-        session
-            .sql("DESCRIBE HISTORY " + sql + " LIMIT " + asked)
-            .selectExpr(
-                "version",
-                "coalesce(operation, '')",
-                "coalesce(userMetadata, '')",
-                "string(unix_millis(timestamp))",
-                "coalesce(isBlindAppend, FALSE)")
-            .collectAsList();
-    exhausted = page.size() < asked;
-    for (Row row : page) {
-      String operation = row.getString(1);
-      LogEntry commit =
-          new LogEntry(
-              row.getLong(0),
-              operation,
-              row.getString(2),
-              !KEEPS_ROWS.matcher(operation).matches());
-      history.putIfAbsent(commit.version(), new Entry(commit, row.getString(3), row.getBoolean(4)));
-    }
+  /** Returns the table's details, of which its size may be missing. */
+  private JsonNode outline() {
+    return resolved.get().map(ResolvedTable::detail).orElseGet(this::detail);
   }
 
   private JsonNode detail() {
@@ -258,10 +221,13 @@ final class NamedLog implements TableLog {
   }
 
   private String schema(long version) {
-    return descriptions
-        .schemas()
-        .get(
-            List.of(sql, identity(version)),
-            () -> TableLog.readVersion(session.spark(), sql, version).schema().json());
+    Optional<ResolvedTable> now = resolved.get().filter(table -> table.version() == version);
+    return now.isPresent()
+        ? now.get().schema()
+        : descriptions
+            .schemas()
+            .get(
+                List.of(sql, identity(version)),
+                () -> TableLog.readVersion(session.spark(), sql, version).schema().json());
   }
 }

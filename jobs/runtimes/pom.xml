@@ -57,5 +57,14 @@
         <module>thin</module>
       </modules>
     </profile>
+    <profile>
+      <id>platforms</id>
+      <modules>
+        <module>yarn</module>
+        <module>s3-3.5</module>
+        <module>s3-4.1</module>
+        <module>s3-server</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

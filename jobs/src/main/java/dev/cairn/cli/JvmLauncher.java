@@ -44,5 +44,6 @@ final class JvmLauncher {
                       "\n",
                       lines.subList(Math.max(0, lines.size() - LINES_THROWN), lines.size()))));
     }
+    HostEnvironment.reportToYarn();
   }
 }

@@ -85,7 +85,7 @@ public final class Failures {
                   .filter(StorageFailure.class::isInstance)
                   .map(Throwable::getMessage)
                   .findFirst()
-                  .orElse("A store or a catalog"),
+                  .orElse("A server"),
               failure));
     }
     return causes(failure)

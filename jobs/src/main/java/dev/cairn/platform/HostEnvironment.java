@@ -51,6 +51,14 @@ public final class HostEnvironment {
     return hosted() || "cluster".equals(System.getProperty("spark.submit.deployMode"));
   }
 
+  /** In cluster mode, YARN counts a job as failed unless it has started Spark. */
+  public static void reportToYarn() {
+    if ("cluster".equals(System.getProperty("spark.submit.deployMode"))
+        && "yarn".equals(System.getProperty("spark.master"))) {
+      Sessions.host();
+    }
+  }
+
   /** Returns the file systems without starting Spark, given {@code spark.*} settings on top. */
   public static Storage storage(Map<String, String> spark, FormatSetup format) {
     // Only a setting, or a core-site.xml among the user's jars, moves the launcher's default.

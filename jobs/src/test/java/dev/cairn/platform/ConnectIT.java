@@ -5,14 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cairn.Lakehouse;
 import dev.cairn.Shop;
-import java.io.IOException;
-import java.net.ConnectException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -28,22 +22,21 @@ import org.junit.jupiter.api.io.TempDir;
 class ConnectIT {
   @TempDir private static Path root;
   private static Lakehouse lake;
-  private static Process server;
+  private static Service server;
   private static String address;
 
   @BeforeAll
   static void start() throws Exception {
-    int port = freePort();
+    int port = Service.freePort();
     address = "sc://127.0.0.1:" + port;
     server = serve(root, port);
     lake = Shop.open(root);
     Sales.define(lake);
-    awaitListening(server, port);
   }
 
   @AfterAll
   static void stop() {
-    Runtimes.end(server);
+    server.close();
   }
 
   @Test
@@ -62,8 +55,8 @@ class ConnectIT {
   @Test
   @Order(2)
   void theThinClientNeedsNoFileNoCacheAndNoSetting(@TempDir Path elsewhere) throws Exception {
-    server.getOutputStream().write('\n');
-    server.getOutputStream().flush();
+    server.process().getOutputStream().write('\n');
+    server.process().getOutputStream().flush();
     Files.writeString(root.resolve("job.conf"), "cairn.schema = metrics");
     Shop.define(lake, Sales.METRICS, "", "");
     lake.write(
@@ -111,7 +104,7 @@ class ConnectIT {
         .toList();
   }
 
-  private static Process serve(Path root, int port) throws IOException {
+  private static Service serve(Path root, int port) throws Exception {
     List<String> command = Runtimes.sparkSubmit("connect");
     command.addAll(Runtimes.INTERPRETED);
     command.addAll(
@@ -124,31 +117,9 @@ class ConnectIT {
             "--conf=spark.sql.catalog.spark_catalog=org.apache.spark.sql.delta.catalog.DeltaCatalog",
             "--class=" + ServerlessStandIn.class.getName(),
             "spark-internal"));
-    return new ProcessBuilder(command)
-        .directory(root.toFile())
-        .redirectErrorStream(true)
-        .redirectOutput(Path.of("target", "connect-server.log").toFile())
-        .start();
-  }
-
-  private static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
-  }
-
-  private static void awaitListening(Process server, int port) throws Exception {
-    Instant limit = Instant.now().plusSeconds(120);
-    while (true) {
-      try {
-        new Socket(InetAddress.getLoopbackAddress(), port).close();
-        return;
-      } catch (ConnectException e) {
-        assertThat(server.isAlive() && Instant.now().isBefore(limit))
-            .as("the server starts; see target/connect-server.log")
-            .isTrue();
-        Thread.sleep(200);
-      }
-    }
+    return Service.start(
+        new ProcessBuilder(command).directory(root.toFile()),
+        "connect-server",
+        () -> Service.isListening(port));
   }
 }

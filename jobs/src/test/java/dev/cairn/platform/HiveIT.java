@@ -64,4 +64,22 @@ class HiveIT {
       assertThat(spark.sql("SHOW TABLES IN cairn")).containsExactly("[cairn,cairn_runs,false]");
     }
   }
+
+  @Test
+  void aMetastoreThatDoesNotAnswerIsNamed(@TempDir Path root) throws Exception {
+    Sales.define(Shop.open(root));
+    List<String> options =
+        List.of(
+            "--master=local[1]",
+            "--conf=spark.hadoop.hive.metastore.uris=thrift://127.0.0.1:" + Service.freePort());
+    try (Submitted spark = new Submitted("hive", root, options)) {
+      Lakehouse.Outcome outcome = spark.run(List.of("materialize", "--all", "--format=json"));
+      assertThat(outcome.json().findValue("code").asText())
+          .as(outcome.err())
+          .isEqualTo("UNREACHABLE");
+      assertThat(outcome.err())
+          .contains("The catalog spark_catalog", "meta store")
+          .doesNotContain("\n\tat ");
+    }
+  }
 }

@@ -53,6 +53,8 @@ final class Runtimes {
             "@" + PROJECT.resolve("conf/jvm.options"),
             "-Xmx2g",
             "-XX:TieredStopAtLevel=1",
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:-BytecodeVerificationRemote",
             "-Dlog4j2.configurationFile="
                 + PROJECT.resolve("jobs/src/main/resources/dev/cairn/log4j2.properties"),
             "-cp",

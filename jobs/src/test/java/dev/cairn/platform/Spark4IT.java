@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.cairn.IcebergWriter;
 import dev.cairn.Lakehouse;
 import dev.cairn.Shop;
+import dev.cairn.Till;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -45,7 +48,62 @@ class Spark4IT {
           .isEqualTo("[[174]]");
       theExtension(lake, spark);
       viewsAndRewriting(lake, spark);
+      icebergAndOldVersions(new Lakehouse(root.resolve("other")), spark);
     }
+  }
+
+  /** Databricks 17.3 and EMR 8 run this one. */
+  @Test
+  void theMainJobRunsOnSpark40WithoutIceberg(@TempDir Path root) throws IOException {
+    Lakehouse lake = Shop.open(root);
+    Sales.define(lake);
+    assertThat(Links.broken(Runtimes.JAR, Runtimes.classPath("connect")))
+        .allMatch(call -> call.contains("org/apache/iceberg/"));
+    try (Submitted spark =
+        new Submitted(
+            "connect",
+            root,
+            Stream.concat(Runtimes.INTERPRETED.stream(), Stream.of("--master=local[2]"))
+                .toList())) {
+      spark.cairn(lake.arguments("materialize", "--all"));
+      Shop.order(lake, "02-03", 7);
+      assertThat(Sales.work(spark.cairn(lake.arguments("materialize", "--all"))))
+          .containsExactly("2025-02-03 source_changed");
+      Sales.requireRight(lake);
+      new IcebergWriter(Lakehouse.spark().newSession(), lake.warehouse())
+          .sql("CREATE TABLE ice.shop.cold USING iceberg AS SELECT 1 AS id");
+      lake.edit("sources.yaml", "shop.orders", "shop.cold");
+      assertThat(spark.run(lake.arguments("plan", "--all")).err())
+          .contains("this Spark lacks Iceberg");
+    }
+  }
+
+  /** Both differ from Spark 3.5: Iceberg's classes, and Delta's refusal of an old version. */
+  private static void icebergAndOldVersions(Lakehouse lake, Submitted spark) throws IOException {
+    IcebergWriter ice = new IcebergWriter(Lakehouse.spark().newSession(), lake.warehouse());
+    String rows =
+        "AS SELECT id, date_add(DATE '2025-01-01', int(id)) AS day, 'north' AS shop, 'a' AS email, id AS amount FROM range(0, 5, 1, 1)";
+    ice.sql(
+        "CREATE TABLE ice.s.cold USING iceberg TBLPROPERTIES ('format-version' = 3, 'write.delete.mode' = 'merge-on-read') "
+            + rows);
+    lake.sql(
+        "CREATE TABLE @s.warm USING delta TBLPROPERTIES (delta.deletedFileRetentionDuration = 'interval 1 second') "
+            + rows);
+    Till.source(lake, "amount", "");
+    lake.edit(
+        "sales.yaml",
+        "sql_table: s.sales",
+        "sql_query: SELECT * FROM s.cold UNION ALL SELECT * FROM s.warm");
+    lake.write(
+        "daily.yaml",
+        "materialization: {name: daily, metrics: [amount], dimensions: [metric_time], keep_changes: 0 days}");
+    lake.always(
+        "--set=cairn.by-name=true", "--set=cairn.state-dir=" + lake.warehouse().resolve("state"));
+    spark.cairn(lake.arguments("materialize", "--all"));
+    ice.sql("DELETE FROM ice.s.cold WHERE id = 1");
+    lake.sql("INSERT INTO @s.warm VALUES (9, DATE '2025-01-04', 'north', 'a', 1)");
+    assertThat(Sales.work(spark.cairn(lake.arguments("plan", "--all"))))
+        .containsExactly("2025-01-02 source_changed", "2025-01-04 source_changed");
   }
 
   private static void theExtension(Lakehouse lake, Submitted spark) throws IOException {

@@ -43,7 +43,7 @@ final class Submitted implements AutoCloseable {
     return new ProcessBuilder(command);
   }
 
-  private Submitted(String runtime, ProcessBuilder jvm) throws IOException {
+  Submitted(String runtime, ProcessBuilder jvm) throws IOException {
     log = Files.createTempFile(Path.of("target"), runtime, ".log").toAbsolutePath();
     process = jvm.redirectError(log.toFile()).start();
     requests = new ObjectOutputStream(process.getOutputStream());

@@ -92,6 +92,8 @@ final class BigQueryScenario {
       scenario.otherTablesAreLeftAlone();
       scenario.strategiesAndLayoutsFollowTheDefinition();
       scenario.tableWithoutPartitionsIsComparedByItsRowsUnlessItIsStreamed();
+      scenario.aGuardedTableIsReadRightWithoutTimeTravelAndItsColumnsAreKnownByName();
+      scenario.moreDaysThanOneStatementTakesComeInParts();
       assertThat(scenario.rest.unknown).isEmpty();
       status = 0;
     } catch (Throwable e) {
@@ -201,6 +203,61 @@ final class BigQueryScenario {
     tables.run("INSERT INTO `test.shop.plain` VALUES (DATE '2025-01-01', 'a', 10)");
     assertThat(lake.materialize()).containsExactly("01-01..01-02 unverifiable");
     assertThat(lake.rows("SELECT revenue FROM @cairn.sales")).containsExactly("[11]", "[3]");
+  }
+
+  private void aGuardedTableIsReadRightWithoutTimeTravelAndItsColumnsAreKnownByName() {
+    String guarded = "test.shop.guarded";
+    ObjectNode resource =
+        tables
+            .create(guarded, "`placed` DATE, `kind` STRING, `price` INT64, `net` INT64")
+            .put("requirePartitionFilter", true);
+    resource.putObject("timePartitioning").put("type", "DAY").put("field", "placed");
+    tables.change(
+        guarded,
+        "INSERT INTO `test.shop.guarded` VALUES (DATE '2025-01-01', 'A_1', 1, 10), (DATE '2025-01-02', 'AB1', 2, 20)");
+    tables.rowPolicies.put(guarded, Map.of("all", "TRUE"));
+    lake.write(
+        "sales.yaml",
+        DEFINITIONS
+            .replace("shop.orders", "shop.guarded")
+            .replaceFirst("destinations:.*", "")
+            .replace("name: sales", "name: guarded"));
+    reads.reads.clear();
+    lake.materialize();
+    assertThat(reads.reads).isNotEmpty().noneMatch(StandInReads.Read::atSnapshot);
+    assertThat(
+            lake.cairn("query", "--metrics=revenue", "--no-cache", "--where=startswith(kind, 'A_')")
+                .path("rows"))
+        .hasToString("[[1]]");
+
+    for (String names :
+        List.of(
+            "`price` RENAME TO `spare`", "`net` RENAME TO `price`", "`spare` RENAME TO `net`")) {
+      tables.change(guarded, "ALTER TABLE `test.shop.guarded` ALTER COLUMN " + names);
+    }
+    ((ObjectNode) resource.at("/schema/fields/2")).put("name", "net");
+    ((ObjectNode) resource.at("/schema/fields/3")).put("name", "price");
+    lake.materialize();
+    assertThat(lake.rows("SELECT revenue FROM @cairn.guarded")).containsExactly("[10]", "[20]");
+  }
+
+  private void moreDaysThanOneStatementTakesComeInParts() {
+    lake.sql(
+        "CREATE TABLE @shop.long USING delta AS SELECT date_add(DATE '2010-01-01', int(id)) AS placed, 'a' AS kind, 1L AS price FROM range(0, 4100, 1, 1)");
+    lake.write(
+        "sales.yaml",
+        DEFINITIONS
+            .replace("bigquery: {table: shop.orders}", "sql_table: shop.long")
+            .replace("sales", "long")
+            .replace(", rollups: [[kind]]", ""));
+    written();
+    lake.materialize("--set", "cairn.batch.days=5000");
+    assertThat(written())
+        .map(sql -> sql.split(" ", -1)[0])
+        .containsExactly("CREATE", "MERGE", "MERGE");
+    assertThat(rows("test.mart.long")).hasSize(4100).doesNotHaveDuplicates();
+    lake.materialize();
+    assertThat(written()).isEmpty();
   }
 
   private void aDatasetsDefaultExpiryRemovesNoRows() {

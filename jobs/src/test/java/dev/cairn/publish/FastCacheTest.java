@@ -11,6 +11,7 @@ import dev.cairn.Till;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.Mirror;
+import dev.cairn.store.Owner;
 import dev.cairn.store.Store;
 import dev.cairn.store.StoredTable;
 import dev.cairn.text.Hashes;
@@ -23,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.Collection;
@@ -180,6 +182,31 @@ class FastCacheTest {
     assertThat(server("SELECT count(*) FROM pg_indexes WHERE tablename = 'kinds'")).isEqualTo("3");
     assertThat(server("SELECT nested FROM cairn.kinds WHERE id = 1")).isEqualTo("[1]");
     assertThat(lake.warehouse().resolve("cairn/_cairn/_fast_cache/kinds")).doesNotExist();
+  }
+
+  @Test
+  void aWideMirrorIsRetypedMoreOftenThanDroppedColumnsWouldAllow() throws Exception {
+    Owner owner = new Owner("wide", "dev");
+    PostgresCacheDatabase database =
+        new PostgresCacheDatabase(
+            Map.of("url", onServer().get("cairn.fast-cache.url"), "user", "postgres"),
+            Duration.ofSeconds(5),
+            Tables.name("wide"));
+    for (String type : List.of("integer", "long", "double")) {
+      List<CacheColumn> columns =
+          IntStream.range(0, 700)
+              .mapToObj(i -> new CacheColumn("c" + i, '"' + type + '"', false))
+              .toList();
+      try (CacheDatabase.Refresh refresh = database.refresh(owner)) {
+        refresh.reset(columns);
+        refresh.commit(
+            new CacheMetadata(MirrorVersion.ofView(owner, Tables.name("wide"), type), columns));
+      }
+    }
+    assertThat(
+            server(
+                "SELECT count(*) FROM information_schema.columns WHERE table_name = 'wide' AND data_type = 'double precision'"))
+        .isEqualTo("700");
   }
 
   @Test

@@ -71,6 +71,12 @@ final class StandInReads extends BigQueryReadGrpc.BigQueryReadImplBase {
             .map(this::vector)
             .toList();
     String restriction = wanted.getReadOptions().getRowRestriction();
+    JsonNode resource = tables.find(table).orElseThrow();
+    if (resource.path("requirePartitionFilter").asBoolean()
+        && !restriction.contains("`" + resource.at("/timePartitioning/field").asText() + "` >")) {
+      throw new IllegalArgumentException(
+          "Cannot query over " + table + " without a filter on its partitions");
+    }
     List<List<Object>> rows =
         tables.run(
             "SELECT %s FROM `%s` WHERE %s"

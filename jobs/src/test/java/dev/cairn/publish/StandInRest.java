@@ -100,9 +100,19 @@ final class StandInRest {
           table.group(3) == null ? body.at("/tableReference/tableId").asText() : table.group(3);
       return table(method, table.group(1) + "." + table.group(2) + "." + id, body);
     }
+    if (job.matches() && body.at("/configuration/dryRun").asBoolean()) {
+      String sql = body.at("/configuration/query/query").asText();
+      return tables.rowPolicies.keySet().stream()
+              .anyMatch(name -> sql.contains("`" + name + "` FOR SYSTEM_TIME"))
+          ? Reply.error(
+              403, "Access Denied: Time travel is forbidden on a table with row access policies")
+          : new Reply(200, body);
+    }
     if (job.matches()) {
       String id = job.group(3) == null ? start(job.group(1), body) : job.group(3);
-      return new Reply(200, (job.group(2).equals("jobs") ? jobs : results).get(id));
+      return jobs.containsKey(id)
+          ? new Reply(200, (job.group(2).equals("jobs") ? jobs : results).get(id))
+          : Reply.error(404, "Not found: Job " + id);
     }
     unknown.add(method + " " + path);
     return Reply.error(404, "Not found");

@@ -22,8 +22,11 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Generated projects and histories, compared with an oracle. docs/testing.md has the options. */
 class SimulationTest {
-  /** Two of each dialect. None has data around today, so they play alike on any date. */
-  private static final List<Integer> USUAL_SEEDS = List.of(54, 139, 204, 215);
+  /**
+   * Two of each dialect, and one over Iceberg. None has data around today, so they play alike on
+   * any date.
+   */
+  private static final List<Integer> USUAL_SEEDS = List.of(2, 107, 196, 352);
 
   private static final Path REPORTS = Path.of("target", "simulation");
 

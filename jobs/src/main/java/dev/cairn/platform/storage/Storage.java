@@ -14,6 +14,7 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -36,6 +37,7 @@ public final class Storage {
   private static final int FEW_FOLDERS = 4;
 
   private final Lazy<Configuration> hadoop;
+  private final FirstContact contact = new FirstContact(Duration.ofMinutes(1));
   private final BarePaths bare;
   private final BiFunction<Path, Configuration, LogStore> storeFor;
   private final Memo<String, LogStore> stores = new Memo<>();
@@ -245,7 +247,11 @@ public final class Storage {
   }
 
   private FileSystem system(Path path) throws IOException {
-    return path.getFileSystem(hadoop());
+    FileSystem files = path.getFileSystem(hadoop());
+    if (!"file".equals(files.getUri().getScheme())) {
+      contact.require(files, path);
+    }
+    return files;
   }
 
   /** Returns whether a path is on the local disk, where a request costs next to nothing. */

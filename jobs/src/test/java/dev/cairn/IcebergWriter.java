@@ -14,11 +14,14 @@ import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.encryption.EncryptedFiles;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
 import org.apache.iceberg.hadoop.HadoopTables;
+import org.apache.iceberg.spark.SparkCachedTableCatalog;
 import org.apache.iceberg.spark.SparkCatalog;
 import org.apache.iceberg.spark.actions.SparkActions;
+import org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
 
 /**
  * Writes the Iceberg tables of a warehouse folder: in SQL, and with Iceberg's Java API as Flink
@@ -29,8 +32,24 @@ public final class IcebergWriter {
   private final Path warehouse;
   private final String catalog = "ice_" + UUID.randomUUID().toString().replace("-", "");
 
-  public IcebergWriter(SparkSession spark, Path warehouse) {
-    this.spark = spark;
+  /** Its session has Iceberg's extension, which version 3 needs for updates. Cairn's has not. */
+  public IcebergWriter(Path warehouse) {
+    SparkSessionExtensions extensions = new SparkSessionExtensions();
+    new io.delta.sql.DeltaSparkSessionExtension().apply(extensions);
+    new IcebergSparkSessionExtensions().apply(extensions);
+    SparkSession shared = Lakehouse.spark();
+    this.spark =
+        new SparkSession(
+            shared.sparkContext(),
+            scala.Option.apply(shared.sharedState()),
+            scala.Option.empty(),
+            extensions,
+            shared.initialSessionOptions());
+    spark.conf().set("spark.sql.adaptive.enabled", "false");
+    // A compaction reads through it, and would set it in whichever session is active.
+    spark
+        .conf()
+        .set("spark.sql.catalog.default_cache_iceberg", SparkCachedTableCatalog.class.getName());
     this.warehouse = warehouse;
     settings().forEach(spark.conf()::set);
   }

@@ -70,7 +70,7 @@ class Spark4IT {
       assertThat(Sales.work(spark.cairn(lake.arguments("materialize", "--all"))))
           .containsExactly("2025-02-03 source_changed");
       Sales.requireRight(lake);
-      new IcebergWriter(Lakehouse.spark().newSession(), lake.warehouse())
+      new IcebergWriter(lake.warehouse())
           .sql("CREATE TABLE ice.shop.cold USING iceberg AS SELECT 1 AS id");
       lake.edit("sources.yaml", "shop.orders", "shop.cold");
       assertThat(spark.run(lake.arguments("plan", "--all")).err())
@@ -80,7 +80,7 @@ class Spark4IT {
 
   /** Both differ from Spark 3.5: Iceberg's classes, and Delta's refusal of an old version. */
   private static void icebergAndOldVersions(Lakehouse lake, Submitted spark) throws IOException {
-    IcebergWriter ice = new IcebergWriter(Lakehouse.spark().newSession(), lake.warehouse());
+    IcebergWriter ice = new IcebergWriter(lake.warehouse());
     String rows =
         "AS SELECT id, date_add(DATE '2025-01-01', int(id)) AS day, 'north' AS shop, 'a' AS email, id AS amount FROM range(0, 5, 1, 1)";
     ice.sql(

@@ -17,7 +17,7 @@ class IcebergSourcesTest {
   @Test
   void areMaintainedRowByRowAndServed(@TempDir Path root) throws IOException {
     Lakehouse lake = Shop.open(root);
-    IcebergWriter ice = new IcebergWriter(Lakehouse.spark().newSession(), lake.warehouse());
+    IcebergWriter ice = new IcebergWriter(lake.warehouse());
     for (String table : List.of("orders", "customers")) {
       ice.sql(
           "CREATE TABLE ice.cold.%s USING iceberg TBLPROPERTIES ('write.update.mode' = 'merge-on-read') AS SELECT * FROM delta.`%s`"

@@ -27,7 +27,7 @@ final class Warehouse {
     this.root = root;
     this.sources =
         setup.has(Feature.ICEBERG)
-            ? new IcebergSources(new IcebergWriter(spark, root), setup)
+            ? new IcebergSources(new IcebergWriter(root), setup)
             : new DeltaSources(this, setup);
     spark.conf().set("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED");
     spark.conf().set("spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED");

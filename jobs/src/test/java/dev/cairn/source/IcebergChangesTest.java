@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cairn.IcebergWriter;
-import dev.cairn.Lakehouse;
 import dev.cairn.model.Origin;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,7 +26,7 @@ class IcebergChangesTest extends Watched {
 
   @BeforeEach
   void openCatalog() {
-    ice = new IcebergWriter(Lakehouse.spark().newSession(), lake.warehouse());
+    ice = new IcebergWriter(lake.warehouse());
   }
 
   /** Two rows on each of January 1 to 5, in one file. */

@@ -14,7 +14,6 @@ import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.encryption.EncryptedFiles;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
 import org.apache.iceberg.hadoop.HadoopTables;
-import org.apache.iceberg.spark.SparkCachedTableCatalog;
 import org.apache.iceberg.spark.SparkCatalog;
 import org.apache.iceberg.spark.actions.SparkActions;
 import org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions;
@@ -46,10 +45,7 @@ public final class IcebergWriter {
             extensions,
             shared.initialSessionOptions());
     spark.conf().set("spark.sql.adaptive.enabled", "false");
-    // A compaction reads through it, and would set it in whichever session is active.
-    spark
-        .conf()
-        .set("spark.sql.catalog.default_cache_iceberg", SparkCachedTableCatalog.class.getName());
+
     this.warehouse = warehouse;
     settings().forEach(spark.conf()::set);
   }
@@ -83,10 +79,13 @@ public final class IcebergWriter {
   }
 
   public void compact(String qualified) {
-    SparkActions.get(spark)
-        .rewriteDataFiles(table(qualified))
-        .option("rewrite-all", "true")
-        .execute();
+    // It looks for its catalog in the active session.
+    spark.withActive(
+        () ->
+            SparkActions.get(spark)
+                .rewriteDataFiles(table(qualified))
+                .option("rewrite-all", "true")
+                .execute());
   }
 
   /** Leaves only the latest snapshot, and deletes the files of the others. */

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import dev.cairn.IcebergWriter;
 import java.io.IOException;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Type;
@@ -13,6 +15,9 @@ import org.apache.iceberg.types.Type;
  * Sources in Iceberg. Deletion vectors stand for merging on read, in either version of the format.
  */
 record IcebergSources(IcebergWriter ice, Setup setup) implements SourceFormat {
+  private static final Pattern INSERT =
+      Pattern.compile("(?s)INSERT INTO \\$table \\((.+?)\\) (SELECT .+)");
+
   /** A table starts without partitions, so that its equality deletes can apply to all of them. */
   @Override
   public void create(String qualified, Table table) {
@@ -40,7 +45,19 @@ record IcebergSources(IcebergWriter ice, Setup setup) implements SourceFormat {
 
   @Override
   public void execute(String qualified, String statement) {
-    ice.sql(statement.replace(Warehouse.TABLE, "ice." + qualified));
+    ice.sql(complete(qualified, statement).replace(Warehouse.TABLE, "ice." + qualified));
+  }
+
+  /** An insert has to give the columns that were added, too. */
+  private String complete(String qualified, String statement) {
+    Matcher insert = INSERT.matcher(statement);
+    if (!insert.matches()) {
+      return statement;
+    }
+    List<String> given = List.of(insert.group(1).split(", ", -1));
+    return ice.table(qualified).schema().columns().stream()
+        .map(column -> given.contains(column.name()) ? column.name() : "NULL")
+        .collect(joining(", ", "INSERT INTO $table SELECT ", " FROM (" + insert.group(2) + ")"));
   }
 
   @Override

@@ -329,7 +329,12 @@ final class YamlValue {
         .flatMap(
             text ->
                 TableName.parse(text)
-                    .or(() -> invalid("must read 'schema.table', not '" + text + "'")));
+                    .or(
+                        () ->
+                            invalid(
+                                "must read 'schema.table' or 'catalog.schema.table', not '"
+                                    + text
+                                    + "'")));
   }
 
   /** Reports that the value {@code mustBe} something else, and returns nothing. */

@@ -155,7 +155,16 @@ final class SourceOpener {
               entry.address().<Object>map(address -> address).orElse(name.sql()),
               () -> new PinnedTable(entry.table().orElseThrow()));
       case FILES -> catalogFiles(byName.get());
-      case VIEW -> followed(source, byName).orElseGet(() -> new PinnedInput.Opaque(byName));
+      case VIEW ->
+          followed(source, byName)
+              .orElseGet(
+                  () ->
+                      new PinnedInput.Opaque(
+                          () ->
+                              Failures.during(
+                                  "%s: Source '%s' reads the view %s, which fails"
+                                      .formatted(source.position(), source.name(), name),
+                                  byName)));
       case OTHER -> new PinnedInput.Opaque(byName);
     };
   }
@@ -265,7 +274,18 @@ final class SourceOpener {
                 source.name(),
                 name,
                 warehouse.catalogOf(name).describe(name),
-                Spelling.hint(name.toString(), known)));
+                Spelling.hint(name.toString(), known) + catalogHint(name)));
+  }
+
+  private String catalogHint(TableName name) {
+    String catalog = name.parts().get(0);
+    return name.parts().size() < 3
+            || session.hasCatalog(catalog)
+            || catalog.equalsIgnoreCase("spark_catalog")
+            || session.capabilities().managedCommits()
+        ? ""
+        : " If '%1$s' is a catalog, Spark is not given it: spark.sql.catalog.%1$s is not set."
+            .formatted(catalog);
   }
 
   private static UserError nothingAt(Source source, Path path, String what) {

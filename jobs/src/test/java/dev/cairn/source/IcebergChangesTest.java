@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cairn.IcebergWriter;
+import dev.cairn.error.UserError;
 import dev.cairn.model.Origin;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -104,6 +105,26 @@ class IcebergChangesTest extends Watched {
     ice.sql("DELETE FROM ice.s.events WHERE id = 2");
     ice.expire(EVENTS);
     assertThat(changes()).isEqualTo("all unverifiable");
+  }
+
+  @Test
+  void aTagIsReadAgainEachTimeAndALongerNameIsRefused() {
+    create("'format-version' = 2");
+    ice.sql("ALTER TABLE ice.s.events CREATE TAG published");
+    watchFacts(
+        new Origin.Query("SELECT * FROM s.events VERSION AS OF 'published'"),
+        "shop",
+        "all unverifiable");
+    assertThat(
+            after(
+                "INSERT INTO ice.s.events VALUES (20, DATE '2025-01-09', 'a', 'b')",
+                "ALTER TABLE ice.s.events REPLACE TAG published"))
+        .isEqualTo("all unverifiable");
+    assertThat(seen.orElseThrow().days().format()).endsWith("2025-01-09");
+    assertThatThrownBy(
+            () -> watchFacts(new Origin.Query("SELECT * FROM lake.s.events.tag_published")))
+        .isInstanceOf(UserError.class)
+        .hasMessageContainingAll("a.yaml:1", "more than three parts");
   }
 
   @Test

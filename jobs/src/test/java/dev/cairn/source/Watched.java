@@ -65,6 +65,10 @@ abstract class Watched {
   }
 
   void watchFacts(Origin origin, String expr) {
+    watchFacts(origin, expr, "");
+  }
+
+  void watchFacts(Origin origin, String expr, String atFirst) {
     tracked =
         new TrackedInput(
             new Facts(source(origin), "day", Grain.DAY),
@@ -72,7 +76,7 @@ abstract class Watched {
             List.of(SourceExpression.of(expr)),
             false);
     seen = Optional.empty();
-    assertThat(changes()).isEmpty();
+    assertThat(changes()).isEqualTo(atFirst);
   }
 
   /** Returns the days of January that were written to since the last look, or "unknown". */

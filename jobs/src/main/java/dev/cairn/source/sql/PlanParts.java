@@ -1,7 +1,6 @@
 package dev.cairn.source.sql;
 
 import dev.cairn.catalyst.Trees;
-import dev.cairn.model.TableName;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -84,7 +83,7 @@ final class PlanParts {
       if (parts.size() > 1 || !ctes.contains(parts.get(0).toLowerCase(Locale.ROOT))) {
         tables.add(
             new ParsedSql.Mention(
-                new TableName(parts),
+                SqlParts.tableNamed(parts),
                 start(node),
                 end(node),
                 Set.of("SubqueryAlias", "UnresolvedSubqueryColumnAliases", "Sample")

@@ -63,6 +63,12 @@ public final class Repeatability {
   private static final Pattern CLOCK_TEXT =
       Pattern.compile("(?i)['\"]\\s*(" + Volatility.CLOCK_WORDS + ")(\\s+[\\w/+:-]+)?\\s*['\"]");
 
+  /** Time travel, and the number or the day that it names if that is all. */
+  private static final Pattern TRAVEL =
+      Pattern.compile(
+          "\\b(?:(?:system_)?version as of( \\d+| ['\"]\\d+['\"])?"
+              + "|(?:timestamp|system_time) as of(?: (?:date |timestamp )?['\"](\\d{4}-\\d\\d-\\d\\d)[^'\"]*+['\"](?! [-+|]))?)");
+
   private final Session session;
   private final ParsedSql sql;
   private final Supplier<Dataset<Row>> analysed;
@@ -118,9 +124,28 @@ public final class Repeatability {
                         && session.isBuiltIn(name))
         && sql.tableCalls().stream().allMatch(SELF_CONTAINED.asMatchPredicate())
         && !has(CHANGING_SYNTAX)
+        && !travelsToMovingTarget()
         && plan()
             .filter(rows -> Volatility.readsChanceOrSession(rows, Session.VIEW_PREFIX))
             .isEmpty();
+  }
+
+  /**
+   * A branch or a tag can move, and a time that has yet to pass in some zone means the latest
+   * version.
+   */
+  private boolean travelsToMovingTarget() {
+    if (sql.mentions().stream().noneMatch(ParsedSql.Mention::timeTravel)) {
+      return false;
+    }
+    String yesterday = RequestContext.today(session.zone()).minusDays(1).toString();
+    return TRAVEL
+        .matcher(SqlTokens.canonical(sql.text()).toLowerCase(Locale.ROOT))
+        .results()
+        .anyMatch(
+            travel ->
+                travel.group(1) == null
+                    && (travel.group(2) == null || travel.group(2).compareTo(yesterday) >= 0));
   }
 
   private boolean has(Pattern words) {

@@ -1,5 +1,8 @@
 package dev.cairn.source.sql;
 
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.UserError;
+import dev.cairn.model.TableName;
 import java.util.List;
 import java.util.Set;
 
@@ -19,4 +22,18 @@ record SqlParts(
     Set<String> tableCalls,
     List<Named> aliased) {
   record Named(List<String> name, int start, int end) {}
+
+  /** The refusal is the cause of what this throws, so that the caller can say where the SQL is. */
+  static TableName tableNamed(List<String> parts) {
+    try {
+      return new TableName(parts);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          new UserError(
+              ErrorCode.INVALID_SQL,
+              "%s has more than three parts. Name a table as catalog.schema.table, and a branch or a tag with VERSION AS OF 'name'."
+                  .formatted(String.join(".", parts)),
+              e));
+    }
+  }
 }

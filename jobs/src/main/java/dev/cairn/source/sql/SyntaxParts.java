@@ -2,7 +2,6 @@ package dev.cairn.source.sql;
 
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.model.TableName;
 import dev.cairn.platform.Lazy;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
@@ -155,7 +154,7 @@ final class SyntaxParts {
                     .tables()
                     .add(
                         new ParsedSql.Mention(
-                            new TableName(parts),
+                            SqlParts.tableNamed(parts),
                             name.start(),
                             name.end(),
                             aliased && !travels,

@@ -60,6 +60,35 @@ class RepeatabilityTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      value = {
+        "VERSION AS OF 3 | true",
+        "FOR SYSTEM_VERSION AS OF '3' | true",
+        "VERSION AS OF 'published' | false",
+        "TIMESTAMP AS OF '2025-01-01 10:00:00' | true",
+        "FOR SYSTEM_TIME AS OF DATE'2025-01-01' | true",
+        "TIMESTAMP AS OF '2999-01-01' | false",
+        "TIMESTAMP AS OF DATE '2025-01-01' + 99999 | false",
+        "VERSION AS OF 3, t VERSION  AS OF \"b\" | false"
+      })
+  void timeTravelHoldsStillOnlyAtANumberOrInThePast(String travel, boolean repeatable) {
+    Lakehouse.spark();
+    try (Warehouse warehouse =
+        Lakehouse.store(Settings.load(Optional.empty(), Map.of()), Optional.of("unused"))
+            .warehouse()) {
+      assertThat(
+              new Repeatability(
+                      warehouse.session(),
+                      new ParsedSql("SELECT * FROM t " + travel),
+                      () -> warehouse.session().sql("SELECT 1"))
+                  .holds())
+          .isEqualTo(repeatable);
+    }
+  }
+
   @Test
   void aMetricIsRecomputedOnceItsTextMeetsATime(@TempDir Path root) {
     Lakehouse lake = new Lakehouse(root);

@@ -25,6 +25,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  * The connector's table, less the filters that it writes wrongly. It turns a search for some text
  * into LIKE, and escapes nothing but quotes. Spark applies those filters itself.
  */
+@SuppressWarnings("deprecation") // Spark 3.5 still requires schema().
 record SafeFilters(
     SupportsRead table, CaseInsensitiveStringMap options, String name, StructType schema)
     implements SupportsRead {

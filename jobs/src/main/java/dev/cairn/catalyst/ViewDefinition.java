@@ -6,7 +6,6 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -63,7 +62,7 @@ public final class ViewDefinition {
             "updated",
             CatalogTable.VIEW_REFERRED_TEMP_VIEW_NAMES(),
             Json.write(reads.stream().map(List::of).toList()));
-    Map<Object, Object> replaced = new IdentityHashMap<>();
+    IdentityHashMap<Object, Object> replaced = new IdentityHashMap<>();
     replaced.put(view.identifier(), new org.apache.spark.sql.catalyst.TableIdentifier(name));
     replaced.put(view.viewText(), scala.Option.apply(sql));
     replaced.put(view.properties(), properties);

@@ -42,8 +42,6 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.locks.LockSupport;
-import java.util.regex.Pattern;
-import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.internal.SQLConf;
@@ -51,13 +49,13 @@ import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
 /**
- * The one class that names the connector's, so that Cairn runs without them. It uses the client
- * inside the connector's jar, since the plain one does not work with Spark's Guava.
+ * Only this class and {@link ConnectorReader} name the connector's, so that Cairn runs without
+ * them. It uses the client inside the connector's jar, since the plain one does not work with
+ * Spark's Guava.
  */
 final class BigQueryConnector implements BigQuery {
   private static final Duration STAGING_LIFE = Duration.ofDays(1);
   private static final Duration POLL = Duration.ofMillis(500);
-  private static final Pattern TIME_TRAVEL = Pattern.compile("(?i)time.?travel");
 
   private final Session session;
   private final Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -157,7 +155,7 @@ final class BigQueryConnector implements BigQuery {
                 .map(BigQueryConnector::describe));
   }
 
-  private static Table describe(TableInfo table) {
+  static Table describe(TableInfo table) {
     TableDefinition definition = table.getDefinition();
     Optional<StandardTableDefinition> plain =
         definition instanceof StandardTableDefinition standard
@@ -343,53 +341,10 @@ final class BigQueryConnector implements BigQuery {
   public Dataset<Row> read(BigQueryName name, Optional<Long> snapshot) {
     return call(
         "The connector cannot read " + name,
-        () -> {
-          DataFrameReader reader = session.spark().read().format("bigquery").options(options);
-          snapshot
-              .filter(millis -> travelsInTime(name, millis))
-              .ifPresent(millis -> reader.option("snapshotTimeMillis", millis));
-          requiredFilter(service.getService().getTable(id(name)))
-              .ifPresent(filter -> reader.option("filter", filter));
-          Dataset<Row> rows = reader.load(name.toString());
-          return session.capabilities().sparkInternals() ? SafeFilters.around(session, rows) : rows;
-        });
+        () -> new ConnectorReader(session, options, service, this::job).read(name, snapshot));
   }
 
-  /** BigQuery forbids it on a table that has had a row access policy. */
-  private boolean travelsInTime(BigQueryName name, long millis) {
-    String sql =
-        "SELECT 1 FROM `%s` FOR SYSTEM_TIME AS OF TIMESTAMP_MILLIS(%s) LIMIT 0"
-            .formatted(name, millis);
-    try {
-      service.getService().create(JobInfo.of(job(sql).toBuilder().setDryRun(true).build()));
-      return true;
-    } catch (RuntimeException e) {
-      // Any other refusal comes again with the read, if it matters.
-      return !TIME_TRAVEL.matcher(String.valueOf(e.getMessage())).find();
-    }
-  }
-
-  /**
-   * Returns a filter that every row passes, for a table that refuses a read without one on its
-   * partitions.
-   */
-  private static Optional<String> requiredFilter(@Nullable TableInfo table) {
-    if (table == null
-        || !Boolean.TRUE.equals(table.getRequirePartitionFilter())
-        || !(table.getDefinition() instanceof StandardTableDefinition plain)) {
-      return Optional.empty();
-    }
-    String all = "(`%1$s` >= %2$s OR `%1$s` IS NULL)";
-    return Optional.ofNullable(plain.getRangePartitioning())
-        .map(ranges -> all.formatted(ranges.getField(), Long.MIN_VALUE))
-        .or(
-            () ->
-                describe(table)
-                    .periods()
-                    .map(periods -> all.formatted(periods.column(), "'0001-01-01'")));
-  }
-
-  private static TableId id(BigQueryName name) {
+  static TableId id(BigQueryName name) {
     return TableId.of(name.project().orElseThrow(), name.dataset(), name.table());
   }
 

@@ -4,6 +4,7 @@ import dev.cairn.catalyst.Plans;
 import dev.cairn.platform.GivenTable;
 import dev.cairn.platform.Session;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -32,15 +33,16 @@ record SafeFilters(
   private static final Pattern UNSAFE =
       Pattern.compile("String(StartsWith|EndsWith|Contains)\\(|[\\\\\\n\\r]");
 
-  /** Returns the same rows as the connector has given. */
-  static Dataset<Row> around(Session session, Dataset<Row> rows) {
+  /** Returns the same rows as the connector has given, if their plan is a scan of its table. */
+  static Optional<Dataset<Row>> around(Session session, Dataset<Row> rows) {
     return Plans.of(rows) instanceof DataSourceV2Relation relation
             && relation.table() instanceof SupportsRead table
-        ? GivenTable.read(
-            session,
-            new SafeFilters(table, relation.options(), table.name(), rows.schema()),
-            Map.of())
-        : rows;
+        ? Optional.of(
+            GivenTable.read(
+                session,
+                new SafeFilters(table, relation.options(), table.name(), rows.schema()),
+                Map.of()))
+        : Optional.empty();
   }
 
   @Override

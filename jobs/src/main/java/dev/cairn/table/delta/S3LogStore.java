@@ -1,14 +1,18 @@
 package dev.cairn.table.delta;
 
+import dev.cairn.platform.Failures;
 import io.delta.storage.S3SingleDriverLogStore;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileAlreadyExistsException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.List;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
 import org.apache.hadoop.fs.FileStatus;
@@ -24,6 +28,9 @@ import org.slf4j.LoggerFactory;
 public class S3LogStore extends S3SingleDriverLogStore {
   private static final String CONDITIONAL = "fs.option.create.conditional.overwrite";
 
+  /** What S3A throws for the HTTP statuses 405 and 501. */
+  private static final String NOT_IMPLEMENTED = "AWSUnsupportedFeatureException";
+
   private final S3SingleDriverLogStore fromName;
 
   public S3LogStore(Configuration hadoop) {
@@ -34,7 +41,8 @@ public class S3LogStore extends S3SingleDriverLogStore {
   }
 
   /**
-   * Tries whether the store refuses to write over a file. Some that speak S3 ignore the condition.
+   * Tries whether the store refuses to write over a file. Some that speak S3 ignore the condition,
+   * or reject it.
    */
   static boolean excludesRivals(FileSystem files, Path folder) throws IOException {
     if (!files.hasPathCapability(folder, CONDITIONAL)) {
@@ -42,8 +50,9 @@ public class S3LogStore extends S3SingleDriverLogStore {
     }
     Path trial = new Path(folder, ".cairn_trial_" + UUID.randomUUID());
     try {
-      create(files, trial, new byte[] {1});
-      create(files, trial, new byte[] {2});
+      if (create(files, trial, new byte[] {1})) {
+        create(files, trial, new byte[] {2});
+      }
       return false;
     } catch (FileAlreadyExistsException e) {
       return true;
@@ -61,9 +70,13 @@ public class S3LogStore extends S3SingleDriverLogStore {
     } else if (files.exists(path)) {
       throw new FileAlreadyExistsException(path.toString());
     } else {
-      StringBuilder text = new StringBuilder();
-      lines.forEachRemaining(line -> text.append(line).append('\n'));
-      create(files, path, text.toString().getBytes(StandardCharsets.UTF_8));
+      List<String> all = new ArrayList<>();
+      lines.forEachRemaining(all::add);
+      String text = all.stream().map(line -> line + "\n").collect(Collectors.joining());
+      if (!create(files, path, text.getBytes(StandardCharsets.UTF_8))) {
+        // A run writes to such a store only if it is said to be the single writer.
+        super.write(path, all.iterator(), false, hadoop);
+      }
     }
   }
 
@@ -84,15 +97,21 @@ public class S3LogStore extends S3SingleDriverLogStore {
   }
 
   /**
-   * The client repeats a request whose answer is lost, and is then refused for its own file. So the
-   * content decides.
+   * Returns false if the store does not take the condition.
+   *
+   * <p>The client repeats a request whose answer is lost, and is then refused for its own file. So
+   * the content decides.
    */
-  private static void create(FileSystem files, Path path, byte[] content) throws IOException {
+  private static boolean create(FileSystem files, Path path, byte[] content) throws IOException {
     FSDataOutputStreamBuilder<?, ?> file = files.createFile(path);
     file.must(CONDITIONAL, true);
     try (OutputStream out = file.build()) {
       out.write(content);
     } catch (IOException e) {
+      if (Failures.causes(e)
+          .anyMatch(cause -> cause.getClass().getSimpleName().equals(NOT_IMPLEMENTED))) {
+        return false;
+      }
       if (!files.exists(path)) {
         throw e;
       }
@@ -102,5 +121,6 @@ public class S3LogStore extends S3SingleDriverLogStore {
         }
       }
     }
+    return true;
   }
 }

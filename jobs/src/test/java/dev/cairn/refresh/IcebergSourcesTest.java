@@ -50,4 +50,19 @@ class IcebergSourcesTest {
         .isEqualByComparingTo(
             lake.sql("SELECT sum(price) FROM @shop.orders").first().getDecimal(0));
   }
+
+  @Test
+  void elementsThatLackANewFieldStillCount(@TempDir Path root) {
+    Lakehouse lake = new Lakehouse(root);
+    IcebergWriter ice = new IcebergWriter(lake.warehouse());
+    ice.sql(
+        "CREATE TABLE ice.cold.carts USING iceberg AS SELECT id, array(named_struct('price', id)) AS items FROM range(0, 4, 1, 1)");
+    ice.sql("ALTER TABLE ice.cold.carts ADD COLUMN items.element.tax BIGINT");
+    ice.sql("INSERT INTO ice.cold.carts SELECT 9, array(named_struct('price', 9L, 'tax', 2L))");
+    lake.write(
+        "taxes.sql",
+        "-- @cairn.materialization.type: table\nSELECT count(*) AS items, sum(item.tax) AS tax FROM cold.carts LATERAL VIEW explode(items) t AS item");
+    lake.materialize();
+    assertThat(lake.rows("SELECT items, tax FROM @cairn.taxes")).containsExactly("[5,2]");
+  }
 }

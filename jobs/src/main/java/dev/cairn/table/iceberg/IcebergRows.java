@@ -15,6 +15,8 @@ import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.spark.ScanTaskSetManager;
 import org.apache.iceberg.spark.source.SparkTable;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RuntimeConfig;
@@ -48,8 +50,22 @@ final class IcebergRows {
     conf.set("spark.sql.iceberg.executor-cache.delete-files.enabled", "false");
   }
 
-  Dataset<Row> all() {
+  private void prepare() {
     prepare(session);
+    // Asked only for fields that a file lacks, its reader loses the elements that hold them.
+    if (TypeUtil.indexById(table.schema().asStruct()).values().stream()
+        .anyMatch(field -> holdsStructs(field.type()))) {
+      session.spark().conf().set("spark.sql.optimizer.nestedSchemaPruning.enabled", "false");
+    }
+  }
+
+  private static boolean holdsStructs(Type type) {
+    return (type.isListType() || type.isMapType())
+        && type.asNestedType().fields().stream().anyMatch(part -> part.type().isStructType());
+  }
+
+  Dataset<Row> all() {
+    prepare();
     return GivenTable.read(
         session,
         HostEnvironment.has(REWRITE_TABLE)
@@ -99,7 +115,7 @@ final class IcebergRows {
   }
 
   private Dataset<Row> staged(List<FileScanTask> tasks) {
-    prepare(session);
+    prepare();
     String id = UUID.randomUUID().toString();
     ScanTaskSetManager.get().stageTasks(table, id, tasks);
     session.onClose(() -> ScanTaskSetManager.get().removeTasks(table, id));

@@ -1,11 +1,12 @@
 package dev.cairn.table.delta;
 
 import dev.cairn.table.DataFile;
+import dev.cairn.table.FileCounts;
 import dev.cairn.table.TableChange;
+import dev.cairn.table.TableFiles;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,25 +39,24 @@ record FileChanges(List<DataFile> removed, List<DataFile> added, boolean asDecla
       return Optional.empty();
     }
     LiveFiles live = new LiveFiles(before);
-    Counts apart = new Counts();
+    FileCounts apart = noFiles();
     boolean asDeclared = true;
     for (Actions commit : commits) {
       if (commit.commit().changesRows()) {
-        Counts done = new Counts();
+        FileCounts done = noFiles();
         live.apply(commit, done::count);
         done.addTo(apart);
         asDeclared &=
-            done.files().count() == commit.files().size()
+            done.size() == commit.files().size()
                 && commit.files().stream().allMatch(Actions.FileAction::dataChange);
       } else {
         live.apply(commit);
       }
     }
-    Counts whole = new Counts();
-    before.forEach(file -> whole.count(file, -1));
-    live.list().forEach(file -> whole.count(file, 1));
-    Counts least = apart.hasEachOnce() && apart.bytes() < whole.bytes() ? apart : whole;
-    return Optional.of(new FileChanges(least.counted(-1), least.counted(1), asDeclared));
+    FileCounts whole = noFiles().add(before, -1).add(live.list(), 1);
+    TableFiles.Difference least =
+        (apart.hasEachOnce() && apart.bytes() < whole.bytes() ? apart : whole).difference();
+    return Optional.of(new FileChanges(least.removed(), least.added(), asDeclared));
   }
 
   /**
@@ -118,40 +118,7 @@ record FileChanges(List<DataFile> removed, List<DataFile> added, boolean asDecla
             });
   }
 
-  /** How many times more each file came than it went. */
-  private static final class Counts {
-    private final Map<List<Object>, Count> counts = new LinkedHashMap<>();
-
-    private record Count(DataFile file, int times) {}
-
-    void count(DataFile file, int times) {
-      counts.merge(
-          List.of(FileActions.key(file), file.partition()),
-          new Count(file, times),
-          (one, other) -> one.times() == -times ? null : new Count(file, one.times() + times));
-    }
-
-    void addTo(Counts total) {
-      counts.values().forEach(count -> total.count(count.file(), count.times()));
-    }
-
-    Stream<DataFile> files() {
-      return counts.values().stream().map(Count::file);
-    }
-
-    boolean hasEachOnce() {
-      return counts.values().stream().allMatch(count -> Math.abs(count.times()) == 1);
-    }
-
-    long bytes() {
-      return files().mapToLong(DataFile::size).sum();
-    }
-
-    List<DataFile> counted(int times) {
-      return counts.values().stream()
-          .filter(count -> count.times() == times)
-          .map(Count::file)
-          .toList();
-    }
+  private static FileCounts noFiles() {
+    return new FileCounts(file -> List.of(FileActions.key(file), file.partition()));
   }
 }

@@ -5,7 +5,6 @@ import static dev.cairn.text.Sql.quote;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.platform.Fallback;
 import dev.cairn.platform.Memo;
 import dev.cairn.platform.Parallel;
 import dev.cairn.platform.storage.Storage;
@@ -160,10 +159,12 @@ final class FileLog implements TableLog {
   public List<Actions> actions(long after, long last) {
     List<Long> versions = LongStream.rangeClosed(after + 1, last).boxed().toList();
     if (!storage.isLocal(table)) {
-      // Each takes a few requests. A failure comes again below, in its turn.
-      Parallel.map(
-          versions.stream().filter(version -> parsed.ifComputed(version).isEmpty()).toList(),
-          version -> Fallback.attempt(() -> actions(version)));
+      // Each takes a few requests.
+      Parallel.ahead(
+          versions.stream()
+              .filter(version -> parsed.ifComputed(version).isEmpty())
+              .<Runnable>map(version -> () -> actions(version))
+              .toList());
     }
     return versions.stream().map(this::actions).toList();
   }

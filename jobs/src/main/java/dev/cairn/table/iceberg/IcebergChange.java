@@ -2,6 +2,7 @@ package dev.cairn.table.iceberg;
 
 import dev.cairn.platform.Lazy;
 import dev.cairn.table.DataFile;
+import dev.cairn.table.FileCounts;
 import dev.cairn.table.TableChange;
 import dev.cairn.table.TableFiles;
 import dev.cairn.table.TableMetadata;

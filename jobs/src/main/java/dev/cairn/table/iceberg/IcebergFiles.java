@@ -7,6 +7,7 @@ import dev.cairn.audit.Difference;
 import dev.cairn.platform.Memo;
 import dev.cairn.table.Commit;
 import dev.cairn.table.DataFile;
+import dev.cairn.table.FileCounts;
 import dev.cairn.table.TableFiles;
 import dev.cairn.table.TableMetadata;
 import dev.cairn.table.Version;

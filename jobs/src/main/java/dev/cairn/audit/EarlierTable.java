@@ -19,7 +19,9 @@ import dev.cairn.store.RecordedCommit;
 import dev.cairn.store.StoredTable;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,8 +62,23 @@ final class EarlierTable {
     this.target = target;
     this.record = record;
     this.last = last;
-    this.later = later;
+    this.later = withoutLost(later, record.positionOf(last.name()));
     this.present = target.nodeStorage().open(last.name());
+  }
+
+  /** A commit that the table has lost again needs no undoing. */
+  private static List<RecordedCommit> withoutLost(List<RecordedCommit> commits, long now) {
+    Deque<RecordedCommit> kept = new ArrayDeque<>();
+    long position = now;
+    for (int i = commits.size() - 1; i >= 0; i--) {
+      RecordedCommit commit = commits.get(i);
+      // Every write that keeps no record leads to position 0, so that proves nothing.
+      if (position == 0 || !commit.isMissingAt(position)) {
+        kept.addFirst(commit);
+        position = commit.details().previous();
+      }
+    }
+    return List.copyOf(kept);
   }
 
   TableName name() {

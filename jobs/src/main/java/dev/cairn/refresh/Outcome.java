@@ -77,7 +77,7 @@ public record Outcome(
   /** Returns one word for the history. */
   public String label() {
     if (failure.isEmpty()) {
-      return "done";
+      return History.DONE;
     }
     ErrorCode code = Failures.code(failure.get());
     if (code == ErrorCode.UPSTREAM_FAILED) {

@@ -81,10 +81,19 @@ public final class ChangeRecord {
     return last;
   }
 
-  /** Returns the commits that a run recorded and did not get to make. */
+  /**
+   * Returns the commits that a run recorded and did not get to make. One that was made and then
+   * lost, or undone by a RESTORE, leaves its table at the same position, so the history tells them
+   * apart.
+   */
   public List<RecordedCommit> failed(ToLongFunction<TableName> position) {
     return lastCommits().values().stream()
-        .filter(commit -> commit.failed(position.applyAsLong(commit.name())))
+        .filter(commit -> commit.isMissingAt(position.applyAsLong(commit.name())))
+        .filter(
+            commit ->
+                !nodeStorage
+                    .history()
+                    .completed(commit.run(), nodeStorage.owner().materialization()))
         .toList();
   }
 

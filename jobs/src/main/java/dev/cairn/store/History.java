@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -28,6 +29,9 @@ import org.apache.spark.sql.types.StructType;
 public final class History {
   /** What stands in a message in the place of a key that was forgotten. */
   public static final String REDACTED = "<forgotten>";
+
+  /** The outcome of a run that did all its work. */
+  public static final String DONE = "done";
 
   private static final String COLUMNS =
       "run STRING, materialization STRING, who STRING, environment STRING, started TIMESTAMP, seconds DOUBLE,"
@@ -126,6 +130,18 @@ public final class History {
             "*", "row_number() OVER (PARTITION BY materialization ORDER BY started DESC) AS rank")
         .where("rank = 1")
         .drop("rank");
+  }
+
+  /** Returns whether a run is known to have done all its work on a materialization. */
+  boolean completed(String run, String materialization) {
+    return !runs()
+        .where(functions.col("run").equalTo(run))
+        .where(
+            functions
+                .lower(functions.col("materialization"))
+                .equalTo(materialization.toLowerCase(Locale.ROOT)))
+        .where(functions.col("outcome").equalTo(DONE))
+        .isEmpty();
   }
 
   /** Returns when a run ended, if it is there. */

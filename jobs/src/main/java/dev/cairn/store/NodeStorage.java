@@ -55,6 +55,10 @@ public final class NodeStorage {
     return new CatalogView(warehouse, this);
   }
 
+  History history() {
+    return store.history();
+  }
+
   Warehouse warehouse() {
     return warehouse;
   }

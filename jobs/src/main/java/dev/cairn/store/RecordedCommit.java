@@ -112,8 +112,8 @@ public record RecordedCommit(long entry, String run, Instant at, String table, D
     return new TableName(List.of(table.split("\\.", -1)));
   }
 
-  /** Returns whether it was recorded and then not made, given the table's position now. */
-  public boolean failed(long position) {
+  /** Returns whether a table at this position is as it was just before this commit. */
+  public boolean isMissingAt(long position) {
     return position == details.previous() && position != details.next();
   }
 }

@@ -11,11 +11,13 @@ import dev.cairn.Lakehouse;
 import dev.cairn.Till;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.spark.sql.delta.DeltaLog;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -127,6 +129,33 @@ class ChangeRecordTest {
 
     lake.sql("UPDATE @cairn.daily SET amount = 0 WHERE metric_time = '2025-01-05'");
     assertThat(lake.refused(1, day.split(" "))).contains("no longer known for 2025-01-05");
+  }
+
+  @Test
+  void aCommitThatWasMadeAndThenLostIsNotTakenForOneThatFailed() throws IOException {
+    Till.define(lake, "amount", "");
+    String day =
+        "query --metrics amount --group-by metric_time,shop --end-time 2025-01-05 --as-of ";
+    String first = run();
+    lake.sql("UPDATE @s.sales SET amount = 15 WHERE amount = 10");
+    String lost = run();
+    try (Stream<Path> log = Files.list(lake.warehouse().resolve("cairn/daily/_delta_log"))) {
+      Files.delete(
+          log.filter(file -> file.toString().matches(".*/\\d+\\.json"))
+              .max(Path::compareTo)
+              .orElseThrow());
+    }
+    DeltaLog.clearCache();
+    assertThat(lake.refused(1, (day + lost).split(" "))).contains("no longer known");
+    lake.sql("UPDATE @s.sales SET amount = 16 WHERE amount = 15");
+    String last = run();
+    assertThat(lake.refused(1, (day + lost).split(" "))).contains("no longer known");
+    assertThat(rows(lake, day + first)).isEqualTo("[[01-05,north,10]]");
+    assertThat(rows(lake, day + last)).isEqualTo("[[01-05,north,16]]");
+    assertThat(
+            lake.rows(
+                "SELECT old, new FROM @cairn.daily__changes WHERE metric IS NOT NULL AND `table` = 'cairn.daily'"))
+        .containsExactly("[10,15]", "[10,16]");
   }
 
   @Test

@@ -22,6 +22,7 @@ import dev.cairn.store.StoredTable;
 import dev.cairn.store.TableWriter;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -79,7 +80,10 @@ final class NodeEraser {
                     "%s has lost its log, so its files cannot be searched. Run materialize first, or delete them."
                         .formatted(lost)));
     List<StoredTable> tables = nodeStorage.tables();
-    tables.forEach(table -> attempt(table.name().toString(), () -> erase(table, tables)));
+    // The record comes first: the others' old versions tell whether its own may have had a key.
+    tables.stream()
+        .sorted(Comparator.comparing(table -> !isRecord(table)))
+        .forEach(table -> attempt(table.name().toString(), () -> erase(table, tables)));
     attempt(
         "The snapshots of " + nodeStorage.wide(),
         () -> new SnapshotEraser(columns, keys).erase(nodeStorage, node, lease, erased::add));
@@ -96,10 +100,18 @@ final class NodeEraser {
     }
   }
 
+  private boolean isView() {
+    return nodeStorage.owner().materialization().contains(".");
+  }
+
+  private boolean isRecord(StoredTable table) {
+    return !isView() && table.name().sameAs(TableNames.changes(nodeStorage.wide()));
+  }
+
   private void erase(StoredTable table, List<StoredTable> all) {
-    boolean isView = nodeStorage.owner().materialization().contains(".");
+    boolean isView = isView();
     boolean isStates = !isView && table.name().sameAs(TableNames.states(nodeStorage.wide()));
-    boolean isRecord = !isView && table.name().sameAs(TableNames.changes(nodeStorage.wide()));
+    boolean isRecord = isRecord(table);
     Ledger ledger = isStates ? statesInUse(table, all) : table.standaloneLedger();
     RowErasure erasure =
         isRecord

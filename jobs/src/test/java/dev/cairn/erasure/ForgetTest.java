@@ -106,6 +106,24 @@ class ForgetTest {
         .isEqualTo("[[01-01,9,2],[02-01,20,1]]");
   }
 
+  @Test
+  void aSecondKeyThatTheRecordNeverHadIsForgotten() {
+    lake.write(
+        "customers.yaml",
+        "materialization: {name: by_customer, metrics: [amount], dimensions: [metric_time, customer]}");
+    lake.sql("INSERT INTO @s.sales VALUES (DATE '2025-01-05', 'north', 'cy@mail', 2)");
+    lake.materialize();
+    for (String key : List.of("cy@mail", "ann@mail")) {
+      lake.sql("UPDATE @s.sales SET amount = amount + 1 WHERE email = 'bob@mail'");
+      lake.materialize();
+      lake.sql("DELETE FROM @s.sales WHERE email = '%s'".formatted(key));
+      assertThat(lake.cairn("forget", "--entity", "customer", "--key", key).toString())
+          .contains("cairn.by_customer__changes");
+    }
+    assertThat(lake.rows("SELECT customer, amount FROM @cairn.by_customer"))
+        .containsExactlyInAnyOrder("[bob@mail,22]", "[bob@mail,3]");
+  }
+
   private String contentOf(File file) throws IOException {
     if (!file.getName().matches("[^.].*\\.parquet")) {
       return new String(Files.readAllBytes(file.toPath()), StandardCharsets.ISO_8859_1);

@@ -33,6 +33,7 @@ import org.h2.Driver;
 final class EmbeddedCacheDatabase implements CacheDatabase {
   private static final String EXTENSION = ".mv.db";
   private static final String TABLE = "\"mirror\"";
+  private static final double LEAST_FILL = 0.25;
 
   private final Path folder;
   private final Path file;
@@ -149,9 +150,29 @@ final class EmbeddedCacheDatabase implements CacheDatabase {
       return folder.resolve("draft-" + UUID.randomUUID() + EXTENSION);
     }
 
-    /** Space that a commit frees can be used again at once, since a crash discards the draft. */
+    /**
+     * Space that a commit frees can be used again at once, since a crash discards the draft. H2
+     * must not compact in place: while a connection waits for rows, that can drop the newest chunk,
+     * and the next write fails.
+     */
     private Connection open() throws SQLException {
-      return connect(draft, "RETENTION_TIME=0");
+      return connect(draft, "RETENTION_TIME=0;AUTO_COMPACT_FILL_RATE=0;MAX_COMPACT_TIME=0");
+    }
+
+    /** Returns the share of the file that is in use. */
+    private double fill() throws SQLException {
+      double share = 1;
+      for (String rate : List.of("info.FILL_RATE", "info.CHUNKS_FILL_RATE")) {
+        share *=
+            Double.parseDouble(
+                    CacheDatabase.ask(
+                            connection,
+                            "SELECT setting_value FROM information_schema.settings WHERE setting_name = ?",
+                            rate)
+                        .orElseThrow())
+                / 100;
+      }
+      return share;
     }
 
     @Override
@@ -192,6 +213,10 @@ final class EmbeddedCacheDatabase implements CacheDatabase {
       }
       // Closing keeps quiet about a full disk, and this does not.
       CacheDatabase.execute(connection, "CHECKPOINT SYNC");
+      if (fill() < LEAST_FILL) {
+        // This copies the rows to a new file.
+        CacheDatabase.execute(connection, "SHUTDOWN COMPACT");
+      }
       connection.close();
       try {
         try (FileChannel written = FileChannel.open(draft, StandardOpenOption.WRITE)) {

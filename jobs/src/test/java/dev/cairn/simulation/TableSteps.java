@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import org.apache.commons.io.FileUtils;
+import org.apache.spark.sql.delta.DeltaCommandUnsupportedWithDeletionVectorsException;
 
 /** Steps on a source table that depend on what it is like at that moment. */
 final class TableSteps {
@@ -16,7 +17,12 @@ final class TableSteps {
     public void apply(World world) {
       List<World.Version> versions = world.versions(table);
       World.Version target = versions.get(Math.max(0, versions.size() - 1 - back));
-      world.warehouse().sources().restore("shop." + table, target.number());
+      try {
+        world.warehouse().sources().restore("shop." + table, target.number());
+      } catch (DeltaCommandUnsupportedWithDeletionVectorsException e) {
+        // Delta does not bring deletion vectors back to a version that has them turned off.
+        return;
+      }
       world.committed(table, target.table());
     }
   }

@@ -50,6 +50,7 @@ final class EarlierTable {
   private final RecordedCommit last;
   private final List<RecordedCommit> later;
   private final Optional<StoredTable> present;
+  private final long position;
 
   /** {@code later} are the table's commits after {@code last} that have landed, oldest first. */
   EarlierTable(
@@ -62,8 +63,9 @@ final class EarlierTable {
     this.target = target;
     this.record = record;
     this.last = last;
-    this.later = withoutLost(later, record.positionOf(last.name()));
     this.present = target.nodeStorage().open(last.name());
+    this.position = RecordedCommit.positionOf(last.name(), present.map(StoredTable::anyLedger));
+    this.later = withoutLost(later, position);
   }
 
   /** A commit that the table has lost again needs no undoing. */
@@ -112,7 +114,7 @@ final class EarlierTable {
         before.after().times().stream().findFirst().map(ResolvedQuery.TimeColumn::name);
     DaySet held = before.after().held();
     unknown.add(
-        record.positionOf(name()) != before.next()
+        position != before.next()
             ? DaySet.ALL
             : present
                 .map(

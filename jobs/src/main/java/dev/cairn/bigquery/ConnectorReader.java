@@ -35,11 +35,7 @@ record ConnectorReader(
         .ifPresent(millis -> reader.option("snapshotTimeMillis", millis));
     requiredFilter(service.getService().getTable(BigQueryConnector.id(name)))
         .ifPresent(filter -> reader.option("filter", filter));
-    Dataset<Row> rows = reader.load(name.toString());
-    return (session.capabilities().sparkInternals()
-            ? SafeFilters.around(session, rows)
-            : Optional.<Dataset<Row>>empty())
-        .orElseGet(() -> TextFilters.keptInSpark(rows));
+    return SafeFilters.around(session, reader.load(name.toString()));
   }
 
   /** BigQuery forbids it on a table that has had a row access policy. */

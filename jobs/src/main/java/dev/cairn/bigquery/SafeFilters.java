@@ -4,7 +4,6 @@ import dev.cairn.catalyst.Plans;
 import dev.cairn.platform.GivenTable;
 import dev.cairn.platform.Session;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -33,16 +32,19 @@ record SafeFilters(
   private static final Pattern UNSAFE =
       Pattern.compile("String(StartsWith|EndsWith|Contains)\\(|[\\\\\\n\\r]");
 
-  /** Returns the same rows as the connector has given, if their plan is a scan of its table. */
-  static Optional<Dataset<Row>> around(Session session, Dataset<Row> rows) {
-    return Plans.of(rows) instanceof DataSourceV2Relation relation
+  /**
+   * Returns the same rows as the connector has given. Where their plan is hidden or is no scan of
+   * its table, Spark keeps every filter on text.
+   */
+  static Dataset<Row> around(Session session, Dataset<Row> rows) {
+    return session.capabilities().sparkInternals()
+            && Plans.of(rows) instanceof DataSourceV2Relation relation
             && relation.table() instanceof SupportsRead table
-        ? Optional.of(
-            GivenTable.read(
-                session,
-                new SafeFilters(table, relation.options(), table.name(), rows.schema()),
-                Map.of()))
-        : Optional.empty();
+        ? GivenTable.read(
+            session,
+            new SafeFilters(table, relation.options(), table.name(), rows.schema()),
+            Map.of())
+        : TextFilters.keptInSpark(rows);
   }
 
   @Override

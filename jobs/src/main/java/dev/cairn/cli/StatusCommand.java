@@ -201,7 +201,10 @@ final class StatusCommand extends BaseCommand {
     String recorded =
         outcomes.isEmpty()
             ? "starting"
-            : outcomes.stream().filter(label -> !label.equals("done")).findFirst().orElse("done");
+            : outcomes.stream()
+                .filter(label -> !label.equals(History.DONE))
+                .findFirst()
+                .orElse(History.DONE);
     String outcome = ended && Set.of("starting", "running").contains(recorded) ? "died" : recorded;
     ObjectNode json = Json.object().put("run", run.id()).put("outcome", outcome);
     json.set("materializations", resultTable.records());

@@ -55,11 +55,17 @@ public final class Platform {
                 Sessions.remote(shared.get())
                     ? new ConnectBackend(shared.get(), settings, format)
                     : new ClassicBackend(shared.get(), settings, format));
-    this.storage =
+    Storage files =
         embedded
             ? HostEnvironment.storage(settings.spark(), format)
             : new Storage(
                 () -> backend.get().hadoop(), Storage.BarePaths.ASK_HADOOP, format::logStore);
+    this.storage =
+        files.with(
+            () -> {
+              files.hadoop().setBoolean(Storage.SINGLE_WRITER_KEY, settings.singleWriter());
+              return files.hadoop();
+            });
   }
 
   public Settings settings() {

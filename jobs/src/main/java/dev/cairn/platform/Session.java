@@ -101,8 +101,13 @@ public final class Session implements AutoCloseable {
 
   /** Runs a statement even if the request is cancelled, as releasing a lock has to. */
   public List<Row> runUncancellable(String statement) {
+    return uncancellable(() -> sql(statement).collectAsList());
+  }
+
+  /** Does the same for any work. */
+  public <T> T uncancellable(Supplier<T> work) {
     try {
-      return RequestContext.uncancellable(() -> sql(statement).collectAsList());
+      return RequestContext.uncancellable(work);
     } finally {
       spark.ifComputed().ifPresent(this::tagged);
     }
@@ -114,6 +119,13 @@ public final class Session implements AutoCloseable {
    */
   public void asActive(Runnable write) {
     platform.backend().asActive(spark(), write);
+  }
+
+  /** Does the same for a call to a library that takes its session from the thread. */
+  public <T> T whileActive(Supplier<T> call) {
+    Lazy<T> result = new Lazy<>(call);
+    platform.backend().asActive(spark(), result::get);
+    return result.get();
   }
 
   /** Makes rows available to SQL until this is closed, and returns the name to select from. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.cairn.config.Settings;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
+import dev.cairn.platform.storage.Storage;
 import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -173,6 +174,7 @@ final class Sessions {
     options.putAll(settings.spark());
     options.remove(REMOTE);
     options.putAll(usual());
+    options.put(Storage.SINGLE_WRITER_KEY, String.valueOf(settings.singleWriter()));
     options.putAll(format.sessionSettings());
     Map<String, String> required = required(settings.zone());
     options.putAll(required);

@@ -42,7 +42,7 @@ final class ChangedDays {
         .map(CommitMetadata::days)
         .filter(replaced -> replaced.column().equalsIgnoreCase(time.name()))
         .map(CommitMetadata.ReplacedDays::days)
-        .or(() -> table.files().map(files -> files.daysChangedBy(commit, time)));
+        .or(() -> table.listing().map(files -> files.daysChangedBy(commit, time)));
   }
 
   /**

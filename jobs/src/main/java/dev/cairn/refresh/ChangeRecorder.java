@@ -83,7 +83,7 @@ final class ChangeRecorder {
             ? Optional.empty()
             : Optional.of(tables.changeWriter());
     this.filesBefore =
-        writer.flatMap(ChangeWriter::table).flatMap(record -> record.table().files()).stream()
+        writer.flatMap(ChangeWriter::table).flatMap(record -> record.table().listing()).stream()
             .flatMap(files -> files.list().stream())
             .map(DataFile::path)
             .collect(Collectors.toSet());

@@ -41,7 +41,7 @@ record DayFiles(Map<DataFile, DaySet> days) {
     // Monthly facts count for the first of their month.
     Grain grain = facts.day().grain().orElseThrow();
     return table
-        .files()
+        .listing()
         .flatMap(
             files ->
                 time.map(files::daysByFile)

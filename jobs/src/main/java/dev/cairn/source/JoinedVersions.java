@@ -36,7 +36,7 @@ final class JoinedVersions {
                 .open(tracked.source())
                 .plain(PinnedTable.class)
                 .map(PinnedTable::table)
-                .filter(table -> table.files().isPresent())
+                .filter(table -> table.listing().isPresent())
                 .flatMap(
                     table ->
                         table

@@ -5,7 +5,7 @@ import dev.cairn.plan.TrackedInput;
 import dev.cairn.platform.Fallback;
 import dev.cairn.table.Commit;
 import dev.cairn.table.DataFile;
-import dev.cairn.table.TableFiles;
+import dev.cairn.table.FileListing;
 import dev.cairn.table.Version;
 import dev.cairn.table.VersionedTable;
 import dev.cairn.time.DaySet;
@@ -50,10 +50,10 @@ final class LoggedWrites {
             .toList();
     return writes.isEmpty()
         ? Optional.of(DaySet.NONE)
-        : table.files().flatMap(files -> Fallback.attempt(() -> inFiles(files, writes, days)));
+        : table.listing().flatMap(files -> Fallback.attempt(() -> inFiles(files, writes, days)));
   }
 
-  private DaySet inFiles(TableFiles files, List<Commit> writes, DaySet days) {
+  private DaySet inFiles(FileListing files, List<Commit> writes, DaySet days) {
     List<Commit> rewrites =
         writes.stream()
             .filter(commit -> files.removesFiles(commit) && !files.addedBy(commit).isEmpty())
@@ -72,7 +72,7 @@ final class LoggedWrites {
   }
 
   /** Returns those of some days that have rows in the files which these commits added. */
-  private DaySet daysIn(TableFiles files, List<Commit> commits, DaySet days) {
+  private DaySet daysIn(FileListing files, List<Commit> commits, DaySet days) {
     List<DataFile> added =
         commits.stream().flatMap(commit -> files.addedBy(commit).stream()).toList();
     if (added.isEmpty()) {
@@ -85,8 +85,8 @@ final class LoggedWrites {
   }
 
   /** A day that a commit left with fewer rows may just have been expiring. */
-  private DaySet changed(TableFiles files, Commit commit) {
-    TableFiles.Difference difference = files.differenceOf(commit).orElseThrow();
+  private DaySet changed(FileListing files, Commit commit) {
+    FileListing.Difference difference = files.differenceOf(commit).orElseThrow();
     RowCountsByDay change =
         scan.difference(
             files.read(difference.removed()), files.read(difference.added()), tracked.terms());

@@ -44,7 +44,7 @@ final class PartitionDays {
     return sources
         .open(facts.source())
         .plain(PinnedTable.class)
-        .filter(table -> table.table().files().isPresent())
+        .filter(table -> table.table().listing().isPresent())
         .filter(
             table -> {
               List<String> used =
@@ -92,7 +92,7 @@ final class PartitionDays {
   }
 
   private Map<DataFile, LocalDate> placeFiles() {
-    List<DataFile> files = table.table().files().orElseThrow().list();
+    List<DataFile> files = table.table().listing().orElseThrow().list();
     Map<Map<String, String>, LocalDate> days = days(files);
     return files.stream()
         .collect(

@@ -34,7 +34,7 @@ final class PinnedTable implements PinnedInput {
    * Returns the files that the last few commits added, whose statistics the history still gives.
    */
   Stream<DataFile> recentFiles() {
-    return table.files().stream()
+    return table.listing().stream()
         .flatMap(
             files ->
                 table

@@ -57,7 +57,7 @@ public final class Scans extends ForwardingRelations {
                 .filter(
                     table ->
                         table.metadata().partitionColumns().isEmpty()
-                            && table.table().files().isPresent())
+                            && table.table().listing().isPresent())
                 .isPresent()
             || source
                 .plain(PinnedFiles.class)
@@ -121,7 +121,7 @@ public final class Scans extends ForwardingRelations {
         .open(source)
         .plain(PinnedTable.class)
         .map(PinnedTable::table)
-        .filter(table -> sources.session().settings().tuned() && table.files().isPresent());
+        .filter(table -> sources.session().settings().tuned() && table.listing().isPresent());
   }
 
   private Optional<DayFiles> dayFiles(Facts facts) {

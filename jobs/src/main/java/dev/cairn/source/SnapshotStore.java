@@ -118,9 +118,8 @@ public final class SnapshotStore {
         .orElseGet(folder.child(name)::hasRows);
   }
 
-  /** State in a table has no patches, since each look for one would be a query. */
   private Optional<SnapshotPatch> patch(String name) {
-    return folder.file().flatMap(unused -> find(SnapshotPatch.recordOf(name), SnapshotPatch.class));
+    return find(SnapshotPatch.recordOf(name), SnapshotPatch.class);
   }
 
   private Optional<Dataset<Row>> stored(String name) {
@@ -161,8 +160,7 @@ public final class SnapshotStore {
             .columns()
             .map(StructType::catalogString)
             .equals(Optional.of(found.present().schema().catalogString()));
-    if (folder.file().isEmpty()
-        || patch.changed() > 2 + seen.count() / 4
+    if (patch.changed() > 2 + seen.count() / 4
         || patch.base().equals(name)
         || before.isPresent() != earlier.isPresent()
         || !sameColumns) {
@@ -208,7 +206,7 @@ public final class SnapshotStore {
       return rows;
     }
     folder.child(name).write(rows);
-    folder.file().ifPresent(unused -> folder.child(SnapshotPatch.recordOf(name)).delete());
+    folder.child(SnapshotPatch.recordOf(name)).delete();
     return folder.child(name).rows().orElse(rows);
   }
 

@@ -236,7 +236,7 @@ public final class SourceInspector implements InputInspector {
                         && sources
                             .open(tracked.source())
                             .plain(PinnedTable.class)
-                            .filter(table -> table.table().files().isEmpty())
+                            .filter(table -> table.table().listing().isEmpty())
                             .isPresent())
             .toList();
     Parallel.ahead(named.stream().<Runnable>map(tracked -> () -> look.accept(tracked)).toList());

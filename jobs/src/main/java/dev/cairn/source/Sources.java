@@ -202,7 +202,7 @@ public final class Sources implements SourceRelations {
   public double bytesPerRow(Source source) {
     return DataFile.bytesPerRow(
         open(source).versionedParts().stream()
-            .flatMap(part -> part.table().files().stream())
+            .flatMap(part -> part.table().listing().stream())
             .flatMap(files -> files.list().stream())
             .toList());
   }

@@ -8,6 +8,7 @@ import dev.cairn.error.UserError;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.TableNames;
 import dev.cairn.platform.Lazy;
+import dev.cairn.platform.Memo;
 import dev.cairn.text.Json;
 import java.util.Collection;
 import java.util.Comparator;
@@ -87,13 +88,17 @@ public final class ChangeRecord {
    * apart.
    */
   public List<RecordedCommit> failed(ToLongFunction<TableName> position) {
+    Memo<String, Boolean> completed = new Memo<>();
     return lastCommits().values().stream()
         .filter(commit -> commit.isMissingAt(position.applyAsLong(commit.name())))
         .filter(
             commit ->
-                !nodeStorage
-                    .history()
-                    .completed(commit.run(), nodeStorage.owner().materialization()))
+                !completed.get(
+                    commit.run(),
+                    () ->
+                        nodeStorage
+                            .history()
+                            .completed(commit.run(), nodeStorage.owner().materialization())))
         .toList();
   }
 

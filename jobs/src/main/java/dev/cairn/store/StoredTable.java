@@ -101,7 +101,10 @@ public final class StoredTable {
    */
   public Dataset<Row> files() {
     if (table.files().isEmpty()) {
-      return unreadable.get().map(lost -> rows().where(lost.sound())).orElseGet(this::rows);
+      return unreadable
+          .get()
+          .map(lost -> rows().where(lost.sound()))
+          .orElseGet(() -> table.scan(file -> true));
     }
     TableFiles files = table.files().get();
     return damagedFiles().isEmpty()
@@ -152,7 +155,7 @@ public final class StoredTable {
         new Lazy<>(
             () ->
                 table
-                    .files()
+                    .listing()
                     .flatMap(files -> metadata().timeColumn(time).map(files::daysByFile))
                     .orElse(Map.of()));
     return file -> daysByFile.get().getOrDefault(file.path(), DaySet.ALL).overlaps(days);
@@ -244,7 +247,7 @@ public final class StoredTable {
   public Set<String> partitions() {
     Stream<String> values =
         table
-            .files()
+            .listing()
             .map(
                 listed ->
                     listed.list().stream().flatMap(file -> file.partition().values().stream()))

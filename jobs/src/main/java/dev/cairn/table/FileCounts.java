@@ -56,8 +56,8 @@ public final class FileCounts {
   }
 
   /** Lists each file as many times as it counts. */
-  public TableFiles.Difference difference() {
-    return new TableFiles.Difference(counted(-1), counted(1));
+  public FileListing.Difference difference() {
+    return new FileListing.Difference(counted(-1), counted(1));
   }
 
   private List<DataFile> counted(int sign) {

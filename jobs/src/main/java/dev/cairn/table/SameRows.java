@@ -32,7 +32,7 @@ public record SameRows(Optional<Version> version, List<String> ids) {
           .ifPresent(same -> ids.addAll(same.ids()));
       boolean keepsFiles =
           table
-              .files()
+              .listing()
               .filter(files -> files.addedBy(commit).isEmpty() && !files.removesFiles(commit))
               .isPresent();
       if ((commit.changesRows() && !keepsFiles) || table.changesColumns(commit)) {

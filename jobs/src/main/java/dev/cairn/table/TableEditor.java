@@ -3,6 +3,7 @@ package dev.cairn.table;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Dataset;
@@ -23,6 +24,13 @@ public interface TableEditor {
    */
   void replaceWhere(
       Dataset<Row> rows, String condition, Predicate<DataFile> candidate, Runnable beforeCommit);
+
+  /**
+   * Replaces the partitions that have some values in a column, unless any commit has come since the
+   * pinned version. The new rows have to be in those partitions. It returns false if it cannot tell
+   * that it has committed, so the caller needs another way that is safe to repeat.
+   */
+  boolean tryReplacePartitions(String column, Set<String> values, Optional<Dataset<Row>> rows);
 
   /** Replaces all rows, and reads none of the old files to do so. */
   void replaceRows(Dataset<Row> rows);

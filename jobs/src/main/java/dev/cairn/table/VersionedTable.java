@@ -1,6 +1,7 @@
 package dev.cairn.table;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -70,6 +71,19 @@ public interface VersionedTable {
    * Spark.
    */
   Optional<TableFiles> files();
+
+  /** Returns what its history says of its files, which may be known while its folder is shut. */
+  default Optional<FileListing> listing() {
+    return files().map(files -> files);
+  }
+
+  /**
+   * Returns the rows of a small table of texts without a Spark job, if that is possible. They lack
+   * the partition columns, and include all those whose {@code column} starts with {@code prefix}.
+   */
+  default Optional<List<Map<String, String>>> textRows(String column, String prefix) {
+    return Optional.empty();
+  }
 
   /** Returns the rows of the pinned version. */
   Dataset<Row> rows();

@@ -21,6 +21,8 @@ import org.apache.spark.sql.delta.DeltaLog;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ChangeRecordTest {
   private Lakehouse lake;
@@ -131,26 +133,31 @@ class ChangeRecordTest {
     assertThat(lake.refused(1, day.split(" "))).contains("no longer known for 2025-01-05");
   }
 
-  @Test
-  void aCommitThatWasMadeAndThenLostIsNotTakenForOneThatFailed() throws IOException {
+  @ParameterizedTest(name = "by a restore: {0}")
+  @ValueSource(booleans = {false, true})
+  void aCommitThatWasMadeAndThenLostIsNotTakenForOneThatFailed(boolean restore) throws IOException {
     Till.define(lake, "amount", "");
     String day =
         "query --metrics amount --group-by metric_time,shop --end-time 2025-01-05 --as-of ";
     String first = run();
     lake.sql("UPDATE @s.sales SET amount = 15 WHERE amount = 10");
     String lost = run();
-    try (Stream<Path> log = Files.list(lake.warehouse().resolve("cairn/daily/_delta_log"))) {
-      Files.delete(
-          log.filter(file -> file.toString().matches(".*/\\d+\\.json"))
-              .max(Path::compareTo)
-              .orElseThrow());
+    long newest = lake.sql("DESCRIBE HISTORY @cairn.daily LIMIT 1").first().getLong(0);
+    if (restore) {
+      lake.sql("RESTORE TABLE @cairn.daily TO VERSION AS OF " + (newest - 1));
+    } else {
+      Files.delete(lake.warehouse().resolve("cairn/daily/_delta_log/%020d.json".formatted(newest)));
+      DeltaLog.clearCache();
     }
-    DeltaLog.clearCache();
     assertThat(lake.refused(1, (day + lost).split(" "))).contains("no longer known");
     lake.sql("UPDATE @s.sales SET amount = 16 WHERE amount = 15");
     String last = run();
     assertThat(lake.refused(1, (day + lost).split(" "))).contains("no longer known");
-    assertThat(rows(lake, day + first)).isEqualTo("[[01-05,north,10]]");
+    if (restore) {
+      assertThat(lake.refused(1, (day + first).split(" "))).contains("no longer known");
+    } else {
+      assertThat(rows(lake, day + first)).isEqualTo("[[01-05,north,10]]");
+    }
     assertThat(rows(lake, day + last)).isEqualTo("[[01-05,north,16]]");
     assertThat(
             lake.rows(

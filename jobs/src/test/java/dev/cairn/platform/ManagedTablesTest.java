@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.Lakehouse;
+import dev.cairn.Reach;
 import dev.cairn.Shop;
 import dev.cairn.Till;
 import dev.cairn.catalog.Warehouse;
@@ -11,18 +12,23 @@ import dev.cairn.config.Settings;
 import dev.cairn.model.TableName;
 import dev.cairn.platform.storage.StatePath;
 import dev.cairn.store.Store;
+import dev.cairn.table.VersionedTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Tables whose files only Spark may touch, as those that Unity Catalog manages. */
 class ManagedTablesTest {
@@ -106,9 +112,11 @@ class ManagedTablesTest {
         .containsExactlyInAnyOrder("orders", "customers", "cairn_runs", "cairn_state");
   }
 
-  @Test
-  void oneOfTwoRivalsGetsALockInTheStateTable() {
-    Store store = Lakehouse.store(Settings.load(Optional.empty(), Map.of()), Optional.empty());
+  @ParameterizedTest
+  @EnumSource(names = {"CLIENT", "QUERIES"})
+  void oneOfTwoRivalsGetsALockInTheStateTable(Reach reach) {
+    Store store =
+        Lakehouse.store(Settings.load(Optional.empty(), reach.settings()), Optional.empty());
     try (Warehouse warehouse = store.warehouse()) {
       StatePath lock = store.stateRoot(new TableName(List.of("managed", "sales"))).child("lock");
       for (String number : List.of("1", "2")) {
@@ -133,6 +141,33 @@ class ManagedTablesTest {
       assertThat(lake.materialize()).containsExactly("02-01..02-05 missing");
     } finally {
       SparkSession.setActiveSession(Lakehouse.spark());
+    }
+  }
+
+  @Test
+  void partitionsAreNotReplacedOverACommitThatCameSince() {
+    lake.sql(
+        "CREATE TABLE managed.texts USING delta PARTITIONED BY (id) AS SELECT 'a' AS id, 'first' AS text");
+    try (Warehouse warehouse =
+        Lakehouse.store(Settings.load(Optional.empty(), Map.of()), Optional.empty()).warehouse()) {
+      VersionedTable seen =
+          warehouse
+              .catalog()
+              .find(new TableName(List.of("managed", "texts")))
+              .orElseThrow()
+              .table()
+              .orElseThrow();
+      assertThat(seen.textRows("text", "fir")).contains(List.of(Map.of("text", "first")));
+      assertThat(seen.textRows("text", "last")).contains(List.of());
+      Optional<Dataset<Row>> mine =
+          Optional.of(warehouse.session().sql("SELECT 'b' AS id, 'mine' AS text"));
+      lake.sql("INSERT INTO managed.texts VALUES ('b', 'rival')");
+
+      assertThat(seen.edit().tryReplacePartitions("id", Set.of("b"), mine)).isFalse();
+      assertThat(lake.rows("SELECT * FROM managed.texts"))
+          .containsExactly("[a,first]", "[b,rival]");
+      assertThat(seen.reopen().edit().tryReplacePartitions("id", Set.of("b"), mine)).isTrue();
+      assertThat(lake.rows("SELECT * FROM managed.texts")).containsExactly("[a,first]", "[b,mine]");
     }
   }
 }

@@ -68,7 +68,8 @@ enum Feature {
     for (Feature feature : values()) {
       // Two thirds of Iceberg's histories merge on read.
       int percent = feature == DELETION_VECTORS && chosen.contains(ICEBERG) ? 66 : feature.percent;
-      if (dice.chance(percent) && feature.goesWith(chosen)) {
+      boolean wanted = dice.chance(percent) || feature.name().equals(System.getProperty("with"));
+      if (wanted && feature.goesWith(chosen)) {
         chosen.add(feature);
       }
     }

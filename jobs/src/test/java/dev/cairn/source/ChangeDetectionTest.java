@@ -3,6 +3,7 @@ package dev.cairn.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cairn.Reach;
 import dev.cairn.model.Origin;
 import dev.cairn.plan.TrackedInput;
 import dev.cairn.resolve.Facts;
@@ -22,6 +23,7 @@ import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ChangeDetectionTest extends Watched {
@@ -70,9 +72,10 @@ class ChangeDetectionTest extends Watched {
     assertThat(lake.withoutFilesOf("raw.events", this::written)).isEqualTo("unknown");
   }
 
-  @Test
-  void byNameOnlyTheFilesNearAChangeAreRead() throws IOException {
-    settings = Map.of("cairn.by-name", "true");
+  @ParameterizedTest
+  @EnumSource(names = {"CLIENT", "QUERIES"})
+  void byNameOnlyTheFilesNearAChangeAreRead(Reach reach) throws IOException {
+    settings = reach.settings();
     lake.sql(
         "CREATE TABLE @raw.events USING delta TBLPROPERTIES (delta.columnMapping.mode = 'name') AS "
             + ROWS.replace("1, 1)", "1, 10)"));
@@ -101,7 +104,8 @@ class ChangeDetectionTest extends Watched {
             after(
                 "ALTER TABLE @raw.events DROP COLUMN shop",
                 "ALTER TABLE @raw.events ADD COLUMN shop BIGINT"))
-        .isEqualTo("01-01..01-10,01-12 source_changed");
+        .isEqualTo(
+            reach == Reach.CLIENT ? "all source_changed" : "01-01..01-10,01-12 source_changed");
   }
 
   @Test

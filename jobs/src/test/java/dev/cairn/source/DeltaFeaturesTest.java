@@ -3,12 +3,12 @@ package dev.cairn.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cairn.Reach;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class DeltaFeaturesTest extends Watched {
   private static final String FEED = "TBLPROPERTIES (delta.enableChangeDataFeed = true)";
@@ -21,9 +21,9 @@ class DeltaFeaturesTest extends Watched {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void anInsertOutlastsAnOptimizeThatIsUndone(boolean byName) {
-    settings = Map.of("cairn.by-name", String.valueOf(byName));
+  @EnumSource
+  void anInsertOutlastsAnOptimizeThatIsUndone(Reach reach) {
+    settings = reach.settings();
     create(FEED);
     watchFacts(table("raw.events"));
 
@@ -33,9 +33,9 @@ class DeltaFeaturesTest extends Watched {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void theFeedIsNotTrustedWithAWriteThatClaimsToChangeNothing(boolean byName) {
-    settings = Map.of("cairn.by-name", String.valueOf(byName));
+  @EnumSource
+  void theFeedIsNotTrustedWithAWriteThatClaimsToChangeNothing(Reach reach) {
+    settings = reach.settings();
     create(FEED);
     watchFacts(table("raw.events"));
     lake.sql("SELECT DATE '2025-01-01' AS day, 2S AS shop")
@@ -49,9 +49,9 @@ class DeltaFeaturesTest extends Watched {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aSourceThatComesToNeedAnUnknownFeatureIsNoLongerFresh(boolean byName) throws IOException {
-    settings = Map.of("cairn.by-name", String.valueOf(byName));
+  @EnumSource
+  void aSourceThatComesToNeedAnUnknownFeatureIsNoLongerFresh(Reach reach) throws IOException {
+    settings = reach.settings();
     create("");
     watchFacts(table("raw.events"));
     Files.writeString(
@@ -63,8 +63,10 @@ class DeltaFeaturesTest extends Watched {
     assertThatThrownBy(this::changes).hasMessageContaining("rowHiding");
   }
 
-  @Test
-  void aWidenedTypeChangesEveryDayAndLaterChangesAreExactAgain() {
+  @ParameterizedTest
+  @EnumSource(names = {"FOLDER", "CLIENT"})
+  void aWidenedTypeChangesEveryDayAndLaterChangesAreExactAgain(Reach reach) {
+    settings = reach.settings();
     create("TBLPROPERTIES (delta.enableTypeWidening = true)");
     watchFacts(table("raw.events"));
 
@@ -73,8 +75,10 @@ class DeltaFeaturesTest extends Watched {
     assertThat(after("UPDATE @raw.events SET shop = 100000")).isEqualTo("01-01 source_changed");
   }
 
-  @Test
-  void aShallowCloneIsFollowedToTheFilesOfItsOrigin() {
+  @ParameterizedTest
+  @EnumSource(names = {"FOLDER", "CLIENT"})
+  void aShallowCloneIsFollowedToTheFilesOfItsOrigin(Reach reach) {
+    settings = reach.settings();
     create("");
     String clone = "CREATE OR REPLACE TABLE @raw.copy SHALLOW CLONE @raw.events";
     lake.sql(clone);
@@ -82,5 +86,24 @@ class DeltaFeaturesTest extends Watched {
 
     assertThat(after(INSERT, "DELETE FROM @raw.copy", clone)).isEqualTo("01-02 source_changed");
     assertThat(after("DELETE FROM @raw.copy WHERE shop = 1")).isEqualTo("01-01 source_changed");
+  }
+
+  @Test
+  void theClientReadsDeletedRowsMappedColumnsAndPartitionsWithoutAValue() {
+    settings = Reach.CLIENT.settings();
+    create(
+        "PARTITIONED BY (shop) TBLPROPERTIES (delta.enableDeletionVectors = true, delta.columnMapping.mode = 'id')");
+    lake.sql(
+        "INSERT INTO @raw.events SELECT date_add(DATE '2025-01-02', int(id)), NULL FROM range(0, 4, 1, 1)");
+    watchFacts(table("raw.events"));
+
+    assertThat(after("DELETE FROM @raw.events WHERE day = '2025-01-03'"))
+        .isEqualTo("01-03 source_changed");
+    lake.sql("ALTER TABLE @raw.events SET TBLPROPERTIES (delta.checkpointInterval = 1)");
+    assertThat(after("UPDATE @raw.events SET shop = 4 WHERE day = '2025-01-05'"))
+        .isEqualTo("01-05 source_changed");
+    assertThat(after("DELETE FROM @raw.events WHERE day = '2025-01-02'"))
+        .isEqualTo("01-02 source_changed");
+    assertThat(seen.orElseThrow().days().format()).isEqualTo("2025-01-01,2025-01-04..2025-01-05");
   }
 }

@@ -2,6 +2,7 @@ package dev.cairn.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cairn.Reach;
 import dev.cairn.model.Origin;
 import dev.cairn.plan.InputCheckpoint;
 import dev.cairn.plan.TrackedInput;
@@ -12,7 +13,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class SchemaChangesTest extends Watched {
   private static final String ALL = "all source_changed";
@@ -71,10 +72,10 @@ class SchemaChangesTest extends Watched {
     assertThat(after("ALTER TABLE @raw.web ADD COLUMN note STRING")).isEqualTo(ALL);
   }
 
-  @ParameterizedTest(name = "by name: {0}")
-  @ValueSource(booleans = {false, true})
-  void aViewFollowsAMovedColumnAndIgnoresOneThatItDoesNotRead(boolean byName) {
-    lake.always("--set", "cairn.by-name=" + byName);
+  @ParameterizedTest
+  @EnumSource
+  void aViewFollowsAMovedColumnAndIgnoresOneThatItDoesNotRead(Reach reach) {
+    reach.applyTo(lake);
     lake.write(
         "both.sql",
         """

@@ -34,6 +34,9 @@ import org.apache.hadoop.fs.Path;
 
 /** Small files on any Hadoop file system. Failures are unchecked. */
 public final class Storage {
+  /** Gives {@code cairn.single-writer} to a LogStore, which sees only Hadoop's settings. */
+  public static final String SINGLE_WRITER_KEY = "spark.cairn.single-writer";
+
   private static final int FEW_FOLDERS = 4;
 
   private final Lazy<Configuration> hadoop;
@@ -66,6 +69,11 @@ public final class Storage {
     this.hadoop = new Lazy<>(hadoop);
     this.bare = bare;
     this.storeFor = storeFor;
+  }
+
+  /** Returns the same file systems under other settings, such as one table's credentials. */
+  public Storage with(Supplier<Configuration> other) {
+    return new Storage(other, bare, storeFor);
   }
 
   /** Returns whether a qualified path is on S3. */

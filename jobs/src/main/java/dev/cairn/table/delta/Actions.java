@@ -66,6 +66,11 @@ final class Actions {
     return files.stream().filter(FileAction::adds).map(FileAction::file).toList();
   }
 
+  /** Returns the time that it states, in a table with in-commit timestamps. */
+  long inCommitTimestamp() {
+    return info.path("inCommitTimestamp").asLong();
+  }
+
   Optional<Protocol> protocol() {
     return protocol;
   }

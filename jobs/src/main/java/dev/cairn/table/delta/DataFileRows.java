@@ -65,11 +65,6 @@ final class DataFileRows {
     this.mapped = MetadataActions.mapsColumns(metadata.properties());
   }
 
-  /** Returns false for a table whose columns are found in its files by their ids. */
-  static boolean canRead(FileLog log) {
-    return !"id".equalsIgnoreCase(MetadataActions.mappingMode(log.metadata().properties()));
-  }
-
   Dataset<Row> read(List<DataFile> files) {
     return read(files, file -> RowSelection.without(deletedRows(file)));
   }

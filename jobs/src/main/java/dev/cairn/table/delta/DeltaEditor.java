@@ -1,8 +1,8 @@
 package dev.cairn.table.delta;
 
+import static dev.cairn.text.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
-import dev.cairn.platform.Capabilities;
 import dev.cairn.platform.Fallback;
 import dev.cairn.platform.Session;
 import dev.cairn.table.CommitTag;
@@ -15,11 +15,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -62,6 +64,37 @@ final class DeltaEditor implements TableEditor {
                     .mode("overwrite")
                     .option("replaceWhere", condition)
                     .option("mergeSchema", true)));
+  }
+
+  @Override
+  public boolean tryReplacePartitions(
+      String column, Set<String> values, Optional<Dataset<Row>> rows) {
+    String condition =
+        values.stream().map(Sql::literal).collect(joining(", ", quote(column) + " IN (", ")"));
+    SparkSession spark = rows.isPresent() ? rows.get().sparkSession() : session.spark();
+    Function<FileAccess, Optional<Transaction>> start =
+        access ->
+            Transaction.removing(
+                spark,
+                access,
+                access.log().files(access.log().latest()).stream()
+                    .filter(file -> values.contains(file.partition().getOrDefault(column, "")))
+                    .toList());
+    return transact(
+            access ->
+                session.whileActive(
+                    () ->
+                        start
+                            .apply(access)
+                            .map(
+                                transaction -> {
+                                  transaction.readWholeTable();
+                                  transaction
+                                      .prepare(rows, Optional.of(condition), Optional.empty())
+                                      .run();
+                                  return true;
+                                })))
+        .isPresent();
   }
 
   @Override
@@ -180,20 +213,17 @@ final class DeltaEditor implements TableEditor {
   /** Returns the commit of a {@link FileReplacement}, if one could be prepared. */
   private Optional<Runnable> direct(
       Dataset<Row> rows, Optional<String> condition, Predicate<DataFile> candidate) {
-    Capabilities capabilities = session.capabilities();
-    boolean allowed =
-        session.settings().tuned()
-            && capabilities.sparkInternals()
-            && !capabilities.managedCommits();
-    return log.files()
-        .filter(files -> allowed)
-        .flatMap(
-            files ->
-                tag.flatMap(
-                    own ->
-                        Fallback.attemptOptional(
-                            () ->
-                                new FileReplacement(session, files, own)
-                                    .prepare(rows, condition, candidate))));
+    return tag.flatMap(
+        own ->
+            transact(
+                access ->
+                    new FileReplacement(session, access, own).prepare(rows, condition, candidate)));
+  }
+
+  /** Tries a write that needs a {@link Transaction}. */
+  private <T> Optional<T> transact(Function<FileAccess, Optional<T>> write) {
+    return ClientAccess.isAllowed(session)
+        ? log.access(session).flatMap(access -> Fallback.attemptOptional(() -> write.apply(access)))
+        : Optional.empty();
   }
 }

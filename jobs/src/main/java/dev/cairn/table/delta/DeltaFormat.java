@@ -33,7 +33,7 @@ public final class DeltaFormat implements WritableFormat {
   private final Session session;
   private final Memo<URI, Boolean> exclusive = new Memo<>();
   private final NamedLog.Descriptions descriptions =
-      new NamedLog.Descriptions(new Memo<>(), new Memo<>(), new Memo<>());
+      new NamedLog.Descriptions(new Memo<>(), new Memo<>(), new Memo<>(), new Memo<>());
 
   public DeltaFormat(Session session) {
     this.session = session;

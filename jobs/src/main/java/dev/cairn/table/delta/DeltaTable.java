@@ -2,11 +2,13 @@ package dev.cairn.table.delta;
 
 import static dev.cairn.text.Sql.quote;
 
+import dev.cairn.platform.Fallback;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.Session;
 import dev.cairn.table.Commit;
 import dev.cairn.table.CommitTag;
 import dev.cairn.table.DataFile;
+import dev.cairn.table.FileListing;
 import dev.cairn.table.SameRows;
 import dev.cairn.table.TableChange;
 import dev.cairn.table.TableEditor;
@@ -16,6 +18,7 @@ import dev.cairn.table.Version;
 import dev.cairn.table.VersionedTable;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -97,9 +100,9 @@ final class DeltaTable implements VersionedTable {
 
   @Override
   public TableChange changeSince(Version version) {
-    return log instanceof FileLog files
-        ? new LoggedChange(session, this, files, version.number())
-        : new NamedChange(this, (NamedLog) log, version.number());
+    return log.access(session)
+        .<TableChange>map(access -> new LoggedChange(this, access, version.number()))
+        .orElseGet(() -> new NamedChange(this, (NamedLog) log, version.number()));
   }
 
   @Override
@@ -109,7 +112,7 @@ final class DeltaTable implements VersionedTable {
 
   @Override
   public Optional<TableMetadata> metadataAt(Version version) {
-    return log.files().map(files -> files.metadata(version.number()));
+    return log.access(session).map(access -> access.log().metadata(version.number()));
   }
 
   @Override
@@ -128,6 +131,18 @@ final class DeltaTable implements VersionedTable {
   }
 
   @Override
+  public Optional<FileListing> listing() {
+    return log.access(session).map(DeltaListing::new);
+  }
+
+  @Override
+  public Optional<List<Map<String, String>>> textRows(String column, String prefix) {
+    return log.access(session)
+        .flatMap(
+            access -> Fallback.attemptOptional(() -> TextRows.of(access.log(), column, prefix)));
+  }
+
+  @Override
   public Dataset<Row> rows() {
     return at(log.latest());
   }
@@ -142,17 +157,15 @@ final class DeltaTable implements VersionedTable {
    * grants.
    */
   Optional<Dataset<Row>> scanAt(long version, Predicate<DataFile> wanted) {
-    return log.files()
-        .filter(files -> !readsByName)
+    return log.access(session)
+        .filter(access -> !readsByName)
         .flatMap(
-            files ->
-                DirectScan.of(
-                    session, files, files.files(version).stream().filter(wanted).toList()));
+            access -> access.scan(access.log().files(version).stream().filter(wanted).toList()));
   }
 
   @Override
   public VersionedTable withGrants() {
-    return new DeltaTable(session, log, sql, /* readsByName= */ !sql.equals(log.sql()));
+    return new DeltaTable(session, log, sql, /* readsByName= */ !sql.startsWith(NamedLog.BY_PATH));
   }
 
   @Override

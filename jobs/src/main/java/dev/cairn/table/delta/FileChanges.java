@@ -2,8 +2,8 @@ package dev.cairn.table.delta;
 
 import dev.cairn.table.DataFile;
 import dev.cairn.table.FileCounts;
+import dev.cairn.table.FileListing;
 import dev.cairn.table.TableChange;
-import dev.cairn.table.TableFiles;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -54,7 +54,7 @@ record FileChanges(List<DataFile> removed, List<DataFile> added, boolean asDecla
       }
     }
     FileCounts whole = noFiles().add(before, -1).add(live.list(), 1);
-    TableFiles.Difference least =
+    FileListing.Difference least =
         (apart.hasEachOnce() && apart.bytes() < whole.bytes() ? apart : whole).difference();
     return Optional.of(new FileChanges(least.removed(), least.added(), asDeclared));
   }

@@ -74,6 +74,15 @@ final class FileLog implements TableLog {
     return table;
   }
 
+  Storage storage() {
+    return storage;
+  }
+
+  /** Returns when a commit's file was written, in milliseconds since 1970. */
+  long modified(long version) {
+    return listing.listed(version).modified();
+  }
+
   /** Returns the folder of the log itself. */
   public Path folder() {
     return new Path(table, FOLDER);
@@ -139,7 +148,7 @@ final class FileLog implements TableLog {
           return version
               + "-"
               + (Json.objectIn(first).filter(FileLog::isUnique).isPresent()
-                  ? Hashes.of(first, String.valueOf(listing.size(version)))
+                  ? Hashes.of(first, String.valueOf(listing.listed(version).size()))
                   : Hashes.of(metadata().id(), listing.text(version)));
         });
   }

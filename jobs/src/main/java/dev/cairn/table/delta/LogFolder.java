@@ -168,9 +168,9 @@ final class LogFolder {
     return file(version, "json");
   }
 
-  long size(long version) {
+  ListedFile listed(long version) {
     reach(version);
-    return Optional.ofNullable(commits.get(version)).orElseThrow(() -> missing(version)).size();
+    return Optional.ofNullable(commits.get(version)).orElseThrow(() -> missing(version));
   }
 
   String text(long version) {

@@ -1,6 +1,7 @@
 package dev.cairn.table.delta;
 
 import dev.cairn.platform.storage.Storage;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -48,5 +49,12 @@ final class LogStores {
   static Optional<String> configured(Path path, Configuration hadoop) {
     return Optional.ofNullable(
         hadoop.get(PREFIX + Storage.scheme(path) + ".impl", hadoop.get(PREFIX + "class")));
+  }
+
+  /** Makes one configuration name the stores that another does. */
+  static void copy(Configuration from, Configuration to) {
+    Map<String, String> stores = new HashMap<>();
+    from.getPropsWithPrefix(PREFIX).forEach((key, value) -> stores.put(PREFIX + key, value));
+    choose(stores, to);
   }
 }

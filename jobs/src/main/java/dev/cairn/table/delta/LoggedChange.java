@@ -1,7 +1,6 @@
 package dev.cairn.table.delta;
 
 import dev.cairn.platform.Lazy;
-import dev.cairn.platform.Session;
 import dev.cairn.table.DataFile;
 import dev.cairn.table.TableChange;
 import dev.cairn.table.TableMetadata;
@@ -20,16 +19,16 @@ import org.apache.spark.sql.types.StructType;
 
 /** A change whose files the log names. */
 final class LoggedChange implements TableChange {
-  private final Session session;
   private final DeltaTable table;
+  private final FileAccess access;
   private final FileLog log;
   private final long from;
   private final Lazy<Optional<FileChanges>> files;
 
-  LoggedChange(Session session, DeltaTable table, FileLog log, long from) {
-    this.session = session;
+  LoggedChange(DeltaTable table, FileAccess access, long from) {
     this.table = table;
-    this.log = log;
+    this.access = access;
+    this.log = access.log();
     this.from = from;
     this.files = new Lazy<>(() -> FileChanges.between(log, from, log.latest()));
   }
@@ -88,8 +87,8 @@ final class LoggedChange implements TableChange {
     List<Supplier<Sides>> ways = new ArrayList<>();
     FileChanges changed = files.get().orElseThrow();
     feed().ifPresent(feed -> ways.add(feed::sides));
-    if (DataFileRows.canRead(log)) {
-      ways.add(() -> new DataFileRows(session, log).difference(changed.removed(), changed.added()));
+    if (access.canRead()) {
+      ways.add(() -> access.difference(changed));
     }
     return ways;
   }
@@ -102,7 +101,7 @@ final class LoggedChange implements TableChange {
               .map(this::sizeInFeed)
               .reduce(Size.NONE, Size::plus));
     }
-    return files.get().filter(changed -> DataFileRows.canRead(log)).map(FileChanges::size);
+    return files.get().filter(changed -> access.canRead()).map(access::size);
   }
 
   /** A commit has files of changes only where its data files do not show them. */

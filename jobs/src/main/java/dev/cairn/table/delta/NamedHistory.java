@@ -43,6 +43,15 @@ final class NamedHistory {
     this.latest = version.orElseGet(entries::lastKey);
   }
 
+  /** Returns the oldest version on the first page that has a version. */
+  static long startOfPage(long latest, long version) {
+    long size = FIRST_PAGE;
+    while (latest - size >= version) {
+      size *= PAGE_GROWTH;
+    }
+    return Math.max(0, latest - size + 1);
+  }
+
   long latest() {
     return latest;
   }

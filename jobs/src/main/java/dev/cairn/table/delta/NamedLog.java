@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -23,11 +22,12 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /**
- * A Delta table as Spark describes it, for where its files are out of reach. Each question costs a
- * query, and a commit shows its operation but not its files.
+ * A Delta table that Spark finds by its name, for where its folder is out of reach. Its log is read
+ * through {@link ClientAccess} where that works. Elsewhere each question costs a query, and a
+ * commit shows its operation but not its files.
  */
 final class NamedLog implements TableLog {
-  private static final String BY_PATH = "delta.";
+  static final String BY_PATH = "delta.";
 
   private static final Pattern ON_ROWS =
       Pattern.compile(
@@ -44,12 +44,17 @@ final class NamedLog implements TableLog {
   private final String sql;
   private final Lazy<Optional<ResolvedTable>> resolved;
   private final Lazy<NamedHistory> history = new Lazy<>(this::findHistory);
+  private final Lazy<Optional<Replay>> replay = new Lazy<>(this::findReplay);
+
+  /** The log as the client of Delta can read it. */
+  record Replay(FileAccess access, CommitTimes times) {}
 
   /**
    * What Spark has told of each table and version. A run opens a table several times, and asks
    * once.
    */
   record Descriptions(
+      Memo<List<Object>, Optional<Replay>> replays,
       Memo<List<Object>, NamedHistory> histories,
       Memo<List<String>, JsonNode> details,
       Memo<List<String>, String> schemas) {}
@@ -63,12 +68,14 @@ final class NamedLog implements TableLog {
 
   @Override
   public long latest() {
-    return history.get().latest();
+    return replayed().map(FileLog::latest).orElseGet(() -> history.get().latest());
   }
 
   @Override
   public long oldestFrom(long version) {
-    return history.get().oldestFrom(version);
+    return replayed()
+        .map(log -> log.oldestFrom(version))
+        .orElseGet(() -> history.get().oldestFrom(version));
   }
 
   @Override
@@ -83,16 +90,31 @@ final class NamedLog implements TableLog {
   }
 
   private String identity(long version) {
-    return version + "-" + Hashes.of(entry(version).time(), commit(version).operation());
+    String time =
+        replay
+            .get()
+            .map(found -> String.valueOf(found.times().of(version)))
+            .orElseGet(() -> entry(version).time());
+    return version + "-" + Hashes.of(time, commit(version).operation());
   }
 
   @Override
   public LogEntry commit(long version) {
-    return entry(version).commit();
+    return replayed().map(log -> log.commit(version)).orElseGet(() -> entry(version).commit());
+  }
+
+  @Override
+  public List<LogEntry> commits(long after, long last) {
+    return replayed()
+        .map(log -> log.commits(after, last))
+        .orElseGet(() -> TableLog.super.commits(after, last));
   }
 
   @Override
   public boolean changesColumns(long version) {
+    if (replayed().isPresent()) {
+      return replayed().get().changesColumns(version);
+    }
     if (!commit(version).operation().contains("COLUMN")) {
       return commit(version).changesRows();
     }
@@ -119,9 +141,7 @@ final class NamedLog implements TableLog {
   }
 
   private Set<String> features() {
-    Set<String> features = new TreeSet<>();
-    outline().path("tableFeatures").forEach(feature -> features.add(feature.asText()));
-    return features;
+    return ResolvedTable.featuresIn(outline());
   }
 
   private static boolean keepsRowsInFiles(String feature) {
@@ -132,8 +152,14 @@ final class NamedLog implements TableLog {
   /** Delta describes only the present, so all but the columns may be of a later version. */
   @Override
   public TableMetadata metadata() {
-    return MetadataActions.of(
-        outline(), schema(latest()), FileActions.strings(outline().path("properties")));
+    return replayed()
+        .map(FileLog::metadata)
+        .orElseGet(
+            () ->
+                MetadataActions.of(
+                    outline(),
+                    schema(latest()),
+                    FileActions.strings(outline().path("properties"))));
   }
 
   public List<TableMetadata.Column> columns(long version) {
@@ -142,19 +168,23 @@ final class NamedLog implements TableLog {
 
   @Override
   public long bytes() {
-    return resolved
-        .get()
-        .flatMap(table -> table.total("sizeInBytes"))
+    return replayed()
+        .map(FileLog::bytes)
+        .or(() -> resolved.get().flatMap(table -> table.total("sizeInBytes")))
         .orElseGet(() -> detail().path("sizeInBytes").asLong());
   }
 
   @Override
   public int fileCount() {
-    return resolved
-        .get()
-        .flatMap(table -> table.total("numOfFiles"))
-        .map(Long::intValue)
+    return replayed()
+        .map(FileLog::fileCount)
+        .or(() -> resolved.get().flatMap(table -> table.total("numOfFiles")).map(Long::intValue))
         .orElseGet(() -> detail().path("numFiles").asInt());
+  }
+
+  @Override
+  public Optional<FileAccess> access(Session unused) {
+    return replay.get().map(Replay::access);
   }
 
   @Override
@@ -187,6 +217,29 @@ final class NamedLog implements TableLog {
     return history.get().entry(version);
   }
 
+  private Optional<FileLog> replayed() {
+    return replay.get().map(found -> found.access().log());
+  }
+
+  private Optional<Replay> findReplay() {
+    return resolved
+        .get()
+        .filter(table -> table.bare() && ClientAccess.isAllowed(session))
+        .flatMap(
+            table ->
+                descriptions
+                    .replays()
+                    .get(
+                        key(table),
+                        () ->
+                            ClientAccess.of(session, table)
+                                .map(access -> new Replay(access, new CommitTimes(access.log())))));
+  }
+
+  private List<Object> key(ResolvedTable table) {
+    return List.of(sql, table.id(), table.version());
+  }
+
   private NamedHistory findHistory() {
     return resolved
         .get()
@@ -195,7 +248,7 @@ final class NamedLog implements TableLog {
                 descriptions
                     .histories()
                     .get(
-                        List.of(sql, table.detail().path("id").asText(), table.version()),
+                        key(table),
                         () -> new NamedHistory(session, sql, OptionalLong.of(table.version()))))
         .orElseGet(() -> new NamedHistory(session, sql, OptionalLong.empty()));
   }

@@ -9,16 +9,21 @@ import dev.cairn.platform.Fallback;
 import dev.cairn.platform.Session;
 import dev.cairn.text.Json;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
 
 /**
  * What Spark learns of a table when it looks its name up. That takes no job, where DESCRIBE HISTORY
  * and DESCRIBE DETAIL take several.
  *
  * @param detail those keys of DESCRIBE DETAIL that need no list of files
+ * @param bare whether the name stands for the table as it is stored, with no filter, mask or
+ *     padding over it
  */
-record ResolvedTable(long version, JsonNode detail, String schema, Object snapshot) {
+record ResolvedTable(long version, JsonNode detail, String schema, Object snapshot, boolean bare) {
   /** Returns nothing if this Spark does not show it. */
   static Optional<ResolvedTable> of(Session session, String sql) {
     if (!session.capabilities().sparkInternals()) {
@@ -51,12 +56,37 @@ record ResolvedTable(long version, JsonNode detail, String schema, Object snapsh
             Object.class)
         .forEach(feature -> features.add((String) Trees.call(feature, "name")));
     return new ResolvedTable(
-        (Long) Trees.call(snapshot, "version"), detail, rows.schema().json(), snapshot);
+        (Long) Trees.call(snapshot, "version"),
+        detail,
+        rows.schema().json(),
+        snapshot,
+        isBare(Plans.of(rows)));
   }
 
   /** Returns {@code sizeInBytes} or {@code numOfFiles}, if the version's checksum has it. */
   Optional<Long> total(String name) {
     return Fallback.attemptOptional(
         () -> Trees.list(Trees.call(snapshot, name + "IfKnown"), Long.class).stream().findFirst());
+  }
+
+  String id() {
+    return detail.path("id").asText();
+  }
+
+  Set<String> features() {
+    return featuresIn(detail);
+  }
+
+  /** Returns the table features that a table's details list. */
+  static Set<String> featuresIn(JsonNode detail) {
+    Set<String> features = new TreeSet<>();
+    detail.path("tableFeatures").forEach(feature -> features.add(feature.asText()));
+    return features;
+  }
+
+  private static boolean isBare(TreeNode<?> plan) {
+    return plan.nodeName().equals("LogicalRelation")
+        || (plan.nodeName().equals("SubqueryAlias")
+            && Trees.children(plan).stream().allMatch(ResolvedTable::isBare));
   }
 }

@@ -1,6 +1,7 @@
 package dev.cairn.table.delta;
 
 import dev.cairn.platform.Failures;
+import dev.cairn.platform.storage.Storage;
 import io.delta.storage.S3SingleDriverLogStore;
 import java.io.IOException;
 import java.io.InputStream;
@@ -74,7 +75,11 @@ public class S3LogStore extends S3SingleDriverLogStore {
       lines.forEachRemaining(all::add);
       String text = all.stream().map(line -> line + "\n").collect(Collectors.joining());
       if (!create(files, path, text.getBytes(StandardCharsets.UTF_8))) {
-        // A run writes to such a store only if it is said to be the single writer.
+        if (!hadoop.getBoolean(Storage.SINGLE_WRITER_KEY, false)) {
+          throw new IOException(
+              "The store rejects the conditional write of %s, so a rival could write over it. If only one job at a time writes here, set cairn.single-writer=true."
+                  .formatted(path));
+        }
         super.write(path, all.iterator(), false, hadoop);
       }
     }

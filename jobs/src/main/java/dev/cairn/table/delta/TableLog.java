@@ -1,5 +1,6 @@
 package dev.cairn.table.delta;
 
+import dev.cairn.platform.Session;
 import dev.cairn.table.TableMetadata;
 import java.util.List;
 import java.util.Optional;
@@ -47,6 +48,11 @@ sealed interface TableLog permits FileLog, NamedLog {
   /** Returns the log's own files, which tell more than Spark does, if they can be read. */
   default Optional<FileLog> files() {
     return this instanceof FileLog files ? Optional.of(files) : Optional.empty();
+  }
+
+  /** Returns a way to the files that the log lists, in its folder or through Delta's client. */
+  default Optional<FileAccess> access(Session session) {
+    return files().map(log -> new FolderAccess(session, log));
   }
 
   /** Returns the log as it is now. */

@@ -3,8 +3,8 @@ package dev.cairn.table.iceberg;
 import dev.cairn.platform.Lazy;
 import dev.cairn.table.DataFile;
 import dev.cairn.table.FileCounts;
+import dev.cairn.table.FileListing;
 import dev.cairn.table.TableChange;
-import dev.cairn.table.TableFiles;
 import dev.cairn.table.TableMetadata;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
@@ -46,7 +46,7 @@ final class IcebergChange implements TableChange {
    */
   private record Changed(
       List<DataFile> removed, List<DataFile> added, List<DataFile> earlier, List<DataFile> later) {
-    static Changed of(TableFiles.Difference difference) {
+    static Changed of(FileListing.Difference difference) {
       Map<String, List<DataFile>> went = byPath(difference.removed());
       Map<String, List<DataFile>> came = byPath(difference.added());
       Changed sorted =
@@ -180,13 +180,13 @@ final class IcebergChange implements TableChange {
    * A compaction keeps every row, so the differences on either side of it add up to the same rows
    * as that of the two ends. They are taken where they are less to read.
    */
-  private TableFiles.Difference difference() {
+  private FileListing.Difference difference() {
     long to = files.history().snapshotOf(files.history().latest());
     Optional<List<Snapshot>> path = files.history().pathFrom(from);
     if (path.isPresent()
         && path.get().stream()
             .allMatch(one -> IcebergHistory.appends(one) || IcebergHistory.compacts(one))) {
-      return new TableFiles.Difference(
+      return new FileListing.Difference(
           List.of(),
           path.get().stream()
               .filter(IcebergHistory::appends)

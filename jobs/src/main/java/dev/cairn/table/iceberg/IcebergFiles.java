@@ -3,7 +3,6 @@ package dev.cairn.table.iceberg;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.cairn.audit.Difference;
 import dev.cairn.platform.Memo;
 import dev.cairn.table.Commit;
 import dev.cairn.table.DataFile;

@@ -5,6 +5,7 @@ import static dev.cairn.text.Sql.quote;
 import dev.cairn.catalyst.Trees;
 import dev.cairn.platform.GivenTable;
 import dev.cairn.platform.HostEnvironment;
+import dev.cairn.platform.Lazy;
 import dev.cairn.platform.Session;
 import java.util.List;
 import java.util.Map;
@@ -35,10 +36,16 @@ final class IcebergRows {
 
   private final Session session;
   private final Table table;
+  private final Lazy<Boolean> hasNestedStructs;
 
   IcebergRows(Session session, Table table) {
     this.session = session;
     this.table = table;
+    this.hasNestedStructs =
+        new Lazy<>(
+            () ->
+                TypeUtil.indexById(table.schema().asStruct()).values().stream()
+                    .anyMatch(field -> holdsStructs(field.type())));
   }
 
   static void prepare(Session session) {
@@ -50,11 +57,10 @@ final class IcebergRows {
     conf.set("spark.sql.iceberg.executor-cache.delete-files.enabled", "false");
   }
 
-  private void prepare() {
+  private void prepareToRead() {
     prepare(session);
     // Asked only for fields that a file lacks, its reader loses the elements that hold them.
-    if (TypeUtil.indexById(table.schema().asStruct()).values().stream()
-        .anyMatch(field -> holdsStructs(field.type()))) {
+    if (hasNestedStructs.get()) {
       session.spark().conf().set("spark.sql.optimizer.nestedSchemaPruning.enabled", "false");
     }
   }
@@ -65,7 +71,7 @@ final class IcebergRows {
   }
 
   Dataset<Row> all() {
-    prepare();
+    prepareToRead();
     return GivenTable.read(
         session,
         HostEnvironment.has(REWRITE_TABLE)
@@ -115,7 +121,7 @@ final class IcebergRows {
   }
 
   private Dataset<Row> staged(List<FileScanTask> tasks) {
-    prepare();
+    prepareToRead();
     String id = UUID.randomUUID().toString();
     ScanTaskSetManager.get().stageTasks(table, id, tasks);
     session.onClose(() -> ScanTaskSetManager.get().removeTasks(table, id));

@@ -99,9 +99,8 @@ public final class Maintainer {
       record.trim(
           target.options().changesKeptFrom(today, target.design().zone()),
           DaySet.union(
-                  target.design().tables().stream()
-                      .map(table -> table.widen(target.options().pastTtl(today).complement())))
-              .complement());
+              target.design().tables().stream()
+                  .map(table -> table.widen(target.options().pastTtl(today).complement()))));
       record.finish();
     }
   }

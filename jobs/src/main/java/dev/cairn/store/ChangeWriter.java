@@ -1,5 +1,7 @@
 package dev.cairn.store;
 
+import static dev.cairn.text.Sql.literal;
+
 import dev.cairn.catalog.CommitMetadata;
 import dev.cairn.compute.kernel.GroupBy;
 import dev.cairn.model.TableName;
@@ -17,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -91,12 +94,20 @@ public final class ChangeWriter {
   }
 
   /**
-   * Removes the entries from before a moment, and the values of days that are past their ttl. Each
-   * table's last commit before then stays, as of the last entry that goes, since it says what the
-   * table held.
+   * Removes the entries from before a moment, and the values of periods that have no day within the
+   * ttl. Each table's last commit before then stays, as of the last entry that goes, since it says
+   * what the table held.
    */
-  public void trim(Instant horizon, DaySet pastTtl) {
+  public void trim(Instant horizon, DaySet withinTtl) {
     ChangeRecord record = new ChangeRecord(nodeStorage);
+    // An earlier definition may have had longer periods than the present one.
+    DaySet pastTtl =
+        DaySet.union(
+                record.commits().stream()
+                    .flatMap(commit -> commit.details().after().times().stream().limit(1))
+                    .map(time -> withinTtl.widen(time.grain())))
+            .plus(withinTtl)
+            .complement();
     List<RecordedCommit> old =
         record.commits().stream().filter(commit -> commit.at().isBefore(horizon)).toList();
     long last = old.isEmpty() ? 0 : old.get(old.size() - 1).entry();
@@ -108,11 +119,43 @@ public final class ChangeWriter {
           new RecordedCommit(
               commit.entry(), end.run(), end.at(), commit.table(), commit.details()));
     }
+    List<RecordedCommit> marked =
+        losingRows(record.commits(), pastTtl).stream()
+            .filter(commit -> commit.entry() > last)
+            .toList();
     String going =
-        "(entry <= %d OR coalesce(%s, FALSE))".formatted(last, TimeSql.within("day", pastTtl));
+        "(entry <= %d OR coalesce(%s, FALSE) OR (change = %s AND %s))"
+            .formatted(
+                last,
+                TimeSql.within("day", pastTtl),
+                literal(ChangeRecord.COMMIT),
+                ChangeRecord.rowsOf(marked));
     if (record.rows().where(going).count() > kept.size()) {
-      writer.replace(rowsOf(kept.values()), RowFilter.where(going), label());
+      writer.replace(
+          rowsOf(Stream.concat(kept.values().stream(), marked.stream()).toList()),
+          RowFilter.where(going),
+          label());
     }
+  }
+
+  /**
+   * Returns the commits that replaced a table which had some days, with those days as unknown. No
+   * later commit says that they have expired, and the ttl may be longer by the time that they are
+   * asked for.
+   */
+  private static List<RecordedCommit> losingRows(List<RecordedCommit> commits, DaySet days) {
+    Map<String, RecordedCommit> previous = new TreeMap<>();
+    List<RecordedCommit> marked = new ArrayList<>();
+    for (RecordedCommit commit : commits) {
+      RecordedCommit.Details details = commit.details();
+      Optional.ofNullable(previous.put(RecordedCommit.keyOf(commit.name()), commit))
+          .filter(before -> details.replaced())
+          .flatMap(before -> before.details().after().times().stream().findFirst())
+          .map(time -> days.widen(time.grain()).intersect(details.held()).minus(details.unknown()))
+          .filter(lost -> !lost.isEmpty())
+          .ifPresent(lost -> marked.add(commit.withUnknown(lost)));
+    }
+    return marked;
   }
 
   /** Copies the record's ledger beside it. */

@@ -116,4 +116,22 @@ public record RecordedCommit(long entry, String run, Instant at, String table, D
   public boolean isMissingAt(long position) {
     return position == details.previous() && position != details.next();
   }
+
+  /** Returns the same commit without a record of the earlier rows of some more days. */
+  RecordedCommit withUnknown(DaySet days) {
+    return new RecordedCommit(
+        entry,
+        run,
+        at,
+        table,
+        new Details(
+            details.previous(),
+            details.next(),
+            details.columns(),
+            details.held(),
+            details.renamed(),
+            details.unknown().plus(days),
+            details.replaced(),
+            details.after()));
+  }
 }

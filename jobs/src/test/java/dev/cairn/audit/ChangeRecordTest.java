@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.FailingLogStore;
 import dev.cairn.Lakehouse;
+import dev.cairn.Shop;
 import dev.cairn.Till;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -163,6 +164,25 @@ class ChangeRecordTest {
             lake.rows(
                 "SELECT old, new FROM @cairn.daily__changes WHERE metric IS NOT NULL AND `table` = 'cairn.daily'"))
         .containsExactly("[10,15]", "[10,16]");
+  }
+
+  @Test
+  void maintainKeepsTheLongerPeriodsOfAnEarlierDefinitionAndNotesWhatItTakes() {
+    String daily = "materialization: {name: daily, metrics: [amount], dimensions: [%s], %s}";
+    String asOf = Till.BY_MONTH + " --start-time 2025-%s-01 --as-of ";
+    lake.write("daily.yaml", daily.formatted("metric_time__month", ""));
+    String monthly = run();
+    lake.write("daily.yaml", daily.formatted("metric_time, shop", ""));
+    run();
+    lake.write("daily.yaml", daily.formatted("metric_time, shop", "ttl: " + Shop.backTo("02-03")));
+    run();
+    lake.cairn("maintain", "--all");
+    assertThat(rows(lake, asOf.formatted("02") + monthly)).isEqualTo("[[02-01,20]]");
+
+    lake.write("daily.yaml", daily.formatted("metric_time, shop", ""));
+    assertThat(lake.refused(1, (asOf.formatted("01") + monthly).split(" ")))
+        .contains("no longer known for 2025-01");
+    assertThat(rows(lake, asOf.formatted("02") + monthly)).isEqualTo("[[02-01,20]]");
   }
 
   @Test

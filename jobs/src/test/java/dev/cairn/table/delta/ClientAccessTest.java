@@ -72,7 +72,7 @@ class ClientAccessTest {
           commit, "{\"commitInfo\":{\"timestamp\":1,\"operation\":\"VACUUM END\"}}\n");
       // An object store gives whole seconds, and a clock can go back.
       Files.setLastModifiedTime(
-          commit, FileTime.fromMillis(4_000_000_000_000L + version % 13 / 6 * 1000));
+          commit, FileTime.fromMillis(4_000_000_000_000L + version % 13 / 6 * 1000L));
     }
     assertThat(ids(Reach.CLIENT)).hasSize(20).isEqualTo(ids(Reach.QUERIES));
 

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.cairn.catalog.SystemTable;
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.UserError;
 import dev.cairn.platform.Session;
 import dev.cairn.table.Version;
 import dev.cairn.table.VersionedTable;
@@ -22,6 +24,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -32,6 +36,7 @@ import java.util.stream.Stream;
  */
 final class StateTexts {
   private static final String PARTITION = "id";
+  private static final Pattern PARTITION_FOLDER = Pattern.compile("/id=(\\w+)/[^/]+$");
 
   private final Session session;
   private final SystemTable table;
@@ -123,15 +128,32 @@ final class StateTexts {
 
   private Map<String, String> select(String path) {
     Map<String, String> texts = new HashMap<>();
-    if (exists()) {
-      session
-          .forFewRows()
-          .runUncancellable(
-              "SELECT path, text FROM %s WHERE id = %s OR startswith(path, %s)"
-                  .formatted(table.sql(), id(path), literal(path + "/")))
-          .forEach(row -> texts.put(row.getString(0), row.getString(1)));
+    try {
+      if (exists()) {
+        session
+            .forFewRows()
+            .runUncancellable(
+                "SELECT path, text FROM %s WHERE id = %s OR startswith(path, %s)"
+                    .formatted(table.sql(), id(path), literal(path + "/")))
+            .forEach(row -> texts.put(row.getString(0), row.getString(1)));
+      }
+    } catch (Exception e) {
+      UnreadableRows.fileIn(e).ifPresent(file -> refuseDamaged(file, e));
+      throw e;
     }
     return texts;
+  }
+
+  /** Deleting a whole partition reads none of its files. */
+  private void refuseDamaged(String file, Exception failure) {
+    Matcher partition = PARTITION_FOLDER.matcher(file);
+    if (partition.find()) {
+      throw new UserError(
+          ErrorCode.DAMAGED_FILE,
+          "The file %s of %s is missing or cannot be read. Restore it or, while no run is going on, give its text up, which is then made again: DELETE FROM %s WHERE id = %s"
+              .formatted(file, table.name(), table.sql(), literal(partition.group(1))),
+          failure);
+    }
   }
 
   /** Those that threads ask for during one commit share the next. */

@@ -14,6 +14,8 @@ import dev.cairn.platform.storage.StatePath;
 import dev.cairn.store.Store;
 import dev.cairn.table.VersionedTable;
 import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -169,5 +171,31 @@ class ManagedTablesTest {
       assertThat(seen.reopen().edit().tryReplacePartitions("id", Set.of("b"), mine)).isTrue();
       assertThat(lake.rows("SELECT * FROM managed.texts")).containsExactly("[a,first]", "[b,mine]");
     }
+  }
+
+  @Test
+  void aDamagedFileOfTheStateIsNamedWithTheStatementThatGivesItUp(@TempDir Path root)
+      throws IOException {
+    Lakehouse lake = Till.open(root);
+    Till.define(lake, "amount", "keep_changes: 0 days");
+    Reach.CLIENT.applyTo(lake);
+    lake.materialize();
+    Path file =
+        Path.of(
+            URI.create(
+                lake.sql(
+                        "SELECT input_file_name() FROM @cairn.cairn_state WHERE path = 'daily/ledgers/daily.json'")
+                    .first()
+                    .getString(0)));
+    byte[] whole = Files.readAllBytes(file);
+    Files.delete(file);
+    String advice = lake.run("materialize", "--all").err();
+    assertThat(advice).contains(file.getFileName() + " of cairn.cairn_state is missing");
+    Files.write(file, new byte[whole.length]);
+    assertThat(lake.refused(1, "status", "--all")).contains("DELETE FROM");
+
+    lake.sql(advice.substring(advice.indexOf("DELETE FROM")).lines().findFirst().orElseThrow());
+    assertThat(lake.materialize()).isEmpty();
+    assertThat(lake.run("materialize", "--all").err()).isEmpty();
   }
 }

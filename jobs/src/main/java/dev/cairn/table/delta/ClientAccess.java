@@ -11,6 +11,7 @@ import dev.cairn.table.DataFile;
 import dev.cairn.table.TableChange;
 import dev.cairn.text.Json;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
@@ -119,23 +120,20 @@ record ClientAccess(Session session, FileLog log, ResolvedTable resolved) implem
         .filter(column -> log.metadata().partitionColumns().contains(column.name()))
         .forEach(
             column -> partition.put(column.physical(), file.partition().get(column.physical())));
-    // A checkpoint's numbers have come as text.
-    file.deletions()
-        .ifPresent(
-            vector -> {
-              ObjectNode typed = add.putObject("deletionVector");
-              vector
-                  .properties()
-                  .forEach(
-                      field -> {
-                        if (TEXTS_OF_A_VECTOR.contains(field.getKey())
-                            || field.getValue().isNull()) {
-                          typed.set(field.getKey(), field.getValue());
-                        } else {
-                          typed.put(field.getKey(), field.getValue().asLong());
-                        }
-                      });
-            });
+    file.deletions().ifPresent(vector -> add.set("deletionVector", withNumbers(vector)));
     return add;
+  }
+
+  /** The numbers of a deletion vector come from a checkpoint as text. */
+  private static JsonNode withNumbers(JsonNode vector) {
+    ObjectNode typed = Json.object();
+    for (Map.Entry<String, JsonNode> field : vector.properties()) {
+      if (TEXTS_OF_A_VECTOR.contains(field.getKey()) || field.getValue().isNull()) {
+        typed.set(field.getKey(), field.getValue());
+      } else {
+        typed.put(field.getKey(), field.getValue().asLong());
+      }
+    }
+    return typed;
   }
 }

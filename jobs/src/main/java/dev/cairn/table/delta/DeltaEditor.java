@@ -69,31 +69,8 @@ final class DeltaEditor implements TableEditor {
   @Override
   public boolean tryReplacePartitions(
       String column, Set<String> values, Optional<Dataset<Row>> rows) {
-    String condition =
-        values.stream().map(Sql::literal).collect(joining(", ", quote(column) + " IN (", ")"));
-    SparkSession spark = rows.isPresent() ? rows.get().sparkSession() : session.spark();
-    Function<FileAccess, Optional<Transaction>> start =
-        access ->
-            Transaction.removing(
-                spark,
-                access,
-                access.log().files(access.log().latest()).stream()
-                    .filter(file -> values.contains(file.partition().getOrDefault(column, "")))
-                    .toList());
     return transact(
-            access ->
-                session.whileActive(
-                    () ->
-                        start
-                            .apply(access)
-                            .map(
-                                transaction -> {
-                                  transaction.readWholeTable();
-                                  transaction
-                                      .prepare(rows, Optional.of(condition), Optional.empty())
-                                      .run();
-                                  return true;
-                                })))
+            access -> session.whileActive(() -> replacePartitions(access, column, values, rows)))
         .isPresent();
   }
 
@@ -218,6 +195,25 @@ final class DeltaEditor implements TableEditor {
             transact(
                 access ->
                     new FileReplacement(session, access, own).prepare(rows, condition, candidate)));
+  }
+
+  /** Returns the transaction once it has committed. */
+  private Optional<Transaction> replacePartitions(
+      FileAccess access, String column, Set<String> values, Optional<Dataset<Row>> rows) {
+    List<DataFile> removed =
+        access.log().files(access.log().latest()).stream()
+            .filter(file -> values.contains(file.partition().getOrDefault(column, "")))
+            .toList();
+    String condition =
+        values.stream().map(Sql::literal).collect(joining(", ", quote(column) + " IN (", ")"));
+    SparkSession spark = rows.isPresent() ? rows.get().sparkSession() : session.spark();
+    Optional<Transaction> started = Transaction.removing(spark, access, removed);
+    started.ifPresent(
+        transaction -> {
+          transaction.readWholeTable();
+          transaction.prepare(rows, Optional.of(condition), Optional.empty()).run();
+        });
+    return started;
   }
 
   /** Tries a write that needs a {@link Transaction}. */

@@ -54,7 +54,7 @@ enum Feature {
   RETENTION(70),
   SMALL_BATCHES(10),
   DATAFRAME_AGGREGATION(12),
-  /** Such a history takes several times as long as another. */
+  /** By queries, such a history takes several times as long as another. */
   BY_NAME(2);
 
   private final int percent;

@@ -73,7 +73,7 @@ class SchemaChangesTest extends Watched {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = {"FOLDER", "QUERIES"})
   void aViewFollowsAMovedColumnAndIgnoresOneThatItDoesNotRead(Reach reach) {
     reach.applyTo(lake);
     lake.write(

@@ -11,10 +11,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A standalone Spark with two executor processes, reached the way a scheduler would. */
+@Tag("platforms")
 class ClusterIT {
   @Test
   void theTablesAreRightAfterAnExecutorIsKilled(@TempDir Path root) throws Exception {

@@ -9,10 +9,12 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Named tables in a Hive metastore, with no {@code --warehouse}. */
+@Tag("platforms")
 class HiveIT {
   @Test
   void tablesAreBuiltUpdatedAndDroppedByName(@TempDir Path root) throws Exception {

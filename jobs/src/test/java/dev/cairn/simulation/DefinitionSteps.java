@@ -63,8 +63,9 @@ final class DefinitionSteps {
       for (String source : expiring) {
         if (world.model().tables().containsKey(source)) {
           world.model().expire(source, world.oracle().facts(source), old);
-          Change.delete(source, new Change.Where("happened < " + ColumnType.literal(midnight), old))
-              .apply(world);
+          // Where Iceberg deletes whole partitions, it takes NULL for less than any day.
+          String expired = "happened IS NOT NULL AND happened < " + ColumnType.literal(midnight);
+          Change.delete(source, new Change.Where(expired, old)).apply(world);
           world.forgetVersions(source);
         }
       }

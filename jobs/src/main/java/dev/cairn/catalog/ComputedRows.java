@@ -1,5 +1,6 @@
 package dev.cairn.catalog;
 
+import dev.cairn.platform.Session;
 import dev.cairn.text.Sql;
 import java.util.Arrays;
 import java.util.List;
@@ -36,7 +37,7 @@ public record ComputedRows(Dataset<Row> rows, long count, Map<String, Bounds> bo
     ComputedRows computed =
         InternalRows.available(warehouse.session())
             ? InternalRows.compute(warehouse.session(), warehouse.scratch(), rows, whole)
-            : summarized(warehouse.scratch().cache(rows), whole);
+            : summarized(warehouse.session(), warehouse.scratch().cache(rows), whole);
     // A few rows from a large scan are otherwise left in all of its tasks.
     return new ComputedRows(
         computed.rows.coalesce((int) (1 + computed.count / ROWS_PER_TASK)),
@@ -44,7 +45,7 @@ public record ComputedRows(Dataset<Row> rows, long count, Map<String, Bounds> bo
         computed.bounds);
   }
 
-  private static ComputedRows summarized(Dataset<Row> rows, List<String> whole) {
+  private static ComputedRows summarized(Session session, Dataset<Row> rows, List<String> whole) {
     Stream<String> ends =
         whole.stream()
             .map(Sql::quote)
@@ -59,7 +60,7 @@ public record ComputedRows(Dataset<Row> rows, long count, Map<String, Bounds> bo
                 Collectors.toMap(
                     whole::get,
                     i -> new Bounds(found.getLong(1 + 2 * i), found.getLong(2 + 2 * i))));
-    return new ComputedRows(rows, found.getLong(0), bounds);
+    return new ComputedRows(InternalRows.withoutPlan(session, rows), found.getLong(0), bounds);
   }
 
   /** Returns the rows for the right side of a join. Spark does not know how few they are. */

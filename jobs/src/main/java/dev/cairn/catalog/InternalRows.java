@@ -56,6 +56,17 @@ public final class InternalRows {
     return asDataFrame(session, rows, schema);
   }
 
+  /**
+   * Returns cached rows without the plan behind them, by public calls alone. Spark prints a cached
+   * plan twice wherever it is read, so that text grows exponentially with caches of caches. Over
+   * Spark Connect, which has no such calls, the rows stay as they are.
+   */
+  public static Dataset<Row> withoutPlan(Session session, Dataset<Row> cached) {
+    return session.capabilities().localDriver()
+        ? session.spark().createDataFrame(cached.javaRDD(), cached.schema())
+        : cached;
+  }
+
   public static Dataset<Row> asDataFrame(
       Session session, JavaRDD<InternalRow> rows, StructType schema) {
     SparkSession spark = session.spark();

@@ -52,7 +52,7 @@ public final class BatchCache implements AutoCloseable {
         .count()
         .collectAsList()
         .forEach(row -> counts.put(row.getInt(0), row.getLong(1)));
-    return new Kept(kept, counts);
+    return new Kept(InternalRows.withoutPlan(session, kept), counts);
   }
 
   Dataset<Row> cache(Dataset<Row> rows) {

@@ -39,7 +39,7 @@ public final class RowComparison {
   public static Dataset<Row> differences(
       List<String> keys, List<String> metrics, Dataset<Row> stored, Dataset<Row> rebuilt) {
     List<String> dimensions = keys.stream().map(Sql::quote).toList();
-    String all = metrics.stream().map(Sql::quote).collect(joining(", ", "struct(", ")"));
+    String all = struct(metrics.stream().map(Sql::quote).toList());
     Function<String, String[]> side =
         name ->
             Stream.concat(dimensions.stream(), Stream.of(all + " AS " + name))
@@ -88,11 +88,20 @@ public final class RowComparison {
             Stream.concat(dimensions.stream(), Stream.of(DIFFERENCE))
                 .map(functions::col)
                 .toArray(Column[]::new))
-        .selectExpr("struct(" + String.join(", ", dimensions) + ")", DIFFERENCE)
+        .selectExpr(struct(dimensions), DIFFERENCE)
         .takeAsList(EXAMPLES)
         .stream()
-        .map(row -> JavaValues.describe(row.getStruct(0), zone) + ": " + row.getString(1))
+        .map(
+            row ->
+                (keys.isEmpty() ? "the total" : JavaValues.describe(row.getStruct(0), zone))
+                    + ": "
+                    + row.getString(1))
         .toList();
+  }
+
+  /** Spark cannot select a struct that has no field. */
+  private static String struct(List<String> fields) {
+    return "struct(" + (fields.isEmpty() ? "TRUE" : String.join(", ", fields)) + ")";
   }
 
   public static boolean isFloating(DataType type) {

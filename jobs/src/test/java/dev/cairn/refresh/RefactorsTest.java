@@ -9,14 +9,18 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.Lakehouse;
 import dev.cairn.Shop;
 import dev.cairn.Till;
+import dev.cairn.compute.RowComparison;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -59,6 +63,25 @@ class RefactorsTest {
     assertThat(lake.warehouse().resolve("cairn/daily")).doesNotExist();
     assertThat(lake.rows("SELECT sum(amount) FROM @cairn.by_day")).containsExactly("[37]");
     assertThat(rows(lake, BY_MONTH + " --as-of " + first)).isEqualTo("[[01-01,15],[02-01,20]]");
+  }
+
+  @Test
+  void aTableWithoutDimensionsIsComparedBeforeItIsAdopted() {
+    lake.write(
+        "daily.yaml",
+        "materialization: {name: daily, metrics: [amount], dimensions: [metric_time], destinations: [{location: DW, rollups: [[]]}]}");
+    lake.materialize();
+    Till.source(lake, "amount + 0", "");
+    assertThat(lake.materialize("--adopt")).isEmpty();
+
+    Dataset<Row> differing =
+        RowComparison.differences(
+            List.of(),
+            List.of("amount"),
+            lake.sql("SELECT 35 AS amount"),
+            lake.sql("SELECT 36 AS amount"));
+    assertThat(RowComparison.examples(List.of(), differing, ZoneOffset.UTC))
+        .containsExactly("the total: amount is 35, a rebuild gives 36");
   }
 
   @Test

@@ -67,8 +67,8 @@ record Simulation(Path scratch, int shrinkBudget, Tally tally) {
       return Optional.empty();
     } catch (Finding finding) {
       return Optional.of(new Failure(played, finding));
-    } catch (Exception e) {
-      // Scala throws checked exceptions without declaring them.
+    } catch (Exception | AssertionError | StackOverflowError e) {
+      // Scala throws checked exceptions without declaring them, and Spark has assertions.
       return Optional.of(
           new Failure(
               played,

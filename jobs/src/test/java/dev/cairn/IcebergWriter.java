@@ -88,9 +88,17 @@ public final class IcebergWriter {
                 .execute());
   }
 
-  /** Leaves only the latest snapshot, and deletes the files of the others. */
+  /**
+   * Leaves only the latest snapshot, and deletes the files of the others. The table's own {@code
+   * expireSnapshots} would also delete a Puffin file of which one deletion vector is still in use.
+   */
   public void expire(String qualified) {
-    table(qualified).expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
+    spark.withActive(
+        () ->
+            SparkActions.get(spark)
+                .expireSnapshots(table(qualified))
+                .expireOlderThan(Long.MAX_VALUE)
+                .execute());
   }
 
   /**

@@ -82,6 +82,27 @@ public record Ledger(
         .findFirst();
   }
 
+  /**
+   * Returns the old name of each column that a later ledger has under another, by the new name.
+   * Among columns with one hash, each name that goes is paired with one that comes.
+   */
+  public Map<String, String> renamedIn(Ledger later) {
+    Map<String, String> renamed = new TreeMap<>();
+    columns.forEach(
+        (old, column) ->
+            later.columns.entrySet().stream()
+                .filter(next -> next.getValue().hash().equals(column.hash()))
+                .map(Map.Entry::getKey)
+                .filter(
+                    name ->
+                        !later.columns.containsKey(old)
+                            && !columns.containsKey(name)
+                            && !renamed.containsKey(name))
+                .findFirst()
+                .ifPresent(name -> renamed.put(name, old)));
+    return renamed;
+  }
+
   /** Returns the days for which the column with this hash is stored. */
   public DaySet daysOf(String hash) {
     return nameOf(hash)

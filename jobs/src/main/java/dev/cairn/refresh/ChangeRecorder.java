@@ -1,7 +1,6 @@
 package dev.cairn.refresh;
 
 import static dev.cairn.text.Sql.literal;
-import static java.util.Objects.requireNonNull;
 
 import dev.cairn.aggregate.StateKind;
 import dev.cairn.compute.ChangedCells;
@@ -273,15 +272,7 @@ final class ChangeRecorder {
     if (!Set.copyOf(before.dimensions()).equals(Set.copyOf(after.dimensions()))) {
       return replaced(stored, ledger, after, entry -> entry);
     }
-    Map<String, String> renamed = new TreeMap<>();
-    for (String metric :
-        before.metrics().stream().filter(name -> !after.metrics().contains(name)).toList()) {
-      rewrite
-          .next()
-          .nameOf(requireNonNull(ledger.columns().get(metric)).hash())
-          .filter(name -> !before.metrics().contains(name))
-          .ifPresent(name -> renamed.putIfAbsent(name, metric));
-    }
+    Map<String, String> renamed = ledger.renamedIn(rewrite.next());
     DaySet pastTtl =
         table.time().isPresent()
             ? table

@@ -211,17 +211,18 @@ final class TableUpdate {
    */
   private DaySet restatedBy(Migration migration) {
     Map<String, String> kept = migration.kept();
-    boolean keepsValues =
-        ledger.columns().keySet().stream()
-            .allMatch(
-                name ->
-                    name.equals(kept.get(name))
-                        || (!migration.after().columns().containsKey(name)
-                            && kept.entrySet().stream()
-                                .anyMatch(
-                                    column ->
-                                        column.getValue().equals(name)
-                                            && !ledger.columns().containsKey(column.getKey()))));
+    Map<String, String> renamed = ledger.renamedIn(migration.after());
+    // The record follows a column only under its own name, or through a rename.
+    List<String> followed =
+        kept.entrySet().stream()
+            .filter(
+                column ->
+                    column
+                        .getValue()
+                        .equals(renamed.getOrDefault(column.getKey(), column.getKey())))
+            .map(Map.Entry::getValue)
+            .toList();
+    boolean keepsValues = followed.containsAll(ledger.columns().keySet());
     if (migration.whole()
         || !keepsValues
         || !table.hasOnlyGroupsOf(

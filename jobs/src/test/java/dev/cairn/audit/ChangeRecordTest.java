@@ -107,6 +107,17 @@ class ChangeRecordTest {
   }
 
   @Test
+  void aMetricThatIsRenamedBesideItsTwinKeepsItsEarlierValues() {
+    lake.write(
+        "gross.yaml", "metric: {name: gross, type: measure_proxy, type_params: {measure: amount}}");
+    Till.define(lake, "amount, gross", "");
+    String first = run();
+    Till.define(lake, "gross, takings", "");
+    run();
+    assertThat(rows(lake, BY_MONTH + " --as-of " + first)).isEqualTo("[[01-01,15],[02-01,20]]");
+  }
+
+  @Test
   void aChangeThatWasRecordedAndNotCommittedCountsOnceItIs() {
     Till.define(lake, "amount", "");
     String first = run();

@@ -43,12 +43,15 @@ record Run(Optional<Days> range) implements Step {
     model.runBegins();
     Outcome outcome = world.cairn(command());
     if (guarded(world, outcome)) {
-      List<String> forced = ALL.command();
       List<String> days = model.daysSeen().arguments();
       // A range may not span the centuries, unless its start is left open.
-      forced.addAll(world.setup().has(Feature.STRAY_DATES) ? days.subList(2, 4) : days);
-      forced.add("--force");
-      World.succeeded("A forced run", world.cairn(forced));
+      Outcome forced =
+          force(world, world.setup().has(Feature.STRAY_DATES) ? days.subList(2, 4) : days);
+      if (guarded(world, forced) && world.setup().has(Feature.DAYS_TO_COME)) {
+        // The row of this month counts its days to come, and an open end accepts their loss too.
+        forced = force(world, days.subList(0, 2));
+      }
+      World.succeeded("A forced run", forced);
       outcome = world.cairn(command());
     }
     JsonNode report = World.succeeded("A run", outcome);
@@ -74,6 +77,13 @@ record Run(Optional<Days> range) implements Step {
       model.runCompletes();
     }
     return report;
+  }
+
+  private static Outcome force(World world, List<String> range) {
+    List<String> command = ALL.command();
+    command.addAll(range);
+    command.add("--force");
+    return world.cairn(command);
   }
 
   /** Returns whether a run was refused because rows vanished, and they did. */

@@ -51,8 +51,7 @@ final class MetricReader {
                         new Metric(
                             name,
                             dialect,
-                            item.get("description").text(),
-                            how,
+                            Notes.text(item, "label", "display_name"), item.get("description").text(), Notes.owners(item), how,
                             filters,
                             grain,
                             item.position())));

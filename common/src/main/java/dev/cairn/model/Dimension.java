@@ -12,8 +12,7 @@ import java.util.function.UnaryOperator;
  */
 public record Dimension(
     String name,
-    String expr,
-    Optional<Grain> grain,
+    String expr, Optional<String> description, Optional<Grain> grain,
     boolean partition,
     Bound bound,
     Position position) {
@@ -25,6 +24,6 @@ public record Dimension(
   }
 
   Dimension withExpr(UnaryOperator<String> change) {
-    return new Dimension(name, change.apply(expr), grain, partition, bound, position);
+    return new Dimension(name, change.apply(expr), description, grain, partition, bound, position);
   }
 }

@@ -93,8 +93,7 @@ record DistinctValues(
                 /* stored= */ false,
                 /* anyRange= */ false,
                 Set.of(),
-                /* forHash= */ false,
-                spines));
+                /* forHash= */ false, spines, query.rowFilter()));
     Ordering ordering = binder.ordering();
     Function<FieldReference, RowValue> value =
         reference ->

@@ -352,6 +352,9 @@ final class MeasureBinder {
   }
 
   private RowValue value(FieldReference reference) {
+    if (reference.expression().isPresent()) {
+      return new RowValue.Computed(reference.expression().get().map(this::value));
+    }
     Grain grain = facts.grain();
     if (base.model().dialect() == Dialect.TRANSFORM
         && !reference.isMetricTime()

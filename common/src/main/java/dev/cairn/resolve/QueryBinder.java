@@ -58,6 +58,7 @@ final class QueryBinder {
       mistakes.throwIfAny();
     }
     query.groupBy().forEach(this::addGroup);
+    query.groupByExpressions().forEach(this::addExpression);
     mistakes.throwIfAny();
   }
 
@@ -117,8 +118,16 @@ final class QueryBinder {
     Set<String> timeNames =
         times.stream().map(ResolvedQuery.TimeColumn::name).collect(Collectors.toSet());
     SpineSelector spines = index.spines(/* withConventional= */ true);
+    if (groups.values().stream().flatMap(group -> group.expression().stream()).anyMatch(this::readsMetricTime)) {
+      requireOwnTime(spines, "it cannot be grouped by an expression of metric time. Group by a grain");
+    }
+    if (rowFilterReadsMetricTime()) {
+      requireOwnTime(spines, "a row filter on metric_time cannot apply to it");
+    }
+
     Map<String, Computation> computations =
-        computations(new QueryPurpose(stored, anyRange, timeNames, /* forHash= */ false, spines));
+        computations(new QueryPurpose(stored, anyRange, timeNames, /* forHash= */ false, spines, query.rowFilter()));
+
     Ordering ordering = ordering();
     boolean plain = computations.values().stream().allMatch(QueryBinder::isPlain);
     Map<String, String> hashes = new HashMap<>();
@@ -130,7 +139,7 @@ final class QueryBinder {
                     anyRange,
                     timeNames,
                     /* forHash= */ true,
-                    index.spines(/* withConventional= */ false))))
+                    index.spines(/* withConventional= */ false), query.rowFilter())))
         .forEach((name, computation) -> hashes.put(name, computation.hash()));
     mistakes.throwIfAny();
     DataBounds bounds =
@@ -166,7 +175,11 @@ final class QueryBinder {
   /** Returns the filters that can be read. {@link #ordering} reports the others. */
   List<MetricContext.Filter> filters(QueryPurpose purpose) {
     MetricBinder binder = new MetricBinder(index, names, purpose);
-    return query.where().stream()
+    // Without metrics there is one relation to filter, and its times come from a spine.
+    if (metrics.isEmpty() && !bases.isEmpty() && rowFilterReadsMetricTime()) {
+      mistakes.add(Position.NOWHERE, "A row filter on metric_time cannot apply to a query without metrics.");
+    }
+    return Stream.concat(query.rowFilter().stream().filter(sql -> metrics.isEmpty()), query.where().stream())
         .flatMap(
             sql ->
                 mistakes
@@ -313,6 +326,37 @@ final class QueryBinder {
                 mistakes.add(name.position(), twice(column));
               }
             });
+  }
+
+  private void addExpression(LocatedText sql) {
+    Function<LocatedText, FieldReference> name = written -> complete(names.parse(written));
+    String column = "expression__" + groups.size();
+    mistakes.attempt(() -> new ExpressionTemplates(sql).template(name, call -> name.apply(new JinjaCall(call).name())))
+        .ifPresent(expression -> groups.put(column, FieldReference.computed(column, expression)));
+  }
+
+  private boolean readsMetricTime(SqlTemplate<FieldReference> sql) {
+    return sql.holes().stream().anyMatch(name -> names.asMetricTime(name, bases).isMetricTime());
+  }
+
+  private boolean rowFilterReadsMetricTime() {
+    return query.rowFilter().stream()
+        .flatMap(sql -> Resolver.names(sql).holes().stream())
+        .anyMatch(name -> names.parse(name.name()).isMetricTime());
+  }
+
+  /** Refuses the metrics for which a row counts at another time than its own, or depends on others. */
+  private void requireOwnTime(SpineSelector spines, String consequence) {
+    QueryPurpose purpose = new QueryPurpose(/* stored= */ false, /* anyRange= */ false, Set.of(FieldReference.METRIC_TIME), /* forHash= */ false, spines, Optional.empty());
+    for (Metric metric : metrics) {
+      Grain grain = LookupRoot.grain(index.bases(metric)).orElseThrow();
+      FieldReference time = FieldReference.metricTime(new TimeBucket.Period(grain), Position.NOWHERE);
+      MetricContext byTime = new MetricContext(Map.of(FieldReference.METRIC_TIME, time), List.of(), List.of(), List.of());
+      if (new MetricBinder(index, names, purpose).metric(metric, byTime).formula()
+          .filter(formula -> formula.leaves().allMatch(leaf -> leaf.window().isEmpty())).isEmpty()) {
+        mistakes.add(Position.NOWHERE, "The metric '%s' is more than an aggregate of each period's rows, so %s.".formatted(metric.name(), consequence));
+      }
+    }
   }
 
   private static String twice(String column) {

@@ -12,6 +12,7 @@ import java.util.Set;
  * @param forHash whether only the hashes are wanted. Tables store those of a plain reading, which
  *     takes each filter whole and each offset as MetricFlow does, so that they depend on the
  *     definitions alone. {@link ResolvedQuery#revision} tells where the computation departs from it
+ * @param rowFilter see {@link dev.cairn.model.MetricQuery}
  */
 record QueryPurpose(
-    boolean stored, boolean anyRange, Set<String> times, boolean forHash, SpineSelector spines) {}
+    boolean stored, boolean anyRange, Set<String> times, boolean forHash, SpineSelector spines, Optional<LocatedText> rowFilter) {}

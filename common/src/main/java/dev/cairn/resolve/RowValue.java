@@ -136,6 +136,24 @@ sealed interface RowValue {
     }
   }
 
+  /** SQL over other values, at the row's own time. It reads at least one. */
+  record Computed(SqlTemplate<RowValue> sql) implements RowValue {
+    @Override
+    public String hash() {
+      return Hashes.of("computed", sql.hash(RowValue::hash));
+    }
+
+    @Override
+    public String label() {
+      return "computed";
+    }
+
+    @Override
+    public Field field(Facts facts) {
+      throw new IllegalStateException("An expression may read several fields");
+    }
+  }
+
   static List<RowValue> in(Collection<SqlTemplate<RowValue>> filters) {
     return filters.stream().flatMap(filter -> filter.holes().stream()).distinct().toList();
   }

@@ -41,6 +41,12 @@ final class MetricMatcher {
     return route;
   }
 
+  /** Returns the states that merge to the query, also where a table matches it. */
+  Route byStates() {
+    return obstacle().isPresent() ? Route.SOURCES
+        : new Route(Optional.empty(), stateScans(question.resolved().orElseThrow(), question.days().orElseThrow(), StateMatch.Use.VALUES), selector.choices());
+  }
+
   private Route best() {
     Optional<String> obstacle = obstacle();
     if (obstacle.isPresent()) {

@@ -122,6 +122,36 @@ public final class QueryAnswerer {
     }
   }
 
+  /** Returns a query's groups as a cube, if that gives what filtered queries would, and comes mostly from stored rows. */
+  public Optional<Cube> cube(AdHocQuery question, Cube.Use use) {
+    Optional<ResolvedQuery> query = question.resolved().filter(own -> question.isSettled() && use.suits(own));
+    if (query.isEmpty()) {
+      return Optional.empty();
+    }
+    MetricMatcher matcher = matcher(servingCandidates, question);
+    Route route = use.merged() ? matcher.byStates() : matcher.route();
+    if (!route.isMostlyStored() || route.bytes() > Cube.LARGEST_TABLES) {
+      return Optional.empty();
+    }
+    new RejectedDays(servingCandidates, sources, session).requireNone(question, route);
+    Answer answer = answer(question, route);
+    return Cube.filtersAlike(query.get(), answer.rows(), sources)
+        ? Optional.of(use.merged()
+            ? new StateAnswer(session, sources, query.get(), question.days().orElseThrow(), route.stateScans()).cube(answer.read())
+            : Cube.finished(query.get(), answer))
+        : Optional.empty();
+  }
+
+  /** Returns the columns of an answer, and computes none of it. */
+  public StructType schema(AdHocQuery question) {
+    return session.sql(question.sql(sources)).schema();
+  }
+
+  /** Returns the type of SQL over a source's columns. */
+  public DataType typeOf(Source source, String expr) {
+    return sources.sourcesOf(source).typeOf(source, expr);
+  }
+
   /** Uses no table of a materialization. */
   public Answer fromSources(AdHocQuery asked) {
     return answer(asked.settled(sources), Route.SOURCES);
@@ -195,9 +225,11 @@ public final class QueryAnswerer {
   }
 
   private Route match(ServingCandidates known, AdHocQuery question) {
-    return new MetricMatcher(
-            known, question, new FilterTypes(session, sources), store.warehouse().today())
-        .route();
+    return matcher(known, question).route();
+  }
+
+  private MetricMatcher matcher(ServingCandidates known, AdHocQuery question) {
+    return new MetricMatcher(known, question, new FilterTypes(session, sources), store.warehouse().today());
   }
 
   /**

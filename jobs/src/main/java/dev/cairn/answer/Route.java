@@ -13,6 +13,8 @@ import java.util.stream.Stream;
  */
 record Route(
     Optional<RollupScan> exact, List<StateAnswer.StateScan> stateScans, List<TableChoice> choices) {
+  private static final int FEW_DAYS = 31;
+
   static final Route SOURCES = new Route(Optional.empty(), List.of(), List.of());
 
   boolean filtersStoredRows() {
@@ -27,6 +29,18 @@ record Route(
             () ->
                 stateScans.isEmpty()
                     || stateScans.stream().anyMatch(StateAnswer.StateScan::readsSource));
+  }
+
+  /** Returns whether tables give all of the answer but a few days. */
+  boolean isMostlyStored() {
+    BiPredicate<DaySet, DaySet> mostly = (stored, rest) -> rest.size() <= Math.max(FEW_DAYS, stored.size() / 4);
+    return exact.map(table -> mostly.test(table.stored(), table.rest()))
+        .orElseGet(() -> !stateScans.isEmpty() && stateScans.stream().allMatch(scan -> !scan.untimed() && mostly.test(scan.stored(), scan.rest())));
+  }
+
+  /** Returns the size of its tables. */
+  long bytes() {
+    return Stream.concat(exact.stream(), stateScans.stream()).mapToLong(TableSelector.Candidate::bytes).sum();
   }
 
   Stream<TableName> tables() {

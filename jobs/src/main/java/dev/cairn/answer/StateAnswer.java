@@ -114,7 +114,7 @@ final class StateAnswer {
     for (ResolvedQuery.MetricColumn metric : query.metrics()) {
       present.add("nullif(" + present(metric.formula().orElseThrow()) + ", FALSE)");
       if (use == StateMatch.Use.VALUES) {
-        columns.add(value(metric.formula().orElseThrow()) + " AS " + quote(metric.name()));
+        columns.add(value(metric.formula().orElseThrow(), leaf -> "leaf" + leaves.indexOf(leaf)) + " AS " + quote(metric.name()));
       }
     }
     return GroupBy.align(
@@ -123,10 +123,43 @@ final class StateAnswer {
         .selectExpr(columns.toArray(String[]::new));
   }
 
-  private String value(Formula formula) {
+  /** Returns the query's groups with their states, which merge into coarser groups. */
+  Cube cube(List<String> read) {
+    List<String> counts = new ArrayList<>();
+    Map<String, StateKind> states = new LinkedHashMap<>();
+    Map<Formula, String> finished = new HashMap<>();
+    List<Dataset<Row>> parts = new ArrayList<>();
+    for (StateScan stateScan : stateScans) {
+      List<Formula.Leaf> own = List.copyOf(stateScan.part().statesByLeaf().keySet());
+      StateMerger merge = merger(stateScan, own);
+      String part = "part" + counts.size();
+      counts.add(part);
+      List<String> columns = new ArrayList<>(groups);
+      columns.add(StateMerger.ROWS + " AS " + part);
+      for (int i = 0; i < own.size(); i++) {
+        List<String> names = new ArrayList<>();
+        for (String state : merge.states(i)) {
+          columns.add(state + " AS " + part + state);
+          states.put(part + state, own.get(i).aggregate().aggregation().states().get(names.size()));
+          names.add(part + state);
+        }
+        finished.put(own.get(i), need(own.get(i), stateScan).finish().apply(names));
+      }
+      parts.add(merge.unfinished(inGroups(stateScan, own, merge), groups).selectExpr(columns.toArray(String[]::new)));
+    }
+    List<Formula> formulas = query.metrics().stream().map(metric -> metric.formula().orElseThrow()).toList();
+    return new Cube(
+        GroupBy.align(parts, groups).selectExpr(Stream.of(groups, counts, states.keySet()).flatMap(Collection::stream).toArray(String[]::new)),
+        groups.size(), counts.size(), List.copyOf(states.values()),
+        formulas.stream().map(formula -> value(formula, leaf -> requireNonNull(finished.get(leaf)))).toList(),
+        Sql.anyNotNull(formulas.stream().map(formula -> "nullif(" + present(formula) + ", FALSE)").distinct().toList()),
+        read);
+  }
+
+  private String value(Formula formula, Function<Formula, String> ofLeaf) {
     return formula instanceof Formula.Derived derived
-        ? "CASE WHEN %s THEN %s END".formatted(present(derived), derived.expr().render(this::value))
-        : "leaf" + leaves.indexOf(formula);
+        ? "CASE WHEN %s THEN %s END".formatted(present(derived), derived.expr().render(input -> value(input, ofLeaf)))
+        : ofLeaf.apply(formula);
   }
 
   private String present(Formula formula) {
@@ -145,13 +178,25 @@ final class StateAnswer {
   }
 
   private Dataset<Row> aggregate(StateScan stateScan, StateMatch.Use use) {
-    StateMatch part = stateScan.part();
-    List<Formula.Leaf> own =
-        use == StateMatch.Use.VALUES ? List.copyOf(part.statesByLeaf().keySet()) : List.of();
+    List<Formula.Leaf> own = use == StateMatch.Use.VALUES ? List.copyOf(stateScan.part().statesByLeaf().keySet()) : List.of();
+    StateMerger merge = merger(stateScan, own);
+    List<String> columns = new ArrayList<>(groups);
+    columns.add("TRUE AS part" + stateScans.indexOf(stateScan));
+    for (int i = 0; i < own.size(); i++) {
+      columns.add(StateMerger.column(i) + " AS leaf" + leaves.indexOf(own.get(i)));
+    }
+    return merge.finish(inGroups(stateScan, own, merge), groups).selectExpr(columns.toArray(String[]::new));
+  }
+
+  private StateMerger merger(StateScan stateScan, List<Formula.Leaf> own) {
     List<String> keys = new ArrayList<>(List.of(DAY));
     query.attributes().forEach(name -> keys.add(group(name)));
-    StateMerger merge =
-        new StateMerger(keys, own.stream().map(leaf -> need(leaf, stateScan)).toList());
+    return new StateMerger(keys, own.stream().map(leaf -> need(leaf, stateScan)).toList());
+  }
+
+  /** Returns the states and the source rows of one part, with a column for each of the query's groups. */
+  private Dataset<Row> inGroups(StateScan stateScan, List<Formula.Leaf> own, StateMerger merge) {
+    StateMatch part = stateScan.part();
     Dataset<Row> rows = fromStates(stateScan, merge);
     if (stateScan.readsSource()) {
       rows = rows.unionByName(merge.ofRows(fromSource(stateScan, own)), true);
@@ -170,12 +215,7 @@ final class StateAnswer {
     for (ResolvedQuery.TimeColumn time : query.times()) {
       rows = rows.withColumn(group(time.name()), functions.expr(TimeSql.period(DAY, time.grain())));
     }
-    List<String> columns = new ArrayList<>(groups);
-    columns.add("TRUE AS part" + stateScans.indexOf(stateScan));
-    for (int i = 0; i < own.size(); i++) {
-      columns.add(StateMerger.column(i) + " AS leaf" + leaves.indexOf(own.get(i)));
-    }
-    return merge.finish(rows, groups).selectExpr(columns.toArray(String[]::new));
+    return rows;
   }
 
   private Dataset<Row> fromStates(StateScan stateScan, StateMerger merge) {

@@ -135,6 +135,22 @@ public final class StateMerger {
         .where(groups.isEmpty() ? "TRUE" : ROWS + " > 0");
   }
 
+  /** Returns the groups that have source rows, with that count and the {@link #states} of each aggregate. None may be holistic. */
+  Dataset<Row> unfinished(Dataset<Row> rows, List<String> groups) {
+    List<String> results = new ArrayList<>(List.of("sum(%1$s) AS %1$s".formatted(ROWS)));
+    for (int i = 0; i < needs.size(); i++) {
+      for (int state = 0; state < kindsOf(i).size(); state++) {
+        results.add(merged(i).get(state) + " AS " + part(i, state));
+      }
+    }
+    return GroupBy.aggregate(rows, groups, results).where(ROWS + " > 0");
+  }
+
+  /** Returns the columns of an aggregate's states. */
+  List<String> states(int index) {
+    return IntStream.range(0, kindsOf(index).size()).mapToObj(state -> part(index, state)).toList();
+  }
+
   private Dataset<Row> select(Dataset<Row> rows, List<String> more) {
     return rows.selectExpr(Stream.concat(keys.stream(), more.stream()).toArray(String[]::new));
   }

@@ -45,12 +45,13 @@ import org.apache.spark.sql.SparkSession;
  */
 public final class Cairn {
   private final Platform platform;
+  private final Optional<String> definitions;
   private final DamageReport damage = new DamageReport();
   private final Lazy<List<DefinitionFile>> files;
   private final Lazy<Project> project;
 
   private Cairn(Platform platform, Optional<String> definitions) {
-    this.platform = platform;
+ this.platform = platform; this.definitions = definitions;
     this.files = new Lazy<>(() -> definitions.map(this::load).orElse(List.of()));
     this.project = new Lazy<>(() -> read(files.get()));
   }
@@ -66,6 +67,7 @@ public final class Cairn {
     private Optional<String> warehouse = Optional.empty();
     private Optional<Settings.File> config = Optional.empty();
     private Optional<SparkSession> spark = Optional.empty();
+ private Map<String, String> sparkDefaults = Map.of();
 
     private Builder() {}
 
@@ -102,10 +104,16 @@ public final class Cairn {
       return this;
     }
 
+    /** For Cairn's own front ends: settings for a Spark that Cairn starts, unless they are given. */
+    public Builder sparkDefaults(Map<String, String> defaults) {
+      sparkDefaults = Map.copyOf(defaults);
+      return this;
+    }
+
     /** Checks the settings. It reads no definition and starts nothing. */
     public Cairn build() {
       return new Cairn(
-          new Platform(Settings.load(config, overrides), TableFormats.setup(), warehouse, spark),
+          new Platform(Settings.load(config, overrides).withSparkDefaults(sparkDefaults), TableFormats.setup(), warehouse, spark),
           definitions);
     }
   }
@@ -173,6 +181,11 @@ public final class Cairn {
   public RunResult tryMaterialize(
       RunOptions options, Progress progress, Optional<RunId> announced) {
     return inGraph(project, graph -> new Materialize(graph, options, progress).run(announced));
+  }
+
+  /** Returns the same project on the same Spark, whose definitions are read again. */
+  public Cairn reread() {
+    return new Cairn(platform, definitions);
   }
 
   public List<DefinitionFile> files() {

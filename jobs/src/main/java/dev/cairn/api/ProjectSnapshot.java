@@ -63,15 +63,17 @@ public final class ProjectSnapshot implements AutoCloseable {
 
   /** Resolves a metric query, and throws if that has a mistake. */
   public QueryResult query(Query query) {
-    AdHocQuery asked =
-        call(() -> graph().resolver().question(query.metricQuery(), query.range(zone())));
+    return query(query.metricQuery(), query.range(zone()));
+  }
+
+  /** Does the same for Cairn's own front ends. It may change in any release. */
+  public QueryResult query(MetricQuery query, TimeRange range) {
+    AdHocQuery asked = call(() -> graph().resolver().question(query, range));
     QueryAnswerer own = answers();
     Lazy<Optional<CompleteThrough>> complete = new Lazy<>(() -> own.complete(asked));
     Predicate<CompleteThrough> isExceeded =
         known ->
-            query
-                .range(zone())
-                .end()
+            range.end()
                 .filter(end -> end.toLocalDate().isAfter(known.day()))
                 .isPresent();
     Lazy<AdHocQuery> question =

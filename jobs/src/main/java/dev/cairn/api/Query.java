@@ -75,7 +75,9 @@ public record Query(
     return new Query(metrics, groupBy, where, start, end, orderBy, Optional.of(rows));
   }
 
-  MetricQuery metricQuery() {
+  // What follows is for Cairn's own front ends, and may change in any release.
+
+  public MetricQuery metricQuery() {
     Optional<Jinja> jinja =
         where.stream().flatMap(filter -> Jinja.inFilter(filter).stream()).findFirst();
     if (jinja.isPresent()) {
@@ -89,7 +91,7 @@ public record Query(
         limit);
   }
 
-  TimeRange range(ZoneId zone) {
+  public TimeRange range(ZoneId zone) {
     return new TimeRange(
         start.map(time -> Times.parse("The start time", time, zone)),
         end.map(time -> Times.parseEnd("The end time", time, zone)));

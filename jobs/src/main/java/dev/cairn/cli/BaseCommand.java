@@ -108,6 +108,11 @@ abstract class BaseCommand implements Callable<Integer> {
     return true;
   }
 
+  /** Returns settings for a Spark that this command starts. Those of the user override them. */
+  Map<String, String> sparkDefaults() {
+    return Map.of();
+  }
+
   @Override
   public Integer call() {
     summary =
@@ -160,6 +165,7 @@ abstract class BaseCommand implements Callable<Integer> {
     if (config != null) {
       builder.config(config, readConfig(config));
     }
+    builder.sparkDefaults(sparkDefaults());
     overrides.forEach(builder::set);
     if (sandbox != null) {
       // A script whose variable is empty must not write to production.

@@ -11,8 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Reads one line of {@code query --batch}. */
-final class BatchLine {
+/** Reads a query as JSON: one line of {@code query --batch}, or a request to the server. */
+public final class BatchLine {
 
   private static final List<String> KEYS =
       List.of("metrics", "group_by", "where", "start_time", "end_time", "order_by", "limit");
@@ -20,7 +20,7 @@ final class BatchLine {
   private BatchLine() {}
 
   /** Reads a JSON object. A value that is null or empty counts as absent. */
-  static Query parse(String line) {
+  public static Query parse(String line) {
     JsonNode json;
     try {
       json = Json.read(line, JsonNode.class);

@@ -34,7 +34,7 @@ public final class Main {
           ChangesCommand.class,
           GraphCommand.class,
           QueryCommand.class,
-          SqlCommand.class,
+          SqlCommand.class, ServeCommand.class, McpCommand.class,
           InitCommand.class,
           ValidateCommand.class,
           ListMetricsCommand.class,

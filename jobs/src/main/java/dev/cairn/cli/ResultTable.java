@@ -23,7 +23,7 @@ import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /** Rows under column names, printable in each format. */
-record ResultTable(List<String> columns, List<List<@Nullable Object>> rows) {
+public record ResultTable(List<String> columns, List<List<@Nullable Object>> rows) {
   /** What a spreadsheet would run as a formula. A negative number is none. */
   private static final Pattern FORMULA =
       Pattern.compile(
@@ -58,7 +58,7 @@ record ResultTable(List<String> columns, List<List<@Nullable Object>> rows) {
   }
 
   /** Returns {@code {"columns": [...], "rows": [[...]]}}. */
-  ObjectNode json() {
+  public ObjectNode json() {
     ObjectNode json = Json.object();
     json.putPOJO("columns", columns).putPOJO("rows", rows);
     return json;
@@ -75,7 +75,7 @@ record ResultTable(List<String> columns, List<List<@Nullable Object>> rows) {
   }
 
   /** NULL is an empty field. Text that starts like a formula gets an apostrophe in front. */
-  String csv() {
+  public String csv() {
     return Stream.<List<? extends @Nullable Object>>concat(Stream.of(columns), rows.stream())
         .map(row -> row.stream().map(ResultTable::field).collect(joining(",", "", "\n")))
         .collect(joining());

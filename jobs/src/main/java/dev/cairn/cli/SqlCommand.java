@@ -25,15 +25,26 @@ final class SqlCommand extends BaseCommand {
       description = "Print which tables are used and why, and Spark's plan, instead of the rows.")
   boolean explain;
 
+  @Option(names = "--metrics", description = "Take the server's SQL, over the virtual tables of the schema metrics.")
+  boolean metrics;
+
   /** The default folder need not exist, since the warehouse can be queried without definitions. */
   @Override
   boolean usesDefinitions() {
-    return commandLine().getParseResult().hasMatchedOption("--definitions")
+    return metrics || commandLine().getParseResult().hasMatchedOption("--definitions")
         || Files.exists(java.nio.file.Path.of(definitions));
   }
 
   @Override
   int run(Cairn cairn, ProjectSnapshot snapshot) {
+    if (metrics) {
+      if (noCache) {
+        throw new UserError(ErrorCode.INVALID_ARGUMENT, "--metrics does not go with --no-cache. Use cairn query --no-cache.");
+      }
+      ServerModule.Rows rows = ServerModule.load().sql(cairn, query, explain);
+      print(rows.table().json().putPOJO("read", rows.read()), rows.table());
+      return 0;
+    }
     QueryResult result = noCache ? snapshot.sql(query).withoutCache() : snapshot.sql(query);
     if (explain) {
       explain(result.choices(), "plan", result.plan());

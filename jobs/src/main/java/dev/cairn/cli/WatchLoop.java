@@ -30,14 +30,14 @@ final class WatchLoop {
 
   private static final Duration LONGEST_STRETCH = Duration.ofSeconds(1);
 
-  private final ChangeWatcher watcher;
+  private final Supplier<List<String>> inputs;
   private final Duration interval;
   private final PrintWriter err;
-  private final CountDownLatch stop = new CountDownLatch(1);
-  private volatile @Nullable RequestContext working;
+  private final StopSignal stop;
 
-  WatchLoop(ChangeWatcher watcher, Duration interval, PrintWriter err) {
-    this.watcher = watcher;
+  /** {@code inputs} gives another value after each change. */
+  WatchLoop(Supplier<List<String>> inputs, Duration interval, StopSignal stop, PrintWriter err) {
+ this.inputs = inputs; this.stop = stop;
     this.interval = interval;
     this.err = err;
   }
@@ -51,19 +51,14 @@ final class WatchLoop {
       Supplier<RequestContext> requests,
       ToIntFunction<RequestContext> refresh,
       Consumer<Throwable> report) {
-    if (!HostEnvironment.hosted()) {
-      // The JVM's own handlers would stop Spark under a running commit, and leave the lock to
-      // lapse.
-      List.of(IrqHandler.SIGTERM, IrqHandler.CONTROL_C)
-          .forEach(signal -> new IrqHandler(signal, unused -> stop()).bind());
-    }
+    
     List<String> seen = List.of();
     Duration patience = FIRST_RETRY;
     Instant retry = Instant.MAX;
     Duration look;
     do {
       long started = System.nanoTime();
-      List<String> state = watcher.state();
+      List<String> state = inputs.get();
       look = Duration.ofNanos(System.nanoTime() - started);
       if (state.equals(seen) && Instant.now().isBefore(retry)) {
         continue;
@@ -73,7 +68,7 @@ final class WatchLoop {
       if (attempt(requests, refresh, report)) {
         retry = Instant.MAX;
         patience = FIRST_RETRY;
-      } else if (stop.getCount() > 0) {
+      } else if (!stop.hasCome()) {
         err.println("Trying again at the next commit, or in " + NumberFormats.time(patience) + ".");
         retry = Instant.now().plus(patience);
         patience = Collections.min(List.of(patience.multipliedBy(2), LAST_RETRY));
@@ -82,7 +77,7 @@ final class WatchLoop {
         err.println("Watching for commits.");
       }
       err.flush();
-    } while (!stoppedWithin(pause(interval, look)));
+    } while (!stop.comesWithin(pause(interval, look)));
     err.println("Stopped watching.");
   }
 
@@ -99,31 +94,10 @@ final class WatchLoop {
       Consumer<Throwable> report) {
     try {
       RequestContext request = requests.get();
-      working = request;
+      stop.cancels(request);
       return refresh.applyAsInt(request) == 0;
     } catch (Exception e) {
       report.accept(e);
       return false;
-    } finally {
-      working = null;
-    }
-  }
-
-  private void stop() {
-    stop.countDown();
-    RequestContext request = working;
-    if (request != null) {
-      request.cancel();
-    }
-  }
-
-  private boolean stoppedWithin(Duration pause) {
-    try {
-      return stop.await(pause.toMillis(), TimeUnit.MILLISECONDS)
-          || RequestContext.cancellation().isPresent();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return true;
-    }
-  }
+    } }
 }

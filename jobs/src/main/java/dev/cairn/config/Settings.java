@@ -32,21 +32,35 @@ public final class Settings {
   /** What the environment of a sandbox starts with. */
   public static final String SANDBOX_ENVIRONMENT = "sandbox ";
 
+  private static final String USERS = "cairn.serve.users.";
+
   /** The sections whose keys are not Cairn's to know. */
   private static final List<String> OPEN =
-      List.of("cairn.secrets.", "cairn.bigquery.", "cairn.openlineage.");
+      List.of("cairn.secrets.", "cairn.bigquery.", "cairn.openlineage.", USERS);
 
   private final Config config;
   private final Map<String, String> spark;
   private final Secrets secrets;
+  private final Map<String, String> sparkDefaults;
+
+  private Settings(Settings other, Map<String, String> sparkDefaults) {
+    this.config = other.config;
+    this.spark = other.spark;
+    this.secrets = other.secrets;
+    this.sparkDefaults = sparkDefaults;
+  }
 
   private Settings(Config config, Map<String, String> spark) {
     this.config = config;
     this.spark = Map.copyOf(spark);
+ this.sparkDefaults = Map.of();
     this.secrets = Secrets.start(config.getConfig("cairn.secrets"));
     spark.forEach(secrets::notice);
     for (var entry : config.entrySet()) {
-      secrets.notice(dotted(entry.getKey()), String.valueOf(entry.getValue().unwrapped()));
+      // No message holds a user's password. A mask would tell a client that its text has one.
+      if (!dotted(entry.getKey()).startsWith(USERS)) {
+        secrets.notice(dotted(entry.getKey()), String.valueOf(entry.getValue().unwrapped()));
+      }
     }
   }
 
@@ -72,7 +86,7 @@ public final class Settings {
         if (key.startsWith("spark.")) {
           spark.put(key, String.valueOf(entry.getValue().unwrapped()));
         } else if (known.contains(key) || OPEN.stream().anyMatch(key::startsWith)) {
-          config = config.withValue(key, entry.getValue());
+          config = config.withValue(ConfigUtil.joinPath(key.split("\\.", -1)), entry.getValue());
         } else {
           throw new UserError(
               ErrorCode.INVALID_SETTING,
@@ -312,8 +326,22 @@ public final class Settings {
     return values;
   }
 
+  /** Returns {@code cairn.serve}, which the server checks when it starts. */
+  public Config serve() {
+    return config.getConfig("cairn.serve");
+  }
+
   public Map<String, String> spark() {
     return spark;
+  }
+
+  /** Returns the same settings, with these for a Spark that Cairn starts and that is not given them. */
+  public Settings withSparkDefaults(Map<String, String> defaults) {
+    return new Settings(this, defaults);
+  }
+
+  public Map<String, String> sparkDefaults() {
+    return sparkDefaults;
   }
 
   public Secrets secrets() {

@@ -28,18 +28,18 @@ public final class Reporter {
   private final Graph graph;
   private final Sources sources;
   private final int days;
-  private final boolean withNumbers;
+  private final boolean withChanges;
   private final Sections sections;
 
   /**
    * Calendars and charts cover the last {@code days} of each table. {@code charts} gives the
    * numbers to draw, if any are wanted.
    */
-  public Reporter(Graph graph, Sources sources, Optional<QueryAnswerer> charts, int days) {
+  public Reporter(Graph graph, Sources sources, Optional<QueryAnswerer> charts, boolean withChanges, int days) {
     this.sources = sources;
     this.graph = graph;
     this.days = days;
-    this.withNumbers = charts.isPresent();
+    this.withChanges = withChanges;
     this.sections =
         new Sections(graph, sources, charts.map(answers -> new Charts(graph, answers, days)));
   }
@@ -95,12 +95,12 @@ public final class Reporter {
   }
 
   /**
-   * They are numbers, so a report without charts leaves them out too. A record that cannot be read
+   * A record that cannot be read
    * has none to show.
    */
   private List<Report.Change> changes(List<dev.cairn.graph.Node> nodes) {
     List<Report.Change> changes = new ArrayList<>();
-    if (withNumbers) {
+    if (withChanges) {
       Sections.attempt(
           () ->
               Changes.of(graph, nodes, List.of(), DaySet.ALL, Optional.empty())

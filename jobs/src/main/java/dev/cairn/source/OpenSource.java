@@ -1,5 +1,6 @@
 package dev.cairn.source;
 
+import dev.cairn.table.VersionedTable;
 import dev.cairn.catalog.TemporaryRows;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.model.Source;
@@ -109,6 +110,14 @@ final class OpenSource {
         && query
             .map(known -> new Repeatability(warehouse.session(), known.sql(), rows).holds())
             .orElse(true);
+  }
+
+  /** See {@link VersionedTable#quickCheck}. A view of the catalog may change while its tables stay. */
+  Optional<BooleanSupplier> quickCheck() {
+    List<BooleanSupplier> checks = versionedParts().stream().flatMap(part -> part.table().quickCheck().stream()).toList();
+    return checks.size() == parts.size() && viewsRemark().isEmpty()
+        ? Optional.of(() -> checks.stream().allMatch(BooleanSupplier::getAsBoolean))
+        : Optional.empty();
   }
 
   long bytes() {

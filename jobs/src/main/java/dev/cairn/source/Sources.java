@@ -97,6 +97,21 @@ public final class Sources implements SourceRelations {
     return open(source).version();
   }
 
+  /** Returns the {@link #version}, if the same one always means the same rows. */
+  public Optional<String> repeatableVersion(Source source) {
+    return version(source).filter(version -> open(source).inspectable());
+  }
+
+  /** Returns a test that a source is still at its {@link #version}, if there is one that takes microseconds. */
+  public Optional<BooleanSupplier> quickCheck(Source source) {
+    return open(source).quickCheck();
+  }
+
+  /** Returns whether any source that has been opened is a CSV file. */
+  public boolean hasOpenedCsv() {
+    return opener.hasOpenedCsv();
+  }
+
   /** Returns text that changes whenever the columns of an inspectable table may have. */
   public Optional<String> outline(Source source) {
     return open(source)

@@ -106,6 +106,11 @@ public interface VersionedTable {
   /** Returns the table as it is now. */
   VersionedTable reopen();
 
+  /** Returns a test that the pinned version is still the latest, if there is one that takes microseconds. It outlives the session. */
+  default Optional<BooleanSupplier> quickCheck() {
+    return Optional.empty();
+  }
+
   /** Returns the writes to this table, each of which attaches {@code tag} to its commit. */
   TableEditor edit(CommitTag tag);
 

@@ -51,6 +51,25 @@ public final class LocalFiles {
     return found;
   }
 
+  /** Returns a test that there is no such file. */
+  public static BooleanSupplier staysAbsent(Path path) {
+    java.io.File file = onDisk(path).toFile();
+    return () -> !file.exists();
+  }
+
+  /** Returns a test that a file has the size and the time with which it was listed. */
+  public static BooleanSupplier staysAs(ListedFile listed) {
+    java.nio.file.Path file = onDisk(listed.path());
+    return () -> {
+      try {
+        var now = Files.readAttributes(file, BasicFileAttributes.class);
+        return now.size() == listed.size() && now.lastModifiedTime().toMillis() == listed.modified();
+      } catch (IOException e) {
+        return false;
+      }
+    };
+  }
+
   static InputStream open(Path file) throws FileNotFoundException {
     return new java.io.FileInputStream(onDisk(file).toFile());
   }

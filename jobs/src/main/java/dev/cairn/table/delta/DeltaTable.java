@@ -178,6 +178,12 @@ final class DeltaTable implements VersionedTable {
     return new DeltaTable(session, log.reopen(), sql, readsByName);
   }
 
+  /** A name may come to stand for another folder, which the folder does not show. */
+  @Override
+  public Optional<BooleanSupplier> quickCheck() {
+    return log.files().filter(files -> sql.startsWith(NamedLog.BY_PATH)).flatMap(FileLog::quickCheck);
+  }
+
   @Override
   public TableEditor edit(CommitTag tag) {
     return new DeltaEditor(session, log, sql, Optional.of(tag));

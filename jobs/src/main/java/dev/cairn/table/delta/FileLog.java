@@ -83,6 +83,16 @@ final class FileLog implements TableLog {
     return listing.listed(version).modified();
   }
 
+  /** A table that was made again, or whose log was cleaned up since, has another file for the pinned commit. */
+  Optional<BooleanSupplier> quickCheck() {
+    if (!storage.isLocal(table) || !listing.hasCommit(latest())) {
+      return Optional.empty();
+    }
+    BooleanSupplier noLater = LocalFiles.staysAbsent(listing.commit(latest() + 1));
+    BooleanSupplier same = LocalFiles.staysAs(listing.listed(latest()));
+    return Optional.of(() -> noLater.getAsBoolean() && same.getAsBoolean());
+  }
+
   /** Returns the folder of the log itself. */
   public Path folder() {
     return new Path(table, FOLDER);

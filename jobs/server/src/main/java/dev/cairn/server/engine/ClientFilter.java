@@ -1,0 +1,119 @@
+package dev.cairn.server.engine;
+
+import org.apache.spark.sql.catalyst.expressions.*;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
+import org.apache.spark.sql.catalyst.parser.CatalystSqlParser$;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
+
+/** A filter in Spark's SQL that comes from a client, as Spark's own parser reads it. */
+public final class ClientFilter {
+  private static final String HOLE = "cairn_name_";
+  private static final Set<String> LOGIC = Set.of("And", "Or", "Not");
+  private static final Set<String> COMPARISONS = Set.of("EqualTo", "EqualNullSafe", "LessThan", "LessThanOrEqual", "GreaterThan", "GreaterThanOrEqual", "In", "IsNull", "IsNotNull");
+  private static final Set<String> OF_CONSTANTS = Set.of("Literal", "Cast", "Add", "Subtract", "UnaryMinus", "UnaryPositive", "Concat");
+  private static final Set<String> OTHERS = Set.of("CaseWhen", "Multiply", "Divide", "IntegralDivide", "Remainder", "Substring", "StringLocate", "StringTrim", "StringTrimLeft", "StringTrimRight", "CurrentDate", "CurrentTimestamp");
+
+  private final SqlTemplate<Resolver.FilterName> template;
+  private final Expression parsed;
+
+  /** Throws if it is not one expression. */
+  public ClientFilter(String sql) {
+    AtomicInteger holes = new AtomicInteger();
+    try {
+      this.template = Resolver.names(new LocatedText(sql, Position.NOWHERE));
+      this.parsed = CatalystSqlParser$.MODULE$.parseExpression(template.render(name -> quote(HOLE + holes.getAndIncrement())));
+    } catch (Exception e) {
+      // Scala throws checked exceptions without declaring them.
+      throw SqlState.SYNTAX.error("Cannot read the filter. " + Failures.message(e));
+    }
+  }
+
+  /** Returns SQL for a name that can be nothing else than a dimension or an entity. */
+  static String call(String name) {
+    if (!name.matches("[\\p{L}\\p{N}_]+")) {
+      throw SqlState.UNKNOWN_COLUMN.error("There is no dimension '%s'.".formatted(name));
+    }
+    return "{{ Dimension('" + name + "') }}";
+  }
+
+  /** Returns it as the resolver is given it, or throws if it reaches anything but dimensions, metrics and pure functions. */
+  public String checked() {
+    check(parsed);
+    return template.render(name -> name.metricCall().orElseGet(() -> call(name.name().text())));
+  }
+
+  public boolean readsMetrics() {
+    return template.holes().stream().anyMatch(name -> name.metricCall().isPresent());
+  }
+
+  private void check(Expression node) {
+    String kind = node.nodeName();
+    List<Expression> children = Exprs.children(node);
+    if (kind.equals("UnresolvedFunction")) {
+      checkCall(String.join(".", Trees.strings(Trees.argument(node, 0))).toLowerCase(Locale.ROOT), children);
+    } else if (node instanceof Like || node instanceof ILike) {
+      Functions.requireQuickPattern(text(children.get(1)).orElseThrow(() -> refused("a pattern that is not text in quotes")), isColumnInAnyCase(children.get(0)));
+    } else if (node instanceof UnresolvedAttribute name) {
+      if (nameOf(node).isEmpty() && !name.name().matches("(?i)current_(date|timestamp)")) {
+        throw refused("'" + name.name() + "'");
+      }
+    } else if (Stream.of(LOGIC, COMPARISONS, OF_CONSTANTS, OTHERS).noneMatch(kinds -> kinds.contains(kind))) {
+      throw refused(node instanceof PlanExpression ? "a subquery" : kind);
+    }
+    children.forEach(this::check);
+  }
+
+  private static void checkCall(String function, List<Expression> arguments) {
+    if (!Functions.allowedInSpark(function)) {
+      throw Functions.unknown(function);
+    }
+    if (function.equals("round") && arguments.size() > 1) {
+      Functions.requireFewPlaces(arguments.get(1) instanceof Literal places ? places.value() : null);
+    }
+  }
+
+  private static UserError refused(String what) {
+    return SqlState.NOT_ALLOWED.error("A client's filter cannot use %s. It has dimensions, values, operators and plain functions.".formatted(what));
+  }
+
+  private static boolean isColumnInAnyCase(Expression value) {
+    return Exprs.all(value).noneMatch(Literal.class::isInstance) && Exprs.all(value).filter(UnresolvedAttribute.class::isInstance).count() == 1;
+  }
+
+  /**
+   * Returns whether it can fail on no row, and so tells nothing of rows that another filter drops.
+   *
+   * @param isText says whether a dimension may be text, which Spark would cast to the type that it is compared with
+   */
+  boolean neverFails(Predicate<String> isText) {
+    return neverFails(parsed, isText);
+  }
+
+  private boolean neverFails(Expression node, Predicate<String> isText) {
+    List<Expression> children = Exprs.children(node);
+    if (LOGIC.contains(node.nodeName())) {
+      return children.stream().allMatch(child -> neverFails(child, isText));
+    }
+    if (node instanceof Like || node instanceof ILike) {
+      return nameOf(children.get(0)).isPresent() && text(children.get(1)).filter(pattern -> pattern.indexOf((Character) Trees.argument(node, 2)) < 0).isPresent();
+    }
+    if (!COMPARISONS.contains(node.nodeName())) {
+      return node instanceof Literal;
+    }
+    // Spark works constants out before it reads a row.
+    List<Expression> others = children.stream().filter(child -> !Exprs.all(child).allMatch(part -> OF_CONSTANTS.contains(part.nodeName()))).toList();
+    return others.isEmpty() || (others.size() == 1 && nameOf(others.get(0))
+        .filter(name -> name.metricCall().isPresent() || children.stream().filter(child -> text(child).isEmpty()).count() == 1 || !isText.test(name.name().text())).isPresent());
+  }
+
+  private Optional<Resolver.FilterName> nameOf(Expression node) {
+    return node instanceof UnresolvedAttribute column && column.name().matches(HOLE + "\\d{1,9}")
+        ? Optional.of(Integer.parseInt(column.name().substring(HOLE.length()))).filter(hole -> hole < template.holes().size()).map(template.holes()::get)
+        : Optional.empty();
+  }
+
+  private static Optional<String> text(Expression node) {
+    return node instanceof Literal literal && literal.dataType().equals(DataTypes.StringType) ? Optional.of(String.valueOf(literal.value())) : Optional.empty();
+  }
+}

@@ -1,0 +1,190 @@
+package dev.cairn.server.engine;
+
+import dev.cairn.api.Query;
+
+/**
+ * Answers questions. An answer reflects every commit that had landed when its request came. Safe
+ * for threads.
+ */
+public final class Engine implements AutoCloseable {
+  /** A statement that makes long texts gets fewer rows. In characters. */
+  private static final long LARGEST_ANSWER = 100_000_000;
+
+  /** {@code project} counts by its identity. */
+  private record Key(LiveProject project, Optional<String> rowFilter, Object question, List<Expr> parameters) {}
+
+  /** The columns of a statement, and the types that its parameters should have. */
+  public record Description(List<DataType> parameters, List<Table.Column> columns) {}
+
+  /** Why each stored table is used or not, and the SQL that defines an answer. */
+  public record Explanation(List<TableChoice> tables, String sql) {
+    public List<String> lines() {
+      return Stream.concat(tables.stream().map(choice -> "-- " + choice), sql.lines()).toList();
+    }
+  }
+
+  private final DefinitionWatcher definitions;
+  private final ServeSettings settings;
+  private final Turns turns;
+  private final EpochCache<Table> answers;
+  private final MemoryAnswers memory;
+
+  public Engine(DefinitionWatcher definitions, ServeSettings settings) {
+    Platform platform = definitions.current().cairn().platform();
+    if (!platform.capabilities().sparkInternals()) {
+      throw new UserError(ErrorCode.UNSUPPORTED, "The server needs Spark's driver in its own JVM, so it does not run over Spark Connect.");
+    }
+    this.definitions = definitions;
+    this.settings = settings;
+    this.turns = new Turns(settings.concurrency(), platform::contextIfStarted);
+    this.answers = new EpochCache<>(settings.cacheBytes() / 4);
+    this.memory = new MemoryAnswers(platform, settings.cacheBytes() - settings.cacheBytes() / 4);
+  }
+
+  public LiveProject project() {
+    return definitions.current();
+  }
+
+  public Optional<String> definitionProblem() {
+    return definitions.problem();
+  }
+
+  public Request request(User user) {
+    return request(user, settings.timeout());
+  }
+
+  /** Takes a client's own time limit, if that is the shorter. */
+  public Request request(User user, Duration limit) {
+    return new Request(user, limit.compareTo(settings.timeout()) < 0 ? limit : settings.timeout(), turns);
+  }
+
+  /** Answers a SELECT over a virtual table. */
+  public Table sql(Statement statement, List<Expr> parameters, Request request) {
+    LiveProject project = project();
+    Key key = new Key(project, request.user().rowFilter(), statement.text(), parameters);
+    Optional<EpochCache.Entry<Table>> kept = answers.find(key, request);
+    if (kept.isPresent()) {
+      return kept.get().value();
+    }
+    QueryPlan plan = plan(project, statement, Optional.of(parameters), request);
+    if (plan.hasNoRows()) {
+      return Table.of(columns(project, plan, request), List.of());
+    }
+    int maxRows = (int) Math.min(settings.maxRows(), LARGEST_ANSWER / Math.max(1, plan.rowLength()));
+    long keyBytes = 2L * statement.text().length() + parameters.stream().mapToLong(value -> 2L * value.toString().length()).sum();
+    TimeBounds bounds = memory.bounds(project, plan.question(), request);
+    Optional<MemoryAnswers.Found> found = memory.answer(project, plan, bounds, maxRows, request);
+    if (found.isPresent()) {
+      Table table = found.get().table();
+      return answers.put(key, new EpochCache.Entry<>(table, found.get().epoch(), () -> !plan.readsClock(), keyBytes + table.bytes())).value();
+    }
+    return bySpark(key, keyBytes, plan.readsClock(), request,
+        () -> new SparkAnswers.Asked(SparkAnswers.query(project, plan.question(), plan.question().conditions(), request), TimeRange.OPEN),
+        (open, snapshot) -> {
+          SparkAnswers.Asked asked = SparkAnswers.narrowed(project, plan.question(), bounds, open.query(), snapshot, request);
+          QueryResult result = snapshot.query(asked.query(), asked.range());
+          return SparkAnswers.collect(SparkAnswers.after(plan.steps(), result.dataFrame()), plan.names(), result, maxRows);
+        });
+  }
+
+  /** Answers a query as {@code cairn query} does. Its filters are a client's. */
+  public Table query(Query query, Request request) {
+    LiveProject project = project();
+    return bySpark(new Key(project, request.user().rowFilter(), query, List.of()), 2L * query.toString().length(), query.where().stream().anyMatch(Repeatability::variesWithinDay), request,
+        () -> checked(project, query, request),
+        (asked, snapshot) -> {
+          QueryResult result = snapshot.query(asked.query(), asked.range());
+          Dataset<Row> rows = result.dataFrame();
+          return SparkAnswers.collect(rows, List.of(rows.columns()), result, settings.maxRows());
+        });
+  }
+
+  private Table bySpark(Key key, long keyBytes, boolean readsClock, Request request, Supplier<SparkAnswers.Asked> ask, BiFunction<SparkAnswers.Asked, ProjectSnapshot, Table> answer) {
+    LiveProject project = key.project();
+    return answers.get(key, request, () -> request.onSpark(() -> {
+      SparkAnswers.Asked asked = ask.get();
+      AdHocQuery question = project.resolver().question(asked.query(), asked.range());
+      boolean lasts = !readsClock && !project.catalog().varies(question);
+      Epoch epoch = project.epoch(question.sources(), request);
+      Table table = epoch.onSnapshot(snapshot -> answer.apply(asked, snapshot));
+      return new EpochCache.Entry<>(table, epoch, () -> lasts, keyBytes + table.bytes());
+    })).value();
+  }
+
+  private static SparkAnswers.Asked checked(LiveProject project, Query query, Request request) {
+    MetricQuery own = query.metricQuery();
+    MetricQuery checked = new MetricQuery(own.metrics(), own.groupBy(), LocatedText.of(own.where().stream().map(sql -> new ClientFilter(sql.text()).checked()).toList()),
+        own.orderBy(), own.limit(), List.of(), request.user().rowFilter().map(sql -> new LocatedText(sql, Position.NOWHERE)));
+    return new SparkAnswers.Asked(RowGuard.guarded(project, checked, request), query.range(project.zone()));
+  }
+
+  public Explanation explain(Query query, Request request) {
+    LiveProject project = project();
+    return request.onSpark(() -> {
+      SparkAnswers.Asked asked = checked(project, query, request);
+      return project.epoch(project.resolver().question(asked.query(), asked.range()).sources(), request).onSnapshot(snapshot -> explain(asked, snapshot));
+    });
+  }
+
+  /** Explains the metric query under a statement. */
+  public Explanation explain(Statement statement, List<Expr> parameters, Request request) {
+    LiveProject project = project();
+    Question question = plan(project, statement, Optional.of(parameters), request).question();
+    return request.onSpark(() -> {
+      MetricQuery open = SparkAnswers.query(project, question, question.conditions(), request);
+      return project.epoch(project.resolver().question(open, TimeRange.OPEN).sources(), request)
+          .onSnapshot(snapshot -> explain(SparkAnswers.narrowed(project, question, memory.bounds(project, question, request), open, snapshot, request), snapshot));
+    });
+  }
+
+  private static Explanation explain(SparkAnswers.Asked asked, ProjectSnapshot snapshot) {
+    QueryResult result = snapshot.query(asked.query(), asked.range());
+    return new Explanation(result.choices(), result.sql());
+  }
+
+  /** Describes a statement without running it. {@code given} has the types that the client has declared. */
+  public Description describe(Statement statement, List<Optional<DataType>> given, Request request) {
+    LiveProject project = project();
+    QueryPlan unbound = plan(project, statement, Optional.empty(), request);
+    List<DataType> told = ParameterTypes.of(statement, unbound, value -> typeOf(project, unbound, value, request));
+    List<DataType> types = IntStream.range(0, told.size()).mapToObj(i -> i < given.size() ? given.get(i).orElse(told.get(i)) : told.get(i)).toList();
+    return new Description(types, columns(project, unbound.withParameters(types.stream().map(ParameterTypes::sample).toList()), request));
+  }
+
+  private static DataType typeOf(LiveProject project, QueryPlan plan, Expr value, Request request) {
+    List<Expr> columns = plan.question().columns();
+    Expr column = value instanceof Expr.Slot slot && plan.steps().size() == 1 ? columns.get(slot.index()) : value;
+    if (column instanceof Expr.Dimension || column instanceof Expr.Metric) {
+      return project.types().of(List.of(column), request).get(0);
+    }
+    return ParameterTypes.guess(column);
+  }
+
+  private static List<Table.Column> columns(LiveProject project, QueryPlan plan, Request request) {
+    return request.onSpark(() -> {
+      try (ProjectSnapshot snapshot = project.cairn().snapshot()) {
+        return Table.columns(plan.names(), snapshot.call(() -> Table.types(SparkAnswers.outline(project, plan, snapshot.store().warehouse().session(), request))));
+      }
+    });
+  }
+
+  private static QueryPlan plan(LiveProject project, Statement statement, Optional<List<Expr>> parameters, Request request) {
+    return QueryPlan.of(statement, parameters, project.schema(request.user()), ZonedDateTime.now(project.zone()));
+  }
+
+  /** Estimates the memory that answers and stored rows take. */
+  public long cachedBytes() {
+    return answers.bytes() + memory.bytes();
+  }
+
+  /** Returns how many requests wait for a turn with Spark. */
+  public int waiting() {
+    return turns.waiting();
+  }
+
+  @Override
+  public void close() {
+    definitions.close();
+    memory.close();
+  }
+}

@@ -1,0 +1,42 @@
+package dev.cairn.server.engine;
+
+/**
+ * Keeps a client's expressions from the rows outside a user's row filter. Spark is free to reorder
+ * filters, and one that fails on a hidden row would tell what is in it.
+ */
+final class RowGuard {
+  private RowGuard() {}
+
+  /** Takes a query whose filters and expressions are all the client's. */
+  static MetricQuery guarded(LiveProject project, MetricQuery query, Request request) {
+    if (query.rowFilter().isEmpty()) {
+      return query;
+    }
+    String allowed = Sql.enclose(query.rowFilter().get().text());
+    // Spark turns a plain IF in a filter into an AND. It does not look into an array.
+    UnaryOperator<LocatedText> guard = sql -> new LocatedText("get(IF(%s, array(%s), NULL), 0)".formatted(allowed, Sql.enclose(sql.text())), sql.position());
+    List<LocatedText> where = query.where().stream().map(sql -> new ClientFilter(sql.text()).neverFails(name -> mayBeText(project, name, request)) ? sql : guard.apply(sql)).toList();
+    if (!where.equals(query.where())) {
+      requireFilterOfRowsAlone(project, query);
+    }
+    return new MetricQuery(query.metrics(), query.groupBy(), where, query.orderBy(), query.limit(), query.groupByExpressions().stream().map(guard).toList(), query.rowFilter());
+  }
+
+  /** A spine has to see what a filter says about time alone, which a guard hides. */
+  private static void requireFilterOfRowsAlone(LiveProject project, MetricQuery query) {
+    Optional<ResolvedQuery.MetricColumn> filled = project.resolver().question(query, TimeRange.OPEN).resolved().stream().flatMap(resolved -> resolved.metrics().stream())
+        .filter(metric -> !metric.standalone()).findFirst();
+    if (filled.isPresent()) {
+      throw SqlState.NOT_ALLOWED.error("The metric '%s' fills gaps, so under your row filter a condition on it can only compare dimensions with values.".formatted(filled.get().name()));
+    }
+  }
+
+  private static boolean mayBeText(LiveProject project, String name, Request request) {
+    String cut = StringUtils.substringAfterLast(name, "__");
+    if (name.equals(Expr.Dimension.METRIC_TIME) || (name.startsWith(Expr.Dimension.METRIC_TIME + "__") && (Grain.named(cut).isPresent() || cut.startsWith("extract_")))) {
+      return false;
+    }
+    // The same name may stand for a column of another type in another source.
+    return project.catalog().isDefinedTwice(name) || project.types().ifKnown(List.of(new Expr.Dimension(name, "", Optional.empty())), request).get(0).filter(type -> !(type instanceof StringType)).isEmpty();
+  }
+}

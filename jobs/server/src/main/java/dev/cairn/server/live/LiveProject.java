@@ -1,0 +1,88 @@
+package dev.cairn.server.live;
+
+import com.github.benmanes.caffeine.cache.*;
+
+/** One valid state of the definitions, and what is worked out from it. Safe for threads. */
+public final class LiveProject {
+  /** Each holds a Spark session, and what that has read of the tables' logs. */
+  private static final int MOST_EPOCHS = 32;
+
+  private final Cairn cairn;
+  private final Resolver resolver;
+  private final Project project;
+  private final MetricCatalog catalog;
+  private final Memo<Optional<String>, UserSchema> schemas = new Memo<>();
+  private final ColumnTypes types;
+  private final LoadingCache<Set<Source>, Place> places = Caffeine.newBuilder().maximumSize(MOST_EPOCHS)
+      .<Set<Source>, Place>removalListener((sources, place, cause) -> Optional.ofNullable(place).ifPresent(Place::end)).build(sources -> new Place());
+  private volatile boolean ended;
+
+  /** Where the epoch of some sources is kept. */
+  private static final class Place {
+    final ReentrantLock renewing = new ReentrantLock();
+    volatile @Nullable Epoch epoch;
+
+    void end() {
+      Optional.ofNullable(epoch).ifPresent(Epoch::end);
+    }
+  }
+
+  /** Throws if the definitions cannot be read. */
+  public LiveProject(Cairn cairn) {
+    this.cairn = cairn;
+    try (ProjectSnapshot snapshot = cairn.snapshot()) {
+      Graph graph = snapshot.call(snapshot::graph);
+      this.resolver = graph.resolver();
+      this.project = graph.project();
+    }
+    this.catalog = new MetricCatalog(project, resolver);
+    this.types = new ColumnTypes(cairn, project, catalog);
+  }
+
+  public Cairn cairn() {
+    return cairn;
+  }
+
+  public ZoneId zone() {
+    return cairn.platform().settings().zone();
+  }
+
+  public Resolver resolver() {
+    return resolver;
+  }
+
+  public MetricCatalog catalog() {
+    return catalog;
+  }
+
+  public ColumnTypes types() {
+    return types;
+  }
+
+  public UserSchema schema(User user) {
+    return schemas.get(user.rowFilter(), () -> new UserSchema(project, resolver, catalog, user.rowFilter()));
+  }
+
+  /** Returns the epoch that answers a request about some sources. */
+  public Epoch epoch(Collection<Source> sources, Request request) {
+    Place place = places.get(Set.copyOf(sources));
+    return request.holding(place.renewing, () -> {
+      Epoch epoch = place.epoch;
+      if (epoch == null || !epoch.serves(request)) {
+        place.end();
+        epoch = new Epoch(cairn, sources);
+        place.epoch = epoch;
+      }
+      if (ended) {
+        epoch.end();
+      }
+      return epoch;
+    });
+  }
+
+  /** Ends every epoch, since other definitions have taken its place. */
+  void end() {
+    ended = true;
+    places.asMap().values().forEach(Place::end);
+  }
+}

@@ -1,0 +1,117 @@
+package dev.cairn.server.live;
+
+import dev.cairn.server.live.MetricCatalog.DimensionInfo;
+import dev.cairn.server.live.MetricCatalog.MetricInfo;
+
+/** The virtual tables of the users who have one row filter. They lack the metrics to which it cannot apply. */
+public final class UserSchema implements VirtualTable.Schema {
+  private final Resolver resolver;
+  private final MetricCatalog catalog;
+  private final Optional<String> rowFilter;
+  private final Map<String, Materialization> written = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Memo<String, Optional<VirtualTable>> tables = new Memo<>();
+  private final Memo<String, Boolean> allowed = new Memo<>();
+
+  UserSchema(Project project, Resolver resolver, MetricCatalog catalog, Optional<String> rowFilter) {
+    this.resolver = resolver;
+    this.catalog = catalog;
+    this.rowFilter = rowFilter;
+    project.materializations().stream().filter(table -> !table.query().metrics().isEmpty() && !table.name().equalsIgnoreCase(VirtualTable.ALL)).forEach(table -> written.put(table.name(), table));
+  }
+
+  @Override
+  public Collection<String> names() {
+    return Stream.concat(Stream.of(VirtualTable.ALL), written.keySet().stream()).toList();
+  }
+
+  public boolean has(String table) {
+    return table.equals(VirtualTable.ALL) || written.containsKey(table);
+  }
+
+  @Override
+  public Optional<VirtualTable> table(String name) {
+    return has(name) ? tables.get(name.toLowerCase(Locale.ROOT), () -> name.equals(VirtualTable.ALL) ? Optional.of(all()) : stored(requireNonNull(written.get(name)))) : Optional.empty();
+  }
+
+  /** Returns the tables whose definitions hold. */
+  public List<VirtualTable> tables() {
+    List<VirtualTable> found = new ArrayList<>();
+    for (String name : names()) {
+      try {
+        table(name).ifPresent(found::add);
+      } catch (UserError e) {
+        // A query of that table names the mistake.
+        RequestContext.checkNotCancelled();
+      }
+    }
+    return found;
+  }
+
+  public List<MetricInfo> metrics() {
+    return catalog.metrics().stream().filter(metric -> !withholds(metric.name())).toList();
+  }
+
+  @Override
+  public Grain grain(String metric) {
+    return catalog.metric(metric).flatMap(info -> Grain.named(info.grain())).orElse(Grain.DAY);
+  }
+
+  @Override
+  public boolean withholds(String metric) {
+    return rowFilter.isPresent() && catalog.metric(metric).isPresent() && !allowed.get(metric, () -> resolves(metric));
+  }
+
+  private boolean resolves(String metric) {
+    try {
+      List<LocatedText> time = LocatedText.of(List.of(Expr.Dimension.METRIC_TIME));
+      var unused = resolver.question(new MetricQuery(LocatedText.of(List.of(metric)), time, List.of(), List.of(), Optional.empty(), List.of(), rowFilter.map(sql -> new LocatedText(sql, Position.NOWHERE))), TimeRange.OPEN);
+      return true;
+    } catch (UserError e) {
+      return false;
+    }
+  }
+
+  private VirtualTable all() {
+    List<VirtualTable.Column> columns = new ArrayList<>();
+    for (DimensionInfo info : catalog.dimensions(List.of())) {
+      boolean metricTime = info.name().equals(Expr.Dimension.METRIC_TIME);
+      if (metricTime || (catalog.definitionOf(info).isPresent() && catalog.metric(info.name()).isEmpty())) {
+        Optional<Grain> grain = metricTime ? Optional.of(Grain.DAY) : Grain.named(info.grain());
+        columns.add(metricTime ? 0 : columns.size(), new VirtualTable.Column(info.name(), info.description(), new Expr.Dimension(info.name(), grain.map(Grain::label).orElse(""), grain)));
+      }
+    }
+    metrics().forEach(metric -> columns.add(column(metric)));
+    return new VirtualTable(VirtualTable.ALL, "Every metric, and all that any can be grouped by.", /* stored= */ false, List.of(), columns);
+  }
+
+  private Optional<VirtualTable> stored(Materialization table) {
+    ResolvedQuery wide = resolver.materialization(table.name()).wide();
+    List<MetricInfo> metrics = wide.metrics().stream().flatMap(metric -> catalog.metric(metric.name()).stream()).filter(metric -> !withholds(metric.name())).toList();
+    Map<String, DimensionInfo> known = new HashMap<>();
+    catalog.dimensions(wide.metrics().stream().map(ResolvedQuery.MetricColumn::name).toList()).forEach(info -> known.put(info.name(), info));
+    // The parts of a composite entity cannot be grouped by apart.
+    Stream<VirtualTable.Column> dimensions = wide.dimensions().stream().filter(name -> !name.contains("___")).map(name -> dimension(name, wide, known));
+    return Optional.of(new VirtualTable(table.name(), table.description().orElse(""), /* stored= */ true, table.query().where(), Stream.concat(dimensions, metrics.stream().map(UserSchema::column)).toList()))
+        .filter(unused -> !metrics.isEmpty());
+  }
+
+  private static VirtualTable.Column column(MetricInfo metric) {
+    return new VirtualTable.Column(metric.name(), metric.description(), new Expr.Metric(metric.name(), metric.additive()));
+  }
+
+  private static VirtualTable.Column dimension(String name, ResolvedQuery wide, Map<String, DimensionInfo> known) {
+    String base = known.containsKey(name) ? name : StringUtils.substringBeforeLast(name, "__");
+    Optional<DimensionInfo> info = Optional.ofNullable(known.get(base));
+    String description = info.map(DimensionInfo::description).orElse("");
+    Optional<Grain> time = wide.times().stream().filter(column -> column.name().equals(name)).map(ResolvedQuery.TimeColumn::grain).findFirst();
+    if (time.isPresent()) {
+      return new VirtualTable.Column(name, description, new Expr.Dimension(Expr.Dimension.METRIC_TIME, time.get().label(), time));
+    }
+    if (info.filter(found -> !found.grain().isEmpty()).isEmpty()) {
+      return new VirtualTable.Column(name, base.equals(name) ? description : "", new Expr.Dimension(name, "", Optional.empty()));
+    }
+    // Transform's names leave the day out.
+    String cut = base.equals(name) ? Grain.DAY.label() : StringUtils.substringAfterLast(name, "__");
+    return new VirtualTable.Column(name, description, new Expr.Dimension(base, cut, Grain.named(cut).or(() -> Optional.of(Grain.DAY))));
+  }
+}

@@ -1,0 +1,8 @@
+package dev.cairn.server.sql;
+
+/** One key of an ORDER BY. */
+public record Order(Expr key, boolean descending, boolean nullsFirst) {
+  Order map(UnaryOperator<Expr> change) {
+    return new Order(change.apply(key), descending, nullsFirst);
+  }
+}

@@ -1,0 +1,34 @@
+package dev.cairn.server.sql;
+
+/**
+ * Metrics and dimensions as the columns of one table.
+ *
+ * @param stored whether it is a materialization's, whose rows are the groups by all its dimensions
+ * @param filters the materialization's own, which hold for every query of it
+ */
+public record VirtualTable(String name, String description, boolean stored, List<LocatedText> filters, List<Column> columns) {
+  public static final String DATABASE = "cairn";
+  public static final String SCHEMA = "metrics";
+  public static final String ALL = "all_metrics";
+
+  /** {@code value} is a dimension or a metric. */
+  public record Column(String name, String description, Expr value) {}
+
+  /** The tables that one user sees. */
+  public interface Schema {
+    Collection<String> names();
+
+    /** Takes a name in any letter case. */
+    Optional<VirtualTable> table(String name);
+
+    /** Returns the finest grain of a metric's time. */
+    Grain grain(String metric);
+
+    /** Returns whether a metric exists, but the user's row filter cannot apply to it. */
+    boolean withholds(String metric);
+
+    default UserError unknown(String table) {
+      return SqlState.UNKNOWN_TABLE.error("There is no table '%s' among the metrics.%s".formatted(table, Spelling.hint(table, names().stream().map(own -> SCHEMA + "." + own).toList())));
+    }
+  }
+}

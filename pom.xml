@@ -13,6 +13,7 @@
     <module>common</module>
     <module>jobs/runtimes</module>
     <module>jobs</module>
+    <module>jobs/server</module>
     <module>jobs/benchmark</module>
   </modules>
 
@@ -91,6 +92,53 @@
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
+          <configuration>
+            <!-- Clusters ship other versions of all of these. Both jars have to agree on them. -->
+            <relocations>
+              <relocation>
+                <pattern>com.fasterxml.jackson</pattern>
+                <shadedPattern>dev.cairn.shaded.jackson</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>com.typesafe.config</pattern>
+                <shadedPattern>dev.cairn.shaded.config</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.snakeyaml</pattern>
+                <shadedPattern>dev.cairn.shaded.snakeyaml</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>picocli</pattern>
+                <shadedPattern>dev.cairn.shaded.picocli</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>io.openlineage</pattern>
+                <shadedPattern>dev.cairn.shaded.openlineage</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.apache.hc</pattern>
+                <shadedPattern>dev.cairn.shaded.hc</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.yaml</pattern>
+                <shadedPattern>dev.cairn.shaded.yaml</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>io.micrometer</pattern>
+                <shadedPattern>dev.cairn.shaded.micrometer</shadedPattern>
+              </relocation>
+            </relocations>
+            <filters>
+              <filter>
+                <artifact>*:*</artifact>
+                <excludes>
+                  <exclude>META-INF/MANIFEST.MF</exclude>
+                  <exclude>META-INF/versions/**</exclude>
+                  <exclude>module-info.class</exclude>
+                </excludes>
+              </filter>
+            </filters>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>

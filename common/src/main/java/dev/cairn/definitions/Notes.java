@@ -1,5 +1,7 @@
 package dev.cairn.definitions;
 
+import java.util.List;
+import java.util.Optional;
 /** Reads the keys that only describe something. One that cannot be read is no mistake. */
 final class Notes {
   private Notes() {}

@@ -1,5 +1,7 @@
 package dev.cairn.resolve;
 
+import java.util.function.Function;
+import dev.cairn.model.Position;
 import dev.cairn.model.Dialect;
 import dev.cairn.model.Entity;
 import dev.cairn.model.LocatedText;

@@ -1,5 +1,7 @@
 package dev.cairn.resolve;
 
+import dev.cairn.model.LocatedText;
+import java.util.Optional;
 import java.util.Set;
 
 /**

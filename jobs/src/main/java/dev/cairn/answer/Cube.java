@@ -1,5 +1,19 @@
 package dev.cairn.answer;
 
+import dev.cairn.resolve.Aggregate;
+import org.apache.spark.sql.Dataset;
+import dev.cairn.resolve.Field;
+import dev.cairn.resolve.Formula;
+import dev.cairn.aggregate.HolisticAggregation;
+import java.util.List;
+import dev.cairn.resolve.ResolvedQuery;
+import org.apache.spark.sql.Row;
+import dev.cairn.compute.SourceTypes;
+import dev.cairn.freshness.SourcesWithPendingWork;
+import dev.cairn.text.Sql;
+import dev.cairn.aggregate.StateKind;
+import java.util.stream.Stream;
+import static dev.cairn.text.Sql.quote;
 /**
  * A query's groups, from which narrower questions are answered by picking rows. With states, the
  * rows also merge into coarser groups.

@@ -1,5 +1,7 @@
 package dev.cairn.answer;
 
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
 import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.compute.kernel.GroupBy;

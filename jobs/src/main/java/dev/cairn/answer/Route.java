@@ -1,5 +1,7 @@
 package dev.cairn.answer;
 
+import java.util.function.BiPredicate;
+import dev.cairn.time.DaySet;
 import dev.cairn.model.TableName;
 import java.util.List;
 import java.util.Optional;

@@ -1,5 +1,12 @@
 package dev.cairn.answer;
 
+import java.util.Collection;
+import java.util.function.Function;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import dev.cairn.aggregate.StateKind;
+import java.util.stream.Stream;
 import static dev.cairn.text.Sql.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;

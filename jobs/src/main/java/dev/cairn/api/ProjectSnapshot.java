@@ -1,5 +1,7 @@
 package dev.cairn.api;
 
+import dev.cairn.model.MetricQuery;
+import dev.cairn.resolve.TimeRange;
 import dev.cairn.answer.Answer;
 import dev.cairn.answer.QueryAnswerer;
 import dev.cairn.audit.AsOf;

@@ -1,5 +1,6 @@
 package dev.cairn.cli;
 
+import dev.cairn.text.Resources;
 import static dev.cairn.text.Sql.quote;
 import static java.util.Objects.requireNonNull;
 
@@ -164,11 +165,6 @@ final class DemoCommand extends BaseCommand {
   }
 
   private static String resource(String name) {
-    try (InputStream in =
-        requireNonNull(DemoCommand.class.getResourceAsStream("/dev/cairn/marketplace/" + name))) {
-      return new String(in.readAllBytes(), StandardCharsets.UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Resources.text(DemoCommand.class, "/dev/cairn/marketplace/" + name);
   }
 }

@@ -1,5 +1,16 @@
 package dev.cairn.cli;
 
+import dev.cairn.api.Cairn;
+import picocli.CommandLine.Command;
+import java.io.IOException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import java.util.Optional;
+import dev.cairn.api.ProjectSnapshot;
+import java.nio.charset.StandardCharsets;
+import java.io.UncheckedIOException;
+import org.apache.commons.io.output.WriterOutputStream;
 import java.io.OutputStream;
 
 @Command(name = "mcp", description = "Serve metrics to an agent, by the Model Context Protocol on standard input and output.")

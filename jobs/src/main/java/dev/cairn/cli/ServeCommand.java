@@ -1,5 +1,24 @@
 package dev.cairn.cli;
 
+import dev.cairn.api.Cairn;
+import dev.cairn.graph.ChangeWatcher;
+import picocli.CommandLine.Command;
+import java.time.Duration;
+import dev.cairn.text.Json;
+import java.util.List;
+import java.util.Map;
+import dev.cairn.graph.Node;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import java.util.Optional;
+import dev.cairn.refresh.Progress;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.platform.RequestContext;
+import dev.cairn.api.RunOptions;
+import dev.cairn.api.RunResult;
+import dev.cairn.api.Selection;
+import java.util.stream.Stream;
+import dev.cairn.error.UserError;
 @Command(name = "serve", description = "Answer BI tools, programs and a browser, until SIGTERM.")
 final class ServeCommand extends BaseCommand {
   /**

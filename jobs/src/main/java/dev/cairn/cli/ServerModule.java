@@ -1,5 +1,11 @@
 package dev.cairn.cli;
 
+import dev.cairn.api.Cairn;
+import dev.cairn.error.ErrorCode;
+import java.util.List;
+import java.util.Optional;
+import java.io.PrintWriter;
+import dev.cairn.error.UserError;
 import java.util.ServiceLoader;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,5 +1,7 @@
 package dev.cairn.cli;
 
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.UserError;
 import dev.cairn.api.Cairn;
 import dev.cairn.api.ProjectSnapshot;
 import dev.cairn.api.QueryResult;

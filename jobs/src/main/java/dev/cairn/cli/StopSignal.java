@@ -1,5 +1,12 @@
 package dev.cairn.cli;
 
+import java.util.concurrent.CountDownLatch;
+import java.time.Duration;
+import dev.cairn.platform.HostEnvironment;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.cairn.platform.RequestContext;
+import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.service.launcher.IrqHandler;
 
 /**

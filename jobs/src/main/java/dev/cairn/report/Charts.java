@@ -40,7 +40,7 @@ final class Charts {
   private final Resolver resolver;
   private final QueryAnswerer answers;
   private final Map<String, Materialization> written;
-  private final Map<String, String> descriptions;
+  private final Map<String, Metric> metrics;
 
   Charts(Graph graph, QueryAnswerer answers, int days) {
     Project project = graph.project();
@@ -51,9 +51,7 @@ final class Charts {
     this.written =
         project.materializations().stream()
             .collect(Collectors.toMap(Materialization::name, table -> table));
-    this.descriptions =
-        project.metrics().stream()
-            .collect(Collectors.toMap(Metric::name, metric -> metric.description().orElse("")));
+    this.metrics = project.metrics().stream().collect(Collectors.toMap(Metric::name, metric -> metric));
   }
 
   /** Returns a series for each metric, over the last {@code days} of those that the table holds. */
@@ -93,14 +91,7 @@ final class Charts {
             .sorted(Comparator.comparing(row -> row.getLocalDate(0)))
             .toList();
     return design.wide().columns().stream()
-        .map(TableDesign.Column::name)
-        .map(
-            metric ->
-                new Report.Series(
-                    metric,
-                    settings.secrets().redact(descriptions.getOrDefault(metric, "").strip()),
-                    grain,
-                    points(rows, metric)))
+        .map(column -> requireNonNull(metrics.get(column.name()))).map(metric -> new Report.Series(metric.name(), metric.label().orElse(metric.name()), settings.secrets().redact(metric.description().orElse("").strip()), grain, points(rows, metric.name())))
         .toList();
   }
 

@@ -1,5 +1,6 @@
 package dev.cairn.source;
 
+import java.util.function.BooleanSupplier;
 import dev.cairn.table.VersionedTable;
 import dev.cairn.catalog.TemporaryRows;
 import dev.cairn.catalog.Warehouse;

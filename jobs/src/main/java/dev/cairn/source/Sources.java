@@ -1,5 +1,6 @@
 package dev.cairn.source;
 
+import java.util.function.BooleanSupplier;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;

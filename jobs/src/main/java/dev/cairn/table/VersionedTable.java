@@ -1,5 +1,6 @@
 package dev.cairn.table;
 
+import java.util.function.BooleanSupplier;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,8 +1,22 @@
 package dev.cairn.server;
 
+import java.util.stream.Collectors;
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
+import java.time.Duration;
+import dev.cairn.error.ErrorCode;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import dev.cairn.config.Settings;
+import java.util.stream.Stream;
+import dev.cairn.error.UserError;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
-import io.netty.handler.ssl.*;
+import io.netty.handler.ssl.JdkSslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslProvider;
 import java.io.File;
 
 /**
@@ -28,6 +42,11 @@ public record ServeSettings(int maxRows, Duration timeout, int concurrency, int 
     } catch (ConfigException e) {
       throw new UserError(ErrorCode.INVALID_SETTING, "Bad setting under cairn.serve. " + e.getMessage());
     }
+  }
+
+  /** Returns the same without the limits, which are there for the other clients. Nothing is kept for a later question. */
+  ServeSettings forOneCommand() {
+    return new ServeSettings(Integer.MAX_VALUE / 2, Duration.ofDays(365), 1, maxConnections, 0, hosts, certificate, key);
   }
 
   private static void require(Config serve, String name, boolean holds, String wanted) {

@@ -1,5 +1,6 @@
 package dev.cairn.platform.storage;
 
+import java.util.function.BooleanSupplier;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,5 +1,6 @@
 package dev.cairn.table.delta;
 
+import java.util.function.BooleanSupplier;
 import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.platform.Fallback;

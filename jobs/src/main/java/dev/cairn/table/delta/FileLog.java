@@ -1,5 +1,7 @@
 package dev.cairn.table.delta;
 
+import java.util.function.BooleanSupplier;
+import dev.cairn.platform.storage.LocalFiles;
 import static dev.cairn.text.Sql.quote;
 
 import com.fasterxml.jackson.databind.JsonNode;

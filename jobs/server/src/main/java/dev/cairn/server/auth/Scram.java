@@ -1,5 +1,12 @@
 package dev.cairn.server.auth;
 
+import java.util.Base64;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.function.Predicate;
+import dev.cairn.server.sql.SqlState;
+import java.nio.charset.StandardCharsets;
 /** The server's side of one exchange of SCRAM-SHA-256, without channel binding. */
 public final class Scram {
   public static final String MECHANISM = "SCRAM-SHA-256";

@@ -1,6 +1,11 @@
 package dev.cairn.server.auth;
 
-import com.github.benmanes.caffeine.cache.*;
+import java.util.function.BooleanSupplier;
+import java.time.Duration;
+import java.util.concurrent.locks.ReentrantLock;
+import dev.cairn.server.sql.SqlState;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import java.util.concurrent.locks.LockSupport;
 
 /**

@@ -1,5 +1,6 @@
 package dev.cairn.server.auth;
 
+import java.util.Optional;
 /**
  * Someone who is let in.
  *

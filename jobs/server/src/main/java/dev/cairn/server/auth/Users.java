@@ -1,5 +1,20 @@
 package dev.cairn.server.auth;
 
+import java.util.Arrays;
+import org.apache.commons.codec.digest.DigestUtils;
+import java.time.Duration;
+import dev.cairn.error.ErrorCode;
+import java.util.HashMap;
+import dev.cairn.text.Hashes;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import dev.cairn.text.Spelling;
+import dev.cairn.server.sql.SqlState;
+import java.util.TreeMap;
+import dev.cairn.error.UserError;
 import java.security.SecureRandom;
 import java.net.InetAddress;
 

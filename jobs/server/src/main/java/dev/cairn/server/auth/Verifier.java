@@ -1,5 +1,11 @@
 package dev.cairn.server.auth;
 
+import java.util.Base64;
+import java.util.regex.Matcher;
+import java.security.MessageDigest;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.nio.charset.StandardCharsets;
 import static com.ongres.scram.common.ScramMechanism.SCRAM_SHA_256;
 import com.ongres.scram.common.ScramFunctions;
 import com.ongres.scram.common.StringPreparation;

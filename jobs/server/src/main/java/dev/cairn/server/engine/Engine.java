@@ -1,5 +1,40 @@
 package dev.cairn.server.engine;
 
+import dev.cairn.resolve.AdHocQuery;
+import java.util.function.BiFunction;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.Dataset;
+import dev.cairn.server.live.DefinitionWatcher;
+import java.time.Duration;
+import dev.cairn.server.live.Epoch;
+import dev.cairn.error.ErrorCode;
+import dev.cairn.server.sql.Expr;
+import java.util.stream.IntStream;
+import java.util.List;
+import dev.cairn.server.live.LiveProject;
+import java.time.LocalDate;
+import dev.cairn.model.LocatedText;
+import dev.cairn.model.MetricQuery;
+import java.util.Optional;
+import dev.cairn.platform.Platform;
+import dev.cairn.model.Position;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.server.sql.QueryPlan;
+import dev.cairn.api.QueryResult;
+import dev.cairn.server.sql.Question;
+import dev.cairn.source.sql.Repeatability;
+import dev.cairn.server.live.Request;
+import org.apache.spark.sql.Row;
+import dev.cairn.server.ServeSettings;
+import dev.cairn.server.sql.Statement;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import dev.cairn.answer.TableChoice;
+import dev.cairn.resolve.TimeRange;
+import dev.cairn.server.live.Turns;
+import dev.cairn.server.auth.User;
+import dev.cairn.error.UserError;
+import java.time.ZonedDateTime;
 import dev.cairn.api.Query;
 
 /**
@@ -11,7 +46,7 @@ public final class Engine implements AutoCloseable {
   private static final long LARGEST_ANSWER = 100_000_000;
 
   /** {@code project} counts by its identity. */
-  private record Key(LiveProject project, Optional<String> rowFilter, Object question, List<Expr> parameters) {}
+  private record Key(LiveProject project, Optional<String> rowFilter, Object question, List<Expr> parameters, LocalDate today) {}
 
   /** The columns of a statement, and the types that its parameters should have. */
   public record Description(List<DataType> parameters, List<Table.Column> columns) {}
@@ -61,7 +96,7 @@ public final class Engine implements AutoCloseable {
   /** Answers a SELECT over a virtual table. */
   public Table sql(Statement statement, List<Expr> parameters, Request request) {
     LiveProject project = project();
-    Key key = new Key(project, request.user().rowFilter(), statement.text(), parameters);
+    Key key = new Key(project, request.user().rowFilter(), statement.text(), parameters, LocalDate.now(project.zone()));
     Optional<EpochCache.Entry<Table>> kept = answers.find(key, request);
     if (kept.isPresent()) {
       return kept.get().value();
@@ -90,7 +125,7 @@ public final class Engine implements AutoCloseable {
   /** Answers a query as {@code cairn query} does. Its filters are a client's. */
   public Table query(Query query, Request request) {
     LiveProject project = project();
-    return bySpark(new Key(project, request.user().rowFilter(), query, List.of()), 2L * query.toString().length(), query.where().stream().anyMatch(Repeatability::variesWithinDay), request,
+    return bySpark(new Key(project, request.user().rowFilter(), query, List.of(), LocalDate.now(project.zone())), 2L * query.toString().length(), query.where().stream().anyMatch(Repeatability::variesWithinDay), request,
         () -> checked(project, query, request),
         (asked, snapshot) -> {
           QueryResult result = snapshot.query(asked.query(), asked.range());

@@ -1,6 +1,14 @@
 package dev.cairn.server.engine;
 
-import com.github.benmanes.caffeine.cache.*;
+import java.util.function.BooleanSupplier;
+import dev.cairn.server.live.Epoch;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+import dev.cairn.server.live.Request;
+import java.util.function.Supplier;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 
 /** Values that hold for an {@link Epoch}, in bounded memory. Of several requests that miss one, one works it out. */
 final class EpochCache<V> {

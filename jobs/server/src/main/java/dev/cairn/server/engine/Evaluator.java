@@ -1,7 +1,27 @@
 package dev.cairn.server.engine;
 
-import com.github.benmanes.caffeine.cache.*;
-import org.apache.spark.sql.catalyst.expressions.*;
+import java.util.ArrayList;
+import org.apache.spark.sql.types.DataType;
+import dev.cairn.server.sql.Expr;
+import dev.cairn.catalyst.Exprs;
+import java.util.List;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.cairn.catalyst.Plans;
+import dev.cairn.platform.Platform;
+import dev.cairn.server.live.Request;
+import org.apache.spark.sql.Row;
+import dev.cairn.platform.Session;
+import dev.cairn.server.sql.SparkSql;
+import org.apache.spark.sql.types.StructType;
+import java.util.function.ToIntFunction;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 
 /**

@@ -1,5 +1,15 @@
 package dev.cairn.server.engine;
 
+import dev.cairn.error.ErrorCode;
+import dev.cairn.platform.Failures;
+import dev.cairn.text.Json;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Optional;
+import dev.cairn.config.Secrets;
+import java.util.Set;
+import dev.cairn.server.sql.SqlState;
+import dev.cairn.server.auth.User;
+import dev.cairn.error.UserError;
 /** A failure as a client is told of it. */
 public record Failure(ErrorCode code, String sqlState, String message) {
   /** The messages of these hold names and days, but no row. */

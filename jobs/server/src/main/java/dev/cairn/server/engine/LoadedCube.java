@@ -1,5 +1,26 @@
 package dev.cairn.server.engine;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.math.BigDecimal;
+import java.util.Comparator;
+import dev.cairn.answer.Cube;
+import org.apache.spark.sql.types.DataType;
+import dev.cairn.time.DaySet;
+import org.apache.spark.sql.types.Decimal;
+import java.util.HashMap;
+import org.apache.spark.sql.catalyst.InternalRow;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.time.LocalDate;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import org.apache.spark.sql.Row;
+import dev.cairn.platform.Session;
+import dev.cairn.aggregate.StateKind;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 

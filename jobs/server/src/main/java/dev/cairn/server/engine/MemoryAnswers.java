@@ -1,5 +1,34 @@
 package dev.cairn.server.engine;
 
+import dev.cairn.resolve.AdHocQuery;
+import java.util.ArrayList;
+import java.util.function.BooleanSupplier;
+import java.util.Collection;
+import java.util.Comparator;
+import dev.cairn.model.CompleteThrough;
+import dev.cairn.answer.Cube;
+import org.apache.spark.sql.types.DataTypes;
+import dev.cairn.server.live.Epoch;
+import dev.cairn.server.sql.Expr;
+import java.util.HashSet;
+import org.apache.spark.sql.catalyst.InternalRow;
+import java.util.List;
+import dev.cairn.server.live.LiveProject;
+import java.time.LocalDate;
+import dev.cairn.model.LocatedText;
+import dev.cairn.model.MetricQuery;
+import java.util.Optional;
+import dev.cairn.platform.Platform;
+import dev.cairn.server.sql.QueryPlan;
+import dev.cairn.server.sql.Question;
+import dev.cairn.server.live.Request;
+import dev.cairn.platform.RequestContext;
+import java.util.Set;
+import dev.cairn.server.sql.Step;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import dev.cairn.resolve.TimeRange;
+import dev.cairn.error.UserError;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 
 /**
@@ -37,7 +66,7 @@ final class MemoryAnswers implements AutoCloseable {
       bounds.column().ifPresent(needed::add);
     }
     boolean inMemory = plan.steps().stream().allMatch(Step.Projection.class::isInstance) && plan.expressions().noneMatch(value -> value.has(Expr.Window.class::isInstance));
-    if (!inMemory || needed.isEmpty() || question.metrics().isEmpty() || (bounds.column().isPresent() && finestTime(needed).filter(bounds::fit).isEmpty())) {
+    if (largestCube == 0 || !inMemory || needed.isEmpty() || question.metrics().isEmpty() || (bounds.column().isPresent() && finestTime(needed).filter(bounds::fit).isEmpty())) {
       return Optional.empty();
     }
     List<Expr.Dimension> dimensions = needed.stream().sorted(Comparator.comparing(Expr.Dimension::name)).toList();

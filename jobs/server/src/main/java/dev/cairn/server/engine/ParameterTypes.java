@@ -1,5 +1,21 @@
 package dev.cairn.server.engine;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.math.BigDecimal;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import dev.cairn.server.sql.Expr;
+import java.util.function.Function;
+import java.time.Instant;
+import java.util.List;
+import java.time.LocalDate;
+import java.util.Optional;
+import dev.cairn.server.sql.QueryPlan;
+import dev.cairn.server.sql.Statement;
+import java.util.stream.Stream;
+import dev.cairn.server.sql.Token;
+import dev.cairn.server.sql.Traits;
 /** Works out a parameter's type from what it stands beside, as PostgreSQL does for a client that gives none. */
 final class ParameterTypes {
   private ParameterTypes() {}

@@ -1,5 +1,20 @@
 package dev.cairn.server.engine;
 
+import dev.cairn.server.sql.Expr;
+import dev.cairn.time.Grain;
+import java.util.List;
+import dev.cairn.server.live.LiveProject;
+import dev.cairn.model.LocatedText;
+import dev.cairn.model.MetricQuery;
+import java.util.Optional;
+import dev.cairn.server.live.Request;
+import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.text.Sql;
+import dev.cairn.server.sql.SqlState;
+import org.apache.spark.sql.types.StringType;
+import org.apache.commons.lang3.StringUtils;
+import dev.cairn.resolve.TimeRange;
+import java.util.function.UnaryOperator;
 /**
  * Keeps a client's expressions from the rows outside a user's row filter. Spark is free to reorder
  * filters, and one that fails on a hidden row would tell what is in it.

@@ -1,5 +1,22 @@
 package dev.cairn.server.engine;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import dev.cairn.server.sql.Expr;
+import java.util.HashSet;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.cairn.server.sql.Order;
+import dev.cairn.server.live.Request;
+import java.util.Set;
+import dev.cairn.server.sql.Step;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 

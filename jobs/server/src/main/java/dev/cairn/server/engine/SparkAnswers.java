@@ -1,5 +1,41 @@
 package dev.cairn.server.engine;
 
+import dev.cairn.resolve.AdHocQuery;
+import java.util.Arrays;
+import dev.cairn.model.CompleteThrough;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.Dataset;
+import dev.cairn.time.DaySet;
+import dev.cairn.server.sql.Expr;
+import dev.cairn.time.Grain;
+import java.util.stream.IntStream;
+import java.util.LinkedHashSet;
+import java.util.List;
+import dev.cairn.server.live.LiveProject;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import dev.cairn.model.LocatedText;
+import dev.cairn.model.MetricQuery;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.cairn.server.sql.Order;
+import dev.cairn.model.Position;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.server.sql.QueryPlan;
+import dev.cairn.api.QueryResult;
+import dev.cairn.server.sql.Question;
+import dev.cairn.server.live.Request;
+import org.apache.spark.sql.Row;
+import dev.cairn.platform.Session;
+import java.util.Set;
+import dev.cairn.server.sql.SparkSql;
+import dev.cairn.server.sql.Step;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import dev.cairn.resolve.TimeRange;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.Column;
 
 /** Answers by Spark, through the same resolver and selector as {@code cairn query}. This is the plain path. */

@@ -1,5 +1,22 @@
 package dev.cairn.server.engine;
 
+import java.util.Arrays;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.Dataset;
+import java.util.stream.IntStream;
+import dev.cairn.platform.JavaValues;
+import java.util.List;
+import java.time.LocalDate;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Optional;
+import dev.cairn.cli.ResultTable;
+import org.apache.spark.sql.Row;
+import dev.cairn.server.sql.SqlState;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.StructField;
+import java.time.ZoneId;
 /**
  * An answer. Values are as Spark collects them, with the classes of {@code java.time}.
  *
@@ -27,7 +44,7 @@ public record Table(List<Column> columns, List<List<@Nullable Object>> rows, Lis
   }
 
   /** Refuses an answer with too many rows. */
-  static void requireAtMost(int most, long rows) {
+  public static void requireAtMost(int most, long rows) {
     if (rows > most) {
       throw SqlState.TOO_LARGE.error("The answer has more than %d rows. Narrow it, group it more coarsely, or give a limit.".formatted(most));
     }

@@ -1,5 +1,22 @@
 package dev.cairn.server.engine;
 
+import java.util.ArrayList;
+import dev.cairn.time.DayRange;
+import dev.cairn.time.DaySet;
+import dev.cairn.server.sql.Expr;
+import java.util.function.Function;
+import dev.cairn.time.Grain;
+import java.time.Instant;
+import java.util.List;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import dev.cairn.server.sql.SqlType;
+import java.time.ZoneId;
+import static java.util.Objects.requireNonNull;
 /**
  * The conditions of a question that say no more than which days of metric time count.
  *

@@ -1,9 +1,26 @@
 package dev.cairn.server.engine;
 
+import org.apache.spark.sql.catalyst.expressions.Literal$;
+import java.math.BigDecimal;
+import java.util.Comparator;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import org.jspecify.annotations.Nullable;
+import java.math.RoundingMode;
+import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.catalyst.util.TypeUtils;
-import org.apache.spark.sql.types.*;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.LongType;
+import org.apache.spark.sql.types.TimestampType;
+import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** Turns values between the form in which Spark collects them and that in which its expressions take them. */
@@ -51,7 +68,7 @@ final class Values {
 
   /** Returns a client's value with the type that it has when it is written out in SQL. */
   static Literal literal(Object value) {
-    return Literal.apply(value);
+    return Literal$.MODULE$.apply(value);
   }
 
   /** Returns the order of values that are not NULL. */

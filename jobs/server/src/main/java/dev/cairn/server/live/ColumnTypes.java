@@ -1,5 +1,29 @@
 package dev.cairn.server.live;
 
+import dev.cairn.api.Cairn;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import java.time.Duration;
+import dev.cairn.server.sql.Expr;
+import java.util.function.Function;
+import dev.cairn.graph.Graph;
+import java.util.List;
+import dev.cairn.model.LocatedText;
+import java.util.Map;
+import dev.cairn.model.MetricQuery;
+import java.util.Objects;
+import java.util.Optional;
+import dev.cairn.model.Position;
+import dev.cairn.model.Project;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.platform.RequestContext;
+import dev.cairn.model.Source;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import dev.cairn.model.TableName;
+import dev.cairn.resolve.TimeRange;
+import dev.cairn.error.UserError;
 /**
  * The types of the virtual tables' columns, which Spark works out without reading a row. They are
  * forgotten within a second of a change to the columns of a source.

@@ -1,5 +1,19 @@
 package dev.cairn.server.live;
 
+import dev.cairn.api.Cairn;
+import java.util.stream.Collectors;
+import java.util.function.Consumer;
+import java.util.concurrent.CountDownLatch;
+import dev.cairn.definitions.DefinitionFile;
+import java.time.Duration;
+import dev.cairn.error.ErrorCode;
+import dev.cairn.platform.Failures;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import dev.cairn.platform.Threads;
+import java.util.concurrent.TimeUnit;
+import dev.cairn.error.UserError;
 /** Follows edits to the definitions, and keeps the last valid ones. */
 public final class DefinitionWatcher implements AutoCloseable {
   private static final Duration INTERVAL = Duration.ofMillis(300);

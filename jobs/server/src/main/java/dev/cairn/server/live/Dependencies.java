@@ -1,5 +1,23 @@
 package dev.cairn.server.live;
 
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.stream.Collectors;
+import dev.cairn.graph.Graph;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import dev.cairn.graph.MaterializationNode;
+import dev.cairn.graph.Node;
+import java.util.Optional;
+import dev.cairn.model.Origin;
+import dev.cairn.model.Position;
+import dev.cairn.source.sql.Repeatability;
+import java.util.Set;
+import dev.cairn.model.Source;
+import dev.cairn.model.TableName;
+import dev.cairn.model.TableOptions;
+import dev.cairn.graph.ViewNode;
 /** What the answers about some sources depend on. */
 final class Dependencies {
   private final Graph graph;
@@ -81,7 +99,6 @@ final class Dependencies {
     }
   }
 
-  private static Source tableAsSource(TableName table) {
-    return Source.of(table, Position.NOWHERE);
+  private Source tableAsSource(TableName table) { return Source.of(graph.locate(table), Position.NOWHERE);
   }
 }

@@ -1,5 +1,21 @@
 package dev.cairn.server.live;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import dev.cairn.api.Cairn;
+import dev.cairn.store.CheckResults;
+import java.util.Collection;
+import dev.cairn.time.DaySet;
+import dev.cairn.error.ErrorCode;
+import dev.cairn.platform.Failures;
+import java.util.function.Function;
+import java.util.List;
+import java.time.LocalDate;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.platform.RequestContext;
+import dev.cairn.model.Source;
 /**
  * The time from one commit to the next among some sources. Whatever is worked out in it stays right
  * until it ends. Safe for threads.

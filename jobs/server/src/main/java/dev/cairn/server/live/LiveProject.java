@@ -1,6 +1,21 @@
 package dev.cairn.server.live;
 
-import com.github.benmanes.caffeine.cache.*;
+import dev.cairn.api.Cairn;
+import java.util.Collection;
+import dev.cairn.graph.Graph;
+import dev.cairn.platform.Memo;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.cairn.model.Project;
+import dev.cairn.api.ProjectSnapshot;
+import java.util.concurrent.locks.ReentrantLock;
+import dev.cairn.resolve.Resolver;
+import java.util.Set;
+import dev.cairn.model.Source;
+import dev.cairn.server.auth.User;
+import java.time.ZoneId;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 
 /** One valid state of the definitions, and what is worked out from it. Safe for threads. */
 public final class LiveProject {

@@ -1,5 +1,26 @@
 package dev.cairn.server.live;
 
+import dev.cairn.resolve.AdHocQuery;
+import java.util.Comparator;
+import dev.cairn.error.ErrorCode;
+import dev.cairn.time.Grain;
+import java.util.HashMap;
+import dev.cairn.platform.Lazy;
+import java.util.List;
+import dev.cairn.model.LocatedText;
+import java.util.Map;
+import dev.cairn.model.Materialization;
+import dev.cairn.platform.Memo;
+import java.util.Optional;
+import dev.cairn.model.Project;
+import dev.cairn.source.sql.Repeatability;
+import dev.cairn.resolve.Resolver;
+import dev.cairn.model.SemanticModel;
+import dev.cairn.model.Source;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+import dev.cairn.error.UserError;
+import static java.util.Objects.requireNonNull;
 import dev.cairn.model.Metric;
 import dev.cairn.model.Dimension;
 import dev.cairn.resolve.Grouping;

@@ -1,9 +1,23 @@
 package dev.cairn.server.live;
 
+import dev.cairn.model.Calculation;
+import dev.cairn.model.GapFilling;
+import java.util.HashMap;
+import java.util.List;
+import dev.cairn.model.LocatedText;
+import java.util.Map;
+import dev.cairn.model.MetricInput;
+import dev.cairn.model.Project;
+import dev.cairn.source.sql.Repeatability;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 import dev.cairn.model.Metric;
 import dev.cairn.model.Measure;
 import dev.cairn.model.Offset;
-import dev.cairn.aggregate.*;
+import dev.cairn.aggregate.Aggregation;
+import dev.cairn.aggregate.Count;
+import dev.cairn.aggregate.SumBoolean;
+import dev.cairn.aggregate.StateKind;
 
 /** Says in a line how a metric is worked out. It takes only metrics that resolve. */
 final class MetricFormulas {

@@ -1,5 +1,16 @@
 package dev.cairn.server.live;
 
+import java.time.Duration;
+import dev.cairn.error.ErrorCode;
+import org.jspecify.annotations.Nullable;
+import dev.cairn.text.NumberFormats;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+import dev.cairn.platform.RequestContext;
+import java.util.function.Supplier;
+import java.util.concurrent.TimeUnit;
+import dev.cairn.server.auth.User;
+import dev.cairn.error.UserError;
 /** One question of a client's, with its time limit. Any thread may cancel it. */
 public final class Request {
   private static final long POLL_MILLIS = 50;

@@ -1,6 +1,14 @@
 package dev.cairn.server.live;
 
-import java.util.concurrent.*;
+import java.util.ArrayDeque;
+import java.util.stream.IntStream;
+import java.util.Optional;
+import java.util.Queue;
+import org.apache.spark.SparkContext;
+import java.util.function.Supplier;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 
 /** Lets a few requests use Spark at once, in the order in which they came. Each gets a fair share of its cores. */
 public final class Turns {

@@ -1,5 +1,30 @@
 package dev.cairn.server.live;
 
+import java.util.ArrayList;
+import java.util.Collection;
+import dev.cairn.server.sql.Expr;
+import dev.cairn.time.Grain;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import dev.cairn.model.LocatedText;
+import java.util.Map;
+import dev.cairn.model.Materialization;
+import dev.cairn.platform.Memo;
+import dev.cairn.model.MetricQuery;
+import java.util.Optional;
+import dev.cairn.model.Position;
+import dev.cairn.model.Project;
+import dev.cairn.platform.RequestContext;
+import dev.cairn.resolve.ResolvedQuery;
+import dev.cairn.resolve.Resolver;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import dev.cairn.resolve.TimeRange;
+import java.util.TreeMap;
+import dev.cairn.error.UserError;
+import dev.cairn.server.sql.VirtualTable;
+import static java.util.Objects.requireNonNull;
 import dev.cairn.server.live.MetricCatalog.DimensionInfo;
 import dev.cairn.server.live.MetricCatalog.MetricInfo;
 

@@ -1,5 +1,19 @@
 package dev.cairn.server.live;
 
+import java.util.ArrayList;
+import java.util.function.BooleanSupplier;
+import dev.cairn.api.Cairn;
+import java.util.Collection;
+import dev.cairn.error.ErrorCode;
+import dev.cairn.platform.Failures;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.platform.RequestContext;
+import dev.cairn.model.Source;
+import dev.cairn.source.Sources;
 /** The versions of some tables and files at one time, which can be compared with those of now. */
 final class Versions {
   private static final String MISSING = "missing";

@@ -1,5 +1,9 @@
 package dev.cairn.server.sql;
 
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
 /**
  * One SELECT with its names looked up, and with the aliases and the numbers in GROUP BY and ORDER
  * BY written out.

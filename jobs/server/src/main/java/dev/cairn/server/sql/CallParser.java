@@ -1,5 +1,11 @@
 package dev.cairn.server.sql;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.Set;
+import java.util.StringJoiner;
 import static dev.cairn.server.sql.Expr.call;
 
 /** Reads calls of functions, also of those that have keywords between their arguments. */

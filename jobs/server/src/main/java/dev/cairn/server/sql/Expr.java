@@ -1,5 +1,14 @@
 package dev.cairn.server.sql;
 
+import java.util.ArrayList;
+import java.util.Collection;
+import dev.cairn.time.Grain;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
 /**
  * An expression of a client's. The parser gives it {@link Name}s, which planning turns into the
  * other kinds of column.

@@ -1,5 +1,11 @@
 package dev.cairn.server.sql;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
 import static dev.cairn.server.sql.Expr.call;
 
 /** Reads expressions, with PostgreSQL's order of operators. */

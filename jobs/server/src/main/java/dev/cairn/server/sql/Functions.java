@@ -1,5 +1,15 @@
 package dev.cairn.server.sql;
 
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
+import java.util.Set;
+import dev.cairn.text.Spelling;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import dev.cairn.error.UserError;
+import static java.util.Objects.requireNonNull;
 /**
  * The functions that a client may call, and their SQL in Spark. Each is pure, and none makes a
  * value much larger than its inputs or takes much longer than reading them.

@@ -1,5 +1,12 @@
 package dev.cairn.server.sql;
 
+import java.util.ArrayList;
+import java.util.function.IntPredicate;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import dev.cairn.error.UserError;
 import dev.cairn.server.sql.Token.Kind;
 
 /** Splits text into tokens by PostgreSQL's rules, with {@code standard_conforming_strings} on. */

@@ -1,5 +1,12 @@
 package dev.cairn.server.sql;
 
+import java.util.ArrayList;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 /** Reads numbers, intervals and arrays. */
 public final class Literals {
   private static final int MOST_DIGITS = 38;
@@ -34,7 +41,7 @@ public final class Literals {
     return interval(text.strip().matches("[-+]?\\d+") && tokens.peek().kind() == Token.Kind.WORD ? text + " " + tokens.next().text() : text);
   }
 
-  private static Expr interval(String text) {
+  public static Expr interval(String text) {
     Matcher amount = AMOUNT.matcher(text.toLowerCase(Locale.ROOT));
     long months = 0;
     Duration time = Duration.ZERO;

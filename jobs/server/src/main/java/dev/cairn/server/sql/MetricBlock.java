@@ -1,5 +1,12 @@
 package dev.cairn.server.sql;
 
+import java.util.Comparator;
+import dev.cairn.time.Grain;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 /** A SELECT of metrics from a virtual table, as a metric query and a step over its rows. */
 final class MetricBlock {
   private static final Expr HAS_ROWS = Expr.call(">", new Expr.Aggregate("count", false, new Expr.Literal(1)), new Expr.Literal(0));

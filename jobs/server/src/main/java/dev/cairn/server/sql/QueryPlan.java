@@ -1,5 +1,11 @@
 package dev.cairn.server.sql;
 
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
+import java.time.ZonedDateTime;
 /**
  * How a statement is answered.
  *

@@ -1,5 +1,14 @@
 package dev.cairn.server.sql;
 
+import java.util.ArrayList;
+import java.time.temporal.ChronoUnit;
+import java.util.stream.IntStream;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.time.ZonedDateTime;
 import dev.cairn.server.sql.Block.Output;
 
 /** Plans a SELECT: the innermost one asks for metrics, and those around it work on its rows. */

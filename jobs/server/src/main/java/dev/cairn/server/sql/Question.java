@@ -1,5 +1,7 @@
 package dev.cairn.server.sql;
 
+import java.util.List;
+import java.util.stream.Stream;
 /**
  * The metric query under a statement. Its rows have the dimensions, then the expressions, and then
  * the metrics.

@@ -1,5 +1,15 @@
 package dev.cairn.server.sql;
 
+import java.util.ArrayList;
+import java.math.BigDecimal;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import dev.cairn.text.Spelling;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import java.util.function.UnaryOperator;
 /** The columns that one SELECT can name. */
 final class Scope {
   private static final int MOST_COLUMNS = 1664;

@@ -1,5 +1,12 @@
 package dev.cairn.server.sql;
 
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 /**
  * Reads a SELECT over one table or one subquery. It knows only the clauses that planning heeds, so
  * none can be passed over in silence.

@@ -1,5 +1,21 @@
 package dev.cairn.server.sql;
 
+import java.util.ArrayList;
+import java.math.BigDecimal;
+import java.util.function.Function;
+import dev.cairn.time.Grain;
+import java.time.Instant;
+import java.util.List;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.Set;
+import dev.cairn.text.Sql;
+import static dev.cairn.text.Sql.literal;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 /** Writes expressions as Spark's SQL. A client's text gets there only as a quoted value. */
 public final class SparkSql {
   private final Function<Expr, String> columns;

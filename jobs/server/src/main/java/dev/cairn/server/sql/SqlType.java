@@ -1,5 +1,7 @@
 package dev.cairn.server.sql;
 
+import java.util.ArrayList;
+import java.util.List;
 /**
  * A type that a client can cast to.
  *

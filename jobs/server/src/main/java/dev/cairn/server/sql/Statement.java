@@ -1,5 +1,8 @@
 package dev.cairn.server.sql;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
 /** One statement as a client sent it, without its semicolon. */
 public record Statement(String text, List<Token> tokens) {
   /** Returns the statements of some text, without the empty ones. */

@@ -1,5 +1,8 @@
 package dev.cairn.server.sql;
 
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
 /** Something done to rows. Its expressions read the columns of those by {@link Expr.Slot}s. */
 public sealed interface Step {
   /** Gives the groups and then the aggregates. */

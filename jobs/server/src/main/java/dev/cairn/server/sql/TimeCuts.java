@@ -1,5 +1,13 @@
 package dev.cairn.server.sql;
 
+import dev.cairn.time.Grain;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
+import java.util.TreeSet;
 import static dev.cairn.server.sql.Expr.call;
 
 /** Finds the grains and the date parts that expressions of a time stand for. */

@@ -1,5 +1,11 @@
 package dev.cairn.server.sql;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.apache.commons.lang3.StringUtils;
+import java.util.function.Supplier;
+import dev.cairn.error.UserError;
 /** A parser's place in a statement. */
 public final class Tokens {
   private static final int DEEPEST = 200;

@@ -1,5 +1,10 @@
 package dev.cairn.server.sql;
 
+import dev.cairn.time.Grain;
+import java.util.List;
+import java.time.LocalDate;
+import java.util.LongSummaryStatistics;
+import java.util.Optional;
 /**
  * What is known of a value without its type, also through subqueries.
  *

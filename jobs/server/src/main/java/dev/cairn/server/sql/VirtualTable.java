@@ -1,5 +1,12 @@
 package dev.cairn.server.sql;
 
+import java.util.Collection;
+import dev.cairn.time.Grain;
+import java.util.List;
+import dev.cairn.model.LocatedText;
+import java.util.Optional;
+import dev.cairn.text.Spelling;
+import dev.cairn.error.UserError;
 /**
  * Metrics and dimensions as the columns of one table.
  *

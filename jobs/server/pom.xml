@@ -11,6 +11,10 @@
   <artifactId>cairn-server</artifactId>
   <description>The server, as a jar that goes beside cairn.jar.</description>
 
+  <properties>
+    <argLine>@../../conf/jvm.options -Xmx3g -XX:TieredStopAtLevel=1</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.cairn</groupId>
@@ -86,6 +90,20 @@
         </exclusion>
       </exclusions>
     </dependency>
+
+    <dependency>
+      <groupId>dev.cairn</groupId>
+      <artifactId>cairn-jobs</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-spark_2.12</artifactId>
+      <version>${delta.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -121,6 +139,15 @@
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
+            <SPARK_LOCAL_HOSTNAME>localhost</SPARK_LOCAL_HOSTNAME>
+          </environmentVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -51,7 +51,10 @@ final class MetricReader {
                         new Metric(
                             name,
                             dialect,
-                            Notes.text(item, "label", "display_name"), item.get("description").text(), Notes.owners(item), how,
+                            Notes.text(item, "label", "display_name"),
+                            item.get("description").text(),
+                            Notes.owners(item),
+                            how,
                             filters,
                             grain,
                             item.position())));

@@ -151,7 +151,10 @@ final class ModelReader {
           new Metric(
               name.text(),
               dialect,
-              Notes.text(item, "create_metric_display_name", "label"), item.get("description").text(), Notes.owners(item), new Calculation.Simple(MetricInput.plain(MetricInput.Kind.MEASURE, name)),
+              Notes.text(item, "create_metric_display_name", "label"),
+              item.get("description").text(),
+              Notes.owners(item),
+              new Calculation.Simple(MetricInput.plain(MetricInput.Kind.MEASURE, name)),
               List.of(),
               Optional.empty(),
               item.position()));
@@ -227,7 +230,14 @@ final class ModelReader {
     return part(item)
         .map(
             part ->
-                new Dimension(part.name(), part.expr(), Notes.text(item, "description"), grain, partition, bound, item.position()));
+                new Dimension(
+                    part.name(),
+                    part.expr(),
+                    Notes.text(item, "description"),
+                    grain,
+                    partition,
+                    bound,
+                    item.position()));
   }
 
   private static Optional<Dimension> nestedDimension(YamlValue item, YamlValue column) {
@@ -240,7 +250,14 @@ final class ModelReader {
         .name()
         .map(
             name ->
-                new Dimension(name, expr(item, column), Notes.text(item, "description").or(() -> Notes.text(column, "description")), grain, partition, bound, item.position()));
+                new Dimension(
+                    name,
+                    expr(item, column),
+                    Notes.text(item, "description").or(() -> Notes.text(column, "description")),
+                    grain,
+                    partition,
+                    bound,
+                    item.position()));
   }
 
   private static String expr(YamlValue item, YamlValue column) {

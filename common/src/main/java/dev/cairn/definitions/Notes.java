@@ -2,6 +2,7 @@ package dev.cairn.definitions;
 
 import java.util.List;
 import java.util.Optional;
+
 /** Reads the keys that only describe something. One that cannot be read is no mistake. */
 final class Notes {
   private Notes() {}
@@ -14,7 +15,8 @@ final class Notes {
   /** Transform has a key for them, and dbt projects keep them under {@code meta}. */
   static List<String> owners(YamlValue item) {
     YamlValue quiet = item.quiet();
-    return quiet.get("owners")
+    return quiet
+        .get("owners")
         .or(quiet.get("config").get("meta").get("owners", "owner"))
         .or(quiet.get("meta").get("owners", "owner"))
         .each(YamlValue::text);

@@ -12,7 +12,9 @@ import java.util.function.UnaryOperator;
  */
 public record Dimension(
     String name,
-    String expr, Optional<String> description, Optional<Grain> grain,
+    String expr,
+    Optional<String> description,
+    Optional<Grain> grain,
     boolean partition,
     Bound bound,
     Position position) {

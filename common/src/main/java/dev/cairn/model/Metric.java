@@ -12,18 +12,22 @@ import java.util.Optional;
 public record Metric(
     String name,
     Dialect dialect,
-    Optional<String> label, Optional<String> description, List<String> owners,
+    Optional<String> label,
+    Optional<String> description,
+    List<String> owners,
     Calculation calculation,
     List<LocatedText> filters,
     Optional<Grain> defaultGrain,
     Position position) {
 
   public Metric {
-    owners = List.copyOf(owners); filters = List.copyOf(filters);
+    owners = List.copyOf(owners);
+    filters = List.copyOf(filters);
   }
 
   /** Returns the same metric, calculated in another way. */
   public Metric as(Calculation other) {
-    return new Metric(name, dialect, label, description, owners, other, filters, defaultGrain, position);
+    return new Metric(
+        name, dialect, label, description, owners, other, filters, defaultGrain, position);
   }
 }

@@ -93,7 +93,9 @@ record DistinctValues(
                 /* stored= */ false,
                 /* anyRange= */ false,
                 Set.of(),
-                /* forHash= */ false, spines, query.rowFilter()));
+                /* forHash= */ false,
+                spines,
+                query.rowFilter()));
     Ordering ordering = binder.ordering();
     Function<FieldReference, RowValue> value =
         reference ->

@@ -19,7 +19,9 @@ record FieldReference(
     String element,
     Optional<TimeBucket> cut,
     String part,
-    Optional<Computation> lookup, Optional<SqlTemplate<FieldReference>> expression, Position position) {
+    Optional<Computation> lookup,
+    Optional<SqlTemplate<FieldReference>> expression,
+    Position position) {
   static final String METRIC_TIME = "metric_time";
   static final String SEPARATOR = "__";
 
@@ -28,7 +30,8 @@ record FieldReference(
   }
 
   static FieldReference to(List<String> path, String element, Position position) {
-    return new FieldReference(path, element, Optional.empty(), element, Optional.empty(), Optional.empty(), position);
+    return new FieldReference(
+        path, element, Optional.empty(), element, Optional.empty(), Optional.empty(), position);
   }
 
   static FieldReference metricTime(TimeBucket cut, Position position) {
@@ -36,7 +39,14 @@ record FieldReference(
   }
 
   static FieldReference computed(String column, SqlTemplate<FieldReference> expression) {
-    return new FieldReference(List.of(), column, Optional.empty(), column, Optional.empty(), Optional.of(expression), Position.NOWHERE);
+    return new FieldReference(
+        List.of(),
+        column,
+        Optional.empty(),
+        column,
+        Optional.empty(),
+        Optional.of(expression),
+        Position.NOWHERE);
   }
 
   boolean isMetricTime() {
@@ -49,7 +59,8 @@ record FieldReference(
   }
 
   FieldReference cut(TimeBucket other) {
-    return new FieldReference(path, element, Optional.of(other), part, lookup, expression, position);
+    return new FieldReference(
+        path, element, Optional.of(other), part, lookup, expression, position);
   }
 
   FieldReference along(List<String> other) {

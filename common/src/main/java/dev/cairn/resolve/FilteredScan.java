@@ -33,11 +33,13 @@ record FilteredScan(Facts facts, List<SqlTemplate<RowValue>> filters, boolean co
   }
 
   /**
-   * Returns a measure of these rows as an aggregate, unless a value is looked up from another metric or computed from several fields.
+   * Returns a measure of these rows as an aggregate, unless a value is looked up from another
+   * metric or computed from several fields.
    */
   Optional<Aggregate> aggregate(RowValue.Amount amount, Map<String, RowValue> attributes) {
     if (ProjectIndex.concat(attributes.values(), RowValue.in(filters)).stream()
-        .anyMatch(value -> value instanceof RowValue.Lookup || value instanceof RowValue.Computed)) {
+        .anyMatch(
+            value -> value instanceof RowValue.Lookup || value instanceof RowValue.Computed)) {
       return Optional.empty();
     }
     Map<String, Field> fields = new HashMap<>();

@@ -77,7 +77,9 @@ record JoinedScan(Facts facts, boolean spine) implements InputRows {
                       .filter(guard -> script.relations().decidesAlike(guard.render(hole -> "x")))
                       .map(guard -> guard.render(column))
                       .toList())
-              : value instanceof RowValue.Computed computed ? computed.sql().render(column) : column.apply(value);
+              : value instanceof RowValue.Computed computed
+                  ? computed.sql().render(column)
+                  : column.apply(value);
       columns.add(SqlBuilder.as(sql, script.column(value)));
     }
     List<String> withinDays =
@@ -99,7 +101,13 @@ record JoinedScan(Facts facts, boolean spine) implements InputRows {
   @Override
   public Stream<SourceUse> inputs(List<RowValue> wanted, DayMapping reach) {
     Set<Field> fields =
-        wanted.stream().flatMap(value -> value instanceof RowValue.Computed computed ? computed.sql().holes().stream() : Stream.of(value)).map(value -> value.field(facts))
+        wanted.stream()
+            .flatMap(
+                value ->
+                    value instanceof RowValue.Computed computed
+                        ? computed.sql().holes().stream()
+                        : Stream.of(value))
+            .map(value -> value.field(facts))
             .collect(Collectors.toCollection(LinkedHashSet::new));
     return Stream.concat(
         facts.equals(GeneratedSpine.DAYS)

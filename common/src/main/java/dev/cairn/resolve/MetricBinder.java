@@ -336,8 +336,14 @@ final class MetricBinder {
   }
 
   private MeasureBinder measure(ProjectIndex.Measured measured, MetricContext context) {
-    return new MeasureBinder(names, purpose, measured,
-        context.withFilters(ProjectIndex.concat(purpose.rowFilter().stream().map(sql -> rowFilter(sql, measured)).toList(), context.filters())));
+    return new MeasureBinder(
+        names,
+        purpose,
+        measured,
+        context.withFilters(
+            ProjectIndex.concat(
+                purpose.rowFilter().stream().map(sql -> rowFilter(sql, measured)).toList(),
+                context.filters())));
   }
 
   /** Every measure passes here, so no row of a source is read without it. */
@@ -345,11 +351,16 @@ final class MetricBinder {
     Set<LookupRoot> base = Set.of(measured.base());
     try {
       return new MetricContext.Filter(
-          Resolver.names(sql).map(name -> names.complete(names.parse(name.name()), base, measured.model().dialect())),
+          Resolver.names(sql)
+              .map(
+                  name ->
+                      names.complete(names.parse(name.name()), base, measured.model().dialect())),
           /* own= */ false);
     } catch (UserError e) {
-      throw ErrorCollector.at(Position.NOWHERE,
-          "The row filter cannot apply to the source '%s'. %s".formatted(measured.model().name(), e.getMessage()));
+      throw ErrorCollector.at(
+          Position.NOWHERE,
+          "The row filter cannot apply to the source '%s'. %s"
+              .formatted(measured.model().name(), e.getMessage()));
     }
   }
 

@@ -1,12 +1,11 @@
 package dev.cairn.resolve;
 
-import java.util.function.Function;
-import dev.cairn.model.Position;
 import dev.cairn.model.Dialect;
 import dev.cairn.model.Entity;
 import dev.cairn.model.LocatedText;
 import dev.cairn.model.Metric;
 import dev.cairn.model.MetricQuery;
+import dev.cairn.model.Position;
 import dev.cairn.model.SemanticModel;
 import dev.cairn.text.Spelling;
 import dev.cairn.time.Grain;
@@ -20,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -120,15 +120,20 @@ final class QueryBinder {
     Set<String> timeNames =
         times.stream().map(ResolvedQuery.TimeColumn::name).collect(Collectors.toSet());
     SpineSelector spines = index.spines(/* withConventional= */ true);
-    if (groups.values().stream().flatMap(group -> group.expression().stream()).anyMatch(this::readsMetricTime)) {
-      requireOwnTime(spines, "it cannot be grouped by an expression of metric time. Group by a grain");
+    if (groups.values().stream()
+        .flatMap(group -> group.expression().stream())
+        .anyMatch(this::readsMetricTime)) {
+      requireOwnTime(
+          spines, "it cannot be grouped by an expression of metric time. Group by a grain");
     }
     if (rowFilterReadsMetricTime()) {
       requireOwnTime(spines, "a row filter on metric_time cannot apply to it");
     }
 
     Map<String, Computation> computations =
-        computations(new QueryPurpose(stored, anyRange, timeNames, /* forHash= */ false, spines, query.rowFilter()));
+        computations(
+            new QueryPurpose(
+                stored, anyRange, timeNames, /* forHash= */ false, spines, query.rowFilter()));
 
     Ordering ordering = ordering();
     boolean plain = computations.values().stream().allMatch(QueryBinder::isPlain);
@@ -141,7 +146,8 @@ final class QueryBinder {
                     anyRange,
                     timeNames,
                     /* forHash= */ true,
-                    index.spines(/* withConventional= */ false), query.rowFilter())))
+                    index.spines(/* withConventional= */ false),
+                    query.rowFilter())))
         .forEach((name, computation) -> hashes.put(name, computation.hash()));
     mistakes.throwIfAny();
     DataBounds bounds =
@@ -179,9 +185,11 @@ final class QueryBinder {
     MetricBinder binder = new MetricBinder(index, names, purpose);
     // Without metrics there is one relation to filter, and its times come from a spine.
     if (metrics.isEmpty() && !bases.isEmpty() && rowFilterReadsMetricTime()) {
-      mistakes.add(Position.NOWHERE, "A row filter on metric_time cannot apply to a query without metrics.");
+      mistakes.add(
+          Position.NOWHERE, "A row filter on metric_time cannot apply to a query without metrics.");
     }
-    return Stream.concat(query.rowFilter().stream().filter(sql -> metrics.isEmpty()), query.where().stream())
+    return Stream.concat(
+            query.rowFilter().stream().filter(sql -> metrics.isEmpty()), query.where().stream())
         .flatMap(
             sql ->
                 mistakes
@@ -333,7 +341,11 @@ final class QueryBinder {
   private void addExpression(LocatedText sql) {
     Function<LocatedText, FieldReference> name = written -> complete(names.parse(written));
     String column = "expression__" + groups.size();
-    mistakes.attempt(() -> new ExpressionTemplates(sql).template(name, call -> name.apply(new JinjaCall(call).name())))
+    mistakes
+        .attempt(
+            () ->
+                new ExpressionTemplates(sql)
+                    .template(name, call -> name.apply(new JinjaCall(call).name())))
         .ifPresent(expression -> groups.put(column, FieldReference.computed(column, expression)));
   }
 
@@ -347,16 +359,34 @@ final class QueryBinder {
         .anyMatch(name -> names.parse(name.name()).isMetricTime());
   }
 
-  /** Refuses the metrics for which a row counts at another time than its own, or depends on others. */
+  /**
+   * Refuses the metrics for which a row counts at another time than its own, or depends on others.
+   */
   private void requireOwnTime(SpineSelector spines, String consequence) {
-    QueryPurpose purpose = new QueryPurpose(/* stored= */ false, /* anyRange= */ false, Set.of(FieldReference.METRIC_TIME), /* forHash= */ false, spines, Optional.empty());
+    QueryPurpose purpose =
+        new QueryPurpose(
+            /* stored= */ false,
+            /* anyRange= */ false,
+            Set.of(FieldReference.METRIC_TIME),
+            /* forHash= */ false,
+            spines,
+            Optional.empty());
     for (Metric metric : metrics) {
       Grain grain = LookupRoot.grain(index.bases(metric)).orElseThrow();
-      FieldReference time = FieldReference.metricTime(new TimeBucket.Period(grain), Position.NOWHERE);
-      MetricContext byTime = new MetricContext(Map.of(FieldReference.METRIC_TIME, time), List.of(), List.of(), List.of());
-      if (new MetricBinder(index, names, purpose).metric(metric, byTime).formula()
-          .filter(formula -> formula.leaves().allMatch(leaf -> leaf.window().isEmpty())).isEmpty()) {
-        mistakes.add(Position.NOWHERE, "The metric '%s' is more than an aggregate of each period's rows, so %s.".formatted(metric.name(), consequence));
+      FieldReference time =
+          FieldReference.metricTime(new TimeBucket.Period(grain), Position.NOWHERE);
+      MetricContext byTime =
+          new MetricContext(
+              Map.of(FieldReference.METRIC_TIME, time), List.of(), List.of(), List.of());
+      if (new MetricBinder(index, names, purpose)
+          .metric(metric, byTime)
+          .formula()
+          .filter(formula -> formula.leaves().allMatch(leaf -> leaf.window().isEmpty()))
+          .isEmpty()) {
+        mistakes.add(
+            Position.NOWHERE,
+            "The metric '%s' is more than an aggregate of each period's rows, so %s."
+                .formatted(metric.name(), consequence));
       }
     }
   }

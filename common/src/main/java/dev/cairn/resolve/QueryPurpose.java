@@ -17,4 +17,9 @@ import java.util.Set;
  * @param rowFilter see {@link dev.cairn.model.MetricQuery}
  */
 record QueryPurpose(
-    boolean stored, boolean anyRange, Set<String> times, boolean forHash, SpineSelector spines, Optional<LocatedText> rowFilter) {}
+    boolean stored,
+    boolean anyRange,
+    Set<String> times,
+    boolean forHash,
+    SpineSelector spines,
+    Optional<LocatedText> rowFilter) {}

@@ -94,17 +94,22 @@ public final class Resolver {
     return names(filter).render(name -> column.apply(name.name().text()));
   }
 
-  /** A name in a filter, or a call of dbt's. {@code metricCall} is the whole of a call of {@code Metric()}. */
+  /**
+   * A name in a filter, or a call of dbt's. {@code metricCall} is the whole of a call of {@code
+   * Metric()}.
+   */
   public record FilterName(LocatedText name, Optional<String> metricCall) {}
 
   /** Returns a filter with a hole for each name or call. It looks none of them up. */
   public static SqlTemplate<FilterName> names(LocatedText filter) {
-    return new ExpressionTemplates(filter).template(
-        name -> new FilterName(name, Optional.empty()),
-        written -> {
-          JinjaCall call = new JinjaCall(written);
-          return new FilterName(call.name(), Optional.of(written.text()).filter(text -> call.isMetric()));
-        });
+    return new ExpressionTemplates(filter)
+        .template(
+            name -> new FilterName(name, Optional.empty()),
+            written -> {
+              JinjaCall call = new JinjaCall(written);
+              return new FilterName(
+                  call.name(), Optional.of(written.text()).filter(text -> call.isMetric()));
+            });
   }
 
   /** Resolves a metric by metric time alone, which every sound metric allows. */

@@ -1,10 +1,11 @@
 package dev.cairn.text;
 
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.io.UncheckedIOException;
 import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 
 /** Texts that are packed with the code. */
 public final class Resources {

@@ -1,19 +1,21 @@
 package dev.cairn.answer;
 
-import dev.cairn.resolve.Aggregate;
-import org.apache.spark.sql.Dataset;
-import dev.cairn.resolve.Field;
-import dev.cairn.resolve.Formula;
+import static dev.cairn.text.Sql.quote;
+
 import dev.cairn.aggregate.HolisticAggregation;
-import java.util.List;
-import dev.cairn.resolve.ResolvedQuery;
-import org.apache.spark.sql.Row;
+import dev.cairn.aggregate.StateKind;
 import dev.cairn.compute.SourceTypes;
 import dev.cairn.freshness.SourcesWithPendingWork;
+import dev.cairn.resolve.Aggregate;
+import dev.cairn.resolve.Field;
+import dev.cairn.resolve.Formula;
+import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.text.Sql;
-import dev.cairn.aggregate.StateKind;
+import java.util.List;
 import java.util.stream.Stream;
-import static dev.cairn.text.Sql.quote;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
 /**
  * A query's groups, from which narrower questions are answered by picking rows. With states, the
  * rows also merge into coarser groups.
@@ -25,7 +27,14 @@ import static dev.cairn.text.Sql.quote;
  * @param metrics SQL for each metric, over the columns after the dimensions
  * @param exists SQL over the same columns, which is true where the query has the group
  */
-public record Cube(Dataset<Row> rows, int dimensions, int counts, List<StateKind> states, List<String> metrics, String exists, List<String> read) {
+public record Cube(
+    Dataset<Row> rows,
+    int dimensions,
+    int counts,
+    List<StateKind> states,
+    List<String> metrics,
+    String exists,
+    List<String> read) {
   /** Larger tables are not worth trying, since their groups would hardly fit in memory. */
   static final long LARGEST_TABLES = 256L << 20;
 
@@ -34,36 +43,74 @@ public record Cube(Dataset<Row> rows, int dimensions, int counts, List<StateKind
    *
    * @param merged whether several go into one group
    * @param dropsTime whether a column of metric time is not among the groups that are asked for
-   * @param total whether no groups are asked for. A total has inputs that a group without their rows lacks
+   * @param total whether no groups are asked for. A total has inputs that a group without their
+   *     rows lacks
    */
   public record Use(boolean merged, boolean dropsTime, boolean total) {
     /** Returns whether filtering a query's groups gives what filtering its source rows would. */
     boolean suits(ResolvedQuery query) {
       return query.whole().isEmpty()
-          && query.metrics().stream().allMatch(metric -> metric.formula().filter(formula -> formula.leaves().allMatch(this::suits) && (merged || !total || formula instanceof Formula.Leaf)).isPresent());
+          && query.metrics().stream()
+              .allMatch(
+                  metric ->
+                      metric
+                          .formula()
+                          .filter(
+                              formula ->
+                                  formula.leaves().allMatch(this::suits)
+                                      && (merged || !total || formula instanceof Formula.Leaf))
+                          .isPresent());
     }
 
     private boolean suits(Formula.Leaf leaf) {
       Aggregate aggregate = leaf.aggregate();
       // A join with a validity may go by the finest time that is grouped by.
-      boolean timed = leaf.window().isPresent()
-          || Stream.concat(aggregate.groups().values().stream(), aggregate.filters().stream().flatMap(filter -> filter.holes().stream()))
-              .flatMap(Field::joins).anyMatch(join -> join.validity().isPresent());
-      return !(timed && dropsTime) && !(merged && (leaf.window().isPresent() || aggregate.aggregation() instanceof HolisticAggregation));
+      boolean timed =
+          leaf.window().isPresent()
+              || Stream.concat(
+                      aggregate.groups().values().stream(),
+                      aggregate.filters().stream().flatMap(filter -> filter.holes().stream()))
+                  .flatMap(Field::joins)
+                  .anyMatch(join -> join.validity().isPresent());
+      return !(timed && dropsTime)
+          && !(merged
+              && (leaf.window().isPresent()
+                  || aggregate.aggregation() instanceof HolisticAggregation));
     }
   }
 
   static Cube finished(ResolvedQuery query, Answer answer) {
     List<String> metrics = query.metrics().stream().map(metric -> quote(metric.name())).toList();
     return new Cube(
-        answer.rows().selectExpr(Stream.concat(query.dimensions().stream().map(Sql::quote), metrics.stream()).toArray(String[]::new)),
-        query.dimensions().size(), 0, List.of(), metrics, "TRUE", answer.read());
+        answer
+            .rows()
+            .selectExpr(
+                Stream.concat(query.dimensions().stream().map(Sql::quote), metrics.stream())
+                    .toArray(String[]::new)),
+        query.dimensions().size(),
+        0,
+        List.of(),
+        metrics,
+        "TRUE",
+        answer.read());
   }
 
-  /** Returns whether a filter means the same over an answer as in the sources. Over a CSV file, some are refused. */
-  static boolean filtersAlike(ResolvedQuery query, Dataset<Row> answer, SourcesWithPendingWork sources) {
-    List<Aggregate> aggregates = query.metrics().stream().flatMap(metric -> metric.formula().orElseThrow().leaves()).map(Formula.Leaf::aggregate).toList();
+  /**
+   * Returns whether a filter means the same over an answer as in the sources. Over a CSV file, some
+   * are refused.
+   */
+  static boolean filtersAlike(
+      ResolvedQuery query, Dataset<Row> answer, SourcesWithPendingWork sources) {
+    List<Aggregate> aggregates =
+        query.metrics().stream()
+            .flatMap(metric -> metric.formula().orElseThrow().leaves())
+            .map(Formula.Leaf::aggregate)
+            .toList();
     return !sources.sourcesOf(aggregates.get(0).facts().source()).hasOpenedCsv()
-        && query.attributes().stream().allMatch(name -> SourceTypes.comparesAsAnswered(answer.sparkSession(), answer.schema().apply(name), aggregates, sources));
+        && query.attributes().stream()
+            .allMatch(
+                name ->
+                    SourceTypes.comparesAsAnswered(
+                        answer.sparkSession(), answer.schema().apply(name), aggregates, sources));
   }
 }

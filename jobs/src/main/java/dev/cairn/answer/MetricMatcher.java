@@ -43,8 +43,15 @@ final class MetricMatcher {
 
   /** Returns the states that merge to the query, also where a table matches it. */
   Route byStates() {
-    return obstacle().isPresent() ? Route.SOURCES
-        : new Route(Optional.empty(), stateScans(question.resolved().orElseThrow(), question.days().orElseThrow(), StateMatch.Use.VALUES), selector.choices());
+    return obstacle().isPresent()
+        ? Route.SOURCES
+        : new Route(
+            Optional.empty(),
+            stateScans(
+                question.resolved().orElseThrow(),
+                question.days().orElseThrow(),
+                StateMatch.Use.VALUES),
+            selector.choices());
   }
 
   private Route best() {

@@ -1,7 +1,5 @@
 package dev.cairn.answer;
 
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.StructType;
 import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.compute.kernel.GroupBy;
@@ -30,6 +28,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * Answers queries from stored tables where those are fresh, and from the sources for the rest. Safe
@@ -124,9 +124,13 @@ public final class QueryAnswerer {
     }
   }
 
-  /** Returns a query's groups as a cube, if that gives what filtered queries would, and comes mostly from stored rows. */
+  /**
+   * Returns a query's groups as a cube, if that gives what filtered queries would, and comes mostly
+   * from stored rows.
+   */
   public Optional<Cube> cube(AdHocQuery question, Cube.Use use) {
-    Optional<ResolvedQuery> query = question.resolved().filter(own -> question.isSettled() && use.suits(own));
+    Optional<ResolvedQuery> query =
+        question.resolved().filter(own -> question.isSettled() && use.suits(own));
     if (query.isEmpty()) {
       return Optional.empty();
     }
@@ -138,9 +142,16 @@ public final class QueryAnswerer {
     new RejectedDays(servingCandidates, sources, session).requireNone(question, route);
     Answer answer = answer(question, route);
     return Cube.filtersAlike(query.get(), answer.rows(), sources)
-        ? Optional.of(use.merged()
-            ? new StateAnswer(session, sources, query.get(), question.days().orElseThrow(), route.stateScans()).cube(answer.read())
-            : Cube.finished(query.get(), answer))
+        ? Optional.of(
+            use.merged()
+                ? new StateAnswer(
+                        session,
+                        sources,
+                        query.get(),
+                        question.days().orElseThrow(),
+                        route.stateScans())
+                    .cube(answer.read())
+                : Cube.finished(query.get(), answer))
         : Optional.empty();
   }
 
@@ -231,7 +242,8 @@ public final class QueryAnswerer {
   }
 
   private MetricMatcher matcher(ServingCandidates known, AdHocQuery question) {
-    return new MetricMatcher(known, question, new FilterTypes(session, sources), store.warehouse().today());
+    return new MetricMatcher(
+        known, question, new FilterTypes(session, sources), store.warehouse().today());
   }
 
   /**

@@ -1,10 +1,10 @@
 package dev.cairn.answer;
 
-import java.util.function.BiPredicate;
-import dev.cairn.time.DaySet;
 import dev.cairn.model.TableName;
+import dev.cairn.time.DaySet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
 /**
@@ -35,14 +35,23 @@ record Route(
 
   /** Returns whether tables give all of the answer but a few days. */
   boolean isMostlyStored() {
-    BiPredicate<DaySet, DaySet> mostly = (stored, rest) -> rest.size() <= Math.max(FEW_DAYS, stored.size() / 4);
-    return exact.map(table -> mostly.test(table.stored(), table.rest()))
-        .orElseGet(() -> !stateScans.isEmpty() && stateScans.stream().allMatch(scan -> !scan.untimed() && mostly.test(scan.stored(), scan.rest())));
+    BiPredicate<DaySet, DaySet> mostly =
+        (stored, rest) -> rest.size() <= Math.max(FEW_DAYS, stored.size() / 4);
+    return exact
+        .map(table -> mostly.test(table.stored(), table.rest()))
+        .orElseGet(
+            () ->
+                !stateScans.isEmpty()
+                    && stateScans.stream()
+                        .allMatch(
+                            scan -> !scan.untimed() && mostly.test(scan.stored(), scan.rest())));
   }
 
   /** Returns the size of its tables. */
   long bytes() {
-    return Stream.concat(exact.stream(), stateScans.stream()).mapToLong(TableSelector.Candidate::bytes).sum();
+    return Stream.concat(exact.stream(), stateScans.stream())
+        .mapToLong(TableSelector.Candidate::bytes)
+        .sum();
   }
 
   Stream<TableName> tables() {

@@ -1,16 +1,10 @@
 package dev.cairn.answer;
 
-import java.util.Collection;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import dev.cairn.aggregate.StateKind;
-import java.util.stream.Stream;
 import static dev.cairn.text.Sql.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.aggregate.StateKind;
 import dev.cairn.compute.CumulativeWindows;
 import dev.cairn.compute.SourceTypes;
 import dev.cairn.compute.kernel.GroupBy;
@@ -31,9 +25,15 @@ import dev.cairn.resolve.TimeSql;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
@@ -121,7 +121,10 @@ final class StateAnswer {
     for (ResolvedQuery.MetricColumn metric : query.metrics()) {
       present.add("nullif(" + present(metric.formula().orElseThrow()) + ", FALSE)");
       if (use == StateMatch.Use.VALUES) {
-        columns.add(value(metric.formula().orElseThrow(), leaf -> "leaf" + leaves.indexOf(leaf)) + " AS " + quote(metric.name()));
+        columns.add(
+            value(metric.formula().orElseThrow(), leaf -> "leaf" + leaves.indexOf(leaf))
+                + " AS "
+                + quote(metric.name()));
       }
     }
     return GroupBy.align(
@@ -152,20 +155,37 @@ final class StateAnswer {
         }
         finished.put(own.get(i), need(own.get(i), stateScan).finish().apply(names));
       }
-      parts.add(merge.unfinished(inGroups(stateScan, own, merge), groups).selectExpr(columns.toArray(String[]::new)));
+      parts.add(
+          merge
+              .unfinished(inGroups(stateScan, own, merge), groups)
+              .selectExpr(columns.toArray(String[]::new)));
     }
-    List<Formula> formulas = query.metrics().stream().map(metric -> metric.formula().orElseThrow()).toList();
+    List<Formula> formulas =
+        query.metrics().stream().map(metric -> metric.formula().orElseThrow()).toList();
     return new Cube(
-        GroupBy.align(parts, groups).selectExpr(Stream.of(groups, counts, states.keySet()).flatMap(Collection::stream).toArray(String[]::new)),
-        groups.size(), counts.size(), List.copyOf(states.values()),
-        formulas.stream().map(formula -> value(formula, leaf -> requireNonNull(finished.get(leaf)))).toList(),
-        Sql.anyNotNull(formulas.stream().map(formula -> "nullif(" + present(formula) + ", FALSE)").distinct().toList()),
+        GroupBy.align(parts, groups)
+            .selectExpr(
+                Stream.of(groups, counts, states.keySet())
+                    .flatMap(Collection::stream)
+                    .toArray(String[]::new)),
+        groups.size(),
+        counts.size(),
+        List.copyOf(states.values()),
+        formulas.stream()
+            .map(formula -> value(formula, leaf -> requireNonNull(finished.get(leaf))))
+            .toList(),
+        Sql.anyNotNull(
+            formulas.stream()
+                .map(formula -> "nullif(" + present(formula) + ", FALSE)")
+                .distinct()
+                .toList()),
         read);
   }
 
   private String value(Formula formula, Function<Formula, String> ofLeaf) {
     return formula instanceof Formula.Derived derived
-        ? "CASE WHEN %s THEN %s END".formatted(present(derived), derived.expr().render(input -> value(input, ofLeaf)))
+        ? "CASE WHEN %s THEN %s END"
+            .formatted(present(derived), derived.expr().render(input -> value(input, ofLeaf)))
         : ofLeaf.apply(formula);
   }
 
@@ -185,14 +205,19 @@ final class StateAnswer {
   }
 
   private Dataset<Row> aggregate(StateScan stateScan, StateMatch.Use use) {
-    List<Formula.Leaf> own = use == StateMatch.Use.VALUES ? List.copyOf(stateScan.part().statesByLeaf().keySet()) : List.of();
+    List<Formula.Leaf> own =
+        use == StateMatch.Use.VALUES
+            ? List.copyOf(stateScan.part().statesByLeaf().keySet())
+            : List.of();
     StateMerger merge = merger(stateScan, own);
     List<String> columns = new ArrayList<>(groups);
     columns.add("TRUE AS part" + stateScans.indexOf(stateScan));
     for (int i = 0; i < own.size(); i++) {
       columns.add(StateMerger.column(i) + " AS leaf" + leaves.indexOf(own.get(i)));
     }
-    return merge.finish(inGroups(stateScan, own, merge), groups).selectExpr(columns.toArray(String[]::new));
+    return merge
+        .finish(inGroups(stateScan, own, merge), groups)
+        .selectExpr(columns.toArray(String[]::new));
   }
 
   private StateMerger merger(StateScan stateScan, List<Formula.Leaf> own) {
@@ -201,7 +226,10 @@ final class StateAnswer {
     return new StateMerger(keys, own.stream().map(leaf -> need(leaf, stateScan)).toList());
   }
 
-  /** Returns the states and the source rows of one part, with a column for each of the query's groups. */
+  /**
+   * Returns the states and the source rows of one part, with a column for each of the query's
+   * groups.
+   */
   private Dataset<Row> inGroups(StateScan stateScan, List<Formula.Leaf> own, StateMerger merge) {
     StateMatch part = stateScan.part();
     Dataset<Row> rows = fromStates(stateScan, merge);

@@ -135,7 +135,10 @@ public final class StateMerger {
         .where(groups.isEmpty() ? "TRUE" : ROWS + " > 0");
   }
 
-  /** Returns the groups that have source rows, with that count and the {@link #states} of each aggregate. None may be holistic. */
+  /**
+   * Returns the groups that have source rows, with that count and the {@link #states} of each
+   * aggregate. None may be holistic.
+   */
   Dataset<Row> unfinished(Dataset<Row> rows, List<String> groups) {
     List<String> results = new ArrayList<>(List.of("sum(%1$s) AS %1$s".formatted(ROWS)));
     for (int i = 0; i < needs.size(); i++) {

@@ -51,7 +51,8 @@ public final class Cairn {
   private final Lazy<Project> project;
 
   private Cairn(Platform platform, Optional<String> definitions) {
- this.platform = platform; this.definitions = definitions;
+    this.platform = platform;
+    this.definitions = definitions;
     this.files = new Lazy<>(() -> definitions.map(this::load).orElse(List.of()));
     this.project = new Lazy<>(() -> read(files.get()));
   }
@@ -67,7 +68,7 @@ public final class Cairn {
     private Optional<String> warehouse = Optional.empty();
     private Optional<Settings.File> config = Optional.empty();
     private Optional<SparkSession> spark = Optional.empty();
- private Map<String, String> sparkDefaults = Map.of();
+    private Map<String, String> sparkDefaults = Map.of();
 
     private Builder() {}
 
@@ -104,7 +105,9 @@ public final class Cairn {
       return this;
     }
 
-    /** For Cairn's own front ends: settings for a Spark that Cairn starts, unless they are given. */
+    /**
+     * For Cairn's own front ends: settings for a Spark that Cairn starts, unless they are given.
+     */
     public Builder sparkDefaults(Map<String, String> defaults) {
       sparkDefaults = Map.copyOf(defaults);
       return this;
@@ -113,7 +116,11 @@ public final class Cairn {
     /** Checks the settings. It reads no definition and starts nothing. */
     public Cairn build() {
       return new Cairn(
-          new Platform(Settings.load(config, overrides).withSparkDefaults(sparkDefaults), TableFormats.setup(), warehouse, spark),
+          new Platform(
+              Settings.load(config, overrides).withSparkDefaults(sparkDefaults),
+              TableFormats.setup(),
+              warehouse,
+              spark),
           definitions);
     }
   }

@@ -1,7 +1,5 @@
 package dev.cairn.api;
 
-import dev.cairn.model.MetricQuery;
-import dev.cairn.resolve.TimeRange;
 import dev.cairn.answer.Answer;
 import dev.cairn.answer.QueryAnswerer;
 import dev.cairn.audit.AsOf;
@@ -20,11 +18,13 @@ import dev.cairn.freshness.Status;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.Node;
 import dev.cairn.model.CompleteThrough;
+import dev.cairn.model.MetricQuery;
 import dev.cairn.model.Project;
 import dev.cairn.platform.Failures;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.resolve.AdHocQuery;
+import dev.cairn.resolve.TimeRange;
 import dev.cairn.rewrite.PlainSql;
 import dev.cairn.rewrite.SqlCandidates;
 import dev.cairn.source.Sources;
@@ -74,10 +74,7 @@ public final class ProjectSnapshot implements AutoCloseable {
     QueryAnswerer own = answers();
     Lazy<Optional<CompleteThrough>> complete = new Lazy<>(() -> own.complete(asked));
     Predicate<CompleteThrough> isExceeded =
-        known ->
-            range.end()
-                .filter(end -> end.toLocalDate().isAfter(known.day()))
-                .isPresent();
+        known -> range.end().filter(end -> end.toLocalDate().isAfter(known.day())).isPresent();
     Lazy<AdHocQuery> question =
         new Lazy<>(
             () ->

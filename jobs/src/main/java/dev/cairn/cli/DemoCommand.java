@@ -1,8 +1,6 @@
 package dev.cairn.cli;
 
-import dev.cairn.text.Resources;
 import static dev.cairn.text.Sql.quote;
-import static java.util.Objects.requireNonNull;
 
 import dev.cairn.api.Cairn;
 import dev.cairn.api.ProjectSnapshot;
@@ -12,10 +10,7 @@ import dev.cairn.error.UserError;
 import dev.cairn.model.TableName;
 import dev.cairn.platform.Parallel;
 import dev.cairn.platform.storage.Storage;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
+import dev.cairn.text.Resources;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -75,7 +75,10 @@ final class MaterializeCommand extends BaseCommand {
       return refresh(cairn, options, request(), Optional.ofNullable(detachedAs).map(RunId::new));
     }
     new WatchLoop(
-            new ChangeWatcher(snapshot.graph(), snapshot.nodes(options))::state, cairn.platform().settings().watchInterval(), new StopSignal(), err())
+            new ChangeWatcher(snapshot.graph(), snapshot.nodes(options))::state,
+            cairn.platform().settings().watchInterval(),
+            new StopSignal(),
+            err())
         .run(
             this::request,
             request -> refresh(cairn, options, request, Optional.empty()),

@@ -1,21 +1,27 @@
 package dev.cairn.cli;
 
 import dev.cairn.api.Cairn;
-import picocli.CommandLine.Command;
-import java.io.IOException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import java.util.Optional;
 import dev.cairn.api.ProjectSnapshot;
-import java.nio.charset.StandardCharsets;
-import java.io.UncheckedIOException;
-import org.apache.commons.io.output.WriterOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.io.output.WriterOutputStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
-@Command(name = "mcp", description = "Serve metrics to an agent, by the Model Context Protocol on standard input and output.")
+@Command(
+    name = "mcp",
+    description =
+        "Serve metrics to an agent, by the Model Context Protocol on standard input and output.")
 final class McpCommand extends BaseCommand {
-  @Option(names = "--user", paramLabel = "NAME", description = "Show only the rows of this one of cairn.serve.users.")
+  @Option(
+      names = "--user",
+      paramLabel = "NAME",
+      description = "Show only the rows of this one of cairn.serve.users.")
   @Nullable String user;
 
   @Override
@@ -26,7 +32,8 @@ final class McpCommand extends BaseCommand {
   @Override
   int run(Cairn cairn, ProjectSnapshot snapshot) {
     try {
-      OutputStream results = WriterOutputStream.builder().setWriter(out()).setCharset(StandardCharsets.UTF_8).get();
+      OutputStream results =
+          WriterOutputStream.builder().setWriter(out()).setCharset(StandardCharsets.UTF_8).get();
       ServerModule.load().mcp(cairn, Optional.ofNullable(user), System.in, results, err());
       return 0;
     } catch (IOException e) {

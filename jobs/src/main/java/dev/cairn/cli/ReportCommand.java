@@ -66,7 +66,9 @@ final class ReportCommand extends BaseCommand {
         new Reporter(
                 graph,
                 snapshot.sources(),
-                noCharts ? Optional.empty() : Optional.of(snapshot.answers()), /* withChanges= */ !noCharts, days)
+                noCharts ? Optional.empty() : Optional.of(snapshot.answers()),
+                /* withChanges= */ !noCharts,
+                days)
             .report(title, snapshot.nodes(selection.orAll()));
     cairn.platform().storage().replace(file, ReportPage.html(report));
     report

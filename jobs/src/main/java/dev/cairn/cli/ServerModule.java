@@ -2,13 +2,13 @@ package dev.cairn.cli;
 
 import dev.cairn.api.Cairn;
 import dev.cairn.error.ErrorCode;
-import java.util.List;
-import java.util.Optional;
-import java.io.PrintWriter;
 import dev.cairn.error.UserError;
-import java.util.ServiceLoader;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Optional;
+import java.util.ServiceLoader;
 
 /** What {@code cairn-server.jar} gives the command line. Batch jobs run without that jar. */
 public interface ServerModule {
@@ -34,14 +34,22 @@ public interface ServerModule {
 
   Running serve(Cairn cairn, Address address, PrintWriter log);
 
-  /** Serves the Model Context Protocol until the input ends, with the row filter of a user if one is named. */
+  /**
+   * Serves the Model Context Protocol until the input ends, with the row filter of a user if one is
+   * named.
+   */
   void mcp(Cairn cairn, Optional<String> user, InputStream in, OutputStream out, PrintWriter log);
 
   /** Answers one statement over the virtual tables, or explains it. */
   Rows sql(Cairn cairn, String statement, boolean explain);
 
   static ServerModule load() {
-    return ServiceLoader.load(ServerModule.class).findFirst().orElseThrow(() -> new UserError(ErrorCode.MISSING_LIBRARY,
-        "This command needs cairn-server.jar. Use the cairn launcher, or give that jar to spark-submit with --jars."));
+    return ServiceLoader.load(ServerModule.class)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new UserError(
+                    ErrorCode.MISSING_LIBRARY,
+                    "This command needs cairn-server.jar. Use the cairn launcher, or give that jar to spark-submit with --jars."));
   }
 }

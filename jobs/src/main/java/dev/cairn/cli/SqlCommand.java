@@ -1,10 +1,10 @@
 package dev.cairn.cli;
 
-import dev.cairn.error.ErrorCode;
-import dev.cairn.error.UserError;
 import dev.cairn.api.Cairn;
 import dev.cairn.api.ProjectSnapshot;
 import dev.cairn.api.QueryResult;
+import dev.cairn.error.ErrorCode;
+import dev.cairn.error.UserError;
 import java.nio.file.Files;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -27,13 +27,16 @@ final class SqlCommand extends BaseCommand {
       description = "Print which tables are used and why, and Spark's plan, instead of the rows.")
   boolean explain;
 
-  @Option(names = "--metrics", description = "Take the server's SQL, over the virtual tables of the schema metrics.")
+  @Option(
+      names = "--metrics",
+      description = "Take the server's SQL, over the virtual tables of the schema metrics.")
   boolean metrics;
 
   /** The default folder need not exist, since the warehouse can be queried without definitions. */
   @Override
   boolean usesDefinitions() {
-    return metrics || commandLine().getParseResult().hasMatchedOption("--definitions")
+    return metrics
+        || commandLine().getParseResult().hasMatchedOption("--definitions")
         || Files.exists(java.nio.file.Path.of(definitions));
   }
 
@@ -41,7 +44,9 @@ final class SqlCommand extends BaseCommand {
   int run(Cairn cairn, ProjectSnapshot snapshot) {
     if (metrics) {
       if (noCache) {
-        throw new UserError(ErrorCode.INVALID_ARGUMENT, "--metrics does not go with --no-cache. Use cairn query --no-cache.");
+        throw new UserError(
+            ErrorCode.INVALID_ARGUMENT,
+            "--metrics does not go with --no-cache. Use cairn query --no-cache.");
       }
       ServerModule.Rows rows = ServerModule.load().sql(cairn, query, explain);
       print(rows.table().json().putPOJO("read", rows.read()), rows.table());

@@ -1,13 +1,13 @@
 package dev.cairn.cli;
 
-import java.util.concurrent.CountDownLatch;
-import java.time.Duration;
 import dev.cairn.platform.HostEnvironment;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.cairn.platform.RequestContext;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.service.launcher.IrqHandler;
+import org.jspecify.annotations.Nullable;
 
 /**
  * SIGTERM or Ctrl-C, for a command that stays up. The JVM's own handlers would stop Spark under a
@@ -20,7 +20,8 @@ final class StopSignal {
   /** Takes over the signals, unless the JVM is someone else's. */
   StopSignal() {
     if (!HostEnvironment.hosted()) {
-      List.of(IrqHandler.SIGTERM, IrqHandler.CONTROL_C).forEach(signal -> new IrqHandler(signal, unused -> stop()).bind());
+      List.of(IrqHandler.SIGTERM, IrqHandler.CONTROL_C)
+          .forEach(signal -> new IrqHandler(signal, unused -> stop()).bind());
     }
   }
 
@@ -39,7 +40,8 @@ final class StopSignal {
   /** Waits for it. The cancellation of the calling thread's request counts as one too. */
   boolean comesWithin(Duration pause) {
     try {
-      return come.await(pause.toMillis(), TimeUnit.MILLISECONDS) || RequestContext.cancellation().isPresent();
+      return come.await(pause.toMillis(), TimeUnit.MILLISECONDS)
+          || RequestContext.cancellation().isPresent();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return true;

@@ -1,7 +1,5 @@
 package dev.cairn.cli;
 
-import dev.cairn.graph.ChangeWatcher;
-import dev.cairn.platform.HostEnvironment;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.text.NumberFormats;
 import java.io.PrintWriter;
@@ -9,13 +7,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
-import org.apache.hadoop.service.launcher.IrqHandler;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Refreshes whenever the inputs change, until a signal comes or the request that it runs in is
@@ -37,7 +31,8 @@ final class WatchLoop {
 
   /** {@code inputs} gives another value after each change. */
   WatchLoop(Supplier<List<String>> inputs, Duration interval, StopSignal stop, PrintWriter err) {
- this.inputs = inputs; this.stop = stop;
+    this.inputs = inputs;
+    this.stop = stop;
     this.interval = interval;
     this.err = err;
   }
@@ -51,7 +46,7 @@ final class WatchLoop {
       Supplier<RequestContext> requests,
       ToIntFunction<RequestContext> refresh,
       Consumer<Throwable> report) {
-    
+
     List<String> seen = List.of();
     Duration patience = FIRST_RETRY;
     Instant retry = Instant.MAX;
@@ -99,5 +94,6 @@ final class WatchLoop {
     } catch (Exception e) {
       report.accept(e);
       return false;
-    } }
+    }
+  }
 }

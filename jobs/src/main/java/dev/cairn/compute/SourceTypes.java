@@ -50,9 +50,17 @@ public final class SourceTypes {
         && originals.stream().map(SourceTypes::padding).distinct().count() == 1;
   }
 
-  /** Returns whether a dimension compares in every source as it does in an answer, which pads no CHAR. */
-  public static boolean comparesAsAnswered(SparkSession spark, StructField answered, List<Aggregate> aggregates, SourceRelations sources) {
-    return compareAlike(spark, answered, aggregates, sources) && padding(of(spark, aggregates.get(0), answered.name(), sources)).isEmpty();
+  /**
+   * Returns whether a dimension compares in every source as it does in an answer, which pads no
+   * CHAR.
+   */
+  public static boolean comparesAsAnswered(
+      SparkSession spark,
+      StructField answered,
+      List<Aggregate> aggregates,
+      SourceRelations sources) {
+    return compareAlike(spark, answered, aggregates, sources)
+        && padding(of(spark, aggregates.get(0), answered.name(), sources)).isEmpty();
   }
 
   private static String kind(StructField field) {

@@ -53,7 +53,7 @@ public final class Settings {
   private Settings(Config config, Map<String, String> spark) {
     this.config = config;
     this.spark = Map.copyOf(spark);
- this.sparkDefaults = Map.of();
+    this.sparkDefaults = Map.of();
     this.secrets = Secrets.start(config.getConfig("cairn.secrets"));
     spark.forEach(secrets::notice);
     for (var entry : config.entrySet()) {
@@ -335,7 +335,9 @@ public final class Settings {
     return spark;
   }
 
-  /** Returns the same settings, with these for a Spark that Cairn starts and that is not given them. */
+  /**
+   * Returns the same settings, with these for a Spark that Cairn starts and that is not given them.
+   */
   public Settings withSparkDefaults(Map<String, String> defaults) {
     return new Settings(this, defaults);
   }

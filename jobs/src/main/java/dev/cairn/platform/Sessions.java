@@ -103,7 +103,7 @@ final class Sessions {
     Map<String, String> options = new LinkedHashMap<>();
     options.put("spark.app.name", "Cairn");
     options.putAll(format.applicationDefaults());
- options.putAll(settings.sparkDefaults());
+    options.putAll(settings.sparkDefaults());
     if (start == Start.EMBEDDED) {
       options.putAll(embeddedOptions());
       options.putAll(format.embeddedDefaults());

@@ -16,7 +16,6 @@ import dev.cairn.model.Position;
 import dev.cairn.model.Project;
 import dev.cairn.plan.DayStatuses;
 import dev.cairn.plan.MaterializationDesign;
-import dev.cairn.plan.TableDesign;
 import dev.cairn.plan.TrackedInput;
 import dev.cairn.resolve.AdHocQuery;
 import dev.cairn.resolve.Resolver;
@@ -51,7 +50,8 @@ final class Charts {
     this.written =
         project.materializations().stream()
             .collect(Collectors.toMap(Materialization::name, table -> table));
-    this.metrics = project.metrics().stream().collect(Collectors.toMap(Metric::name, metric -> metric));
+    this.metrics =
+        project.metrics().stream().collect(Collectors.toMap(Metric::name, metric -> metric));
   }
 
   /** Returns a series for each metric, over the last {@code days} of those that the table holds. */
@@ -91,7 +91,15 @@ final class Charts {
             .sorted(Comparator.comparing(row -> row.getLocalDate(0)))
             .toList();
     return design.wide().columns().stream()
-        .map(column -> requireNonNull(metrics.get(column.name()))).map(metric -> new Report.Series(metric.name(), metric.label().orElse(metric.name()), settings.secrets().redact(metric.description().orElse("").strip()), grain, points(rows, metric.name())))
+        .map(column -> requireNonNull(metrics.get(column.name())))
+        .map(
+            metric ->
+                new Report.Series(
+                    metric.name(),
+                    metric.label().orElse(metric.name()),
+                    settings.secrets().redact(metric.description().orElse("").strip()),
+                    grain,
+                    points(rows, metric.name())))
         .toList();
   }
 

@@ -68,12 +68,16 @@ public record Report(
   }
 
   /** A metric by time alone. A period without a value has no point. */
-  public record Series(String metric, String label, String description, String grain, List<Point> points) {}
+  public record Series(
+      String metric, String label, String description, String grain, List<Point> points) {}
 
   /** The value of the period that starts on {@code day}. */
   public record Point(String day, double value) {}
 
-  /** What one run did to one section. A count is null where the history has none, or the reader may not see it. */
+  /**
+   * What one run did to one section. A count is null where the history has none, or the reader may
+   * not see it.
+   */
   public record Run(
       String id,
       String name,
@@ -83,7 +87,8 @@ public record Report(
       String reasons,
       long days,
       @Nullable Long rowsRead,
-      @Nullable Long bytesRead, @Nullable Long rowsWritten,
+      @Nullable Long bytesRead,
+      @Nullable Long rowsWritten,
       String outcome,
       String message) {}
 

@@ -9,12 +9,17 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 
-/** A page as one HTML file, with the style and the script that draw a report. Its policy lets it run that script only. */
+/**
+ * A page as one HTML file, with the style and the script that draw a report. Its policy lets it run
+ * that script only.
+ */
 public final class ReportPage {
   /** Every report has this, by which it is known from other files. */
   public static final String TITLE = "<title>Cairn report</title>";
 
-  private static final List<String> SCRIPTS = List.of("elements.js", "graph.js", "calendar.js", "chart.js", "changes.js", "runs.js", "page.js");
+  private static final List<String> SCRIPTS =
+      List.of(
+          "elements.js", "graph.js", "calendar.js", "chart.js", "changes.js", "runs.js", "page.js");
 
   private ReportPage() {}
 
@@ -22,17 +27,28 @@ public final class ReportPage {
   public static String html(Report report) {
     // Without a <, no text in the data can end its element.
     String data = Json.write(report).replace("<", "\\u003c");
-    return page("", List.of(resource("report.js")), "", "<script type=\"application/json\" id=\"report\">" + data + "</script>");
+    return page(
+        "",
+        List.of(resource("report.js")),
+        "",
+        "<script type=\"application/json\" id=\"report\">" + data + "</script>");
   }
 
   /** Returns a page with further scripts, which may ask the server that it comes from. */
   public static String live(String style, List<String> scripts) {
-    return page(style, scripts, "; connect-src 'self'; img-src data:", "<link rel=\"icon\" href=\"data:,\">");
+    return page(
+        style,
+        scripts,
+        "; connect-src 'self'; img-src data:",
+        "<link rel=\"icon\" href=\"data:,\">");
   }
 
-  private static String page(String moreStyle, List<String> moreScripts, String morePolicy, String body) {
+  private static String page(
+      String moreStyle, List<String> moreScripts, String morePolicy, String body) {
     String style = resource("report.css") + moreStyle;
-    String script = Stream.concat(SCRIPTS.stream().map(ReportPage::resource), moreScripts.stream()).collect(joining("\n", "\"use strict\";\n", ""));
+    String script =
+        Stream.concat(SCRIPTS.stream().map(ReportPage::resource), moreScripts.stream())
+            .collect(joining("\n", "\"use strict\";\n", ""));
     return """
         <!doctype html>
         <html lang="en">

@@ -35,7 +35,8 @@ public final class Reporter {
    * Calendars and charts cover the last {@code days} of each table. {@code charts} gives the
    * numbers to draw, if any are wanted.
    */
-  public Reporter(Graph graph, Sources sources, Optional<QueryAnswerer> charts, boolean withChanges, int days) {
+  public Reporter(
+      Graph graph, Sources sources, Optional<QueryAnswerer> charts, boolean withChanges, int days) {
     this.sources = sources;
     this.graph = graph;
     this.days = days;
@@ -94,10 +95,7 @@ public final class Reporter {
     };
   }
 
-  /**
-   * A record that cannot be read
-   * has none to show.
-   */
+  /** A record that cannot be read has none to show. */
   private List<Report.Change> changes(List<dev.cairn.graph.Node> nodes) {
     List<Report.Change> changes = new ArrayList<>();
     if (withChanges) {

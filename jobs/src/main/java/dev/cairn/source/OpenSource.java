@@ -1,16 +1,16 @@
 package dev.cairn.source;
 
-import java.util.function.BooleanSupplier;
-import dev.cairn.table.VersionedTable;
 import dev.cairn.catalog.TemporaryRows;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.model.Source;
 import dev.cairn.platform.Failures;
 import dev.cairn.platform.Lazy;
 import dev.cairn.source.sql.Repeatability;
+import dev.cairn.table.VersionedTable;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -113,9 +113,12 @@ final class OpenSource {
             .orElse(true);
   }
 
-  /** See {@link VersionedTable#quickCheck}. A view of the catalog may change while its tables stay. */
+  /**
+   * See {@link VersionedTable#quickCheck}. A view of the catalog may change while its tables stay.
+   */
   Optional<BooleanSupplier> quickCheck() {
-    List<BooleanSupplier> checks = versionedParts().stream().flatMap(part -> part.table().quickCheck().stream()).toList();
+    List<BooleanSupplier> checks =
+        versionedParts().stream().flatMap(part -> part.table().quickCheck().stream()).toList();
     return checks.size() == parts.size() && viewsRemark().isEmpty()
         ? Optional.of(() -> checks.stream().allMatch(BooleanSupplier::getAsBoolean))
         : Optional.empty();

@@ -1,6 +1,5 @@
 package dev.cairn.source;
 
-import java.util.function.BooleanSupplier;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
@@ -25,6 +24,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -103,7 +103,10 @@ public final class Sources implements SourceRelations {
     return version(source).filter(version -> open(source).inspectable());
   }
 
-  /** Returns a test that a source is still at its {@link #version}, if there is one that takes microseconds. */
+  /**
+   * Returns a test that a source is still at its {@link #version}, if there is one that takes
+   * microseconds.
+   */
   public Optional<BooleanSupplier> quickCheck(Source source) {
     return open(source).quickCheck();
   }

@@ -1,9 +1,9 @@
 package dev.cairn.table;
 
-import java.util.function.BooleanSupplier;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
@@ -107,7 +107,10 @@ public interface VersionedTable {
   /** Returns the table as it is now. */
   VersionedTable reopen();
 
-  /** Returns a test that the pinned version is still the latest, if there is one that takes microseconds. It outlives the session. */
+  /**
+   * Returns a test that the pinned version is still the latest, if there is one that takes
+   * microseconds. It outlives the session.
+   */
   default Optional<BooleanSupplier> quickCheck() {
     return Optional.empty();
   }

@@ -32,6 +32,7 @@ function weeks(table, { first, last }) {
   const rowHeight = top + 7 * PITCH + 4;
   const offset = (new Date(first).getUTCDay() + 6) % 7;
   const parts = [];
+  const squares = [];
   let week = 0;
   for (let time = first; time <= last; time += DAY) {
     const index = offset + (time - first) / DAY;
@@ -39,7 +40,9 @@ function weeks(table, { first, last }) {
     const x = left + (week % WEEKS_A_ROW) * PITCH;
     const y = Math.floor(week / WEEKS_A_ROW) * rowHeight + top;
     const date = new Date(time);
-    if (date.getUTCDate() === 1 || (time === first && date.getUTCDate() < 12)) {
+    // The first month has its label unless that of the next would run into it.
+    const nextMonth = Date.UTC(date.getUTCFullYear(), date.getUTCMonth() + 1);
+    if (date.getUTCDate() === 1 || (time === first && (nextMonth > last || nextMonth - time > 20 * DAY))) {
       const year = date.getUTCMonth() === 0 ? ` ${date.getUTCFullYear()}` : "";
       parts.push(svg("text", { x, y: y - 5 }, shortMonth.format(date) + year));
     }
@@ -48,11 +51,18 @@ function weeks(table, { first, last }) {
     }
     const { state, reason } = known.get(time) ?? { state: "none", reason: "The table does not cover this day." };
     const tip = `${isoDay(time)}${state === "none" ? "" : `, ${state}`}\n${reason}`;
-    parts.push(square(state, { transform: `translate(${x} ${y + (index % 7) * PITCH})`, "data-tip": tip }));
+    squares.push(square(state, { transform: `translate(${x} ${y + (index % 7) * PITCH})`, "data-tip": tip }));
   }
-  const width = left + (Math.min(week + 1, WEEKS_A_ROW) + 1) * PITCH;
+  // A label may start in the last column.
+  const width = left + (Math.min(week + 1, WEEKS_A_ROW) + 3) * PITCH;
   const height = (Math.floor(week / WEEKS_A_ROW) + 1) * rowHeight;
-  return svg("svg", { width, height, role: "img", "aria-label": `The days of ${table.name}` }, parts);
+  const picture = svg("svg", { width, height, role: "img", "aria-label": `The days of ${table.name}. The arrow keys go through them.` }, parts, squares);
+  walkByKeys(picture, squares.length, { ArrowUp: -1, ArrowDown: 1, ArrowLeft: -7, ArrowRight: 7 }, (at) => {
+    squares.forEach((day, i) => day.classList.toggle("current", i === at));
+    squares[at].scrollIntoView({ block: "nearest", inline: "nearest" });
+    showTipOf(squares[at]);
+  });
+  return picture;
 }
 
 function calendar(table, most) {
@@ -62,8 +72,9 @@ function calendar(table, most) {
     { class: "calendar" },
     html("h4", {}, table.name),
     html("p", { class: "soft" }, table.detail),
-    table.days.length > 0 && html("div", { class: "scroll" }, weeks(table, windowOf(table, most))),
+    table.days.length > 0 && html("div", { class: "scroll latest" }, weeks(table, windowOf(table, most))),
     html("div", { class: "row" }, counts.map(([state, days]) => days > 0 && key(state, `${whole.format(days)} ${state}`))),
+    reasons(table),
   );
 }
 
@@ -78,5 +89,5 @@ function reasons(table) {
 }
 
 function calendars(tables, most) {
-  return html("div", { class: "part" }, html("div", { class: "calendars" }, tables.map((table) => calendar(table, most))), reasons(tables[0]));
+  return html("div", { class: "part" }, html("div", { class: "calendars" }, tables.map((table) => calendar(table, most))));
 }

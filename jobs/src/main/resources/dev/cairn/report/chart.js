@@ -1,7 +1,7 @@
 // One metric over time.
 
 const PLOT = { width: 360, height: 104, left: 38, top: 6, bottom: 86 };
-const LONGEST_PERIOD = { day: 1, week: 7, month: 31, quarter: 92, year: 366 };
+const LONGEST_PERIOD = { hour: 1 / 24, day: 1, week: 7, month: 31, quarter: 92, year: 366 };
 
 /** Returns round values that enclose the data and zero. */
 function ticksOf(values) {
@@ -24,39 +24,47 @@ function stretchesOf(points, grain) {
   return stretches;
 }
 
-function plot(series) {
-  const points = series.points.map((point) => ({ ...point, time: Date.parse(point.day) }));
-  const [first, last] = [points[0], points.at(-1)];
+/** Draws lines of points in the order of their times. Each line has a `name` if there are several. */
+function plot(lines, grain, title, size = PLOT) {
+  const points = lines.flatMap((line) => line.points);
+  const times = [...new Set(points.map((point) => point.time))].sort((a, b) => a - b);
+  const at = new Map(times.map((time) => [time, []]));
+  lines.forEach((line) => line.points.forEach((point) => at.get(point.time).push({ ...point, name: line.name })));
   const ticks = ticksOf(points.map((point) => point.value));
-  const share = (time) => (first === last ? 0.5 : (time - first.time) / (last.time - first.time));
-  const x = (point) => PLOT.left + share(point.time) * (PLOT.width - PLOT.left);
-  const y = (value) => PLOT.bottom - ((value - ticks[0]) / (ticks.at(-1) - ticks[0])) * (PLOT.bottom - PLOT.top);
-  const at = (point) => ({ cx: x(point), cy: y(point.value) });
-  const cursor = svg("circle", { class: "point", r: 3, ...at(last) });
+  const x = (time) => size.left + (times.length === 1 ? 0.5 : (time - times[0]) / (times.at(-1) - times[0])) * (size.width - size.left);
+  const y = (value) => size.bottom - ((value - ticks[0]) / (ticks.at(-1) - ticks[0])) * (size.bottom - size.top);
+  const drawn = (stretch) => {
+    if (stretch.length === 1) return svg("circle", { class: "point", r: 1.5, cx: x(stretch[0].time), cy: y(stretch[0].value) });
+    const path = `M${stretch.map((point) => `${x(point.time).toFixed(1)} ${y(point.value).toFixed(1)}`).join("L")}`;
+    return [lines.length === 1 && svg("path", { class: "area", d: `${path}V${y(0)}H${x(stretch[0].time)}Z` }), svg("path", { class: "trend", d: path })];
+  };
+  const cursor = svg("g", {});
   const picture = svg(
     "svg",
-    { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": `${series.metric} by ${series.grain}` },
+    { viewBox: `0 0 ${size.width} ${size.height}`, role: "img", "aria-label": `${title} by ${grain}. The arrow keys go through the values.` },
     ticks.map((tick) => [
-      svg("path", { class: "rule", d: `M${PLOT.left} ${y(tick)}H${PLOT.width}` }),
-      svg("text", { x: PLOT.left - 6, y: y(tick) + 3.5, "text-anchor": "end" }, compact.format(tick)),
+      svg("path", { class: "rule", d: `M${size.left} ${y(tick)}H${size.width}` }),
+      svg("text", { x: size.left - 6, y: y(tick) + 3.5, "text-anchor": "end" }, compact.format(tick)),
     ]),
-    stretchesOf(points, series.grain).map((stretch) => {
-      if (stretch.length === 1) return svg("circle", { class: "point", r: 1.5, ...at(stretch[0]) });
-      const line = `M${stretch.map((point) => `${x(point).toFixed(1)} ${y(point.value).toFixed(1)}`).join("L")}`;
-      return [svg("path", { class: "area", d: `${line}V${y(0)}H${x(stretch[0])}Z` }), svg("path", { class: "trend", d: line })];
-    }),
-    svg("text", { x: PLOT.left, y: PLOT.height - 3 }, first.day),
-    svg("text", { x: PLOT.width, y: PLOT.height - 3, "text-anchor": "end" }, last.day),
+    lines.map((line, i) => svg("g", { class: `line-${i}` }, stretchesOf(line.points, grain).map(drawn))),
+    svg("text", { x: size.left, y: size.height - 3 }, at.get(times[0])[0].day),
+    svg("text", { x: size.width, y: size.height - 3, "text-anchor": "end" }, at.get(times.at(-1))[0].day),
     cursor,
   );
-  picture.addEventListener("pointermove", (event) => {
+  const pick = (time) => {
+    const own = at.get(time);
+    cursor.replaceChildren(...own.map((point) => svg("circle", { class: "point cursor", r: 3, cx: x(time), cy: y(point.value) })));
+    const values = own.map((point) => (point.name === undefined ? "" : `${point.name}: `) + precise.format(point.value));
+    picture.setAttribute("data-tip", (lines.length === 1 ? [...values, own[0].day] : [own[0].day, ...values]).join("\n"));
+  };
+  const point = (event) => {
     const box = picture.getBoundingClientRect();
-    const distance = (point) => Math.abs(x(point) - ((event.clientX - box.left) / box.width) * PLOT.width);
-    const nearest = points.reduce((a, b) => (distance(b) < distance(a) ? b : a));
-    fill(cursor, at(nearest), []);
-    picture.setAttribute("data-tip", `${precise.format(nearest.value)}\n${nearest.day}`);
-  });
-  picture.addEventListener("pointerleave", () => fill(cursor, at(last), []));
+    const distance = (time) => Math.abs(x(time) - ((event.clientX - box.left) / box.width) * size.width);
+    pick(times.reduce((a, b) => (distance(b) < distance(a) ? b : a)));
+  };
+  for (const kind of ["pointermove", "pointerdown"]) picture.addEventListener(kind, point);
+  walkByKeys(picture, times.length, { ArrowLeft: -1, ArrowRight: 1, PageUp: -30, PageDown: 30 }, (i) => (pick(times[i]), showTipOf(picture, cursor)));
+  pick(times.at(-1));
   return picture;
 }
 
@@ -68,9 +76,9 @@ function chart(series) {
     html(
       "div",
       { class: "row spread" },
-      html("h4", { class: "clip", "data-tip": `${series.metric}\n${series.description}` }, series.metric, " ", html("span", { class: "soft" }, `by ${series.grain}`)),
+      html("h4", { class: "clip", "data-tip": `${series.metric}\n${series.description}` }, series.label, " ", html("span", { class: "soft" }, `by ${series.grain}`)),
       latest && html("strong", { "data-tip": `The latest ${series.grain}\n${latest.day}` }, precise.format(latest.value)),
     ),
-    latest ? plot(series) : html("p", { class: "soft" }, "No numbers to draw."),
+    latest ? plot([{ points: series.points.map((point) => ({ ...point, time: Date.parse(point.day) })) }], series.grain, series.label) : html("p", { class: "soft" }, "No numbers to draw."),
   );
 }

@@ -55,24 +55,48 @@ const isoDay = (time) => new Date(time).toISOString().slice(0, 10);
 const minute = (iso) => iso.slice(0, 16).replace("T", " ");
 const count = (number, noun) => `${whole.format(number)} ${noun}${number === 1 ? "" : "s"}`;
 
-/** Shows the data-tip of whatever is under the pointer. */
+/** Shows some text beside a point of the window, or hides the tip if there is none. */
+function showTip(text, x, y) {
+  const tip = document.getElementById("tip");
+  tip.hidden = !text;
+  if (!text) return;
+  tip.textContent = text;
+  tip.style.left = "0";
+  const left = Math.min(x + 12, document.documentElement.clientWidth - tip.offsetWidth - 8);
+  const above = y - tip.offsetHeight - 10;
+  tip.style.left = `${Math.max(0, left)}px`;
+  tip.style.top = `${above > 0 ? above : y + 18}px`;
+}
+
+function showTipOf(element, place = element) {
+  const box = place.getBoundingClientRect();
+  showTip(element.getAttribute("data-tip"), box.left + box.width / 2, box.top);
+}
+
+/** Shows the data-tip of whatever is under the pointer, or has the keyboard's focus. */
 function showTips() {
-  const tip = html("div", { id: "tip", role: "tooltip", hidden: "hidden" });
-  document.body.append(tip);
-  const follow = (event) => {
-    const text = event.target.closest?.("[data-tip]")?.getAttribute("data-tip");
-    tip.hidden = !text;
-    if (!text) return;
-    tip.textContent = text;
-    tip.style.left = "0";
-    const left = Math.min(event.clientX + 12, document.documentElement.clientWidth - tip.offsetWidth - 8);
-    const above = event.clientY - tip.offsetHeight - 10;
-    tip.style.left = `${Math.max(0, left)}px`;
-    tip.style.top = `${above > 0 ? above : event.clientY + 18}px`;
-  };
+  document.body.append(html("div", { id: "tip", role: "status", hidden: "hidden" }));
+  const follow = (event) => showTip(event.target.closest?.("[data-tip]")?.getAttribute("data-tip"), event.clientX, event.clientY);
+  const focused = () => document.activeElement.matches(":focus-visible") && document.activeElement;
   document.addEventListener("pointermove", follow);
   document.addEventListener("pointerdown", follow);
-  document.addEventListener("scroll", () => (tip.hidden = true));
+  document.addEventListener("focusin", () => focused() && showTipOf(focused()));
+  document.addEventListener("keydown", (event) => event.key === "Escape" && showTip(""));
+  document.addEventListener("scroll", () => focused() || showTip(""));
+}
+
+/** Lets the keyboard walk through `length` things from the last. `steps` says how far each key goes. */
+function walkByKeys(element, length, steps, visit) {
+  let at = length - 1;
+  element.setAttribute("tabindex", "0");
+  element.addEventListener("focus", () => element.matches(":focus-visible") && queueMicrotask(() => visit(at)));
+  element.addEventListener("keydown", (event) => {
+    const step = { Home: -length, End: length, ...steps }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    at = Math.max(0, Math.min(length - 1, at + step));
+    visit(at);
+  });
 }
 
 /** Each column is its name, its class, and a function from an item to its cell. */
@@ -82,5 +106,5 @@ function cells(columns, item) {
 
 function listing(columns, rows) {
   const head = html("tr", {}, columns.map(([name, kind]) => html("th", { class: kind, scope: "col" }, name)));
-  return html("div", { class: "card scroll" }, html("table", {}, html("thead", {}, head), html("tbody", {}, rows)));
+  return html("div", { class: "card scroll listing", tabindex: "0" }, html("table", {}, html("thead", {}, head), html("tbody", {}, rows)));
 }

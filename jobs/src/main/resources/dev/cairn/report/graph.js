@@ -1,6 +1,8 @@
 // The graph, in columns from the sources on the left to what reads them on the right.
 
-const NODE = { width: 216, height: 50, gap: 12, lane: 8 };
+const NODE = { width: 216, height: 66, gap: 12, lane: 8 };
+
+const NAME_LENGTH = 40;
 
 /** The padding of the page and the card, and room for scroll bars. */
 const MARGINS = 112;
@@ -66,6 +68,11 @@ function lineage(slot) {
   return new Set([...reach("inputs"), ...reach("readers")]);
 }
 
+/** Two lines hold most names. Of a longer one the end stays, since that is where names differ. */
+function shortened(name) {
+  return name.length <= NAME_LENGTH ? name : `${name.slice(0, 10)}…${name.slice(11 - NAME_LENGTH)}`;
+}
+
 /** `links` maps the name of a materialization or a view to its state and its anchor. */
 function graph(nodes, edges, links) {
   const { columns, routes } = columnsOf(nodes, edges);
@@ -94,12 +101,13 @@ function graph(nodes, edges, links) {
     const style = { left: `${slot.column * step}px`, top: `${slot.y - NODE.height / 2}px`, width: `${NODE.width}px`, height: `${NODE.height}px` };
     slot.box = html(
       "a",
-      { class: `node ${kind}${problem ? " broken" : ""}`, href: link && `#${link.anchor}`, "data-tip": `${name}\n${problem || detail}`, style },
-      html("div", { class: "row" }, html("h4", { class: "clip" }, name), link && key(link.state), problem && html("span", { class: "bad" }, "✕")),
+      { class: `node ${kind}${problem ? " broken" : ""}`, href: link && `#${link.anchor}`, tabindex: "0", "data-tip": `${name}\n${problem || detail}`, style },
+      html("div", { class: "row" }, html("h4", {}, shortened(name)), link && key(link.state), problem && html("span", { class: "bad" }, "✕")),
       html("p", { class: "soft clip" }, detail),
     );
-    slot.box.addEventListener("pointerenter", () => trace(lineage(slot)));
-    slot.box.addEventListener("pointerleave", () => trace(new Set()));
+    for (const start of ["pointerenter", "focus"]) slot.box.addEventListener(start, () => trace(lineage(slot)));
+    slot.box.addEventListener("blur", () => trace(new Set()));
+    slot.box.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && trace(new Set()));
     canvas.append(slot.box);
   }
   return html("div", { class: "card graph scroll" }, canvas);

@@ -3,11 +3,10 @@
 /** Further sections are drawn when they are opened, so a large project loads quickly. */
 const SECTIONS_OPEN = 10;
 
-function header(report) {
+function header(title, about, ...more) {
   const stones = [[16, 27, 14, 5], [15, 16.5, 10, 4.5], [17, 7, 6, 4]];
   const logo = svg("svg", { class: "logo", width: 32, height: 33, "aria-hidden": "true" }, stones.map(([cx, cy, rx, ry]) => svg("ellipse", { cx, cy, rx, ry })));
-  const about = `Cairn report of ${minute(report.written)} ${report.zone}, environment ${report.environment}`;
-  return html("header", { class: "row" }, logo, html("div", {}, html("h1", {}, report.title), html("p", { class: "soft" }, about)));
+  return html("header", { class: "row" }, logo, html("div", {}, html("h1", {}, title), html("p", { class: "soft" }, about)), more);
 }
 
 /** Returns the entries of the latest run, with those that did not end well first. */
@@ -45,7 +44,7 @@ function tiles(report) {
     "div",
     { class: "tiles" },
     Object.keys(MARKS).filter((state) => !["closed", "waiting"].includes(state) || daysIn(tables, state) > 0).map(stateTile),
-    tile(html("span", { class: "key" }, "Last run"), last ? outcome(last) : "none", last && `${minute(last.started)}, ${duration(last.seconds)}`),
+    tile(html("span", { class: "key" }, "Last run"), last ? outcome(last) : "none", last && [last.outcome !== "done" && [html("a", { href: "#runs" }, last.name), ", "], `${minute(last.started)}, ${duration(last.seconds)}`]),
   );
 }
 
@@ -66,11 +65,12 @@ function section(data, link, days, open) {
   return card;
 }
 
-function page(report) {
+/** Returns all of a report below its header. */
+function reportBody(report) {
   const links = new Map(report.sections.map((data, i) => [data.name, { anchor: `section-${i}`, state: stateOf(data.tables) }]));
-  document.title = `${report.title}: Cairn report`;
-  fill(document.body, {}, [
-    header(report),
+  const body = html(
+    "div",
+    {},
     alerts(report, links),
     tiles(report),
     report.nodes.length > 0 && [html("h2", {}, "What reads what"), graph(report.nodes, report.edges, links)],
@@ -79,9 +79,7 @@ function page(report) {
     report.changes.length > 0 && [html("h2", { id: "changes" }, "Recent changes"), changes(report.changes)],
     html("h2", { id: "runs" }, "Runs"),
     runs(report.runs),
-  ]);
-  window.addEventListener("hashchange", () => document.getElementById(location.hash.slice(1))?.setAttribute("open", ""));
-  showTips();
+  );
+  body.addEventListener("click", (event) => document.getElementById(event.target.closest("a[href^='#']")?.hash.slice(1))?.setAttribute("open", ""));
+  return body;
 }
-
-page(JSON.parse(document.getElementById("report").textContent));

@@ -20,20 +20,21 @@ function runs(all) {
   if (!all.length) return html("p", { class: "card tile soft" }, "No run has had work to do yet.");
   const longest = Math.max(0.001, ...all.map((run) => run.seconds));
   const bar = (run) => html("span", { class: "bar" }, html("span", { style: { width: `${(100 * run.seconds) / longest}%` } }));
+  const known = (value, format) => (value === null ? "–" : format(value));
   const columns = [
     ["Started", "", (run) => html("span", { "data-tip": `${run.id}\n${run.who}` }, minute(run.started))],
     ["Name", "", (run) => run.name],
     ["Outcome", "", outcome],
     ["Why", "", (run) => run.reasons.replaceAll("_", " ")],
     ["Days", "number", (run) => whole.format(run.days)],
-    ["Rows read", "number", (run) => (run.rowsRead === null ? "–" : whole.format(run.rowsRead))],
-    ["Data read", "number", (run) => bytes(run.bytesRead)],
-    ["Rows written", "number", (run) => whole.format(run.rowsWritten)],
-    ["Time", "number", (run) => [duration(run.seconds), bar(run)]],
+    ["Rows read", "number", (run) => known(run.rowsRead, whole.format)],
+    ["Data read", "number", (run) => known(run.bytesRead, bytes)],
+    ["Rows written", "number", (run) => known(run.rowsWritten, whole.format)],
+    ["Time of the run", "number", (run) => all.find((other) => other.id === run.id) === run && [duration(run.seconds), bar(run)]],
   ];
   const rows = all.map((run) => [
     cells(columns, run),
-    run.message && html("tr", { class: "message" }, html("td", {}), html("td", { colspan: columns.length - 1 }, run.message)),
+    run.message && html("tr", { class: "message" }, html("td", { colspan: columns.length }, html("p", {}, run.message))),
   ]);
   return listing(columns, rows);
 }

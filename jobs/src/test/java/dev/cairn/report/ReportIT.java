@@ -76,7 +76,8 @@ class ReportIT {
             new Report.Days("2025-01-05", "2025-01-05", Report.State.CLOSED, HOSTILE),
             new Report.Days("2025-01-06", "2025-01-06", Report.State.WAITING, HOSTILE));
     Report.Series series =
-        new Report.Series(HOSTILE, HOSTILE, "day", List.of(new Report.Point("2025-01-01", -1.5)));
+        new Report.Series(
+            HOSTILE, HOSTILE, HOSTILE, "day", List.of(new Report.Point("2025-01-01", -1.5)));
     Report report =
         new Report(
             HOSTILE,
@@ -116,8 +117,8 @@ class ReportIT {
                     "missing",
                     4,
                     12_000L,
-                    2500,
-                    8,
+                    2500L,
+                    8L,
                     "failed",
                     HOSTILE)));
 
@@ -125,7 +126,11 @@ class ReportIT {
 
     assertThat(seen.path("ran").asBoolean(true)).isFalse();
     assertThat(texts(seen, "tags")).contains("svg").doesNotContain("img");
-    assertThat(texts(seen, "headings")).hasSize(5).containsOnly(HOSTILE, "__proto__");
+    assertThat(texts(seen, "headings"))
+        .hasSize(5)
+        .filteredOn(text -> !text.contains("…"))
+        .hasSize(4)
+        .containsOnly(HOSTILE, "__proto__");
     assertThat(texts(seen, "tips"))
         .contains(
             "2025-01-02, stale\n" + HOSTILE, "2025-01-03, frozen\n" + HOSTILE, "-1.5\n2025-01-01");
@@ -138,7 +143,7 @@ class ReportIT {
             String.join(
                 "|", "2025-01-05 09:01", HOSTILE, HOSTILE, HOSTILE, "10", "–", "source changed"),
             "2025-01-05 09:00|" + HOSTILE + "|✕ failed|missing|4|12,000|2.5 kB|8|1 min 15 s",
-            "|" + HOSTILE);
+            HOSTILE);
     assertThat(seen.path("overflows").asBoolean(true)).isFalse();
   }
 

@@ -1,6 +1,5 @@
 package dev.cairn.platform.storage;
 
-import java.util.function.BooleanSupplier;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 
@@ -64,7 +64,8 @@ public final class LocalFiles {
     return () -> {
       try {
         var now = Files.readAttributes(file, BasicFileAttributes.class);
-        return now.size() == listed.size() && now.lastModifiedTime().toMillis() == listed.modified();
+        return now.size() == listed.size()
+            && now.lastModifiedTime().toMillis() == listed.modified();
       } catch (IOException e) {
         return false;
       }

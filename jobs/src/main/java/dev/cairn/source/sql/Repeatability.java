@@ -85,10 +85,18 @@ public final class Repeatability {
     return CLOCK_TEXT.matcher(sql).find();
   }
 
-  /** Returns whether SQL has a word that can make it give other rows within one day. This needs no Spark. */
+  /**
+   * Returns whether SQL has a word that can make it give other rows within one day. This needs no
+   * Spark.
+   */
   public static boolean variesWithinDay(String sql) {
-    return usesChance(sql) || dependsOnTypes(sql)
-        || SqlTokens.names(sql).stream().anyMatch(word -> word.equals("unix_timestamp") || (CLOCKS.contains(word) && !word.endsWith("date")));
+    return usesChance(sql)
+        || dependsOnTypes(sql)
+        || SqlTokens.names(sql).stream()
+            .anyMatch(
+                word ->
+                    word.equals("unix_timestamp")
+                        || (CLOCKS.contains(word) && !word.endsWith("date")));
   }
 
   /** Returns whether a filter decides for each row, and so not alike for the rows of a group. */

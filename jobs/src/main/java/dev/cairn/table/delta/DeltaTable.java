@@ -1,6 +1,5 @@
 package dev.cairn.table.delta;
 
-import java.util.function.BooleanSupplier;
 import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.platform.Fallback;
@@ -22,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
@@ -182,7 +182,9 @@ final class DeltaTable implements VersionedTable {
   /** A name may come to stand for another folder, which the folder does not show. */
   @Override
   public Optional<BooleanSupplier> quickCheck() {
-    return log.files().filter(files -> sql.startsWith(NamedLog.BY_PATH)).flatMap(FileLog::quickCheck);
+    return log.files()
+        .filter(files -> sql.startsWith(NamedLog.BY_PATH))
+        .flatMap(FileLog::quickCheck);
   }
 
   @Override

@@ -1,7 +1,5 @@
 package dev.cairn.table.delta;
 
-import java.util.function.BooleanSupplier;
-import dev.cairn.platform.storage.LocalFiles;
 import static dev.cairn.text.Sql.quote;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,6 +7,7 @@ import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.platform.Memo;
 import dev.cairn.platform.Parallel;
+import dev.cairn.platform.storage.LocalFiles;
 import dev.cairn.platform.storage.Storage;
 import dev.cairn.table.DamagedLog;
 import dev.cairn.table.DataFile;
@@ -22,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
@@ -85,7 +85,10 @@ final class FileLog implements TableLog {
     return listing.listed(version).modified();
   }
 
-  /** A table that was made again, or whose log was cleaned up since, has another file for the pinned commit. */
+  /**
+   * A table that was made again, or whose log was cleaned up since, has another file for the pinned
+   * commit.
+   */
   Optional<BooleanSupplier> quickCheck() {
     if (!storage.isLocal(table) || !listing.hasCommit(latest())) {
       return Optional.empty();

@@ -1,12 +1,12 @@
 package dev.cairn.server.auth;
 
-import java.util.function.BooleanSupplier;
-import java.time.Duration;
-import java.util.concurrent.locks.ReentrantLock;
-import dev.cairn.server.sql.SqlState;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.cairn.server.sql.SqlState;
+import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 
 /**
  * Slows guessing. After a few failures under one key, each attempt waits its turn. A right password
@@ -17,7 +17,11 @@ final class Throttle {
   private static final int MOST_WAITING = 8;
 
   private final long pause;
-  private final LoadingCache<String, Debt> debts = Caffeine.newBuilder().maximumSize(100_000).expireAfterAccess(Duration.ofHours(1)).build(key -> new Debt());
+  private final LoadingCache<String, Debt> debts =
+      Caffeine.newBuilder()
+          .maximumSize(100_000)
+          .expireAfterAccess(Duration.ofHours(1))
+          .build(key -> new Debt());
 
   /** Each failure adds a pause, which time pays off. */
   private static final class Debt {
@@ -32,7 +36,8 @@ final class Throttle {
   boolean attempt(String key, BooleanSupplier check) {
     Debt debt = debts.get(key);
     if (waitOf(debt) > 0 && debt.turn.getQueueLength() >= MOST_WAITING) {
-      throw SqlState.TOO_MANY_CONNECTIONS.error("There have been too many wrong passwords. Try again in a few seconds.");
+      throw SqlState.TOO_MANY_CONNECTIONS.error(
+          "There have been too many wrong passwords. Try again in a few seconds.");
     }
     debt.turn.lock();
     try {

@@ -1,6 +1,7 @@
 package dev.cairn.server.auth;
 
 import java.util.Optional;
+
 /**
  * Someone who is let in.
  *

@@ -1,24 +1,27 @@
 package dev.cairn.server.auth;
 
-import java.util.Arrays;
-import org.apache.commons.codec.digest.DigestUtils;
-import java.time.Duration;
 import dev.cairn.error.ErrorCode;
-import java.util.HashMap;
+import dev.cairn.error.UserError;
+import dev.cairn.server.sql.SqlState;
 import dev.cairn.text.Hashes;
+import dev.cairn.text.Spelling;
+import java.net.InetAddress;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
-import dev.cairn.text.Spelling;
-import dev.cairn.server.sql.SqlState;
 import java.util.TreeMap;
-import dev.cairn.error.UserError;
-import java.security.SecureRandom;
-import java.net.InetAddress;
+import java.util.function.Predicate;
+import org.apache.commons.codec.digest.DigestUtils;
 
-/** The users of {@code cairn.serve.users}. A name that is not among them is treated as one with another password. */
+/**
+ * The users of {@code cairn.serve.users}. A name that is not among them is treated as one with
+ * another password.
+ */
 public final class Users {
   private static final List<String> KEYS = List.of("password", "where", "refresh");
   private static final SecureRandom RANDOM = new SecureRandom();
@@ -33,16 +36,27 @@ public final class Users {
   /** Takes the settings by their paths below {@code cairn.serve.users}. */
   public Users(Map<String, String> settings) {
     Map<String, Map<String, String>> byUser = new TreeMap<>();
-    settings.forEach((path, value) -> {
-      String key = path.substring(path.lastIndexOf('.') + 1);
-      if (!path.contains(".") || !KEYS.contains(key)) {
-        throw bad(path, "is no setting. A user has the keys %s.%s".formatted(String.join(", ", KEYS), Spelling.hint(key, KEYS)));
-      }
-      byUser.computeIfAbsent(path.substring(0, path.lastIndexOf('.')), name -> new HashMap<>()).put(key, value);
-    });
+    settings.forEach(
+        (path, value) -> {
+          String key = path.substring(path.lastIndexOf('.') + 1);
+          if (!path.contains(".") || !KEYS.contains(key)) {
+            throw bad(
+                path,
+                "is no setting. A user has the keys %s.%s"
+                    .formatted(String.join(", ", KEYS), Spelling.hint(key, KEYS)));
+          }
+          byUser
+              .computeIfAbsent(path.substring(0, path.lastIndexOf('.')), name -> new HashMap<>())
+              .put(key, value);
+        });
     madeUp = byUser.isEmpty() ? Optional.of(randomText()) : Optional.empty();
-    madeUp.ifPresent(password -> byUser.put(User.LOCAL.name(), Map.of("password", password, "refresh", "true")));
-    byUser.forEach((name, keys) -> accounts.put(name, new Account(user(name, keys), verifier(name, keys.getOrDefault("password", "")))));
+    madeUp.ifPresent(
+        password -> byUser.put(User.LOCAL.name(), Map.of("password", password, "refresh", "true")));
+    byUser.forEach(
+        (name, keys) ->
+            accounts.put(
+                name,
+                new Account(user(name, keys), verifier(name, keys.getOrDefault("password", "")))));
   }
 
   private static User user(String name, Map<String, String> keys) {
@@ -52,7 +66,9 @@ public final class Users {
     }
     // A variable that is empty by mistake must not show every row.
     if (keys.getOrDefault("where", "x").isBlank()) {
-      throw bad(name + ".where", "is empty. Give a filter, or leave the key out to show this user every row.");
+      throw bad(
+          name + ".where",
+          "is empty. Give a filter, or leave the key out to show this user every row.");
     }
     if (name.contains(":")) {
       throw bad(name, "has a colon in its name, which HTTP's authentication does not allow.");
@@ -62,10 +78,17 @@ public final class Users {
 
   private Verifier verifier(String name, String password) {
     if (password.isBlank()) {
-      throw bad(name + ".password", "is missing or empty. If it comes from the environment, set that variable.");
+      throw bad(
+          name + ".password",
+          "is missing or empty. If it comes from the environment, set that variable.");
     }
     return password.startsWith(Verifier.PREFIX)
-        ? Verifier.parse(password).orElseThrow(() -> bad(name + ".password", "starts like a SCRAM verifier, but is not a whole one."))
+        ? Verifier.parse(password)
+            .orElseThrow(
+                () ->
+                    bad(
+                        name + ".password",
+                        "starts like a SCRAM verifier, but is not a whole one."))
         : Verifier.of(password, saltOf(name));
   }
 
@@ -93,13 +116,18 @@ public final class Users {
 
   /** Starts a SCRAM exchange with the client's first message. */
   public Scram scram(String name, String firstMessage, InetAddress from) {
-    return new Scram(verifierOf(name), firstMessage, randomText(), proves -> logIn(name, from, proves));
+    return new Scram(
+        verifierOf(name), firstMessage, randomText(), proves -> logIn(name, from, proves));
   }
 
   private User logIn(String name, InetAddress from, Predicate<Verifier> proves) {
     Verifier verifier = verifierOf(name);
-    boolean right = throttle.attempt(Hashes.of(name, from.getHostAddress()), () -> proves.test(verifier));
-    return find(name).filter(user -> right).orElseThrow(() -> SqlState.WRONG_PASSWORD.error("The user's name or the password is wrong."));
+    boolean right =
+        throttle.attempt(Hashes.of(name, from.getHostAddress()), () -> proves.test(verifier));
+    return find(name)
+        .filter(user -> right)
+        .orElseThrow(
+            () -> SqlState.WRONG_PASSWORD.error("The user's name or the password is wrong."));
   }
 
   private Verifier verifierOf(String name) {

@@ -1,14 +1,15 @@
 package dev.cairn.server.auth;
 
-import java.util.Base64;
-import java.util.regex.Matcher;
-import java.security.MessageDigest;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import java.nio.charset.StandardCharsets;
 import static com.ongres.scram.common.ScramMechanism.SCRAM_SHA_256;
+
 import com.ongres.scram.common.ScramFunctions;
 import com.ongres.scram.common.StringPreparation;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.util.Base64;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** What proves a password without holding it, as in RFC 5802. */
 final class Verifier {
@@ -18,14 +19,18 @@ final class Verifier {
   /** PostgreSQL's own default. */
   private static final int ITERATIONS = 4096;
 
-  private static final Pattern STORED = Pattern.compile("SCRAM-SHA-256\\$([1-9]\\d{0,6}):([\\w+/=]+)\\$([\\w+/]{43}=):([\\w+/]{43}=)");
+  private static final Pattern STORED =
+      Pattern.compile(
+          "SCRAM-SHA-256\\$([1-9]\\d{0,6}):([\\w+/=]+)\\$([\\w+/]{43}=):([\\w+/]{43}=)");
 
   private final int iterations;
   private final byte[] salt;
   private final byte[] storedKey;
   private final byte[] serverKey;
 
-  /** A quick hash of the password that was last found right, since HTTP sends it with every request. */
+  /**
+   * A quick hash of the password that was last found right, since HTTP sends it with every request.
+   */
   private volatile byte[] accepted = new byte[0];
 
   private Verifier(int iterations, byte[] salt, byte[] storedKey, byte[] serverKey) {
@@ -37,7 +42,8 @@ final class Verifier {
 
   static Verifier of(String password, byte[] salt) {
     byte[] salted = salted(password, salt, ITERATIONS);
-    return new Verifier(ITERATIONS, salt, storedKey(salted), ScramFunctions.serverKey(SCRAM_SHA_256, salted));
+    return new Verifier(
+        ITERATIONS, salt, storedKey(salted), ScramFunctions.serverKey(SCRAM_SHA_256, salted));
   }
 
   /** Returns one that no password fits, and that a client cannot tell from another. */
@@ -51,7 +57,12 @@ final class Verifier {
     Base64.Decoder base64 = Base64.getDecoder();
     try {
       return parts.matches()
-          ? Optional.of(new Verifier(Integer.parseInt(parts.group(1)), base64.decode(parts.group(2)), base64.decode(parts.group(3)), base64.decode(parts.group(4))))
+          ? Optional.of(
+              new Verifier(
+                  Integer.parseInt(parts.group(1)),
+                  base64.decode(parts.group(2)),
+                  base64.decode(parts.group(3)),
+                  base64.decode(parts.group(4))))
           : Optional.empty();
     } catch (IllegalArgumentException e) {
       return Optional.empty();
@@ -64,7 +75,8 @@ final class Verifier {
   }
 
   boolean accepts(String password) {
-    byte[] quick = ScramFunctions.hmac(SCRAM_SHA_256, salt, password.getBytes(StandardCharsets.UTF_8));
+    byte[] quick =
+        ScramFunctions.hmac(SCRAM_SHA_256, salt, password.getBytes(StandardCharsets.UTF_8));
     if (MessageDigest.isEqual(quick, accepted)) {
       return true;
     }
@@ -85,7 +97,8 @@ final class Verifier {
   }
 
   boolean accepts(byte[] proof, String exchange) {
-    return proof.length == storedKey.length && ScramFunctions.verifyClientProof(SCRAM_SHA_256, proof, storedKey, exchange);
+    return proof.length == storedKey.length
+        && ScramFunctions.verifyClientProof(SCRAM_SHA_256, proof, storedKey, exchange);
   }
 
   byte[] signature(String exchange) {
@@ -93,7 +106,12 @@ final class Verifier {
   }
 
   private static byte[] salted(String password, byte[] salt, int iterations) {
-    return ScramFunctions.saltedPassword(SCRAM_SHA_256, StringPreparation.POSTGRESQL_PREPARATION, password.toCharArray(), salt, iterations);
+    return ScramFunctions.saltedPassword(
+        SCRAM_SHA_256,
+        StringPreparation.POSTGRESQL_PREPARATION,
+        password.toCharArray(),
+        salt,
+        iterations);
   }
 
   private static byte[] storedKey(byte[] salted) {

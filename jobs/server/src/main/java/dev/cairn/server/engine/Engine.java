@@ -1,41 +1,41 @@
 package dev.cairn.server.engine;
 
-import dev.cairn.resolve.AdHocQuery;
-import java.util.function.BiFunction;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.Dataset;
-import dev.cairn.server.live.DefinitionWatcher;
-import java.time.Duration;
-import dev.cairn.server.live.Epoch;
+import dev.cairn.answer.TableChoice;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.api.Query;
+import dev.cairn.api.QueryResult;
 import dev.cairn.error.ErrorCode;
-import dev.cairn.server.sql.Expr;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.cairn.server.live.LiveProject;
-import java.time.LocalDate;
+import dev.cairn.error.UserError;
 import dev.cairn.model.LocatedText;
 import dev.cairn.model.MetricQuery;
-import java.util.Optional;
-import dev.cairn.platform.Platform;
 import dev.cairn.model.Position;
-import dev.cairn.api.ProjectSnapshot;
-import dev.cairn.server.sql.QueryPlan;
-import dev.cairn.api.QueryResult;
-import dev.cairn.server.sql.Question;
-import dev.cairn.source.sql.Repeatability;
-import dev.cairn.server.live.Request;
-import org.apache.spark.sql.Row;
-import dev.cairn.server.ServeSettings;
-import dev.cairn.server.sql.Statement;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import dev.cairn.answer.TableChoice;
+import dev.cairn.platform.Platform;
+import dev.cairn.resolve.AdHocQuery;
 import dev.cairn.resolve.TimeRange;
-import dev.cairn.server.live.Turns;
+import dev.cairn.server.ServeSettings;
 import dev.cairn.server.auth.User;
-import dev.cairn.error.UserError;
+import dev.cairn.server.live.DefinitionWatcher;
+import dev.cairn.server.live.Epoch;
+import dev.cairn.server.live.LiveProject;
+import dev.cairn.server.live.Request;
+import dev.cairn.server.live.Turns;
+import dev.cairn.server.sql.Expr;
+import dev.cairn.server.sql.QueryPlan;
+import dev.cairn.server.sql.Question;
+import dev.cairn.server.sql.Statement;
+import dev.cairn.source.sql.Repeatability;
+import java.time.Duration;
+import java.time.LocalDate;
 import java.time.ZonedDateTime;
-import dev.cairn.api.Query;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataType;
 
 /**
  * Answers questions. An answer reflects every commit that had landed when its request came. Safe
@@ -46,13 +46,18 @@ public final class Engine implements AutoCloseable {
   private static final long LARGEST_ANSWER = 100_000_000;
 
   /** {@code project} counts by its identity. */
-  private record Key(LiveProject project, Optional<String> rowFilter, Object question, List<Expr> parameters, LocalDate today) {}
+  private record Key(
+      LiveProject project,
+      Optional<String> rowFilter,
+      Object question,
+      List<Expr> parameters,
+      LocalDate today) {}
 
   /** The columns of a statement, and the types that its parameters should have. */
   public record Description(List<DataType> parameters, List<Table.Column> columns) {}
 
   /** Why each stored table is used or not, and the SQL that defines an answer. */
-  public record Explanation(List<TableChoice> tables, String sql) {
+  public record Explanation(List<String> tables, String sql) {
     public List<String> lines() {
       return Stream.concat(tables.stream().map(choice -> "-- " + choice), sql.lines()).toList();
     }
@@ -67,7 +72,9 @@ public final class Engine implements AutoCloseable {
   public Engine(DefinitionWatcher definitions, ServeSettings settings) {
     Platform platform = definitions.current().cairn().platform();
     if (!platform.capabilities().sparkInternals()) {
-      throw new UserError(ErrorCode.UNSUPPORTED, "The server needs Spark's driver in its own JVM, so it does not run over Spark Connect.");
+      throw new UserError(
+          ErrorCode.UNSUPPORTED,
+          "The server needs Spark's driver in its own JVM, so it does not run over Spark Connect.");
     }
     this.definitions = definitions;
     this.settings = settings;
@@ -90,13 +97,20 @@ public final class Engine implements AutoCloseable {
 
   /** Takes a client's own time limit, if that is the shorter. */
   public Request request(User user, Duration limit) {
-    return new Request(user, limit.compareTo(settings.timeout()) < 0 ? limit : settings.timeout(), turns);
+    return new Request(
+        user, limit.compareTo(settings.timeout()) < 0 ? limit : settings.timeout(), turns);
   }
 
   /** Answers a SELECT over a virtual table. */
   public Table sql(Statement statement, List<Expr> parameters, Request request) {
     LiveProject project = project();
-    Key key = new Key(project, request.user().rowFilter(), statement.text(), parameters, LocalDate.now(project.zone()));
+    Key key =
+        new Key(
+            project,
+            request.user().rowFilter(),
+            statement.text(),
+            parameters,
+            LocalDate.now(project.zone()));
     Optional<EpochCache.Entry<Table>> kept = answers.find(key, request);
     if (kept.isPresent()) {
       return kept.get().value();
@@ -105,27 +119,50 @@ public final class Engine implements AutoCloseable {
     if (plan.hasNoRows()) {
       return Table.of(columns(project, plan, request), List.of());
     }
-    int maxRows = (int) Math.min(settings.maxRows(), LARGEST_ANSWER / Math.max(1, plan.rowLength()));
-    long keyBytes = 2L * statement.text().length() + parameters.stream().mapToLong(value -> 2L * value.toString().length()).sum();
+    int maxRows =
+        (int) Math.min(settings.maxRows(), LARGEST_ANSWER / Math.max(1, plan.rowLength()));
+    long keyBytes =
+        2L * statement.text().length()
+            + parameters.stream().mapToLong(value -> 2L * value.toString().length()).sum();
     TimeBounds bounds = memory.bounds(project, plan.question(), request);
     Optional<MemoryAnswers.Found> found = memory.answer(project, plan, bounds, maxRows, request);
     if (found.isPresent()) {
       Table table = found.get().table();
-      return answers.put(key, new EpochCache.Entry<>(table, found.get().epoch(), () -> !plan.readsClock(), keyBytes + table.bytes())).value();
+      return answers
+          .put(
+              key,
+              new EpochCache.Entry<>(
+                  table, found.get().epoch(), () -> !plan.readsClock(), keyBytes + table.bytes()))
+          .value();
     }
-    return bySpark(key, keyBytes, plan.readsClock(), request,
-        () -> new SparkAnswers.Asked(SparkAnswers.query(project, plan.question(), plan.question().conditions(), request), TimeRange.OPEN),
+    return bySpark(
+        key,
+        keyBytes,
+        plan.readsClock(),
+        request,
+        () ->
+            new SparkAnswers.Asked(
+                SparkAnswers.query(project, plan.question(), plan.question().conditions(), request),
+                TimeRange.OPEN),
         (open, snapshot) -> {
-          SparkAnswers.Asked asked = SparkAnswers.narrowed(project, plan.question(), bounds, open.query(), snapshot, request);
+          SparkAnswers.Asked asked =
+              SparkAnswers.narrowed(
+                  project, plan.question(), bounds, open.query(), snapshot, request);
           QueryResult result = snapshot.query(asked.query(), asked.range());
-          return SparkAnswers.collect(SparkAnswers.after(plan.steps(), result.dataFrame()), plan.names(), result, maxRows);
+          return SparkAnswers.collect(
+              SparkAnswers.after(plan.steps(), result.dataFrame()), plan.names(), result, maxRows);
         });
   }
 
   /** Answers a query as {@code cairn query} does. Its filters are a client's. */
   public Table query(Query query, Request request) {
     LiveProject project = project();
-    return bySpark(new Key(project, request.user().rowFilter(), query, List.of(), LocalDate.now(project.zone())), 2L * query.toString().length(), query.where().stream().anyMatch(Repeatability::variesWithinDay), request,
+    return bySpark(
+        new Key(
+            project, request.user().rowFilter(), query, List.of(), LocalDate.now(project.zone())),
+        2L * query.toString().length(),
+        query.where().stream().anyMatch(Repeatability::variesWithinDay),
+        request,
         () -> checked(project, query, request),
         (asked, snapshot) -> {
           QueryResult result = snapshot.query(asked.query(), asked.range());
@@ -134,61 +171,117 @@ public final class Engine implements AutoCloseable {
         });
   }
 
-  private Table bySpark(Key key, long keyBytes, boolean readsClock, Request request, Supplier<SparkAnswers.Asked> ask, BiFunction<SparkAnswers.Asked, ProjectSnapshot, Table> answer) {
+  private Table bySpark(
+      Key key,
+      long keyBytes,
+      boolean readsClock,
+      Request request,
+      Supplier<SparkAnswers.Asked> ask,
+      BiFunction<SparkAnswers.Asked, ProjectSnapshot, Table> answer) {
     LiveProject project = key.project();
-    return answers.get(key, request, () -> request.onSpark(() -> {
-      SparkAnswers.Asked asked = ask.get();
-      AdHocQuery question = project.resolver().question(asked.query(), asked.range());
-      boolean lasts = !readsClock && !project.catalog().varies(question);
-      Epoch epoch = project.epoch(question.sources(), request);
-      Table table = epoch.onSnapshot(snapshot -> answer.apply(asked, snapshot));
-      return new EpochCache.Entry<>(table, epoch, () -> lasts, keyBytes + table.bytes());
-    })).value();
+    return answers
+        .get(
+            key,
+            request,
+            () ->
+                request.onSpark(
+                    () -> {
+                      SparkAnswers.Asked asked = ask.get();
+                      AdHocQuery question =
+                          project.resolver().question(asked.query(), asked.range());
+                      boolean lasts = !readsClock && !project.catalog().varies(question);
+                      Epoch epoch = project.epoch(question.sources(), request);
+                      Table table = epoch.onSnapshot(snapshot -> answer.apply(asked, snapshot));
+                      return new EpochCache.Entry<>(
+                          table, epoch, () -> lasts, keyBytes + table.bytes());
+                    }))
+        .value();
   }
 
   private static SparkAnswers.Asked checked(LiveProject project, Query query, Request request) {
     MetricQuery own = query.metricQuery();
-    MetricQuery checked = new MetricQuery(own.metrics(), own.groupBy(), LocatedText.of(own.where().stream().map(sql -> new ClientFilter(sql.text()).checked()).toList()),
-        own.orderBy(), own.limit(), List.of(), request.user().rowFilter().map(sql -> new LocatedText(sql, Position.NOWHERE)));
-    return new SparkAnswers.Asked(RowGuard.guarded(project, checked, request), query.range(project.zone()));
+    MetricQuery checked =
+        new MetricQuery(
+            own.metrics(),
+            own.groupBy(),
+            LocatedText.of(
+                own.where().stream().map(sql -> new ClientFilter(sql.text()).checked()).toList()),
+            own.orderBy(),
+            own.limit(),
+            List.of(),
+            request.user().rowFilter().map(sql -> new LocatedText(sql, Position.NOWHERE)));
+    return new SparkAnswers.Asked(
+        RowGuard.guarded(project, checked, request), query.range(project.zone()));
   }
 
   public Explanation explain(Query query, Request request) {
     LiveProject project = project();
-    return request.onSpark(() -> {
-      SparkAnswers.Asked asked = checked(project, query, request);
-      return project.epoch(project.resolver().question(asked.query(), asked.range()).sources(), request).onSnapshot(snapshot -> explain(asked, snapshot));
-    });
+    return request.onSpark(
+        () -> {
+          SparkAnswers.Asked asked = checked(project, query, request);
+          return project
+              .epoch(project.resolver().question(asked.query(), asked.range()).sources(), request)
+              .onSnapshot(snapshot -> explain(asked, snapshot));
+        });
   }
 
   /** Explains the metric query under a statement. */
   public Explanation explain(Statement statement, List<Expr> parameters, Request request) {
     LiveProject project = project();
     Question question = plan(project, statement, Optional.of(parameters), request).question();
-    return request.onSpark(() -> {
-      MetricQuery open = SparkAnswers.query(project, question, question.conditions(), request);
-      return project.epoch(project.resolver().question(open, TimeRange.OPEN).sources(), request)
-          .onSnapshot(snapshot -> explain(SparkAnswers.narrowed(project, question, memory.bounds(project, question, request), open, snapshot, request), snapshot));
-    });
+    return request.onSpark(
+        () -> {
+          MetricQuery open = SparkAnswers.query(project, question, question.conditions(), request);
+          return project
+              .epoch(project.resolver().question(open, TimeRange.OPEN).sources(), request)
+              .onSnapshot(
+                  snapshot ->
+                      explain(
+                          SparkAnswers.narrowed(
+                              project,
+                              question,
+                              memory.bounds(project, question, request),
+                              open,
+                              snapshot,
+                              request),
+                          snapshot));
+        });
   }
 
   private static Explanation explain(SparkAnswers.Asked asked, ProjectSnapshot snapshot) {
     QueryResult result = snapshot.query(asked.query(), asked.range());
-    return new Explanation(result.choices(), result.sql());
+    return new Explanation(
+        result.choices().stream().map(TableChoice::toString).toList(), result.sql());
   }
 
-  /** Describes a statement without running it. {@code given} has the types that the client has declared. */
-  public Description describe(Statement statement, List<Optional<DataType>> given, Request request) {
+  /**
+   * Describes a statement without running it. {@code given} has the types that the client has
+   * declared.
+   */
+  public Description describe(
+      Statement statement, List<Optional<DataType>> given, Request request) {
     LiveProject project = project();
     QueryPlan unbound = plan(project, statement, Optional.empty(), request);
-    List<DataType> told = ParameterTypes.of(statement, unbound, value -> typeOf(project, unbound, value, request));
-    List<DataType> types = IntStream.range(0, told.size()).mapToObj(i -> i < given.size() ? given.get(i).orElse(told.get(i)) : told.get(i)).toList();
-    return new Description(types, columns(project, unbound.withParameters(types.stream().map(ParameterTypes::sample).toList()), request));
+    List<DataType> told =
+        ParameterTypes.of(statement, unbound, value -> typeOf(project, unbound, value, request));
+    List<DataType> types =
+        IntStream.range(0, told.size())
+            .mapToObj(i -> i < given.size() ? given.get(i).orElse(told.get(i)) : told.get(i))
+            .toList();
+    return new Description(
+        types,
+        columns(
+            project,
+            unbound.withParameters(types.stream().map(ParameterTypes::sample).toList()),
+            request));
   }
 
   private static DataType typeOf(LiveProject project, QueryPlan plan, Expr value, Request request) {
     List<Expr> columns = plan.question().columns();
-    Expr column = value instanceof Expr.Slot slot && plan.steps().size() == 1 ? columns.get(slot.index()) : value;
+    Expr column =
+        value instanceof Expr.Slot slot && plan.steps().size() == 1
+            ? columns.get(slot.index())
+            : value;
     if (column instanceof Expr.Dimension || column instanceof Expr.Metric) {
       return project.types().of(List.of(column), request).get(0);
     }
@@ -196,15 +289,24 @@ public final class Engine implements AutoCloseable {
   }
 
   private static List<Table.Column> columns(LiveProject project, QueryPlan plan, Request request) {
-    return request.onSpark(() -> {
-      try (ProjectSnapshot snapshot = project.cairn().snapshot()) {
-        return Table.columns(plan.names(), snapshot.call(() -> Table.types(SparkAnswers.outline(project, plan, snapshot.store().warehouse().session(), request))));
-      }
-    });
+    return request.onSpark(
+        () -> {
+          try (ProjectSnapshot snapshot = project.cairn().snapshot()) {
+            return Table.columns(
+                plan.names(),
+                snapshot.call(
+                    () ->
+                        Table.types(
+                            SparkAnswers.outline(
+                                project, plan, snapshot.store().warehouse().session(), request))));
+          }
+        });
   }
 
-  private static QueryPlan plan(LiveProject project, Statement statement, Optional<List<Expr>> parameters, Request request) {
-    return QueryPlan.of(statement, parameters, project.schema(request.user()), ZonedDateTime.now(project.zone()));
+  private static QueryPlan plan(
+      LiveProject project, Statement statement, Optional<List<Expr>> parameters, Request request) {
+    return QueryPlan.of(
+        statement, parameters, project.schema(request.user()), ZonedDateTime.now(project.zone()));
   }
 
   /** Estimates the memory that answers and stored rows take. */

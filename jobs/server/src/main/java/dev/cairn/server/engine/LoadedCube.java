@@ -1,28 +1,29 @@
 package dev.cairn.server.engine;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.cairn.aggregate.StateKind;
+import dev.cairn.answer.Cube;
+import dev.cairn.platform.Session;
+import dev.cairn.time.DaySet;
+import java.math.BigDecimal;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.math.BigDecimal;
 import java.util.Comparator;
-import dev.cairn.answer.Cube;
-import org.apache.spark.sql.types.DataType;
-import dev.cairn.time.DaySet;
-import org.apache.spark.sql.types.Decimal;
 import java.util.HashMap;
-import org.apache.spark.sql.catalyst.InternalRow;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.time.LocalDate;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import org.apache.spark.sql.Row;
-import dev.cairn.platform.Session;
-import dev.cairn.aggregate.StateKind;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
+import org.jspecify.annotations.Nullable;
 
 /** The rows of a {@link Cube} in memory, in the order of their time. Safe for threads. */
 final class LoadedCube {
@@ -36,14 +37,22 @@ final class LoadedCube {
   private final List<String> read;
   private final Optional<LocalDate> completeThrough;
 
-  /** The metrics, and then whether a group exists. A definition's SQL may keep state between rows, so this is its lock too. */
+  /**
+   * The metrics, and then whether a group exists. A definition's SQL may keep state between rows,
+   * so this is its lock too.
+   */
   private final List<Expression> finish;
 
   private final List<InternalRow> rows = new ArrayList<>();
   private final int time;
   private long bytes;
 
-  private LoadedCube(Cube cube, List<Expression> finish, List<Row> collected, int time, Optional<LocalDate> completeThrough) {
+  private LoadedCube(
+      Cube cube,
+      List<Expression> finish,
+      List<Row> collected,
+      int time,
+      Optional<LocalDate> completeThrough) {
     this.types = Table.types(cube.rows());
     this.dimensions = cube.dimensions();
     this.counts = cube.counts();
@@ -52,10 +61,13 @@ final class LoadedCube {
     this.completeThrough = completeThrough;
     this.finish = finish;
     this.time = time;
-    List<Map<Object, Object>> seen = types.stream().<Map<Object, Object>>map(type -> new HashMap<>()).toList();
+    List<Map<Object, Object>> seen =
+        types.stream().<Map<Object, Object>>map(type -> new HashMap<>()).toList();
     for (Row row : collected) {
       @Nullable Object[] values = new Object[types.size()];
-      Arrays.setAll(values, i -> row.isNullAt(i) ? null : seen.get(i).computeIfAbsent(row.get(i), this::counted));
+      Arrays.setAll(
+          values,
+          i -> row.isNullAt(i) ? null : seen.get(i).computeIfAbsent(row.get(i), this::counted));
       rows.add(new GenericInternalRow(values));
       bytes += BYTES_PER_OBJECT + (long) BYTES_PER_VALUE * values.length;
     }
@@ -65,7 +77,11 @@ final class LoadedCube {
   }
 
   private Object counted(Object value) {
-    bytes += BYTES_PER_OBJECT + (value instanceof String text ? text.length() : value instanceof BigDecimal ? BYTES_PER_OBJECT : 0);
+    bytes +=
+        BYTES_PER_OBJECT
+            + (value instanceof String text
+                ? text.length()
+                : value instanceof BigDecimal ? BYTES_PER_OBJECT : 0);
     return requireNonNull(Values.internal(value));
   }
 
@@ -74,14 +90,29 @@ final class LoadedCube {
    *
    * @param time the place of the date by which its rows are picked, or -1
    */
-  static Optional<LoadedCube> load(Cube cube, Session session, int time, long mostBytes, Optional<LocalDate> completeThrough) {
+  static Optional<LoadedCube> load(
+      Cube cube, Session session, int time, long mostBytes, Optional<LocalDate> completeThrough) {
     List<DataType> types = Table.types(cube.rows());
-    int mostRows = (int) Math.min(1_000_000, mostBytes / ((long) BYTES_PER_OBJECT * (1 + types.size() - cube.dimensions())));
-    Optional<List<Expression>> finish = types.stream().allMatch(Values::isSimple)
-        ? Evaluator.analyse(session, cube.rows().schema(), Stream.concat(cube.metrics().stream(), Stream.of(cube.exists())).toList())
-        : Optional.empty();
-    return finish.flatMap(known -> Optional.of(cube.rows().limit(mostRows + 1).collectAsList()).filter(collected -> collected.size() <= mostRows)
-        .map(collected -> new LoadedCube(cube, known, collected, time, completeThrough))).filter(loaded -> loaded.bytes <= mostBytes);
+    int mostRows =
+        (int)
+            Math.min(
+                1_000_000,
+                mostBytes / ((long) BYTES_PER_OBJECT * (1 + types.size() - cube.dimensions())));
+    Optional<List<Expression>> finish =
+        types.stream().allMatch(Values::isSimple)
+            ? Evaluator.analyse(
+                session,
+                cube.rows().schema(),
+                Stream.concat(cube.metrics().stream(), Stream.of(cube.exists())).toList())
+            : Optional.empty();
+    return finish
+        .flatMap(
+            known ->
+                Optional.of(cube.rows().limit(mostRows + 1).collectAsList())
+                    .filter(collected -> collected.size() <= mostRows)
+                    .map(
+                        collected -> new LoadedCube(cube, known, collected, time, completeThrough)))
+        .filter(loaded -> loaded.bytes <= mostBytes);
   }
 
   List<DataType> dimensionTypes() {
@@ -105,7 +136,8 @@ final class LoadedCube {
     if (days.isEmpty() || days.equals(DaySet.ALL)) {
       return days.isEmpty() ? List.of() : rows;
     }
-    return rows.subList(firstFrom(days.first().toEpochDay()), firstFrom(days.last().toEpochDay() + 1));
+    return rows.subList(
+        firstFrom(days.first().toEpochDay()), firstFrom(days.last().toEpochDay() + 1));
   }
 
   private int firstFrom(long day) {
@@ -148,27 +180,38 @@ final class LoadedCube {
       }
     }
     if (keys.isEmpty() && counts > 0) {
-      Arrays.fill(groups.computeIfAbsent(List.of(), total -> new Object[types.size()]), dimensions, dimensions + counts, 1L);
+      Arrays.fill(
+          groups.computeIfAbsent(List.of(), total -> new Object[types.size()]),
+          dimensions,
+          dimensions + counts,
+          1L);
     }
     Rows finished = finished(groups, keys);
     // In a total, a distinct count over no rows is 0.
-    return Optional.of(finished).filter(all -> !keys.isEmpty() || counts > 0 || (all.list().size() == 1 && !all.list().get(0).anyNull()));
+    return Optional.of(finished)
+        .filter(
+            all ->
+                !keys.isEmpty()
+                    || counts > 0
+                    || (all.list().size() == 1 && !all.list().get(0).anyNull()));
   }
 
   /** A count only has to tell whether there are rows. */
-  private void merge(@Nullable Object[] into, @Nullable Object[] values, List<Comparator<Object>> orders) {
+  private void merge(
+      @Nullable Object[] into, @Nullable Object[] values, List<Comparator<Object>> orders) {
     for (int i = dimensions; i < values.length; i++) {
       Object own = into[i];
       Object other = values[i];
       if (own == null || other == null) {
         into[i] = own == null ? other : own;
       } else if (i >= dimensions + counts) {
-        into[i] = switch (states.get(i - dimensions - counts)) {
-          case COUNT, SUM, TOTAL -> sum(own, other);
-          case MIN -> orders.get(i).compare(other, own) < 0 ? other : own;
-          case MAX -> orders.get(i).compare(other, own) > 0 ? other : own;
-          case VALUES -> throw new IllegalStateException("A cube has no arrays of values");
-        };
+        into[i] =
+            switch (states.get(i - dimensions - counts)) {
+              case COUNT, SUM, TOTAL -> sum(own, other);
+              case MIN -> orders.get(i).compare(other, own) < 0 ? other : own;
+              case MAX -> orders.get(i).compare(other, own) > 0 ? other : own;
+              case VALUES -> throw new IllegalStateException("A cube has no arrays of values");
+            };
       }
     }
   }
@@ -177,22 +220,27 @@ final class LoadedCube {
     if (one instanceof Long number) {
       return Math.addExact(number, (Long) other);
     }
-    return one instanceof Decimal number ? Decimal.apply(number.toJavaBigDecimal().add(((Decimal) other).toJavaBigDecimal())) : (Object) ((Double) one + (Double) other);
+    return one instanceof Decimal number
+        ? Decimal.apply(number.toJavaBigDecimal().add(((Decimal) other).toJavaBigDecimal()))
+        : (Object) ((Double) one + (Double) other);
   }
 
-  private Rows finished(Map<List<@Nullable Object>, @Nullable Object[]> groups, List<Expression> keys) {
+  private Rows finished(
+      Map<List<@Nullable Object>, @Nullable Object[]> groups, List<Expression> keys) {
     List<Expression> metrics = finish.subList(0, finish.size() - 1);
     List<InternalRow> found = new ArrayList<>(groups.size());
     synchronized (finish) {
-      groups.forEach((key, values) -> {
-        InternalRow row = new GenericInternalRow(values);
-        if (Boolean.TRUE.equals(finish.get(metrics.size()).eval(row))) {
-          @Nullable Object[] result = Arrays.copyOf(key.toArray(), key.size() + metrics.size());
-          System.arraycopy(Rows.evaluate(metrics, row), 0, result, key.size(), metrics.size());
-          found.add(new GenericInternalRow(result));
-        }
-      });
+      groups.forEach(
+          (key, values) -> {
+            InternalRow row = new GenericInternalRow(values);
+            if (Boolean.TRUE.equals(finish.get(metrics.size()).eval(row))) {
+              @Nullable Object[] result = Arrays.copyOf(key.toArray(), key.size() + metrics.size());
+              System.arraycopy(Rows.evaluate(metrics, row), 0, result, key.size(), metrics.size());
+              found.add(new GenericInternalRow(result));
+            }
+          });
     }
-    return new Rows(Stream.concat(keys.stream(), metrics.stream()).map(Expression::dataType).toList(), found);
+    return new Rows(
+        Stream.concat(keys.stream(), metrics.stream()).map(Expression::dataType).toList(), found);
   }
 }

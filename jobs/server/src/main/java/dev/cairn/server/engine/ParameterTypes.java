@@ -1,22 +1,26 @@
 package dev.cairn.server.engine;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.math.BigDecimal;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
 import dev.cairn.server.sql.Expr;
-import java.util.function.Function;
-import java.time.Instant;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Optional;
 import dev.cairn.server.sql.QueryPlan;
 import dev.cairn.server.sql.Statement;
-import java.util.stream.Stream;
 import dev.cairn.server.sql.Token;
 import dev.cairn.server.sql.Traits;
-/** Works out a parameter's type from what it stands beside, as PostgreSQL does for a client that gives none. */
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+
+/**
+ * Works out a parameter's type from what it stands beside, as PostgreSQL does for a client that
+ * gives none.
+ */
 final class ParameterTypes {
   private ParameterTypes() {}
 
@@ -25,7 +29,8 @@ final class ParameterTypes {
     DataType[] types = new DataType[statement.parameters()];
     Arrays.fill(types, DataTypes.StringType);
     for (int i = 0; i < statement.tokens().size(); i++) {
-      if (statement.token(i).kind() == Token.Kind.PARAMETER && Stream.of("limit", "offset", "first", "next").anyMatch(statement.token(i - 1)::is)) {
+      if (statement.token(i).kind() == Token.Kind.PARAMETER
+          && Stream.of("limit", "offset", "first", "next").anyMatch(statement.token(i - 1)::is)) {
         types[Integer.parseInt(statement.token(i).text()) - 1] = DataTypes.LongType;
       }
     }
@@ -33,9 +38,16 @@ final class ParameterTypes {
     plan.expressions().forEach(value -> value.collect(Expr.class, parts));
     for (Expr part : parts) {
       for (Expr child : part.children()) {
-        boolean array = child instanceof Expr.Call call && call.name().equals("array") && !call.arguments().isEmpty();
+        boolean array =
+            child instanceof Expr.Call call
+                && call.name().equals("array")
+                && !call.arguments().isEmpty();
         if ((array ? child.children().get(0) : child) instanceof Expr.Parameter parameter) {
-          beside(part, columns).ifPresent(type -> types[parameter.number() - 1] = array ? DataTypes.createArrayType(type) : type);
+          beside(part, columns)
+              .ifPresent(
+                  type ->
+                      types[parameter.number() - 1] =
+                          array ? DataTypes.createArrayType(type) : type);
         }
       }
     }
@@ -46,13 +58,20 @@ final class ParameterTypes {
     if (parent instanceof Expr.Cast cast) {
       return Optional.of(DataType.fromDDL(cast.type().spark()));
     }
-    if (!(parent instanceof Expr.Call call) || !call.name().matches("[<=>]+|in|[-+*/%]|coalesce|nullif|greatest|least|round")) {
+    if (!(parent instanceof Expr.Call call)
+        || !call.name().matches("[<=>]+|in|[-+*/%]|coalesce|nullif|greatest|least|round")) {
       return Optional.empty();
     }
-    Optional<DataType> other = call.arguments().stream().filter(argument -> !argument.has(Expr.Parameter.class::isInstance)).findFirst().map(columns);
-    return call.name().equals("round") || (call.name().matches("[-+]") && other.equals(Optional.of(DataTypes.DateType))) ? Optional.of(DataTypes.IntegerType) : other;
+    Optional<DataType> other =
+        call.arguments().stream()
+            .filter(argument -> !argument.has(Expr.Parameter.class::isInstance))
+            .findFirst()
+            .map(columns);
+    return call.name().equals("round")
+            || (call.name().matches("[-+]") && other.equals(Optional.of(DataTypes.DateType)))
+        ? Optional.of(DataTypes.IntegerType)
+        : other;
   }
-
 
   /** Returns the type of an expression that is no plain column, as far as its form tells. */
   static DataType guess(Expr value) {

@@ -1,20 +1,21 @@
 package dev.cairn.server.engine;
 
-import dev.cairn.server.sql.Expr;
-import dev.cairn.time.Grain;
-import java.util.List;
-import dev.cairn.server.live.LiveProject;
 import dev.cairn.model.LocatedText;
 import dev.cairn.model.MetricQuery;
-import java.util.Optional;
-import dev.cairn.server.live.Request;
 import dev.cairn.resolve.ResolvedQuery;
-import dev.cairn.text.Sql;
-import dev.cairn.server.sql.SqlState;
-import org.apache.spark.sql.types.StringType;
-import org.apache.commons.lang3.StringUtils;
 import dev.cairn.resolve.TimeRange;
+import dev.cairn.server.live.LiveProject;
+import dev.cairn.server.live.Request;
+import dev.cairn.server.sql.Expr;
+import dev.cairn.server.sql.SqlState;
+import dev.cairn.text.Sql;
+import dev.cairn.time.Grain;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.types.StringType;
+
 /**
  * Keeps a client's expressions from the rows outside a user's row filter. Spark is free to reorder
  * filters, and one that fails on a hidden row would tell what is in it.
@@ -29,29 +30,61 @@ final class RowGuard {
     }
     String allowed = Sql.enclose(query.rowFilter().get().text());
     // Spark turns a plain IF in a filter into an AND. It does not look into an array.
-    UnaryOperator<LocatedText> guard = sql -> new LocatedText("get(IF(%s, array(%s), NULL), 0)".formatted(allowed, Sql.enclose(sql.text())), sql.position());
-    List<LocatedText> where = query.where().stream().map(sql -> new ClientFilter(sql.text()).neverFails(name -> mayBeText(project, name, request)) ? sql : guard.apply(sql)).toList();
+    UnaryOperator<LocatedText> guard =
+        sql ->
+            new LocatedText(
+                "get(IF(%s, array(%s), NULL), 0)".formatted(allowed, Sql.enclose(sql.text())),
+                sql.position());
+    List<LocatedText> where =
+        query.where().stream()
+            .map(
+                sql ->
+                    new ClientFilter(sql.text())
+                            .neverFails(name -> mayBeText(project, name, request))
+                        ? sql
+                        : guard.apply(sql))
+            .toList();
     if (!where.equals(query.where())) {
       requireFilterOfRowsAlone(project, query);
     }
-    return new MetricQuery(query.metrics(), query.groupBy(), where, query.orderBy(), query.limit(), query.groupByExpressions().stream().map(guard).toList(), query.rowFilter());
+    return new MetricQuery(
+        query.metrics(),
+        query.groupBy(),
+        where,
+        query.orderBy(),
+        query.limit(),
+        query.groupByExpressions().stream().map(guard).toList(),
+        query.rowFilter());
   }
 
   /** A spine has to see what a filter says about time alone, which a guard hides. */
   private static void requireFilterOfRowsAlone(LiveProject project, MetricQuery query) {
-    Optional<ResolvedQuery.MetricColumn> filled = project.resolver().question(query, TimeRange.OPEN).resolved().stream().flatMap(resolved -> resolved.metrics().stream())
-        .filter(metric -> !metric.standalone()).findFirst();
+    Optional<ResolvedQuery.MetricColumn> filled =
+        project.resolver().question(query, TimeRange.OPEN).resolved().stream()
+            .flatMap(resolved -> resolved.metrics().stream())
+            .filter(metric -> !metric.standalone())
+            .findFirst();
     if (filled.isPresent()) {
-      throw SqlState.NOT_ALLOWED.error("The metric '%s' fills gaps, so under your row filter a condition on it can only compare dimensions with values.".formatted(filled.get().name()));
+      throw SqlState.NOT_ALLOWED.error(
+          "The metric '%s' fills gaps, so under your row filter a condition on it can only compare dimensions with values."
+              .formatted(filled.get().name()));
     }
   }
 
   private static boolean mayBeText(LiveProject project, String name, Request request) {
     String cut = StringUtils.substringAfterLast(name, "__");
-    if (name.equals(Expr.Dimension.METRIC_TIME) || (name.startsWith(Expr.Dimension.METRIC_TIME + "__") && (Grain.named(cut).isPresent() || cut.startsWith("extract_")))) {
+    if (name.equals(Expr.Dimension.METRIC_TIME)
+        || (name.startsWith(Expr.Dimension.METRIC_TIME + "__")
+            && (Grain.named(cut).isPresent() || cut.startsWith("extract_")))) {
       return false;
     }
     // The same name may stand for a column of another type in another source.
-    return project.catalog().isDefinedTwice(name) || project.types().ifKnown(List.of(new Expr.Dimension(name, "", Optional.empty())), request).get(0).filter(type -> !(type instanceof StringType)).isEmpty();
+    return project.catalog().isDefinedTwice(name)
+        || project
+            .types()
+            .ifKnown(List.of(new Expr.Dimension(name, "", Optional.empty())), request)
+            .get(0)
+            .filter(type -> !(type instanceof StringType))
+            .isEmpty();
   }
 }

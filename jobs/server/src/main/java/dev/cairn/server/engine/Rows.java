@@ -1,28 +1,31 @@
 package dev.cairn.server.engine;
 
+import dev.cairn.server.live.Request;
+import dev.cairn.server.sql.Expr;
+import dev.cairn.server.sql.Order;
+import dev.cairn.server.sql.Step;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import dev.cairn.server.sql.Expr;
 import java.util.HashSet;
-import java.util.stream.IntStream;
-import org.apache.spark.sql.catalyst.InternalRow;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.cairn.server.sql.Order;
-import dev.cairn.server.live.Request;
 import java.util.Set;
-import dev.cairn.server.sql.Step;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
 
 /** Rows in memory, in the form that Spark's expressions read. */
 record Rows(List<DataType> types, List<InternalRow> list) {
-  /** Work in memory takes no turn and cannot be cancelled, so more than this is left to Spark. In parts of expressions, times rows. */
+  /**
+   * Work in memory takes no turn and cannot be cancelled, so more than this is left to Spark. In
+   * parts of expressions, times rows.
+   */
   private static final long MOST_WORK = 50_000_000;
 
   static boolean isLittleWork(List<Expr> expressions, int rows) {
@@ -38,12 +41,16 @@ record Rows(List<DataType> types, List<InternalRow> list) {
     }
     List<Expr> values = new ArrayList<>(projection.outputsAndKeys());
     values.add(projection.where());
-    if (values.stream().anyMatch(value -> value.has(Expr.Window.class::isInstance)) || !isLittleWork(values, list.size())) {
+    if (values.stream().anyMatch(value -> value.has(Expr.Window.class::isInstance))
+        || !isLittleWork(values, list.size())) {
       return Optional.empty();
     }
-    return evaluator.compile(values, types, slot -> ((Expr.Slot) slot).index(), request)
+    return evaluator
+        .compile(values, types, slot -> ((Expr.Slot) slot).index(), request)
         .filter(all -> all.get(values.size() - 1).dataType().equals(DataTypes.BooleanType))
-        .map(all -> project(projection, all.subList(0, values.size() - 1), all.get(values.size() - 1)));
+        .map(
+            all ->
+                project(projection, all.subList(0, values.size() - 1), all.get(values.size() - 1)));
   }
 
   private Rows project(Step.Projection step, List<Expression> values, Expression where) {
@@ -59,9 +66,14 @@ record Rows(List<DataType> types, List<InternalRow> list) {
     }
     int outputs = step.outputs().size();
     List<DataType> all = values.stream().map(Expression::dataType).toList();
-    IntStream.range(0, step.order().size()).mapToObj(i -> order(step.order().get(i), outputs + i, all.get(outputs + i))).reduce(Comparator::thenComparing).ifPresent(kept::sort);
+    IntStream.range(0, step.order().size())
+        .mapToObj(i -> order(step.order().get(i), outputs + i, all.get(outputs + i)))
+        .reduce(Comparator::thenComparing)
+        .ifPresent(kept::sort);
     int first = Math.min(step.offset(), kept.size());
-    return new Rows(all.subList(0, outputs), kept.subList(first, Math.min(kept.size(), first + step.limit().orElse(kept.size()))));
+    return new Rows(
+        all.subList(0, outputs),
+        kept.subList(first, Math.min(kept.size(), first + step.limit().orElse(kept.size()))));
   }
 
   static @Nullable Object[] evaluate(List<Expression> values, InternalRow row) {
@@ -73,8 +85,11 @@ record Rows(List<DataType> types, List<InternalRow> list) {
   }
 
   private static Comparator<InternalRow> order(Order key, int column, DataType type) {
-    Comparator<Object> values = key.descending() ? Values.order(type).reversed() : Values.order(type);
-    return Comparator.comparing(row -> row.get(column, type), key.nullsFirst() ? Comparator.nullsFirst(values) : Comparator.nullsLast(values));
+    Comparator<Object> values =
+        key.descending() ? Values.order(type).reversed() : Values.order(type);
+    return Comparator.comparing(
+        row -> row.get(column, type),
+        key.nullsFirst() ? Comparator.nullsFirst(values) : Comparator.nullsLast(values));
   }
 
   /** Returns the values as Spark would collect them. */

@@ -1,22 +1,24 @@
 package dev.cairn.server.engine;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import dev.cairn.server.sql.Expr;
+import dev.cairn.server.sql.SqlType;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
-import dev.cairn.server.sql.Expr;
-import java.util.function.Function;
 import dev.cairn.time.Grain;
 import java.time.Instant;
-import java.util.List;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import dev.cairn.server.sql.SqlType;
 import java.time.ZoneId;
-import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The conditions of a question that say no more than which days of metric time count.
  *
@@ -25,11 +27,14 @@ import static java.util.Objects.requireNonNull;
  * @param rest the other conditions
  */
 record TimeBounds(DaySet days, Optional<Expr.Dimension> column, List<Expr> rest) {
-  private static final Map<String, String> MIRRORED = Map.of("<", ">", "<=", ">=", ">", "<", ">=", "<=", "=", "=");
-  private static final Pattern ISO_DAY = Pattern.compile("\\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\\d|2[0-8])");
+  private static final Map<String, String> MIRRORED =
+      Map.of("<", ">", "<=", ">=", ">", "<", ">=", "<=", "=", "=");
+  private static final Pattern ISO_DAY =
+      Pattern.compile("\\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\\d|2[0-8])");
 
   /** {@code constants} gives the value of an expression that reads no column, or null. */
-  static TimeBounds of(List<Expr> conditions, ZoneId zone, Function<Expr, @Nullable Object> constants) {
+  static TimeBounds of(
+      List<Expr> conditions, ZoneId zone, Function<Expr, @Nullable Object> constants) {
     DaySet days = DaySet.ALL;
     Optional<Expr.Dimension> column = Optional.empty();
     List<Expr> rest = new ArrayList<>();
@@ -37,11 +42,16 @@ record TimeBounds(DaySet days, Optional<Expr.Dimension> column, List<Expr> rest)
       Optional<Bound> bound = Bound.of(condition);
       Optional<DaySet> passing = bound.flatMap(known -> known.days(zone, constants));
       // Weeks and months do not make whole periods of each other.
-      if (passing.isPresent() && column.map(other -> isWeek(other) == isWeek(bound.get().time())).orElse(true)) {
+      if (passing.isPresent()
+          && column.map(other -> isWeek(other) == isWeek(bound.get().time())).orElse(true)) {
         days = days.intersect(passing.get()).minus(DaySet.UNTIMED);
         Expr.Dimension time = bound.get().time();
-        Expr.Dimension own = time.isDate() ? time.cutBy(bound.get().grain().label()) : time.cutBy(Grain.DAY.label());
-        column = column.filter(other -> other.grain().orElseThrow().finerThan(own.grain().orElseThrow())).or(() -> Optional.of(own));
+        Expr.Dimension own =
+            time.isDate() ? time.cutBy(bound.get().grain().label()) : time.cutBy(Grain.DAY.label());
+        column =
+            column
+                .filter(other -> other.grain().orElseThrow().finerThan(own.grain().orElseThrow()))
+                .or(() -> Optional.of(own));
       } else {
         rest.add(condition);
       }
@@ -55,19 +65,28 @@ record TimeBounds(DaySet days, Optional<Expr.Dimension> column, List<Expr> rest)
 
   /** Returns whether the days are whole periods of a time. */
   boolean fit(Expr.Dimension time) {
-    return column.isEmpty() || (time.isDate() && (isWeek(time) == isWeek(column.get()) || time.cut().equals(Grain.DAY.label())) && fit(time.grain().orElseThrow()));
+    return column.isEmpty()
+        || (time.isDate()
+            && (isWeek(time) == isWeek(column.get()) || time.cut().equals(Grain.DAY.label()))
+            && fit(time.grain().orElseThrow()));
   }
 
   boolean fit(Grain grain) {
-    return days.isEmpty() || ((first().isEmpty() || grain.first(days.first()).equals(days.first())) && (last().isEmpty() || grain.last(days.last()).equals(days.last())));
+    return days.isEmpty()
+        || ((first().isEmpty() || grain.first(days.first()).equals(days.first()))
+            && (last().isEmpty() || grain.last(days.last()).equals(days.last())));
   }
 
   Optional<LocalDate> first() {
-    return days.isEmpty() ? Optional.empty() : Optional.of(days.first()).filter(DayRange.MIN.plusDays(1)::isBefore);
+    return days.isEmpty()
+        ? Optional.empty()
+        : Optional.of(days.first()).filter(DayRange.MIN.plusDays(1)::isBefore);
   }
 
   Optional<LocalDate> last() {
-    return days.isEmpty() ? Optional.empty() : Optional.of(days.last()).filter(DayRange.MAX::isAfter);
+    return days.isEmpty()
+        ? Optional.empty()
+        : Optional.of(days.last()).filter(DayRange.MAX::isAfter);
   }
 
   /** A comparison of metric time with a constant. */
@@ -76,15 +95,26 @@ record TimeBounds(DaySet days, Optional<Expr.Dimension> column, List<Expr> rest)
       if (condition instanceof Expr.Call call && MIRRORED.containsKey(call.name())) {
         Expr left = call.arguments().get(0);
         Expr right = call.arguments().get(1);
-        return of(left, call.name(), right).or(() -> of(right, requireNonNull(MIRRORED.get(call.name())), left));
+        return of(left, call.name(), right)
+            .or(() -> of(right, requireNonNull(MIRRORED.get(call.name())), left));
       }
       return Optional.empty();
     }
 
     private static Optional<Bound> of(Expr column, String operator, Expr value) {
-      if (column instanceof Expr.Dimension time && time.base().equals(Expr.Dimension.METRIC_TIME) && value.isConstant()) {
-        if (time.cut().equals("extract_year") && value instanceof Expr.Literal literal && literal.value() instanceof Integer year && year > 0 && year < 9999) {
-          return Optional.of(new Bound(time.cutBy(Grain.YEAR.label()), operator, new Expr.Literal(LocalDate.of(year, 1, 1))));
+      if (column instanceof Expr.Dimension time
+          && time.base().equals(Expr.Dimension.METRIC_TIME)
+          && value.isConstant()) {
+        if (time.cut().equals("extract_year")
+            && value instanceof Expr.Literal literal
+            && literal.value() instanceof Integer year
+            && year > 0
+            && year < 9999) {
+          return Optional.of(
+              new Bound(
+                  time.cutBy(Grain.YEAR.label()),
+                  operator,
+                  new Expr.Literal(LocalDate.of(year, 1, 1))));
         }
         return time.grain().map(grain -> new Bound(time, operator, value));
       }
@@ -96,7 +126,9 @@ record TimeBounds(DaySet days, Optional<Expr.Dimension> column, List<Expr> rest)
     }
 
     Optional<DaySet> days(ZoneId zone, Function<Expr, @Nullable Object> constants) {
-      return moment(zone, constants).filter(at -> at.getYear() > 0 && at.getYear() < 9999).flatMap(this::days);
+      return moment(zone, constants)
+          .filter(at -> at.getYear() > 0 && at.getYear() < 9999)
+          .flatMap(this::days);
     }
 
     /** The column holds the start of each period. */
@@ -108,31 +140,47 @@ record TimeBounds(DaySet days, Optional<Expr.Dimension> column, List<Expr> rest)
       }
       DaySet after = DaySet.from(grain().last(day).plusDays(1));
       DaySet from = starts ? DaySet.from(day) : after;
-      return Optional.of(switch (operator) {
-        case ">=" -> from;
-        case ">" -> after;
-        case "<" -> from.complement();
-        case "<=" -> after.complement();
-        default -> from.minus(after);
-      });
+      return Optional.of(
+          switch (operator) {
+            case ">=" -> from;
+            case ">" -> after;
+            case "<" -> from.complement();
+            case "<=" -> after.complement();
+            default -> from.minus(after);
+          });
     }
 
     /** Text takes the type of the column. */
-    private Optional<LocalDateTime> moment(ZoneId zone, Function<Expr, @Nullable Object> constants) {
-      Expr plain = value instanceof Expr.Cast cast && cast.type().equals(SqlType.DATE) ? cast.value() : value;
-      if (plain instanceof Expr.Literal literal && literal.value() instanceof String text && ISO_DAY.matcher(text).matches()) {
+    private Optional<LocalDateTime> moment(
+        ZoneId zone, Function<Expr, @Nullable Object> constants) {
+      Expr plain =
+          value instanceof Expr.Cast cast && cast.type().equals(SqlType.DATE)
+              ? cast.value()
+              : value;
+      if (plain instanceof Expr.Literal literal
+          && literal.value() instanceof String text
+          && ISO_DAY.matcher(text).matches()) {
         return Optional.of(LocalDate.parse(text).atStartOfDay());
       }
-      Object found = value instanceof Expr.Literal literal ? literal.value() : constants.apply(value);
+      Object found =
+          value instanceof Expr.Literal literal ? literal.value() : constants.apply(value);
       if (found instanceof String) {
-        found = constants.apply(new Expr.Cast(new Expr.Literal(found), time.isDate() ? SqlType.DATE : SqlType.TIMESTAMPTZ));
+        found =
+            constants.apply(
+                new Expr.Cast(
+                    new Expr.Literal(found), time.isDate() ? SqlType.DATE : SqlType.TIMESTAMPTZ));
       }
       if (found instanceof Instant moment) {
         // Where the clocks skip midnight, a day starts later than that.
         LocalDate day = moment.atZone(zone).toLocalDate();
-        return Optional.of(moment.equals(day.atStartOfDay(zone).toInstant()) ? day.atStartOfDay() : LocalDateTime.ofInstant(moment, zone));
+        return Optional.of(
+            moment.equals(day.atStartOfDay(zone).toInstant())
+                ? day.atStartOfDay()
+                : LocalDateTime.ofInstant(moment, zone));
       }
-      return found instanceof LocalDate day ? Optional.of(day.atStartOfDay()) : found instanceof LocalDateTime local ? Optional.of(local) : Optional.empty();
+      return found instanceof LocalDate day
+          ? Optional.of(day.atStartOfDay())
+          : found instanceof LocalDateTime local ? Optional.of(local) : Optional.empty();
     }
   }
 }

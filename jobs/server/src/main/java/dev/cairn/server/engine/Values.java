@@ -1,31 +1,41 @@
 package dev.cairn.server.engine;
 
-import org.apache.spark.sql.catalyst.expressions.Literal$;
 import java.math.BigDecimal;
-import java.util.Comparator;
+import java.math.RoundingMode;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import org.jspecify.annotations.Nullable;
-import java.math.RoundingMode;
+import java.util.Comparator;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Literal$;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.catalyst.util.TypeUtils;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.LongType;
-import org.apache.spark.sql.types.TimestampType;
+import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 
-/** Turns values between the form in which Spark collects them and that in which its expressions take them. */
+/**
+ * Turns values between the form in which Spark collects them and that in which its expressions take
+ * them.
+ */
 final class Values {
-  private static final Set<DataType> SIMPLE = Set.of(DataTypes.StringType, DataTypes.BooleanType, DataTypes.DateType, DataTypes.TimestampType, DataTypes.TimestampNTZType, DataTypes.NullType);
+  private static final Set<DataType> SIMPLE =
+      Set.of(
+          DataTypes.StringType,
+          DataTypes.BooleanType,
+          DataTypes.DateType,
+          DataTypes.TimestampType,
+          DataTypes.TimestampNTZType,
+          DataTypes.NullType);
 
   private Values() {}
 
@@ -61,7 +71,9 @@ final class Values {
       return LocalDate.ofEpochDay(days);
     }
     if (value instanceof Long micros && !(type instanceof LongType)) {
-      return type instanceof TimestampType ? DateTimeUtils.microsToInstant(micros) : type instanceof TimestampNTZType ? DateTimeUtils.microsToLocalDateTime(micros) : value;
+      return type instanceof TimestampType
+          ? DateTimeUtils.microsToInstant(micros)
+          : type instanceof TimestampNTZType ? DateTimeUtils.microsToLocalDateTime(micros) : value;
     }
     return value;
   }
@@ -78,6 +90,8 @@ final class Values {
 
   /** Returns what a value is grouped by, in which the two zeros are one. */
   static @Nullable Object key(@Nullable Object value) {
-    return value instanceof Double number ? (Object) (number + 0.0) : value instanceof Float number ? (Object) (number + 0.0f) : value;
+    return value instanceof Double number
+        ? (Object) (number + 0.0)
+        : value instanceof Float number ? (Object) (number + 0.0f) : value;
   }
 }

@@ -1,20 +1,22 @@
 package dev.cairn.server.http;
 
-import java.util.concurrent.CompletableFuture;
-import dev.cairn.server.engine.Engine;
-import dev.cairn.platform.Failures;
-import dev.cairn.server.Monitor;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.cairn.refresh.Progress;
-import dev.cairn.platform.RequestContext;
-import dev.cairn.store.RunId;
 import dev.cairn.api.RunOptions;
 import dev.cairn.api.Selection;
+import dev.cairn.platform.Failures;
+import dev.cairn.platform.RequestContext;
 import dev.cairn.platform.Threads;
+import dev.cairn.refresh.Progress;
+import dev.cairn.server.Monitor;
+import dev.cairn.server.engine.Engine;
+import dev.cairn.store.RunId;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
 /** Runs {@code materialize --all} for those who ask, one run at a time. */
 final class Refresher implements AutoCloseable {
-  private record Running(RunId id, RequestContext context, CompletableFuture<Optional<Throwable>> failure) {}
+  private record Running(
+      RunId id, RequestContext context, CompletableFuture<Optional<Throwable>> failure) {}
 
   private final Engine engine;
   private final Monitor monitor;
@@ -30,7 +32,12 @@ final class Refresher implements AutoCloseable {
     if (last == null || last.failure().isDone()) {
       RunId id = RunId.next();
       RequestContext context = new RequestContext();
-      last = new Running(id, context, CompletableFuture.supplyAsync(() -> run(id, context), task -> Threads.start("cairn-refresh", task)));
+      last =
+          new Running(
+              id,
+              context,
+              CompletableFuture.supplyAsync(
+                  () -> run(id, context), task -> Threads.start("cairn-refresh", task)));
     }
     return last.id();
   }
@@ -47,11 +54,26 @@ final class Refresher implements AutoCloseable {
   private Optional<Throwable> run(RunId id, RequestContext context) {
     Optional<Throwable> failure;
     try {
-      failure = context.run(() -> engine.project().cairn().tryMaterialize(RunOptions.of(Selection.all()), Progress.NONE, Optional.of(id))).failures().stream().findFirst().map(first -> first);
+      failure =
+          context
+              .run(
+                  () ->
+                      engine
+                          .project()
+                          .cairn()
+                          .tryMaterialize(
+                              RunOptions.of(Selection.all()), Progress.NONE, Optional.of(id)))
+              .failures()
+              .stream()
+              .findFirst()
+              .map(first -> first);
     } catch (Exception | OutOfMemoryError | LinkageError e) {
       failure = Optional.of(e);
     }
-    monitor.line("Run " + id.id() + failure.map(cause -> " failed. " + Failures.message(cause)).orElse(" is done."));
+    monitor.line(
+        "Run "
+            + id.id()
+            + failure.map(cause -> " failed. " + Failures.message(cause)).orElse(" is done."));
     return failure;
   }
 

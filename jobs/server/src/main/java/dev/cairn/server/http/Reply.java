@@ -1,10 +1,11 @@
 package dev.cairn.server.http;
 
-import java.nio.ByteBuffer;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.server.engine.Failure;
 import dev.cairn.text.Json;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+
 /** What a request is answered with. */
 record Reply(int status, String type, ByteBuffer body) {
   static Reply json(int status, Object value) {
@@ -16,14 +17,15 @@ record Reply(int status, String type, ByteBuffer body) {
   }
 
   static Reply of(Failure failure) {
-    int status = switch (failure.code()) {
-      case NOT_AUTHENTICATED -> 401;
-      case BUSY -> 429;
-      case TOO_LARGE, UNREADABLE_VALUE, CANNOT_ANSWER, NOT_COMPLETE -> 400;
-      case TIMED_OUT -> 504;
-      case INTERNAL_ERROR -> 500;
-      default -> failure.code().kind() == ErrorCode.Kind.INVALID ? 400 : 503;
-    };
+    int status =
+        switch (failure.code()) {
+          case NOT_AUTHENTICATED -> 401;
+          case BUSY -> 429;
+          case TOO_LARGE, UNREADABLE_VALUE, CANNOT_ANSWER, NOT_COMPLETE -> 400;
+          case TIMED_OUT -> 504;
+          case INTERNAL_ERROR -> 500;
+          default -> failure.code().kind() == ErrorCode.Kind.INVALID ? 400 : 503;
+        };
     return json(status, failure.json());
   }
 

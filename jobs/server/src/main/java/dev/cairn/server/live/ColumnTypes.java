@@ -1,29 +1,30 @@
 package dev.cairn.server.live;
 
 import dev.cairn.api.Cairn;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import java.time.Duration;
-import dev.cairn.server.sql.Expr;
-import java.util.function.Function;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.error.UserError;
 import dev.cairn.graph.Graph;
-import java.util.List;
 import dev.cairn.model.LocatedText;
-import java.util.Map;
 import dev.cairn.model.MetricQuery;
-import java.util.Objects;
-import java.util.Optional;
 import dev.cairn.model.Position;
 import dev.cairn.model.Project;
-import dev.cairn.api.ProjectSnapshot;
-import dev.cairn.platform.RequestContext;
 import dev.cairn.model.Source;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
 import dev.cairn.model.TableName;
+import dev.cairn.platform.RequestContext;
 import dev.cairn.resolve.TimeRange;
-import dev.cairn.error.UserError;
+import dev.cairn.server.sql.Expr;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+
 /**
  * The types of the virtual tables' columns, which Spark works out without reading a row. They are
  * forgotten within a second of a change to the columns of a source.
@@ -51,27 +52,34 @@ public final class ColumnTypes {
 
   /** Does the same, but gives nothing for a column whose source cannot be read. */
   public List<Optional<DataType>> ifKnown(List<? extends Expr> columns, Request request) {
-    return lookUp(columns, request, type -> {
-      try {
-        return Optional.of(type.get());
-      } catch (UserError e) {
-        request.check();
-        return Optional.empty();
-      }
-    });
+    return lookUp(
+        columns,
+        request,
+        type -> {
+          try {
+            return Optional.of(type.get());
+          } catch (UserError e) {
+            request.check();
+            return Optional.empty();
+          }
+        });
   }
 
-  private <T> List<T> lookUp(List<? extends Expr> columns, Request request, Function<Supplier<DataType>, T> result) {
+  private <T> List<T> lookUp(
+      List<? extends Expr> columns, Request request, Function<Supplier<DataType>, T> result) {
     List<DataType> found = columns.stream().map(known::get).filter(Objects::nonNull).toList();
     if (System.nanoTime() - checked < TRUSTED_NANOS && found.size() == columns.size()) {
       return found.stream().map(type -> result.apply(() -> type)).toList();
     }
-    return request.onSpark(() -> {
-      try (ProjectSnapshot snapshot = cairn.snapshot()) {
-        snapshot.call(() -> forgetIfChanged(snapshot));
-        return columns.stream().map(column -> result.apply(() -> snapshot.call(() -> typeOf(column, snapshot)))).toList();
-      }
-    });
+    return request.onSpark(
+        () -> {
+          try (ProjectSnapshot snapshot = cairn.snapshot()) {
+            snapshot.call(() -> forgetIfChanged(snapshot));
+            return columns.stream()
+                .map(column -> result.apply(() -> snapshot.call(() -> typeOf(column, snapshot))))
+                .toList();
+          }
+        });
   }
 
   private boolean forgetIfChanged(ProjectSnapshot snapshot) {
@@ -80,7 +88,12 @@ public final class ColumnTypes {
       return false;
     }
     Graph graph = snapshot.graph();
-    List<String> now = project.models().stream().flatMap(model -> partsOf(model.source(), graph)).distinct().map(source -> outline(source, snapshot)).toList();
+    List<String> now =
+        project.models().stream()
+            .flatMap(model -> partsOf(model.source(), graph))
+            .distinct()
+            .map(source -> outline(source, snapshot))
+            .toList();
     boolean changed = !now.equals(outlines);
     if (changed) {
       known.clear();
@@ -94,7 +107,9 @@ public final class ColumnTypes {
   private static Stream<Source> partsOf(Source source, Graph graph) {
     try {
       List<TableName> tables = graph.views().namedBy(source, word -> true);
-      return tables.isEmpty() ? Stream.of(source) : tables.stream().map(table -> Source.of(table, Position.NOWHERE));
+      return tables.isEmpty()
+          ? Stream.of(source)
+          : tables.stream().map(table -> Source.of(table, Position.NOWHERE));
     } catch (UserError e) {
       return Stream.of(source);
     }
@@ -112,7 +127,10 @@ public final class ColumnTypes {
   private DataType typeOf(Expr column, ProjectSnapshot snapshot) {
     DataType type = known.get(column);
     if (type == null) {
-      type = column instanceof Expr.Metric metric ? snapshot.answers().schema(catalog.queryOf(metric.name())).fields()[1].dataType() : typeOf((Expr.Dimension) column, snapshot);
+      type =
+          column instanceof Expr.Metric metric
+              ? snapshot.answers().schema(catalog.queryOf(metric.name())).fields()[1].dataType()
+              : typeOf((Expr.Dimension) column, snapshot);
       known.put(column, type);
     }
     return type;
@@ -125,9 +143,28 @@ public final class ColumnTypes {
     if (dimension.isDatePart()) {
       return DataTypes.IntegerType;
     }
-    return catalog.dimensions(List.of()).stream().filter(info -> info.name().equals(dimension.name())).findFirst().flatMap(catalog::definitionOf)
+    return catalog.dimensions(List.of()).stream()
+        .filter(info -> info.name().equals(dimension.name()))
+        .findFirst()
+        .flatMap(catalog::definitionOf)
         .map(defined -> snapshot.answers().typeOf(defined.getKey(), defined.getValue()))
-        .orElseGet(() -> snapshot.answers().schema(snapshot.graph().resolver().question(
-            new MetricQuery(List.of(), LocatedText.of(List.of(dimension.name())), List.of(), List.of(), Optional.empty()), TimeRange.OPEN)).fields()[0].dataType());
+        .orElseGet(
+            () ->
+                snapshot
+                    .answers()
+                    .schema(
+                        snapshot
+                            .graph()
+                            .resolver()
+                            .question(
+                                new MetricQuery(
+                                    List.of(),
+                                    LocatedText.of(List.of(dimension.name())),
+                                    List.of(),
+                                    List.of(),
+                                    Optional.empty()),
+                                TimeRange.OPEN))
+                    .fields()[0]
+                    .dataType());
   }
 }

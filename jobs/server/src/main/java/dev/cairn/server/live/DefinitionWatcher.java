@@ -1,19 +1,20 @@
 package dev.cairn.server.live;
 
 import dev.cairn.api.Cairn;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import java.util.concurrent.CountDownLatch;
 import dev.cairn.definitions.DefinitionFile;
-import java.time.Duration;
 import dev.cairn.error.ErrorCode;
+import dev.cairn.error.UserError;
 import dev.cairn.platform.Failures;
+import dev.cairn.platform.Threads;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import dev.cairn.platform.Threads;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import dev.cairn.error.UserError;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
 /** Follows edits to the definitions, and keeps the last valid ones. */
 public final class DefinitionWatcher implements AutoCloseable {
   private static final Duration INTERVAL = Duration.ofMillis(300);
@@ -45,18 +46,21 @@ public final class DefinitionWatcher implements AutoCloseable {
 
   /** Looks for edits from now on, on a thread of its own. */
   public void follow() {
-    Threads.start("cairn-definitions", () -> {
-      try {
-        long took;
-        do {
-          long started = System.nanoTime();
-          look();
-          took = Math.min(System.nanoTime() - started, Duration.ofMillis(500).toNanos());
-        } while (!closed.await(Math.max(INTERVAL.toNanos(), PAUSE_PER_LOOK * took), TimeUnit.NANOSECONDS));
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-      }
-    });
+    Threads.start(
+        "cairn-definitions",
+        () -> {
+          try {
+            long took;
+            do {
+              long started = System.nanoTime();
+              look();
+              took = Math.min(System.nanoTime() - started, Duration.ofMillis(500).toNanos());
+            } while (!closed.await(
+                Math.max(INTERVAL.toNanos(), PAUSE_PER_LOOK * took), TimeUnit.NANOSECONDS));
+          } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+          }
+        });
   }
 
   /** Takes the files as they are, if they have changed and have no new mistake. */
@@ -71,7 +75,8 @@ public final class DefinitionWatcher implements AutoCloseable {
       }
       seen = edited.files();
     } catch (Exception e) {
-      Optional<String> message = Optional.of(edited.platform().settings().secrets().redact(Failures.message(e)));
+      Optional<String> message =
+          Optional.of(edited.platform().settings().secrets().redact(Failures.message(e)));
       if (!message.equals(problem)) {
         log.accept("The definitions have mistakes, so the last valid ones stay.\n" + message.get());
       }
@@ -81,8 +86,14 @@ public final class DefinitionWatcher implements AutoCloseable {
 
   private void adopt(LiveProject edited) {
     List<String> mistakes = edited.resolver().problems();
-    Set<String> known = mistakes.isEmpty() ? Set.of() : current.resolver().problems().stream().map(DefinitionWatcher::withoutLines).collect(Collectors.toSet());
-    List<String> added = mistakes.stream().filter(mistake -> !known.contains(withoutLines(mistake))).toList();
+    Set<String> known =
+        mistakes.isEmpty()
+            ? Set.of()
+            : current.resolver().problems().stream()
+                .map(DefinitionWatcher::withoutLines)
+                .collect(Collectors.toSet());
+    List<String> added =
+        mistakes.stream().filter(mistake -> !known.contains(withoutLines(mistake))).toList();
     if (!added.isEmpty()) {
       throw new UserError(ErrorCode.INVALID_DEFINITION, String.join("\n", added));
     }

@@ -1,23 +1,24 @@
 package dev.cairn.server.live;
 
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.stream.Collectors;
 import dev.cairn.graph.Graph;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
-import java.util.List;
 import dev.cairn.graph.MaterializationNode;
 import dev.cairn.graph.Node;
-import java.util.Optional;
+import dev.cairn.graph.ViewNode;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Position;
-import dev.cairn.source.sql.Repeatability;
-import java.util.Set;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.model.TableOptions;
-import dev.cairn.graph.ViewNode;
+import dev.cairn.source.sql.Repeatability;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
 /** What the answers about some sources depend on. */
 final class Dependencies {
   private final Graph graph;
@@ -32,7 +33,10 @@ final class Dependencies {
     sources.forEach(this::addSource);
     Set<Origin> origins = sources.stream().map(Source::origin).collect(Collectors.toSet());
     graph.materializations().stream()
-        .filter(target -> target.design().trackedInputs().stream().anyMatch(input -> origins.contains(input.source().origin())))
+        .filter(
+            target ->
+                target.design().trackedInputs().stream()
+                    .anyMatch(input -> origins.contains(input.source().origin())))
         .forEach(this::addServing);
   }
 
@@ -63,42 +67,64 @@ final class Dependencies {
       return;
     }
     // It cannot be opened while a table of it is unbuilt, so each is watched by itself.
-    varies |= source.origin() instanceof Origin.Query query && Repeatability.variesWithinDay(query.sql());
+    varies |=
+        source.origin() instanceof Origin.Query query && Repeatability.variesWithinDay(query.sql());
     graph.views().namedBy(source, word -> true).forEach(this::addTable);
   }
 
   private void addTable(TableName table) {
     Optional<Node> producer = graph.producer(table);
     if (producer.isEmpty()) {
-      numbers.add(tableAsSource(table)); }
- producer.filter(node -> visited.add(node.name())).ifPresent(this::addUpstream);
+      numbers.add(tableAsSource(table));
+    }
+    producer.filter(node -> visited.add(node.name())).ifPresent(this::addUpstream);
   }
 
   private void addUpstream(Node node) {
     if (node instanceof ViewNode view) {
       varies |= Repeatability.variesWithinDay(view.view().sql().sample());
-      graph.views().incomplete(view.view()).forEach(source -> source.completeness().forEach(rule -> addSource(rule.query().orElse(rule.source()))));
+      graph
+          .views()
+          .incomplete(view.view())
+          .forEach(
+              source ->
+                  source
+                      .completeness()
+                      .forEach(rule -> addSource(rule.query().orElse(rule.source()))));
       graph.inputs(node).forEach(this::addTable);
     } else {
-      ((MaterializationNode) node).design().trackedInputs().forEach(input -> addSource(input.source()));
+      ((MaterializationNode) node)
+          .design()
+          .trackedInputs()
+          .forEach(input -> addSource(input.source()));
     }
     if (node.stored()) {
       node.tables().forEach(table -> numbers.add(tableAsSource(table)));
     }
   }
 
-  /** Most tables only hold what the sources would give. Others have history that the sources lack. */
+  /**
+   * Most tables only hold what the sources would give. Others have history that the sources lack.
+   */
   private void addServing(MaterializationNode target) {
     TableOptions options = target.options();
-    boolean hasHistory = options.keepDimensions() || options.closedThrough().isPresent() || !options.checks().isEmpty()
-        || target.design().trackedInputs().stream().anyMatch(input -> input.source().retention().isPresent());
-    target.design().allTables().forEach(table -> (hasHistory ? numbers : routes).add(tableAsSource(table)));
+    boolean hasHistory =
+        options.keepDimensions()
+            || options.closedThrough().isPresent()
+            || !options.checks().isEmpty()
+            || target.design().trackedInputs().stream()
+                .anyMatch(input -> input.source().retention().isPresent());
+    target
+        .design()
+        .allTables()
+        .forEach(table -> (hasHistory ? numbers : routes).add(tableAsSource(table)));
     if (!options.checks().isEmpty()) {
       checked.add(target.name());
       target.design().trackedInputs().forEach(input -> addSource(input.source()));
     }
   }
 
-  private Source tableAsSource(TableName table) { return Source.of(graph.locate(table), Position.NOWHERE);
+  private Source tableAsSource(TableName table) {
+    return Source.of(graph.locate(table), Position.NOWHERE);
   }
 }

@@ -1,21 +1,22 @@
 package dev.cairn.server.live;
 
+import dev.cairn.api.Cairn;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.error.ErrorCode;
+import dev.cairn.model.Source;
+import dev.cairn.platform.Failures;
+import dev.cairn.platform.RequestContext;
+import dev.cairn.store.CheckResults;
+import dev.cairn.time.DaySet;
+import java.time.LocalDate;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
-import dev.cairn.api.Cairn;
-import dev.cairn.store.CheckResults;
-import java.util.Collection;
-import dev.cairn.time.DaySet;
-import dev.cairn.error.ErrorCode;
-import dev.cairn.platform.Failures;
 import java.util.function.Function;
-import java.util.List;
-import java.time.LocalDate;
 import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.cairn.api.ProjectSnapshot;
-import dev.cairn.platform.RequestContext;
-import dev.cairn.model.Source;
+
 /**
  * The time from one commit to the next among some sources. Whatever is worked out in it stays right
  * until it ends. Safe for threads.
@@ -72,7 +73,9 @@ public final class Epoch {
   }
 
   private boolean holds() {
-    if (dependencies.varies() || !today.equals(LocalDate.now(cairn.platform().settings().zone())) || !numbers.hold()) {
+    if (dependencies.varies()
+        || !today.equals(LocalDate.now(cairn.platform().settings().zone()))
+        || !numbers.hold()) {
       return false;
     }
     if (rejected.isEmpty()) {
@@ -84,7 +87,14 @@ public final class Epoch {
   }
 
   private static List<DaySet> rejectedDays(ProjectSnapshot snapshot, Dependencies dependencies) {
-    return dependencies.checked().stream().map(name -> snapshot.call(() -> CheckResults.of(snapshot.graph().node(name, Optional.empty()).nodeStorage()).rejected())).toList();
+    return dependencies.checked().stream()
+        .map(
+            name ->
+                snapshot.call(
+                    () ->
+                        CheckResults.of(snapshot.graph().node(name, Optional.empty()).nodeStorage())
+                            .rejected()))
+        .toList();
   }
 
   /** Does some work on a snapshot that has the stored tables as they are now. */
@@ -94,7 +104,8 @@ public final class Epoch {
       return own.snapshot.call(() -> work.apply(own.snapshot));
     } catch (Exception e) {
       // A file may have been vacuumed or damaged, which only a new snapshot finds out.
-      if (RequestContext.cancellation().isEmpty() && Failures.code(e).kind() == ErrorCode.Kind.REFUSED) {
+      if (RequestContext.cancellation().isEmpty()
+          && Failures.code(e).kind() == ErrorCode.Kind.REFUSED) {
         giveUp(own);
       }
       throw e;
@@ -126,7 +137,8 @@ public final class Epoch {
 
   private Shared open() {
     try (ProjectSnapshot before = cairn.snapshot()) {
-      Versions routes = before.call(() -> new Versions(cairn, before.sources(), dependencies.routes()));
+      Versions routes =
+          before.call(() -> new Versions(cairn, before.sources(), dependencies.routes()));
       return new Shared(cairn.snapshot(), routes);
     }
   }

@@ -1,21 +1,21 @@
 package dev.cairn.server.live;
 
-import dev.cairn.api.Cairn;
-import java.util.Collection;
-import dev.cairn.graph.Graph;
-import dev.cairn.platform.Memo;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.cairn.model.Project;
-import dev.cairn.api.ProjectSnapshot;
-import java.util.concurrent.locks.ReentrantLock;
-import dev.cairn.resolve.Resolver;
-import java.util.Set;
-import dev.cairn.model.Source;
-import dev.cairn.server.auth.User;
-import java.time.ZoneId;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.cairn.api.Cairn;
+import dev.cairn.api.ProjectSnapshot;
+import dev.cairn.graph.Graph;
+import dev.cairn.model.Project;
+import dev.cairn.model.Source;
+import dev.cairn.platform.Memo;
+import dev.cairn.resolve.Resolver;
+import dev.cairn.server.auth.User;
+import java.time.ZoneId;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /** One valid state of the definitions, and what is worked out from it. Safe for threads. */
 public final class LiveProject {
@@ -28,8 +28,12 @@ public final class LiveProject {
   private final MetricCatalog catalog;
   private final Memo<Optional<String>, UserSchema> schemas = new Memo<>();
   private final ColumnTypes types;
-  private final LoadingCache<Set<Source>, Place> places = Caffeine.newBuilder().maximumSize(MOST_EPOCHS)
-      .<Set<Source>, Place>removalListener((sources, place, cause) -> Optional.ofNullable(place).ifPresent(Place::end)).build(sources -> new Place());
+  private final LoadingCache<Set<Source>, Place> places =
+      Caffeine.newBuilder()
+          .maximumSize(MOST_EPOCHS)
+          .<Set<Source>, Place>removalListener(
+              (sources, place, cause) -> Optional.ofNullable(place).ifPresent(Place::end))
+          .build(sources -> new Place());
   private volatile boolean ended;
 
   /** Where the epoch of some sources is kept. */
@@ -75,24 +79,27 @@ public final class LiveProject {
   }
 
   public UserSchema schema(User user) {
-    return schemas.get(user.rowFilter(), () -> new UserSchema(project, resolver, catalog, user.rowFilter()));
+    return schemas.get(
+        user.rowFilter(), () -> new UserSchema(project, resolver, catalog, user.rowFilter()));
   }
 
   /** Returns the epoch that answers a request about some sources. */
   public Epoch epoch(Collection<Source> sources, Request request) {
     Place place = places.get(Set.copyOf(sources));
-    return request.holding(place.renewing, () -> {
-      Epoch epoch = place.epoch;
-      if (epoch == null || !epoch.serves(request)) {
-        place.end();
-        epoch = new Epoch(cairn, sources);
-        place.epoch = epoch;
-      }
-      if (ended) {
-        epoch.end();
-      }
-      return epoch;
-    });
+    return request.holding(
+        place.renewing,
+        () -> {
+          Epoch epoch = place.epoch;
+          if (epoch == null || !epoch.serves(request)) {
+            place.end();
+            epoch = new Epoch(cairn, sources);
+            place.epoch = epoch;
+          }
+          if (ended) {
+            epoch.end();
+          }
+          return epoch;
+        });
   }
 
   /** Ends every epoch, since other definitions have taken its place. */

@@ -1,41 +1,58 @@
 package dev.cairn.server.live;
 
-import dev.cairn.resolve.AdHocQuery;
-import java.util.Comparator;
+import static java.util.Objects.requireNonNull;
+
 import dev.cairn.error.ErrorCode;
-import dev.cairn.time.Grain;
-import java.util.HashMap;
-import dev.cairn.platform.Lazy;
-import java.util.List;
+import dev.cairn.error.UserError;
+import dev.cairn.model.Dimension;
 import dev.cairn.model.LocatedText;
-import java.util.Map;
 import dev.cairn.model.Materialization;
-import dev.cairn.platform.Memo;
-import java.util.Optional;
+import dev.cairn.model.Metric;
 import dev.cairn.model.Project;
-import dev.cairn.source.sql.Repeatability;
-import dev.cairn.resolve.Resolver;
 import dev.cairn.model.SemanticModel;
 import dev.cairn.model.Source;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import dev.cairn.error.UserError;
-import static java.util.Objects.requireNonNull;
-import dev.cairn.model.Metric;
-import dev.cairn.model.Dimension;
+import dev.cairn.platform.Lazy;
+import dev.cairn.platform.Memo;
+import dev.cairn.resolve.AdHocQuery;
 import dev.cairn.resolve.Grouping;
-import dev.cairn.model.Measure;
+import dev.cairn.resolve.Resolver;
+import dev.cairn.source.sql.Repeatability;
+import dev.cairn.time.Grain;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
-/** What people and agents are told of the metrics and the dimensions. A metric with a mistake is left out. */
+/**
+ * What people and agents are told of the metrics and the dimensions. A metric with a mistake is
+ * left out.
+ */
 public final class MetricCatalog {
   /**
    * @param grain the finest of its time
    * @param tables the materializations that store it
    */
-  public record MetricInfo(String name, String label, String description, List<String> owners, String type, String formula, boolean additive, String grain, List<String> sources, List<String> tables) {}
+  public record MetricInfo(
+      String name,
+      String label,
+      String description,
+      List<String> owners,
+      String type,
+      String formula,
+      boolean additive,
+      String grain,
+      List<String> sources,
+      List<String> tables) {}
 
-  /** {@code type} is time, categorical or entity. {@code grain} is the finest of a time, and otherwise empty. */
-  public record DimensionInfo(String name, String type, String grain, String source, String description) {}
+  /**
+   * {@code type} is time, categorical or entity. {@code grain} is the finest of a time, and
+   * otherwise empty.
+   */
+  public record DimensionInfo(
+      String name, String type, String grain, String source, String description) {}
 
   private final Project project;
   private final Resolver resolver;
@@ -67,15 +84,25 @@ public final class MetricCatalog {
     return ofMetrics.isEmpty() ? everyDimension.get() : describe(ofMetrics);
   }
 
-  /** Returns whether any SQL in the definitions of a query's metrics or sources reads the time of day, or uses chance. */
+  /**
+   * Returns whether any SQL in the definitions of a query's metrics or sources reads the time of
+   * day, or uses chance.
+   */
   public boolean varies(AdHocQuery question) {
-    return question.resolved().stream().flatMap(query -> query.metrics().stream()).anyMatch(metric -> formulas.varies(requireNonNull(written.get(metric.name()))))
-        || question.sources().stream().flatMap(source -> Stream.ofNullable(models.get(source.name()))).anyMatch(model -> Repeatability.variesWithinDay(String.join(" ", model.words())));
+    return question.resolved().stream()
+            .flatMap(query -> query.metrics().stream())
+            .anyMatch(metric -> formulas.varies(requireNonNull(written.get(metric.name()))))
+        || question.sources().stream()
+            .flatMap(source -> Stream.ofNullable(models.get(source.name())))
+            .anyMatch(model -> Repeatability.variesWithinDay(String.join(" ", model.words())));
   }
 
   /** Returns whether several sources have a dimension of this name, whatever the way to it. */
   public boolean isDefinedTwice(String dimension) {
-    return models.values().stream().filter(model -> model.dimension(element(dimension)).isPresent()).count() > 1;
+    return models.values().stream()
+            .filter(model -> model.dimension(element(dimension)).isPresent())
+            .count()
+        > 1;
   }
 
   /** Returns a query that has a metric. */
@@ -83,23 +110,55 @@ public final class MetricCatalog {
     return resolver.overTime(requireNonNull(written.get(metric)));
   }
 
-  /** Returns the SQL of a dimension, or of an entity that has one part, over the source that holds it. */
+  /**
+   * Returns the SQL of a dimension, or of an entity that has one part, over the source that holds
+   * it.
+   */
   Optional<Map.Entry<Source, String>> definitionOf(DimensionInfo dimension) {
     String element = element(dimension.name());
-    return Optional.ofNullable(models.get(dimension.source())).flatMap(model -> model.dimension(element).map(Dimension::expr)
-        .or(() -> model.entity(element).filter(entity -> !entity.composite()).map(entity -> entity.parts().get(0).expr()))
-        .map(expr -> Map.entry(model.source(), expr)));
+    return Optional.ofNullable(models.get(dimension.source()))
+        .flatMap(
+            model ->
+                model
+                    .dimension(element)
+                    .map(Dimension::expr)
+                    .or(
+                        () ->
+                            model
+                                .entity(element)
+                                .filter(entity -> !entity.composite())
+                                .map(entity -> entity.parts().get(0).expr()))
+                    .map(expr -> Map.entry(model.source(), expr)));
   }
 
   private Optional<MetricInfo> describe(Metric metric) {
     try {
       AdHocQuery question = resolver.overTime(metric);
-      Grain grain = question.resolved().orElseThrow().metrics().get(0).inputs().stream().filter(input -> !input.spine()).map(input -> input.facts().grain()).max(Comparator.naturalOrder()).orElse(Grain.DAY);
-      return Optional.of(new MetricInfo(
-          metric.name(), metric.label().orElse(metric.name()), metric.description().orElse(""), metric.owners(), metric.calculation().type(),
-          formulas.of(metric), formulas.isAdditive(metric), grain.label(),
-          question.sources().stream().map(Source::name).sorted().toList(),
-          project.materializations().stream().filter(table -> table.query().metrics().stream().anyMatch(name -> name.text().equalsIgnoreCase(metric.name()))).map(Materialization::name).sorted().toList()));
+      Grain grain =
+          question.resolved().orElseThrow().metrics().get(0).inputs().stream()
+              .filter(input -> !input.spine())
+              .map(input -> input.facts().grain())
+              .max(Comparator.naturalOrder())
+              .orElse(Grain.DAY);
+      return Optional.of(
+          new MetricInfo(
+              metric.name(),
+              metric.label().orElse(metric.name()),
+              metric.description().orElse(""),
+              metric.owners(),
+              metric.calculation().type(),
+              formulas.of(metric),
+              formulas.isAdditive(metric),
+              grain.label(),
+              question.sources().stream().map(Source::name).sorted().toList(),
+              project.materializations().stream()
+                  .filter(
+                      table ->
+                          table.query().metrics().stream()
+                              .anyMatch(name -> name.text().equalsIgnoreCase(metric.name())))
+                  .map(Materialization::name)
+                  .sorted()
+                  .toList()));
     } catch (UserError e) {
       return Optional.empty();
     }
@@ -108,15 +167,27 @@ public final class MetricCatalog {
   private List<DimensionInfo> describe(List<String> ofMetrics) {
     try {
       return resolver.groupings(LocatedText.ofNames(ofMetrics)).stream()
-          .map(grouping -> new DimensionInfo(grouping.name(), grouping.type(), grouping.grain().map(Grain::label).orElse(""), grouping.source(), description(grouping))).toList();
+          .map(
+              grouping ->
+                  new DimensionInfo(
+                      grouping.name(),
+                      grouping.type(),
+                      grouping.grain().map(Grain::label).orElse(""),
+                      grouping.source(),
+                      description(grouping)))
+          .toList();
     } catch (UserError e) {
       throw new UserError(ErrorCode.INVALID_QUERY, e.getMessage(), e);
     }
   }
 
   private String description(Grouping grouping) {
-    return grouping.source().isEmpty() ? "The time of each measure."
-        : requireNonNull(models.get(grouping.source())).dimension(element(grouping.name())).flatMap(Dimension::description).orElse("");
+    return grouping.source().isEmpty()
+        ? "The time of each measure."
+        : requireNonNull(models.get(grouping.source()))
+            .dimension(element(grouping.name()))
+            .flatMap(Dimension::description)
+            .orElse("");
   }
 
   private static String element(String name) {

@@ -1,23 +1,24 @@
 package dev.cairn.server.live;
 
-import dev.cairn.model.Calculation;
-import dev.cairn.model.GapFilling;
-import java.util.HashMap;
-import java.util.List;
-import dev.cairn.model.LocatedText;
-import java.util.Map;
-import dev.cairn.model.MetricInput;
-import dev.cairn.model.Project;
-import dev.cairn.source.sql.Repeatability;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
-import dev.cairn.model.Metric;
-import dev.cairn.model.Measure;
-import dev.cairn.model.Offset;
+
 import dev.cairn.aggregate.Aggregation;
 import dev.cairn.aggregate.Count;
-import dev.cairn.aggregate.SumBoolean;
 import dev.cairn.aggregate.StateKind;
+import dev.cairn.aggregate.SumBoolean;
+import dev.cairn.model.Calculation;
+import dev.cairn.model.GapFilling;
+import dev.cairn.model.LocatedText;
+import dev.cairn.model.Measure;
+import dev.cairn.model.Metric;
+import dev.cairn.model.MetricInput;
+import dev.cairn.model.Offset;
+import dev.cairn.model.Project;
+import dev.cairn.source.sql.Repeatability;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** Says in a line how a metric is worked out. It takes only metrics that resolve. */
 final class MetricFormulas {
@@ -26,7 +27,10 @@ final class MetricFormulas {
 
   MetricFormulas(Project project) {
     project.metrics().forEach(metric -> metrics.put(metric.name(), metric));
-    project.models().forEach(model -> model.measures().forEach(measure -> measures.put(measure.name(), measure)));
+    project
+        .models()
+        .forEach(
+            model -> model.measures().forEach(measure -> measures.put(measure.name(), measure)));
   }
 
   String of(Metric metric) {
@@ -41,43 +45,74 @@ final class MetricFormulas {
       return operand(ratio.numerator()) + " / " + operand(ratio.denominator());
     }
     if (calculation instanceof Calculation.Derived derived) {
-      List<String> named = derived.operands().stream().filter(input -> !of(input).equals(input.alias())).map(input -> input.alias() + " = " + of(input)).toList();
+      List<String> named =
+          derived.operands().stream()
+              .filter(input -> !of(input).equals(input.alias()))
+              .map(input -> input.alias() + " = " + of(input))
+              .toList();
       return derived.expr().text() + (named.isEmpty() ? "" : ", with " + String.join("; ", named));
     }
     if (calculation instanceof Calculation.Cumulative cumulative) {
-      return of(cumulative.measure()) + cumulative.window().map(span -> " over the last " + span).or(() -> cumulative.toDate().map(grain -> ", " + grain.label() + " to date")).orElse(" over all time so far");
+      return of(cumulative.measure())
+          + cumulative
+              .window()
+              .map(span -> " over the last " + span)
+              .or(() -> cumulative.toDate().map(grain -> ", " + grain.label() + " to date"))
+              .orElse(" over all time so far");
     }
     if (calculation instanceof Calculation.Conversion conversion) {
-      return "%s after %s by the same %s%s%s".formatted(operand(conversion.conversion()), operand(conversion.base()), conversion.entity().text(),
-          conversion.window().map(span -> " within " + span).orElse(""), conversion.rate() ? ", as a share of the latter" : "");
+      return "%s after %s by the same %s%s%s"
+          .formatted(
+              operand(conversion.conversion()),
+              operand(conversion.base()),
+              conversion.entity().text(),
+              conversion.window().map(span -> " within " + span).orElse(""),
+              conversion.rate() ? ", as a share of the latter" : "");
     }
     return of(calculation.operands().get(0));
   }
 
   private String operand(MetricInput input) {
-    return input.filters().isEmpty() && input.offset().isEmpty() ? of(input) : "(" + of(input) + ")";
+    return input.filters().isEmpty() && input.offset().isEmpty()
+        ? of(input)
+        : "(" + of(input) + ")";
   }
 
   private String of(MetricInput input) {
-    return (input.kind() == MetricInput.Kind.MEASURE ? of(measure(input)) : input.name().text()) + filtered(input.filters()) + input.offset().map(MetricFormulas::of).orElse("");
+    return (input.kind() == MetricInput.Kind.MEASURE ? of(measure(input)) : input.name().text())
+        + filtered(input.filters())
+        + input.offset().map(MetricFormulas::of).orElse("");
   }
 
   private static String of(Offset offset) {
     if (offset instanceof Offset.ToGrain start) {
       return ", at the start of the " + start.grain().label();
     }
-    return offset instanceof Offset.Custom custom ? ", %d %s earlier".formatted(custom.count(), custom.grain()) : ", %s earlier".formatted(((Offset.By) offset).length());
+    return offset instanceof Offset.Custom custom
+        ? ", %d %s earlier".formatted(custom.count(), custom.grain())
+        : ", %s earlier".formatted(((Offset.By) offset).length());
   }
 
   private static String of(Measure measure) {
     String expr = measure.expr().replaceAll("^`(\\w+)`$", "$1");
     Aggregation aggregation = measure.aggregation();
-    String sql = aggregation instanceof Count ? "count(" + expr + ")" : aggregation instanceof SumBoolean ? "count_if(" + expr + ")" : aggregation.sql(expr);
-    return sql + measure.nonAdditive().map(rule -> " at the %s %s".formatted(rule.latest() ? "last" : "first", rule.dimension())).orElse("");
+    String sql =
+        aggregation instanceof Count
+            ? "count(" + expr + ")"
+            : aggregation instanceof SumBoolean ? "count_if(" + expr + ")" : aggregation.sql(expr);
+    return sql
+        + measure
+            .nonAdditive()
+            .map(
+                rule ->
+                    " at the %s %s".formatted(rule.latest() ? "last" : "first", rule.dimension()))
+            .orElse("");
   }
 
   private static String filtered(List<LocatedText> filters) {
-    return filters.isEmpty() ? "" : filters.stream().map(LocatedText::text).collect(joining(" and ", " where ", ""));
+    return filters.isEmpty()
+        ? ""
+        : filters.stream().map(LocatedText::text).collect(joining(" and ", " where ", ""));
   }
 
   /** Returns whether its values in any groups add up to that of the whole. */
@@ -87,23 +122,35 @@ final class MetricFormulas {
     }
     if (metric.calculation() instanceof Calculation.Derived derived) {
       // Without a row for one input, a group has no sum, and its other input is lost to the total.
-      return derived.operands().size() == 1 && derived.expr().text().equalsIgnoreCase(derived.operands().get(0).alias()) && isAdditive(derived.operands().get(0));
+      return derived.operands().size() == 1
+          && derived.expr().text().equalsIgnoreCase(derived.operands().get(0).alias())
+          && isAdditive(derived.operands().get(0));
     }
-    return metric.calculation() instanceof Calculation.Simple simple && isAdditive(simple.measure());
+    return metric.calculation() instanceof Calculation.Simple simple
+        && isAdditive(simple.measure());
   }
 
   private boolean isAdditive(MetricInput input) {
-    return input.offset().isEmpty() && (input.kind() == MetricInput.Kind.MEASURE ? isAdditive(measure(input), input.gaps()) : isAdditive(metric(input)));
+    return input.offset().isEmpty()
+        && (input.kind() == MetricInput.Kind.MEASURE
+            ? isAdditive(measure(input), input.gaps())
+            : isAdditive(metric(input)));
   }
 
   private static boolean isAdditive(Measure measure, GapFilling gaps) {
-    return measure.nonAdditive().isEmpty() && gaps.fill().filter(fill -> fill.signum() != 0).isEmpty() && measure.aggregation().states().equals(List.of(StateKind.SUM));
+    return measure.nonAdditive().isEmpty()
+        && gaps.fill().filter(fill -> fill.signum() != 0).isEmpty()
+        && measure.aggregation().states().equals(List.of(StateKind.SUM));
   }
 
-  /** Returns whether its own SQL, or that of a metric under it, reads the time of day or uses chance. */
+  /**
+   * Returns whether its own SQL, or that of a metric under it, reads the time of day or uses
+   * chance.
+   */
   boolean varies(Metric metric) {
     return Repeatability.variesWithinDay(of(metric))
-        || metric.calculation().operands().stream().anyMatch(input -> input.kind() == MetricInput.Kind.METRIC && varies(metric(input)));
+        || metric.calculation().operands().stream()
+            .anyMatch(input -> input.kind() == MetricInput.Kind.METRIC && varies(metric(input)));
   }
 
   private Measure measure(MetricInput input) {

@@ -1,16 +1,17 @@
 package dev.cairn.server.live;
 
-import java.time.Duration;
 import dev.cairn.error.ErrorCode;
-import org.jspecify.annotations.Nullable;
-import dev.cairn.text.NumberFormats;
-import java.util.Optional;
-import java.util.concurrent.locks.ReentrantLock;
-import dev.cairn.platform.RequestContext;
-import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
-import dev.cairn.server.auth.User;
 import dev.cairn.error.UserError;
+import dev.cairn.platform.RequestContext;
+import dev.cairn.server.auth.User;
+import dev.cairn.text.NumberFormats;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** One question of a client's, with its time limit. Any thread may cancel it. */
 public final class Request {
   private static final long POLL_MILLIS = 50;
@@ -59,7 +60,9 @@ public final class Request {
       throw new UserError(ErrorCode.CANCELLED, "The query was cancelled.");
     }
     if (timeLeft().isNegative()) {
-      throw new UserError(ErrorCode.TIMED_OUT, "The query was stopped at its limit of %s.".formatted(NumberFormats.time(limit)));
+      throw new UserError(
+          ErrorCode.TIMED_OUT,
+          "The query was stopped at its limit of %s.".formatted(NumberFormats.time(limit)));
     }
   }
 

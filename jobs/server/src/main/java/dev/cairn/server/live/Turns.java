@@ -1,16 +1,19 @@
 package dev.cairn.server.live;
 
 import java.util.ArrayDeque;
-import java.util.stream.IntStream;
 import java.util.Optional;
 import java.util.Queue;
-import org.apache.spark.SparkContext;
-import java.util.function.Supplier;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.spark.SparkContext;
 
-/** Lets a few requests use Spark at once, in the order in which they came. Each gets a fair share of its cores. */
+/**
+ * Lets a few requests use Spark at once, in the order in which they came. Each gets a fair share of
+ * its cores.
+ */
 public final class Turns {
   private static final String POOL = "spark.scheduler.pool";
 

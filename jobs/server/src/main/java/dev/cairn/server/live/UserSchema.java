@@ -1,34 +1,38 @@
 package dev.cairn.server.live;
 
-import java.util.ArrayList;
-import java.util.Collection;
-import dev.cairn.server.sql.Expr;
-import dev.cairn.time.Grain;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Locale;
+import static java.util.Objects.requireNonNull;
+
+import dev.cairn.error.UserError;
 import dev.cairn.model.LocatedText;
-import java.util.Map;
 import dev.cairn.model.Materialization;
-import dev.cairn.platform.Memo;
 import dev.cairn.model.MetricQuery;
-import java.util.Optional;
 import dev.cairn.model.Position;
 import dev.cairn.model.Project;
+import dev.cairn.platform.Memo;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.resolve.Resolver;
-import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 import dev.cairn.resolve.TimeRange;
-import java.util.TreeMap;
-import dev.cairn.error.UserError;
-import dev.cairn.server.sql.VirtualTable;
-import static java.util.Objects.requireNonNull;
 import dev.cairn.server.live.MetricCatalog.DimensionInfo;
 import dev.cairn.server.live.MetricCatalog.MetricInfo;
+import dev.cairn.server.sql.Expr;
+import dev.cairn.server.sql.VirtualTable;
+import dev.cairn.time.Grain;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
-/** The virtual tables of the users who have one row filter. They lack the metrics to which it cannot apply. */
+/**
+ * The virtual tables of the users who have one row filter. They lack the metrics to which it cannot
+ * apply.
+ */
 public final class UserSchema implements VirtualTable.Schema {
   private final Resolver resolver;
   private final MetricCatalog catalog;
@@ -37,11 +41,17 @@ public final class UserSchema implements VirtualTable.Schema {
   private final Memo<String, Optional<VirtualTable>> tables = new Memo<>();
   private final Memo<String, Boolean> allowed = new Memo<>();
 
-  UserSchema(Project project, Resolver resolver, MetricCatalog catalog, Optional<String> rowFilter) {
+  UserSchema(
+      Project project, Resolver resolver, MetricCatalog catalog, Optional<String> rowFilter) {
     this.resolver = resolver;
     this.catalog = catalog;
     this.rowFilter = rowFilter;
-    project.materializations().stream().filter(table -> !table.query().metrics().isEmpty() && !table.name().equalsIgnoreCase(VirtualTable.ALL)).forEach(table -> written.put(table.name(), table));
+    project.materializations().stream()
+        .filter(
+            table ->
+                !table.query().metrics().isEmpty()
+                    && !table.name().equalsIgnoreCase(VirtualTable.ALL))
+        .forEach(table -> written.put(table.name(), table));
   }
 
   @Override
@@ -55,7 +65,14 @@ public final class UserSchema implements VirtualTable.Schema {
 
   @Override
   public Optional<VirtualTable> table(String name) {
-    return has(name) ? tables.get(name.toLowerCase(Locale.ROOT), () -> name.equals(VirtualTable.ALL) ? Optional.of(all()) : stored(requireNonNull(written.get(name)))) : Optional.empty();
+    return has(name)
+        ? tables.get(
+            name.toLowerCase(Locale.ROOT),
+            () ->
+                name.equals(VirtualTable.ALL)
+                    ? Optional.of(all())
+                    : stored(requireNonNull(written.get(name))))
+        : Optional.empty();
   }
 
   /** Returns the tables whose definitions hold. */
@@ -83,13 +100,25 @@ public final class UserSchema implements VirtualTable.Schema {
 
   @Override
   public boolean withholds(String metric) {
-    return rowFilter.isPresent() && catalog.metric(metric).isPresent() && !allowed.get(metric, () -> resolves(metric));
+    return rowFilter.isPresent()
+        && catalog.metric(metric).isPresent()
+        && !allowed.get(metric, () -> resolves(metric));
   }
 
   private boolean resolves(String metric) {
     try {
       List<LocatedText> time = LocatedText.of(List.of(Expr.Dimension.METRIC_TIME));
-      var unused = resolver.question(new MetricQuery(LocatedText.of(List.of(metric)), time, List.of(), List.of(), Optional.empty(), List.of(), rowFilter.map(sql -> new LocatedText(sql, Position.NOWHERE))), TimeRange.OPEN);
+      var unused =
+          resolver.question(
+              new MetricQuery(
+                  LocatedText.of(List.of(metric)),
+                  time,
+                  List.of(),
+                  List.of(),
+                  Optional.empty(),
+                  List.of(),
+                  rowFilter.map(sql -> new LocatedText(sql, Position.NOWHERE))),
+              TimeRange.OPEN);
       return true;
     } catch (UserError e) {
       return false;
@@ -100,43 +129,84 @@ public final class UserSchema implements VirtualTable.Schema {
     List<VirtualTable.Column> columns = new ArrayList<>();
     for (DimensionInfo info : catalog.dimensions(List.of())) {
       boolean metricTime = info.name().equals(Expr.Dimension.METRIC_TIME);
-      if (metricTime || (catalog.definitionOf(info).isPresent() && catalog.metric(info.name()).isEmpty())) {
+      if (metricTime
+          || (catalog.definitionOf(info).isPresent() && catalog.metric(info.name()).isEmpty())) {
         Optional<Grain> grain = metricTime ? Optional.of(Grain.DAY) : Grain.named(info.grain());
-        columns.add(metricTime ? 0 : columns.size(), new VirtualTable.Column(info.name(), info.description(), new Expr.Dimension(info.name(), grain.map(Grain::label).orElse(""), grain)));
+        columns.add(
+            metricTime ? 0 : columns.size(),
+            new VirtualTable.Column(
+                info.name(),
+                info.description(),
+                new Expr.Dimension(info.name(), grain.map(Grain::label).orElse(""), grain)));
       }
     }
     metrics().forEach(metric -> columns.add(column(metric)));
-    return new VirtualTable(VirtualTable.ALL, "Every metric, and all that any can be grouped by.", /* stored= */ false, List.of(), columns);
+    return new VirtualTable(
+        VirtualTable.ALL,
+        "Every metric, and all that any can be grouped by.",
+        /* stored= */ false,
+        List.of(),
+        columns);
   }
 
   private Optional<VirtualTable> stored(Materialization table) {
     ResolvedQuery wide = resolver.materialization(table.name()).wide();
-    List<MetricInfo> metrics = wide.metrics().stream().flatMap(metric -> catalog.metric(metric.name()).stream()).filter(metric -> !withholds(metric.name())).toList();
+    List<MetricInfo> metrics =
+        wide.metrics().stream()
+            .flatMap(metric -> catalog.metric(metric.name()).stream())
+            .filter(metric -> !withholds(metric.name()))
+            .toList();
     Map<String, DimensionInfo> known = new HashMap<>();
-    catalog.dimensions(wide.metrics().stream().map(ResolvedQuery.MetricColumn::name).toList()).forEach(info -> known.put(info.name(), info));
+    catalog
+        .dimensions(wide.metrics().stream().map(ResolvedQuery.MetricColumn::name).toList())
+        .forEach(info -> known.put(info.name(), info));
     // The parts of a composite entity cannot be grouped by apart.
-    Stream<VirtualTable.Column> dimensions = wide.dimensions().stream().filter(name -> !name.contains("___")).map(name -> dimension(name, wide, known));
-    return Optional.of(new VirtualTable(table.name(), table.description().orElse(""), /* stored= */ true, table.query().where(), Stream.concat(dimensions, metrics.stream().map(UserSchema::column)).toList()))
+    Stream<VirtualTable.Column> dimensions =
+        wide.dimensions().stream()
+            .filter(name -> !name.contains("___"))
+            .map(name -> dimension(name, wide, known));
+    return Optional.of(
+            new VirtualTable(
+                table.name(),
+                table.description().orElse(""),
+                /* stored= */ true,
+                table.query().where(),
+                Stream.concat(dimensions, metrics.stream().map(UserSchema::column)).toList()))
         .filter(unused -> !metrics.isEmpty());
   }
 
   private static VirtualTable.Column column(MetricInfo metric) {
-    return new VirtualTable.Column(metric.name(), metric.description(), new Expr.Metric(metric.name(), metric.additive()));
+    return new VirtualTable.Column(
+        metric.name(), metric.description(), new Expr.Metric(metric.name(), metric.additive()));
   }
 
-  private static VirtualTable.Column dimension(String name, ResolvedQuery wide, Map<String, DimensionInfo> known) {
+  private static VirtualTable.Column dimension(
+      String name, ResolvedQuery wide, Map<String, DimensionInfo> known) {
     String base = known.containsKey(name) ? name : StringUtils.substringBeforeLast(name, "__");
     Optional<DimensionInfo> info = Optional.ofNullable(known.get(base));
     String description = info.map(DimensionInfo::description).orElse("");
-    Optional<Grain> time = wide.times().stream().filter(column -> column.name().equals(name)).map(ResolvedQuery.TimeColumn::grain).findFirst();
+    Optional<Grain> time =
+        wide.times().stream()
+            .filter(column -> column.name().equals(name))
+            .map(ResolvedQuery.TimeColumn::grain)
+            .findFirst();
     if (time.isPresent()) {
-      return new VirtualTable.Column(name, description, new Expr.Dimension(Expr.Dimension.METRIC_TIME, time.get().label(), time));
+      return new VirtualTable.Column(
+          name,
+          description,
+          new Expr.Dimension(Expr.Dimension.METRIC_TIME, time.get().label(), time));
     }
     if (info.filter(found -> !found.grain().isEmpty()).isEmpty()) {
-      return new VirtualTable.Column(name, base.equals(name) ? description : "", new Expr.Dimension(name, "", Optional.empty()));
+      return new VirtualTable.Column(
+          name,
+          base.equals(name) ? description : "",
+          new Expr.Dimension(name, "", Optional.empty()));
     }
     // Transform's names leave the day out.
     String cut = base.equals(name) ? Grain.DAY.label() : StringUtils.substringAfterLast(name, "__");
-    return new VirtualTable.Column(name, description, new Expr.Dimension(base, cut, Grain.named(cut).or(() -> Optional.of(Grain.DAY))));
+    return new VirtualTable.Column(
+        name,
+        description,
+        new Expr.Dimension(base, cut, Grain.named(cut).or(() -> Optional.of(Grain.DAY))));
   }
 }

@@ -1,19 +1,20 @@
 package dev.cairn.server.live;
 
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
 import dev.cairn.api.Cairn;
-import java.util.Collection;
+import dev.cairn.api.ProjectSnapshot;
 import dev.cairn.error.ErrorCode;
+import dev.cairn.model.Source;
 import dev.cairn.platform.Failures;
+import dev.cairn.platform.RequestContext;
+import dev.cairn.source.Sources;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.cairn.api.ProjectSnapshot;
-import dev.cairn.platform.RequestContext;
-import dev.cairn.model.Source;
-import dev.cairn.source.Sources;
+import java.util.function.BooleanSupplier;
+
 /** The versions of some tables and files at one time, which can be compared with those of now. */
 final class Versions {
   private static final String MISSING = "missing";
@@ -29,7 +30,10 @@ final class Versions {
     for (Source input : inputs) {
       Optional<String> version = versionOf(pinned, input);
       unknown |= version.isEmpty();
-      version.ifPresent(known -> (known.equals(MISSING) ? Optional.<BooleanSupplier>empty() : pinned.quickCheck(input)).ifPresentOrElse(quick::add, () -> slow.put(input, known)));
+      version.ifPresent(
+          known ->
+              (known.equals(MISSING) ? Optional.<BooleanSupplier>empty() : pinned.quickCheck(input))
+                  .ifPresentOrElse(quick::add, () -> slow.put(input, known)));
     }
   }
 
@@ -44,7 +48,13 @@ final class Versions {
       return !unknown;
     }
     try (ProjectSnapshot now = cairn.snapshot()) {
-      return now.call(() -> slow.entrySet().stream().allMatch(seen -> versionOf(now.sources(), seen.getKey()).equals(Optional.of(seen.getValue()))));
+      return now.call(
+          () ->
+              slow.entrySet().stream()
+                  .allMatch(
+                      seen ->
+                          versionOf(now.sources(), seen.getKey())
+                              .equals(Optional.of(seen.getValue()))));
     }
   }
 
@@ -52,9 +62,12 @@ final class Versions {
     try {
       return sources.repeatableVersion(input);
     } catch (Exception e) {
-      // A table of Cairn's own may not be built yet. Of any other failure, the query says what is wrong.
+      // A table of Cairn's own may not be built yet. Of any other failure, the query says what is
+      // wrong.
       RequestContext.checkNotCancelled();
-      return Failures.code(e) == ErrorCode.SOURCE_NOT_FOUND ? Optional.of(MISSING) : Optional.empty();
+      return Failures.code(e) == ErrorCode.SOURCE_NOT_FOUND
+          ? Optional.of(MISSING)
+          : Optional.empty();
     }
   }
 }

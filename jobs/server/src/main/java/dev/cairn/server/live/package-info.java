@@ -1,4 +1,7 @@
-/** The project as it is at each moment: its last valid definitions, and snapshots that are given up once a source commits. */
+/**
+ * The project as it is at each moment: its last valid definitions, and snapshots that are given up
+ * once a source commits.
+ */
 @NullMarked
 package dev.cairn.server.live;
 

@@ -1,23 +1,23 @@
 package dev.cairn.server.mcp;
 
-import java.util.function.Consumer;
-import java.util.concurrent.CountDownLatch;
-import java.time.Duration;
-import java.util.HashSet;
-import java.io.IOException;
-import dev.cairn.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.platform.RequestContext;
-import java.util.Set;
-import java.nio.charset.StandardCharsets;
-import java.util.concurrent.TimeUnit;
-import java.io.UncheckedIOException;
+import dev.cairn.text.Json;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.apache.commons.io.input.TeeInputStream;
 import org.apache.commons.io.output.TeeOutputStream;
-import java.io.ByteArrayOutputStream;
 
 /**
  * The two streams of one client. The SDK drops the answers that are still due when its input ends,

@@ -1,17 +1,17 @@
 package dev.cairn.server.pgcatalog;
 
-import java.util.ArrayList;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.time.OffsetDateTime;
-import org.apache.commons.lang3.StringUtils;
 import dev.cairn.server.engine.Table;
 import java.sql.Array;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Timestamp;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
 
 /** Reads DuckDB's rows as an answer. */
 final class CatalogRows {
@@ -23,7 +23,12 @@ final class CatalogRows {
   static Table read(ResultSet result, List<String> names, int maxRows) throws SQLException {
     List<Table.Column> columns = new ArrayList<>();
     for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-      columns.add(new Table.Column(names.size() == result.getMetaData().getColumnCount() ? names.get(i - 1) : result.getMetaData().getColumnLabel(i), type(result.getMetaData().getColumnTypeName(i))));
+      columns.add(
+          new Table.Column(
+              names.size() == result.getMetaData().getColumnCount()
+                  ? names.get(i - 1)
+                  : result.getMetaData().getColumnLabel(i),
+              type(result.getMetaData().getColumnTypeName(i))));
     }
     List<List<@Nullable Object>> rows = new ArrayList<>();
     long characters = 0;
@@ -66,6 +71,8 @@ final class CatalogRows {
       }
       return elements;
     }
-    return value instanceof OffsetDateTime moment ? moment.toInstant() : value instanceof Timestamp time ? time.toLocalDateTime() : value;
+    return value instanceof OffsetDateTime moment
+        ? moment.toInstant()
+        : value instanceof Timestamp time ? time.toLocalDateTime() : value;
   }
 }

@@ -1,4 +1,7 @@
-/** PostgreSQL's {@code pg_catalog} and {@code information_schema}, in an embedded DuckDB that holds nothing else and can reach no file. */
+/**
+ * PostgreSQL's {@code pg_catalog} and {@code information_schema}, in an embedded DuckDB that holds
+ * nothing else and can reach no file.
+ */
 @NullMarked
 package dev.cairn.server.pgcatalog;
 

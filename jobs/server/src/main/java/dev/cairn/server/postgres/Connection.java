@@ -1,16 +1,17 @@
 package dev.cairn.server.postgres;
 
-import dev.cairn.server.engine.Failure;
-import java.io.IOException;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.security.SecureRandom;
-import dev.cairn.server.ServeSettings;
-import java.net.Socket;
-import dev.cairn.server.sql.SqlState;
 import dev.cairn.error.UserError;
+import dev.cairn.server.ServeSettings;
+import dev.cairn.server.engine.Failure;
+import dev.cairn.server.sql.SqlState;
+import java.io.IOException;
+import java.net.Socket;
+import java.security.SecureRandom;
+import java.util.Optional;
 import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
 /** One client's socket, from its first byte to its last. */
 final class Connection {
   private static final SecureRandom RANDOM = new SecureRandom();

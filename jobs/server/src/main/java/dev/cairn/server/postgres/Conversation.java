@@ -1,19 +1,22 @@
 package dev.cairn.server.postgres;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import org.apache.spark.sql.types.DataType;
-import dev.cairn.server.sql.Expr;
 import dev.cairn.server.engine.Failure;
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import dev.cairn.server.engine.Table;
+import dev.cairn.server.sql.Expr;
 import dev.cairn.server.sql.SqlState;
 import dev.cairn.server.sql.Statement;
-import dev.cairn.server.engine.Table;
-/** Answers the messages of a client that has logged in, by the simple protocol and the extended one. */
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers the messages of a client that has logged in, by the simple protocol and the extended one.
+ */
 final class Conversation {
   private final Wire wire;
   private final SqlSession session;
@@ -37,7 +40,8 @@ final class Conversation {
   boolean answer(Message message) {
     char type = message.type();
     if ("QPBDECHSX".indexOf(type) < 0) {
-      throw SqlState.PROTOCOL_VIOLATION.error("The server takes no message of type %d.".formatted((int) type));
+      throw SqlState.PROTOCOL_VIOLATION.error(
+          "The server takes no message of type %d.".formatted((int) type));
     }
     ready = false;
     if (!skipping) {
@@ -59,7 +63,10 @@ final class Conversation {
   }
 
   void ready() {
-    session.settings().takeChanges().forEach((name, value) -> wire.start('S').string(name).string(value).end());
+    session
+        .settings()
+        .takeChanges()
+        .forEach((name, value) -> wire.start('S').string(name).string(value).end());
     wire.start('Z').character(session.endExchange()).end();
     wire.flush();
     ready = true;
@@ -88,7 +95,10 @@ final class Conversation {
     }
     for (Statement statement : statements) {
       Portal portal = Portal.of(statement);
-      portal.outcome(session).table().ifPresent(table -> columns(table.columns(), portal::isBinary));
+      portal
+          .outcome(session)
+          .table()
+          .ifPresent(table -> columns(table.columns(), portal::isBinary));
       execute(portal, 0);
     }
   }
@@ -99,7 +109,9 @@ final class Conversation {
     if (statements.size() > 1) {
       throw SqlState.SYNTAX.error("A prepared statement holds one statement.");
     }
-    session.named().prepare(name, new Prepared(statements.stream().findFirst(), message.list(message::int32)));
+    session
+        .named()
+        .prepare(name, new Prepared(statements.stream().findFirst(), message.list(message::int32)));
     wire.start('1').end();
   }
 
@@ -108,8 +120,11 @@ final class Conversation {
     Prepared prepared = session.named().statement(message.string());
     List<Integer> formats = message.list(message::int16);
     List<Optional<ByteBuffer>> values = message.list(message::value);
-    if (values.size() != prepared.parameters() || (formats.size() > 1 && formats.size() != values.size())) {
-      throw SqlState.PROTOCOL_VIOLATION.error("The statement takes %d parameters, and is given %d in %d formats.".formatted(prepared.parameters(), values.size(), formats.size()));
+    if (values.size() != prepared.parameters()
+        || (formats.size() > 1 && formats.size() != values.size())) {
+      throw SqlState.PROTOCOL_VIOLATION.error(
+          "The statement takes %d parameters, and is given %d in %d formats."
+              .formatted(prepared.parameters(), values.size(), formats.size()));
     }
     List<Expr> parameters = new ArrayList<>();
     for (Optional<ByteBuffer> value : values) {
@@ -118,9 +133,21 @@ final class Conversation {
       if (binary && value.isPresent() && prepared.oid(index) == 0) {
         prepared.describe(session);
       }
-      parameters.add(value.map(bytes -> ParameterReader.read(bytes, prepared.oid(index), binary)).orElseGet(() -> ParameterReader.nullOf(prepared.oid(index))));
+      parameters.add(
+          value
+              .map(bytes -> ParameterReader.read(bytes, prepared.oid(index), binary))
+              .orElseGet(() -> ParameterReader.nullOf(prepared.oid(index))));
     }
-    session.named().open(name, new Portal(prepared.statement(), parameters, message.list(message::int16), prepared.toldColumns(), /* held= */ false));
+    session
+        .named()
+        .open(
+            name,
+            new Portal(
+                prepared.statement(),
+                parameters,
+                message.list(message::int16),
+                prepared.toldColumns(),
+                /* held= */ false));
     wire.start('2').end();
   }
 
@@ -135,7 +162,14 @@ final class Conversation {
       columns(columns, column -> false);
     } else {
       Portal portal = session.named().portal(name);
-      columns(portal.statement().filter(SqlSession::hasRows).flatMap(unused -> portal.outcome(session).table()).map(Table::columns).orElse(List.of()), portal::isBinary);
+      columns(
+          portal
+              .statement()
+              .filter(SqlSession::hasRows)
+              .flatMap(unused -> portal.outcome(session).table())
+              .map(Table::columns)
+              .orElse(List.of()),
+          portal::isBinary);
     }
   }
 
@@ -147,7 +181,13 @@ final class Conversation {
     wire.start('T').int16(columns.size());
     for (int i = 0; i < columns.size(); i++) {
       DataType type = columns.get(i).type();
-      wire.string(columns.get(i).name()).int32(0).int16(0).int32(PgType.oidOf(type)).int16(PgType.isArray(type) ? -1 : PgType.of(type).length()).int32(PgType.modifierOf(type)).int16(binary.test(i) ? 1 : 0);
+      wire.string(columns.get(i).name())
+          .int32(0)
+          .int16(0)
+          .int32(PgType.oidOf(type))
+          .int16(PgType.isArray(type) ? -1 : PgType.of(type).length())
+          .int32(PgType.modifierOf(type))
+          .int16(binary.test(i) ? 1 : 0);
     }
     wire.end();
   }
@@ -164,13 +204,24 @@ final class Conversation {
       return;
     }
     Table table = outcome.table().get();
-    List<ValueWriter> writers = IntStream.range(0, table.columns().size()).mapToObj(i -> new ValueWriter(table.columns().get(i).type(), portal.isBinary(i), session.zone())).toList();
+    List<ValueWriter> writers =
+        IntStream.range(0, table.columns().size())
+            .mapToObj(
+                i ->
+                    new ValueWriter(
+                        table.columns().get(i).type(), portal.isBinary(i), session.zone()))
+            .toList();
     List<List<@Nullable Object>> rows = portal.fetch(table, limit > 0 ? limit : Integer.MAX_VALUE);
     rows.forEach(row -> row(row, writers));
     if (portal.hasMore(table)) {
       wire.start('s').end();
     } else {
-      wire.start('C').string(outcome.tag().equals("SELECT") || outcome.tag().equals("FETCH") ? outcome.tag() + " " + rows.size() : outcome.tag()).end();
+      wire.start('C')
+          .string(
+              outcome.tag().equals("SELECT") || outcome.tag().equals("FETCH")
+                  ? outcome.tag() + " " + rows.size()
+                  : outcome.tag())
+          .end();
     }
   }
 

@@ -1,16 +1,17 @@
 package dev.cairn.server.postgres;
 
-import org.apache.spark.sql.types.DataType;
-import java.time.Duration;
+import dev.cairn.server.auth.User;
 import dev.cairn.server.engine.Engine;
+import dev.cairn.server.engine.Table;
+import dev.cairn.server.live.Request;
 import dev.cairn.server.sql.Expr;
+import dev.cairn.server.sql.Statement;
+import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
-import dev.cairn.server.live.Request;
-import dev.cairn.server.sql.Statement;
-import dev.cairn.server.engine.Table;
-import dev.cairn.server.auth.User;
-import java.time.ZoneId;
+import org.apache.spark.sql.types.DataType;
+
 /** What answers the queries that come over the protocol. */
 public interface Database {
   String EXPLAIN_COLUMN = "QUERY PLAN";

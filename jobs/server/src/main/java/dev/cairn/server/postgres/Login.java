@@ -1,24 +1,24 @@
 package dev.cairn.server.postgres;
 
-import java.io.BufferedInputStream;
+import dev.cairn.error.UserError;
+import dev.cairn.server.Monitor;
+import dev.cairn.server.auth.Scram;
+import dev.cairn.server.auth.User;
+import dev.cairn.server.auth.Users;
 import dev.cairn.server.engine.Failure;
+import dev.cairn.server.sql.SqlState;
+import dev.cairn.server.sql.VirtualTable;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.cairn.server.Monitor;
 import java.util.Optional;
-import javax.net.ssl.SSLContext;
-import dev.cairn.server.auth.Scram;
-import java.net.Socket;
-import dev.cairn.server.sql.SqlState;
-import java.nio.charset.StandardCharsets;
-import dev.cairn.server.auth.User;
-import dev.cairn.error.UserError;
-import dev.cairn.server.auth.Users;
-import dev.cairn.server.sql.VirtualTable;
 import java.util.function.LongConsumer;
+import javax.net.ssl.SSLContext;
 
 /** The start of a connection: TLS, the client's parameters, and its proof of a password. */
 record Login(Optional<SSLContext> tls, Users users, Monitor monitor) {
@@ -35,7 +35,8 @@ record Login(Optional<SSLContext> tls, Users users, Monitor monitor) {
 
   /** Returns nothing if the client is turned away, or only came to cancel a query. */
   Optional<Client> run(Socket plain, LongConsumer cancel) throws IOException {
-    // Without a buffer, nothing that was sent in the clear can pass for part of the encrypted stream.
+    // Without a buffer, nothing that was sent in the clear can pass for part of the encrypted
+    // stream.
     Socket socket = plain;
     Wire wire = new Wire(socket.getInputStream(), socket.getOutputStream());
     Map<String, String> parameters = new LinkedHashMap<>();
@@ -46,7 +47,8 @@ record Login(Optional<SSLContext> tls, Users users, Monitor monitor) {
         boolean encrypts = code == ASKS_FOR_TLS && tls.isPresent() && socket == plain;
         wire.character(encrypts ? 'S' : 'N').flush();
         if (encrypts) {
-          socket = tls.orElseThrow().getSocketFactory().createSocket(plain, null, /* autoClose= */ true);
+          socket =
+              tls.orElseThrow().getSocketFactory().createSocket(plain, null, /* autoClose= */ true);
           wire = new Wire(socket.getInputStream(), socket.getOutputStream());
         }
         first = wire.readFirst(MOST_BYTES);
@@ -59,29 +61,39 @@ record Login(Optional<SSLContext> tls, Users users, Monitor monitor) {
       wire = new Wire(new BufferedInputStream(socket.getInputStream()), socket.getOutputStream());
       readParameters(first, code, wire, parameters);
       if (tls.isPresent() && socket == plain) {
-        throw SqlState.NOT_AUTHORIZED.error("This server takes only connections with TLS. Set sslmode=require.");
+        throw SqlState.NOT_AUTHORIZED.error(
+            "This server takes only connections with TLS. Set sslmode=require.");
       }
       User user = authenticate(wire, parameters.getOrDefault("user", ""), plain.getInetAddress());
-      if (!parameters.getOrDefault("database", VirtualTable.DATABASE).equals(VirtualTable.DATABASE)) {
-        throw SqlState.UNKNOWN_DATABASE.error("The only database is '%s'.".formatted(VirtualTable.DATABASE));
+      if (!parameters
+          .getOrDefault("database", VirtualTable.DATABASE)
+          .equals(VirtualTable.DATABASE)) {
+        throw SqlState.UNKNOWN_DATABASE.error(
+            "The only database is '%s'.".formatted(VirtualTable.DATABASE));
       }
       return Optional.of(new Client(wire, user, parameters));
     } catch (UserError e) {
       Failure failure = Failure.of(e, Optional.empty());
-      monitor.turnedAway("postgres", users.find(parameters.getOrDefault("user", "")), plain.getInetAddress(), failure);
+      monitor.turnedAway(
+          "postgres",
+          users.find(parameters.getOrDefault("user", "")),
+          plain.getInetAddress(),
+          failure);
       wire.error(failure, /* fatal= */ true);
       return Optional.empty();
     }
   }
 
-  private static void readParameters(Message startup, int version, Wire wire, Map<String, String> parameters) {
+  private static void readParameters(
+      Message startup, int version, Wire wire, Map<String, String> parameters) {
     if (version >>> 16 != VERSION >>> 16) {
       throw SqlState.NOT_SUPPORTED.error("The server speaks version 3 of PostgreSQL's protocol.");
     }
     for (String name = startup.string(); !name.isEmpty(); name = startup.string()) {
       parameters.put(name, startup.string());
     }
-    List<String> extensions = parameters.keySet().stream().filter(name -> name.startsWith("_pq_.")).toList();
+    List<String> extensions =
+        parameters.keySet().stream().filter(name -> name.startsWith("_pq_.")).toList();
     if (version != VERSION || !extensions.isEmpty()) {
       wire.start('v').int32(VERSION).int32(extensions.size());
       extensions.forEach(wire::string);

@@ -1,14 +1,15 @@
 package dev.cairn.server.postgres;
 
+import dev.cairn.error.UserError;
+import dev.cairn.server.sql.SqlState;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
-import dev.cairn.server.sql.SqlState;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
-import dev.cairn.error.UserError;
+import java.util.stream.Stream;
+
 /** A message from a client. Reading past its end is a violation of the protocol. */
 record Message(char type, ByteBuffer body) {
   int int32() {

@@ -1,13 +1,13 @@
 package dev.cairn.server.postgres;
 
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 
 /** PostgreSQL's types, with the numbers that every client knows them by. */
@@ -73,9 +73,13 @@ public enum PgType {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  /** Returns the type that values of Spark's go by, or their elements if they are an array. What is nested is JSON. */
+  /**
+   * Returns the type that values of Spark's go by, or their elements if they are an array. What is
+   * nested is JSON.
+   */
   public static PgType of(DataType type) {
-    return switch (StringUtils.substringBefore((isArray(type) ? ((ArrayType) type).elementType() : type).typeName(), "(")) {
+    return switch (StringUtils.substringBefore(
+        (isArray(type) ? ((ArrayType) type).elementType() : type).typeName(), "(")) {
       case "boolean" -> BOOL;
       case "binary" -> BYTEA;
       case "byte", "short" -> INT2;
@@ -93,7 +97,8 @@ public enum PgType {
   }
 
   public static boolean isArray(DataType type) {
-    return type instanceof ArrayType array && !Set.of("array", "map", "struct").contains(array.elementType().typeName());
+    return type instanceof ArrayType array
+        && !Set.of("array", "map", "struct").contains(array.elementType().typeName());
   }
 
   public static int oidOf(DataType type) {
@@ -102,7 +107,9 @@ public enum PgType {
 
   /** Returns a numeric's digits as PostgreSQL packs them, or -1. */
   public static int modifierOf(DataType type) {
-    return type instanceof DecimalType decimal ? ((decimal.precision() << 16) | decimal.scale()) + 4 : -1;
+    return type instanceof DecimalType decimal
+        ? ((decimal.precision() << 16) | decimal.scale()) + 4
+        : -1;
   }
 
   /** Returns the type with a number, or that of the elements of the array with it. */
@@ -110,9 +117,15 @@ public enum PgType {
     return Stream.of(values()).filter(type -> type.oid == oid || type.arrayOid == oid).findFirst();
   }
 
-  /** Returns Spark's type for a parameter that a client has declared. Nothing stands for one that it leaves open. */
+  /**
+   * Returns Spark's type for a parameter that a client has declared. Nothing stands for one that it
+   * leaves open.
+   */
   static Optional<DataType> declared(int oid) {
-    return withOid(oid).map(type -> type.arrayOid == oid ? DataTypes.createArrayType(type.inSpark()) : type.inSpark());
+    return withOid(oid)
+        .map(
+            type ->
+                type.arrayOid == oid ? DataTypes.createArrayType(type.inSpark()) : type.inSpark());
   }
 
   private DataType inSpark() {

@@ -1,12 +1,13 @@
 package dev.cairn.server.postgres;
 
+import dev.cairn.server.engine.Table;
 import dev.cairn.server.sql.Expr;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.cairn.server.sql.SqlState;
 import dev.cairn.server.sql.Statement;
-import dev.cairn.server.engine.Table;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** A statement with its values, and how far its rows have been fetched. A cursor is one too. */
 final class Portal {
   private final Optional<Statement> statement;
@@ -29,7 +30,12 @@ final class Portal {
    * @param told the columns that the client expects, if it has been told any
    * @param held whether it outlives its transaction
    */
-  Portal(Optional<Statement> statement, List<Expr> parameters, List<Integer> formats, Optional<List<Table.Column>> told, boolean held) {
+  Portal(
+      Optional<Statement> statement,
+      List<Expr> parameters,
+      List<Integer> formats,
+      Optional<List<Table.Column>> told,
+      boolean held) {
     this.statement = statement;
     this.parameters = parameters;
     this.formats = formats;
@@ -38,7 +44,8 @@ final class Portal {
   }
 
   static Portal of(Statement statement) {
-    return new Portal(Optional.of(statement), List.of(), List.of(), Optional.empty(), /* held= */ false);
+    return new Portal(
+        Optional.of(statement), List.of(), List.of(), Optional.empty(), /* held= */ false);
   }
 
   Optional<Statement> statement() {
@@ -54,8 +61,10 @@ final class Portal {
     if (outcome == null) {
       Outcome found = session.run(statement.orElseThrow(), parameters);
       Optional<List<Integer>> types = found.table().map(table -> oids(table.columns()));
-      if (types.isPresent() && told.map(Portal::oids).filter(expected -> !expected.equals(types.get())).isPresent()) {
-        throw SqlState.NOT_SUPPORTED.error("The columns have other types than when the statement was prepared. Prepare it again, or cast them.");
+      if (types.isPresent()
+          && told.map(Portal::oids).filter(expected -> !expected.equals(types.get())).isPresent()) {
+        throw SqlState.NOT_SUPPORTED.error(
+            "The columns have other types than when the statement was prepared. Prepare it again, or cast them.");
       }
       if (formats.size() > 1 && types.filter(all -> all.size() != formats.size()).isPresent()) {
         throw SqlState.PROTOCOL_VIOLATION.error("The formats do not match the columns.");
@@ -90,6 +99,9 @@ final class Portal {
 
   /** Returns how many values it keeps in memory. */
   long values() {
-    return Optional.ofNullable(outcome).flatMap(Outcome::table).map(table -> (long) table.rows().size() * table.columns().size()).orElse(0L);
+    return Optional.ofNullable(outcome)
+        .flatMap(Outcome::table)
+        .map(table -> (long) table.rows().size() * table.columns().size())
+        .orElse(0L);
   }
 }

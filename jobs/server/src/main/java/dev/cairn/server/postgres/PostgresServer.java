@@ -1,26 +1,27 @@
 package dev.cairn.server.postgres;
 
-import java.util.ArrayDeque;
-import java.util.concurrent.CompletableFuture;
-import java.util.Deque;
-import java.time.Duration;
 import dev.cairn.error.ErrorCode;
-import java.util.HashSet;
+import dev.cairn.error.UserError;
+import dev.cairn.platform.Threads;
+import dev.cairn.server.Monitor;
+import dev.cairn.server.ServeSettings;
+import dev.cairn.server.auth.Users;
+import dev.cairn.server.sql.SqlState;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import dev.cairn.server.Monitor;
-import java.util.Optional;
-import javax.net.ssl.SSLContext;
-import dev.cairn.server.ServeSettings;
 import java.net.ServerSocket;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
-import dev.cairn.server.sql.SqlState;
-import dev.cairn.platform.Threads;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import dev.cairn.error.UserError;
-import dev.cairn.server.auth.Users;
-import org.apache.commons.io.IOUtils;
 import java.util.concurrent.locks.LockSupport;
+import javax.net.ssl.SSLContext;
+import org.apache.commons.io.IOUtils;
+
 /** Listens for clients, and gives each a thread. */
 public final class PostgresServer implements AutoCloseable {
   /** A client that has not logged in by then is cut off. */
@@ -38,7 +39,13 @@ public final class PostgresServer implements AutoCloseable {
   private final Set<Connection> loggedIn = new HashSet<>();
   private boolean stopping;
 
-  public PostgresServer(InetSocketAddress address, Optional<SSLContext> tls, Users users, Database database, Monitor monitor, ServeSettings settings) {
+  public PostgresServer(
+      InetSocketAddress address,
+      Optional<SSLContext> tls,
+      Users users,
+      Database database,
+      Monitor monitor,
+      ServeSettings settings) {
     this.tls = tls;
     this.users = users;
     this.database = database;
@@ -47,9 +54,14 @@ public final class PostgresServer implements AutoCloseable {
     try {
       listener = new ServerSocket(address.getPort(), BACKLOG, address.getAddress());
     } catch (IOException e) {
-      throw new UserError(ErrorCode.INVALID_ARGUMENT, "Cannot listen on port %d of %s: %s. Choose another --pg-port.".formatted(address.getPort(), address.getHostString(), e.getMessage()), e);
+      throw new UserError(
+          ErrorCode.INVALID_ARGUMENT,
+          "Cannot listen on port %d of %s: %s. Choose another --pg-port."
+              .formatted(address.getPort(), address.getHostString(), e.getMessage()),
+          e);
     }
-    monitor.gauge("cairn_postgres_connections", "Connections that are logged in.", this::connections);
+    monitor.gauge(
+        "cairn_postgres_connections", "Connections that are logged in.", this::connections);
     Threads.start("cairn-postgres", this::accept);
   }
 
@@ -67,7 +79,8 @@ public final class PostgresServer implements AutoCloseable {
         Connection connection = new Connection(listener.accept(), this, database);
         arrive(connection);
         Threads.start("cairn-connection", () -> connection.run(new Login(tls, users, monitor)));
-        CompletableFuture.delayedExecutor(LOGIN_TIME.toSeconds(), TimeUnit.SECONDS).execute(() -> cutOffIfLoggingIn(connection));
+        CompletableFuture.delayedExecutor(LOGIN_TIME.toSeconds(), TimeUnit.SECONDS)
+            .execute(() -> cutOffIfLoggingIn(connection));
       } catch (IOException e) {
         // The listener is closed, or the process has no file left for a while.
         LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
@@ -94,7 +107,8 @@ public final class PostgresServer implements AutoCloseable {
       throw SqlState.SHUTTING_DOWN.error("The server is stopping.");
     }
     if (loggedIn.size() >= settings.maxConnections()) {
-      throw SqlState.TOO_MANY_CONNECTIONS.error("The server has its %d connections already.".formatted(settings.maxConnections()));
+      throw SqlState.TOO_MANY_CONNECTIONS.error(
+          "The server has its %d connections already.".formatted(settings.maxConnections()));
     }
     loggingIn.remove(connection);
     loggedIn.add(connection);

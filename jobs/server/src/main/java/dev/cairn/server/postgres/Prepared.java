@@ -1,10 +1,11 @@
 package dev.cairn.server.postgres;
 
 import dev.cairn.server.engine.Engine;
+import dev.cairn.server.engine.Table;
+import dev.cairn.server.sql.Statement;
 import java.util.List;
 import java.util.Optional;
-import dev.cairn.server.sql.Statement;
-import dev.cairn.server.engine.Table;
+
 /** A statement that a client has given a name. It is absent if the text was empty. */
 final class Prepared {
   private final Optional<Statement> statement;
@@ -32,16 +33,30 @@ final class Prepared {
 
   Engine.Description describe(SqlSession session) {
     if (description.isEmpty()) {
-      description = Optional.of(statement.map(own -> session.describe(own, declared.stream().map(PgType::declared).toList())).orElse(new Engine.Description(List.of(), List.of())));
+      description =
+          Optional.of(
+              statement
+                  .map(
+                      own ->
+                          session.describe(own, declared.stream().map(PgType::declared).toList()))
+                  .orElse(new Engine.Description(List.of(), List.of())));
     }
     return description.get();
   }
 
-  /** Returns a parameter's type: the declared one, or else the one that the client has been told, or 0. */
+  /**
+   * Returns a parameter's type: the declared one, or else the one that the client has been told, or
+   * 0.
+   */
   int oid(int parameter) {
     if (parameter < declared.size() && PgType.withOid(declared.get(parameter)).isPresent()) {
       return declared.get(parameter);
     }
-    return description.map(Engine.Description::parameters).map(types -> parameter < types.size() ? PgType.oidOf(types.get(parameter)) : PgType.TEXT.oid()).orElse(0);
+    return description
+        .map(Engine.Description::parameters)
+        .map(
+            types ->
+                parameter < types.size() ? PgType.oidOf(types.get(parameter)) : PgType.TEXT.oid())
+        .orElse(0);
   }
 }

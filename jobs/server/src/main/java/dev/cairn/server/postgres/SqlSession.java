@@ -1,26 +1,27 @@
 package dev.cairn.server.postgres;
 
-import org.apache.spark.sql.types.DataType;
+import static java.util.stream.Collectors.joining;
+
+import dev.cairn.server.auth.User;
 import dev.cairn.server.engine.Engine;
+import dev.cairn.server.engine.Table;
+import dev.cairn.server.live.Request;
+import dev.cairn.server.postgres.Portal.Outcome;
 import dev.cairn.server.sql.Expr;
-import java.util.function.Function;
+import dev.cairn.server.sql.SqlState;
+import dev.cairn.server.sql.Statement;
+import dev.cairn.server.sql.Token;
+import dev.cairn.server.sql.Tokens;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.cairn.server.live.Request;
 import java.util.Set;
-import dev.cairn.server.sql.SqlState;
-import dev.cairn.server.sql.Statement;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import dev.cairn.server.engine.Table;
-import dev.cairn.server.sql.Token;
-import dev.cairn.server.sql.Tokens;
-import dev.cairn.server.auth.User;
-import java.time.ZoneId;
-import static java.util.stream.Collectors.joining;
-import dev.cairn.server.postgres.Portal.Outcome;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the statements of one connection. A transaction changes nothing here, since each statement
@@ -28,7 +29,23 @@ import dev.cairn.server.postgres.Portal.Outcome;
  */
 final class SqlSession {
   private static final Set<String> QUERIES = Set.of("select", "with", "values", "(");
-  private static final Set<String> WRITES = Set.of("insert", "update", "delete", "merge", "create", "drop", "alter", "truncate", "grant", "revoke", "comment", "copy", "vacuum", "call", "do");
+  private static final Set<String> WRITES =
+      Set.of(
+          "insert",
+          "update",
+          "delete",
+          "merge",
+          "create",
+          "drop",
+          "alter",
+          "truncate",
+          "grant",
+          "revoke",
+          "comment",
+          "copy",
+          "vacuum",
+          "call",
+          "do");
 
   private final User user;
   private final Database database;
@@ -78,7 +95,8 @@ final class SqlSession {
   }
 
   static boolean hasRows(Statement statement) {
-    return isQuery(statement) || Stream.of("show", "explain", "fetch").anyMatch(statement.token(0)::is);
+    return isQuery(statement)
+        || Stream.of("show", "explain", "fetch").anyMatch(statement.token(0)::is);
   }
 
   private static boolean isQuery(Statement statement) {
@@ -91,10 +109,17 @@ final class SqlSession {
       return asRequest(request -> database.describe(statement, given, request));
     }
     if (tokens.accept("explain")) {
-      return new Engine.Description(describe(tokens.rest(), given).parameters(), Table.ofLines(Database.EXPLAIN_COLUMN, List.of()).columns());
+      return new Engine.Description(
+          describe(tokens.rest(), given).parameters(),
+          Table.ofLines(Database.EXPLAIN_COLUMN, List.of()).columns());
     }
     Token last = statement.token(statement.tokens().size() - 1);
-    Optional<Table> table = tokens.accept("show") ? show(tokens).table() : tokens.accept("fetch") ? named.portal(last.text()).outcome(this).table() : Optional.empty();
+    Optional<Table> table =
+        tokens.accept("show")
+            ? show(tokens).table()
+            : tokens.accept("fetch")
+                ? named.portal(last.text()).outcome(this).table()
+                : Optional.empty();
     return new Engine.Description(List.of(), table.map(Table::columns).orElse(List.of()));
   }
 
@@ -105,10 +130,16 @@ final class SqlSession {
       throw SqlState.FAILED_TRANSACTION.error("The transaction has failed. End it with ROLLBACK.");
     }
     if (isQuery(statement)) {
-      return new Outcome("SELECT", Optional.of(asRequest(request -> database.query(statement, parameters, request))));
+      return new Outcome(
+          "SELECT",
+          Optional.of(asRequest(request -> database.query(statement, parameters, request))));
     }
     return switch (command) {
-      case "explain" -> new Outcome("EXPLAIN", Optional.of(asRequest(request -> database.explain(tokens.rest(), parameters, request))));
+      case "explain" ->
+          new Outcome(
+              "EXPLAIN",
+              Optional.of(
+                  asRequest(request -> database.explain(tokens.rest(), parameters, request))));
       case "begin", "start" -> {
         requireReadCommitted(statement);
         status = 'T';
@@ -125,7 +156,12 @@ final class SqlSession {
       case "declare" -> declare(tokens, parameters);
       case "fetch", "move" -> fetch(command, tokens);
       case "close", "deallocate", "discard" -> close(command, tokens);
-      default -> throw WRITES.contains(command) ? SqlState.READ_ONLY.error("The server only answers queries, and takes no %s.".formatted(command.toUpperCase(Locale.ROOT))) : new Tokens(statement).unexpected("SELECT");
+      default ->
+          throw WRITES.contains(command)
+              ? SqlState.READ_ONLY.error(
+                  "The server only answers queries, and takes no %s."
+                      .formatted(command.toUpperCase(Locale.ROOT)))
+              : new Tokens(statement).unexpected("SELECT");
     };
   }
 
@@ -140,8 +176,10 @@ final class SqlSession {
   }
 
   private static void requireReadCommitted(Statement statement) {
-    if (statement.tokens().stream().anyMatch(token -> token.is("serializable") || token.is("repeatable"))) {
-      throw SqlState.NOT_SUPPORTED.error("Each statement sees the latest commits, so the isolation level is READ COMMITTED.");
+    if (statement.tokens().stream()
+        .anyMatch(token -> token.is("serializable") || token.is("repeatable"))) {
+      throw SqlState.NOT_SUPPORTED.error(
+          "Each statement sees the latest commits, so the isolation level is READ COMMITTED.");
     }
   }
 
@@ -173,7 +211,11 @@ final class SqlSession {
     if (tokens.accept("default")) {
       settings.reset(name);
     } else {
-      settings.set(name, tokens.rest().tokens().stream().map(token -> token.is(",") ? ", " : token.text()).collect(joining()));
+      settings.set(
+          name,
+          tokens.rest().tokens().stream()
+              .map(token -> token.is(",") ? ", " : token.text())
+              .collect(joining()));
     }
     return Outcome.done("SET");
   }
@@ -205,27 +247,41 @@ final class SqlSession {
     if (!isQuery(tokens.rest())) {
       throw tokens.unexpected("SELECT");
     }
-    Portal cursor = new Portal(Optional.of(tokens.rest()), parameters, List.of(), Optional.empty(), held);
+    Portal cursor =
+        new Portal(Optional.of(tokens.rest()), parameters, List.of(), Optional.empty(), held);
     cursor.outcome(this);
     named.open(name, cursor);
     return Outcome.done("DECLARE CURSOR");
   }
 
   private Outcome fetch(String command, Tokens tokens) {
-    if (Stream.of("backward", "prior", "absolute", "relative", "first", "last", "-").anyMatch(tokens.peek()::is)) {
+    if (Stream.of("backward", "prior", "absolute", "relative", "first", "last", "-")
+        .anyMatch(tokens.peek()::is)) {
       throw SqlState.NOT_SUPPORTED.error("A cursor only goes forward.");
     }
     if (!tokens.accept("next")) {
       tokens.accept("forward");
     }
-    int count = tokens.accept("all") ? Integer.MAX_VALUE : tokens.peek().kind() == Token.Kind.NUMBER ? (int) Double.parseDouble(tokens.next().text()) : 1;
+    int count =
+        tokens.accept("all")
+            ? Integer.MAX_VALUE
+            : tokens.peek().kind() == Token.Kind.NUMBER
+                ? (int) Double.parseDouble(tokens.next().text())
+                : 1;
     if (!tokens.accept("from")) {
       tokens.accept("in");
     }
     Portal cursor = named.portal(tokens.name());
-    Table table = cursor.statement().filter(SqlSession::isQuery).flatMap(unused -> cursor.outcome(this).table()).orElseThrow(() -> SqlState.UNKNOWN_CURSOR.error("That is no cursor over a query."));
+    Table table =
+        cursor
+            .statement()
+            .filter(SqlSession::isQuery)
+            .flatMap(unused -> cursor.outcome(this).table())
+            .orElseThrow(() -> SqlState.UNKNOWN_CURSOR.error("That is no cursor over a query."));
     List<List<@Nullable Object>> rows = cursor.fetch(table, count);
-    return command.equals("move") ? Outcome.done("MOVE " + rows.size()) : new Outcome("FETCH", Optional.of(Table.of(table.columns(), rows)));
+    return command.equals("move")
+        ? Outcome.done("MOVE " + rows.size())
+        : new Outcome("FETCH", Optional.of(Table.of(table.columns(), rows)));
   }
 
   private Outcome close(String command, Tokens tokens) {

@@ -1,15 +1,18 @@
 package dev.cairn.server.postgres;
 
-import java.nio.ByteBuffer;
-import java.io.DataInputStream;
 import dev.cairn.server.engine.Failure;
-import java.io.IOException;
 import dev.cairn.server.sql.SqlState;
-import java.nio.charset.StandardCharsets;
+import java.io.DataInputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 
-/** The messages of one connection. What is sent waits in a buffer until that is full or flushed. Failures to read or write are {@link Lost}. */
+/**
+ * The messages of one connection. What is sent waits in a buffer until that is full or flushed.
+ * Failures to read or write are {@link Lost}.
+ */
 final class Wire {
   private static final int BUFFER_BYTES = 1 << 16;
 
@@ -34,7 +37,10 @@ final class Wire {
     this.out = out;
   }
 
-  /** Reads a message. It throws a {@link UserError} for one that is too long, after which nothing more can be read. */
+  /**
+   * Reads a message. It throws a {@link UserError} for one that is too long, after which nothing
+   * more can be read.
+   */
   Message read(int mostBytes) {
     try {
       return read((char) in.readUnsignedByte(), mostBytes);
@@ -55,7 +61,8 @@ final class Wire {
   private Message read(char type, int mostBytes) throws IOException {
     int length = in.readInt();
     if (length < Integer.BYTES || length - Integer.BYTES > mostBytes) {
-      throw (length < Integer.BYTES ? SqlState.PROTOCOL_VIOLATION : SqlState.TOO_LARGE).error("A message has to be of up to %d bytes.".formatted(mostBytes));
+      throw (length < Integer.BYTES ? SqlState.PROTOCOL_VIOLATION : SqlState.TOO_LARGE)
+          .error("A message has to be of up to %d bytes.".formatted(mostBytes));
     }
     byte[] body = new byte[length - Integer.BYTES];
     in.readFully(body);
@@ -102,8 +109,17 @@ final class Wire {
   /** A fatal one ends the connection. */
   void error(Failure failure, boolean fatal) {
     String severity = fatal ? "FATAL" : "ERROR";
-    start('E').character('S').string(severity).character('V').string(severity).character('C').string(failure.sqlState())
-        .character('M').string(failure.message()).character('\0').end();
+    start('E')
+        .character('S')
+        .string(severity)
+        .character('V')
+        .string(severity)
+        .character('C')
+        .string(failure.sqlState())
+        .character('M')
+        .string(failure.message())
+        .character('\0')
+        .end();
     flush();
   }
 
@@ -114,7 +130,8 @@ final class Wire {
     } catch (IOException e) {
       throw new Lost(e);
     }
-    pending = pending.capacity() > BUFFER_BYTES ? ByteBuffer.allocate(BUFFER_BYTES) : pending.clear();
+    pending =
+        pending.capacity() > BUFFER_BYTES ? ByteBuffer.allocate(BUFFER_BYTES) : pending.clear();
   }
 
   private ByteBuffer room(int bytes) {

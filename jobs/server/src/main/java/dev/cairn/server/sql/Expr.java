@@ -1,14 +1,15 @@
 package dev.cairn.server.sql;
 
+import dev.cairn.time.Grain;
 import java.util.ArrayList;
 import java.util.Collection;
-import dev.cairn.time.Grain;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * An expression of a client's. The parser gives it {@link Name}s, which planning turns into the
  * other kinds of column.
@@ -48,7 +49,14 @@ public sealed interface Expr {
 
   /** Returns whether it reads no column. */
   default boolean isConstant() {
-    return !has(part -> part instanceof Dimension || part instanceof Metric || part instanceof Slot || part instanceof Name || part instanceof Aggregate || part instanceof Window);
+    return !has(
+        part ->
+            part instanceof Dimension
+                || part instanceof Metric
+                || part instanceof Slot
+                || part instanceof Name
+                || part instanceof Aggregate
+                || part instanceof Window);
   }
 
   /** Returns the conditions that it joins by AND, where a BETWEEN counts as two. */
@@ -68,10 +76,16 @@ public sealed interface Expr {
     return changed;
   }
 
-  /** A column as it is written, with any table and schema before it. The last part of a star is null. */
+  /**
+   * A column as it is written, with any table and schema before it. The last part of a star is
+   * null.
+   */
   record Name(List<String> qualifier, @Nullable String column) implements Expr {}
 
-  /** Text, a boolean, an Integer, a Long, a BigDecimal, a Double, a LocalDate, a LocalDateTime, an Instant or NULL. */
+  /**
+   * Text, a boolean, an Integer, a Long, a BigDecimal, a Double, a LocalDate, a LocalDateTime, an
+   * Instant or NULL.
+   */
   record Literal(@Nullable Object value) implements Expr {}
 
   /** {@code sql} is Spark's, and is made of numbers and units alone. */
@@ -119,15 +133,24 @@ public sealed interface Expr {
   }
 
   /** {@code frame} is made of keywords and numbers alone, and may be empty. */
-  record Window(String name, List<Expr> arguments, List<Expr> partition, List<Order> order, String frame) implements Expr {
+  record Window(
+      String name, List<Expr> arguments, List<Expr> partition, List<Order> order, String frame)
+      implements Expr {
     @Override
     public List<Expr> children() {
-      return Stream.of(arguments, partition, order.stream().map(Order::key).toList()).flatMap(List::stream).toList();
+      return Stream.of(arguments, partition, order.stream().map(Order::key).toList())
+          .flatMap(List::stream)
+          .toList();
     }
 
     @Override
     public Expr map(UnaryOperator<Expr> change) {
-      return new Window(name, mapAll(arguments, change), mapAll(partition, change), order.stream().map(key -> key.map(change)).toList(), frame);
+      return new Window(
+          name,
+          mapAll(arguments, change),
+          mapAll(partition, change),
+          order.stream().map(key -> key.map(change)).toList(),
+          frame);
     }
   }
 

@@ -1,22 +1,28 @@
 package dev.cairn.server.sql;
 
+import static dev.cairn.server.sql.Expr.call;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
-import static dev.cairn.server.sql.Expr.call;
+import java.util.stream.Stream;
 
 /** Reads expressions, with PostgreSQL's order of operators. */
 final class ExprParser {
-  private static final Set<String> RESERVED = Set.of(("all and any as asc at between by case cast collate cross desc distinct else end escape except false fetch filter for from full group having ilike in inner intersect into is isnull"
-      + " join left like limit natural not notnull null nulls offset on or order over right select similar then true union using when where window with").split(" ", -1));
-  private static final Set<String> TYPED_LITERALS = Set.of("date", "timestamp", "timestamptz", "interval");
+  private static final Set<String> RESERVED =
+      Set.of(
+          ("all and any as asc at between by case cast collate cross desc distinct else end escape except false fetch filter for from full group having ilike in inner intersect into is isnull"
+                  + " join left like limit natural not notnull null nulls offset on or order over right select similar then true union using when where window with")
+              .split(" ", -1));
+  private static final Set<String> TYPED_LITERALS =
+      Set.of("date", "timestamp", "timestamptz", "interval");
   private static final Set<String> COMPARISONS = Set.of("=", "<>", "!=", "<", "<=", ">", ">=");
 
   /** The operators that chain from left to right, loosest first. */
-  private static final List<Set<String>> ARITHMETIC = List.of(Set.of("||"), Set.of("+", "-"), Set.of("*", "/", "%"), Set.of("^"));
+  private static final List<Set<String>> ARITHMETIC =
+      List.of(Set.of("||"), Set.of("+", "-"), Set.of("*", "/", "%"), Set.of("^"));
 
   private final Tokens tokens;
   private final Optional<List<Expr>> parameters;
@@ -29,7 +35,8 @@ final class ExprParser {
   }
 
   static boolean isFreeName(Token token) {
-    return token.kind() == Token.Kind.QUOTED_NAME || (token.kind() == Token.Kind.WORD && !RESERVED.contains(token.text()));
+    return token.kind() == Token.Kind.QUOTED_NAME
+        || (token.kind() == Token.Kind.WORD && !RESERVED.contains(token.text()));
   }
 
   /** Reads an expression or a star. */
@@ -46,11 +53,15 @@ final class ExprParser {
     if (!tokens.accept("order", "by")) {
       return List.of();
     }
-    return tokens.list(() -> {
-      Expr key = expression();
-      boolean descending = !tokens.accept("asc") && tokens.accept("desc");
-      return new Order(key, descending, tokens.accept("nulls", "first") || (!tokens.accept("nulls", "last") && descending));
-    });
+    return tokens.list(
+        () -> {
+          Expr key = expression();
+          boolean descending = !tokens.accept("asc") && tokens.accept("desc");
+          return new Order(
+              key,
+              descending,
+              tokens.accept("nulls", "first") || (!tokens.accept("nulls", "last") && descending));
+        });
   }
 
   private Expr joined(String operator, Supplier<Expr> operand) {
@@ -96,7 +107,9 @@ final class ExprParser {
     if (operator.equals("=") && tokens.accept("any", "(")) {
       return in(left, array());
     }
-    return operator.equals("<>") && tokens.accept("all", "(") ? call("not", in(left, array())) : call(operator, left, membership());
+    return operator.equals("<>") && tokens.accept("all", "(")
+        ? call("not", in(left, array()))
+        : call(operator, left, membership());
   }
 
   /** Reads the array of an ANY or an ALL, which drivers send for a list. */
@@ -118,12 +131,16 @@ final class ExprParser {
   }
 
   private static Expr in(Expr value, List<Expr> among) {
-    return among.isEmpty() ? new Expr.Literal(false) : new Expr.Call("in", Stream.concat(Stream.of(value), among.stream()).toList());
+    return among.isEmpty()
+        ? new Expr.Literal(false)
+        : new Expr.Call("in", Stream.concat(Stream.of(value), among.stream()).toList());
   }
 
   private Expr membership() {
     Expr value = operand();
-    boolean negated = Stream.of("between", "in", "like", "ilike").anyMatch(tokens.peek(1)::is) && tokens.accept("not");
+    boolean negated =
+        Stream.of("between", "in", "like", "ilike").anyMatch(tokens.peek(1)::is)
+            && tokens.accept("not");
     Expr test;
     if (tokens.accept("between")) {
       Expr low = operand();
@@ -135,7 +152,12 @@ final class ExprParser {
     } else if (tokens.peek().is("like") || tokens.peek().is("ilike")) {
       String operator = tokens.next().text();
       Expr pattern = operand();
-      test = call(operator, value, pattern, tokens.accept("escape") ? operand() : new Expr.Literal("\\"));
+      test =
+          call(
+              operator,
+              value,
+              pattern,
+              tokens.accept("escape") ? operand() : new Expr.Literal("\\"));
     } else {
       return value;
     }
@@ -174,7 +196,8 @@ final class ExprParser {
       value = Literals.cast(value, SqlType.read(tokens));
     }
     if (tokens.peek().is("at") && tokens.peek(1).is("time")) {
-      throw SqlState.NOT_SUPPORTED.error("AT TIME ZONE is not supported. Days begin and end in cairn.time-zone.");
+      throw SqlState.NOT_SUPPORTED.error(
+          "AT TIME ZONE is not supported. Days begin and end in cairn.time-zone.");
     }
     return value;
   }
@@ -206,7 +229,8 @@ final class ExprParser {
 
   private Expr word(Token first) {
     if (first.is("select") || first.is("exists")) {
-      throw SqlState.NOT_SUPPORTED.error("In a query of metrics, a subquery can only stand after FROM.");
+      throw SqlState.NOT_SUPPORTED.error(
+          "In a query of metrics, a subquery can only stand after FROM.");
     }
     if (first.is("null") || first.is("true") || first.is("false")) {
       return new Expr.Literal(tokens.next().is("null") ? null : first.is("true"));
@@ -215,10 +239,14 @@ final class ExprParser {
       return cases();
     }
     boolean zoned = tokens.peek(1).is("with") || tokens.peek(1).is("without");
-    if (first.kind() == Token.Kind.WORD && TYPED_LITERALS.contains(first.text()) && (zoned || tokens.peek(1).kind() == Token.Kind.STRING)) {
+    if (first.kind() == Token.Kind.WORD
+        && TYPED_LITERALS.contains(first.text())
+        && (zoned || tokens.peek(1).kind() == Token.Kind.STRING)) {
       SqlType type = SqlType.read(tokens);
       Expr text = primary();
-      return type.equals(SqlType.INTERVAL) ? Literals.interval(text, tokens) : new Expr.Cast(text, type);
+      return type.equals(SqlType.INTERVAL)
+          ? Literals.interval(text, tokens)
+          : new Expr.Cast(text, type);
     }
     tokens.accept("pg_catalog", ".");
     return calls.read().orElseGet(this::name);
@@ -245,7 +273,8 @@ final class ExprParser {
 
   /** The arguments are each condition and its result, and then the result for the rest. */
   private Expr cases() {
-    Optional<Expr> subject = tokens.peek().is("when") ? Optional.empty() : Optional.of(expression());
+    Optional<Expr> subject =
+        tokens.peek().is("when") ? Optional.empty() : Optional.of(expression());
     List<Expr> parts = new ArrayList<>();
     do {
       tokens.expect("when");

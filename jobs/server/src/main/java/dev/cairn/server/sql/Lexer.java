@@ -1,21 +1,28 @@
 package dev.cairn.server.sql;
 
-import java.util.ArrayList;
-import java.util.function.IntPredicate;
-import java.util.List;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import dev.cairn.error.UserError;
 import dev.cairn.server.sql.Token.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.IntPredicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Splits text into tokens by PostgreSQL's rules, with {@code standard_conforming_strings} on. */
 final class Lexer {
   /** Longest first. */
-  private static final List<String> OPERATORS = List.of("!~~*", "!~~", "~~*", "!~*", "~~", "~*", "!~", "<=", ">=", "<>", "!=", "||", "::", "&&", "@>", "<@", "<<", ">>");
+  private static final List<String> OPERATORS =
+      List.of(
+          "!~~*", "!~~", "~~*", "!~*", "~~", "~*", "!~", "<=", ">=", "<>", "!=", "||", "::", "&&",
+          "@>", "<@", "<<", ">>");
 
-  private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$(?:[\\p{L}_][\\p{L}\\p{N}_]*+)?\\$");
-  private static final Pattern ESCAPE = Pattern.compile("\\\\(?:u(\\p{XDigit}{4})|x([0-7]\\p{XDigit})|([01][0-7]{2})|([^uUx0-7]))", Pattern.DOTALL);
+  private static final Pattern DOLLAR_QUOTE =
+      Pattern.compile("\\$(?:[\\p{L}_][\\p{L}\\p{N}_]*+)?\\$");
+  private static final Pattern ESCAPE =
+      Pattern.compile(
+          "\\\\(?:u(\\p{XDigit}{4})|x([0-7]\\p{XDigit})|([01][0-7]{2})|([^uUx0-7]))",
+          Pattern.DOTALL);
 
   private final String sql;
   private final List<Token> tokens = new ArrayList<>();
@@ -134,14 +141,18 @@ final class Lexer {
   private char escaped() {
     Matcher escape = ESCAPE.matcher(sql).region(at, sql.length());
     if (!escape.lookingAt()) {
-      throw mistake("This escape is not supported. Write the character, or \\u and four digits", at);
+      throw mistake(
+          "This escape is not supported. Write the character, or \\u and four digits", at);
     }
     at = escape.end();
     if (escape.group(4) != null) {
       int known = "bfnrt".indexOf(escape.group(4));
       return known < 0 ? escape.group(4).charAt(0) : "\b\f\n\r\t".charAt(known);
     }
-    return (char) (escape.group(3) != null ? Integer.parseInt(escape.group(3), 8) : Integer.parseInt(escape.group().substring(2), 16));
+    return (char)
+        (escape.group(3) != null
+            ? Integer.parseInt(escape.group(3), 8)
+            : Integer.parseInt(escape.group().substring(2), 16));
   }
 
   private void skipComment() {

@@ -1,17 +1,23 @@
 package dev.cairn.server.sql;
 
-import java.util.ArrayList;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** Reads numbers, intervals and arrays. */
 public final class Literals {
   private static final int MOST_DIGITS = 38;
-  private static final Pattern AMOUNT = Pattern.compile("\\s*([-+]?\\d{1,6})\\s*(year|quarter|mon|week|day|hour|min|sec)(?:th|ute|ond)?s?\\s*");
-  private static final Pattern ELEMENT = Pattern.compile("\\s*(?:\"((?:[^\"\\\\]++|\\\\.)*+)\"|([^\",{}]*[^\",{}\\s]))\\s*(?:,|\\z)", Pattern.DOTALL);
+  private static final Pattern AMOUNT =
+      Pattern.compile(
+          "\\s*([-+]?\\d{1,6})\\s*(year|quarter|mon|week|day|hour|min|sec)(?:th|ute|ond)?s?\\s*");
+  private static final Pattern ELEMENT =
+      Pattern.compile(
+          "\\s*(?:\"((?:[^\"\\\\]++|\\\\.)*+)\"|([^\",{}]*[^\",{}\\s]))\\s*(?:,|\\z)",
+          Pattern.DOTALL);
 
   private Literals() {}
 
@@ -28,17 +34,24 @@ public final class Literals {
     if (text.contains(".") || bits >= Long.SIZE) {
       return new Expr.Literal(number);
     }
-    return bits < Integer.SIZE ? new Expr.Literal(number.intValue()) : new Expr.Literal(number.longValue());
+    return bits < Integer.SIZE
+        ? new Expr.Literal(number.intValue())
+        : new Expr.Literal(number.longValue());
   }
 
   static Expr cast(Expr value, SqlType type) {
-    return type.equals(SqlType.INTERVAL) ? interval(textOf(value, "An interval", "1 day")) : new Expr.Cast(value, type);
+    return type.equals(SqlType.INTERVAL)
+        ? interval(textOf(value, "An interval", "1 day"))
+        : new Expr.Cast(value, type);
   }
 
   /** Reads what follows INTERVAL, where the unit may come after the quotes. */
   static Expr interval(Expr value, Tokens tokens) {
     String text = textOf(value, "An interval", "1 day");
-    return interval(text.strip().matches("[-+]?\\d+") && tokens.peek().kind() == Token.Kind.WORD ? text + " " + tokens.next().text() : text);
+    return interval(
+        text.strip().matches("[-+]?\\d+") && tokens.peek().kind() == Token.Kind.WORD
+            ? text + " " + tokens.next().text()
+            : text);
   }
 
   public static Expr interval(String text) {
@@ -60,10 +73,17 @@ public final class Literals {
       }
     }
     if (end == 0 || end < text.length() || (months != 0 && !time.isZero())) {
-      throw SqlState.BAD_VALUE.error("Cannot read the interval '%s'. Write whole numbers with units, such as '3 months' or '1 day 12 hours'. Months and days need an interval each.".formatted(text));
+      throw SqlState.BAD_VALUE.error(
+          "Cannot read the interval '%s'. Write whole numbers with units, such as '3 months' or '1 day 12 hours'. Months and days need an interval each."
+              .formatted(text));
     }
     boolean wholeDays = time.equals(Duration.ofDays(time.toDays()));
-    return new Expr.Interval(months != 0 ? "INTERVAL " + months + " MONTH" : wholeDays ? "INTERVAL " + time.toDays() + " DAY" : "INTERVAL " + time.toSeconds() + " SECOND");
+    return new Expr.Interval(
+        months != 0
+            ? "INTERVAL " + months + " MONTH"
+            : wholeDays
+                ? "INTERVAL " + time.toDays() + " DAY"
+                : "INTERVAL " + time.toSeconds() + " SECOND");
   }
 
   /**
@@ -80,10 +100,13 @@ public final class Literals {
     if (value instanceof Expr.Literal literal && literal.value() instanceof String text) {
       return text;
     }
-    throw SqlState.NOT_SUPPORTED.error("%s has to be text in quotes, such as '%s'.".formatted(what, example));
+    throw SqlState.NOT_SUPPORTED.error(
+        "%s has to be text in quotes, such as '%s'.".formatted(what, example));
   }
 
-  /** Returns the values of an array: a parameter's, or one that is written as {@code '{a,"b c"}'}. */
+  /**
+   * Returns the values of an array: a parameter's, or one that is written as {@code '{a,"b c"}'}.
+   */
   public static List<Expr> elements(Expr array) {
     if (array instanceof Expr.Parameter) {
       return List.of(Expr.call("array", array));
@@ -100,7 +123,10 @@ public final class Literals {
         throw SqlState.BAD_TEXT.error("Cannot read the array. Write it as '{a,\"b c\"}'.");
       }
       String bare = element.group(2);
-      elements.add(bare == null ? new Expr.Literal(element.group(1).replaceAll("(?s)\\\\(.)", "$1")) : bare.equalsIgnoreCase("null") ? Expr.NULL : new Expr.Literal(bare));
+      elements.add(
+          bare == null
+              ? new Expr.Literal(element.group(1).replaceAll("(?s)\\\\(.)", "$1"))
+              : bare.equalsIgnoreCase("null") ? Expr.NULL : new Expr.Literal(bare));
     }
     return elements;
   }

@@ -1,6 +1,7 @@
 package dev.cairn.server.sql;
 
 import java.util.function.UnaryOperator;
+
 /** One key of an ORDER BY. */
 public record Order(Expr key, boolean descending, boolean nullsFirst) {
   Order map(UnaryOperator<Expr> change) {

@@ -1,15 +1,15 @@
 package dev.cairn.server.sql;
 
-import java.util.ArrayList;
+import dev.cairn.server.sql.Block.Output;
+import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.time.ZonedDateTime;
-import dev.cairn.server.sql.Block.Output;
 
 /** Plans a SELECT: the innermost one asks for metrics, and those around it work on its rows. */
 final class QueryPlanner {
@@ -20,14 +20,20 @@ final class QueryPlanner {
   /** What a SELECT reads. */
   private sealed interface Input {}
 
-  /** A virtual table, under any subqueries that only pick its columns and filter it. It has no grain yet. */
-  private record Virtual(VirtualTable table, List<Output> columns, List<Expr> conditions) implements Input {}
+  /**
+   * A virtual table, under any subqueries that only pick its columns and filter it. It has no grain
+   * yet.
+   */
+  private record Virtual(VirtualTable table, List<Output> columns, List<Expr> conditions)
+      implements Input {}
 
   /** The rows of a query. */
   private record Planned(Question question, List<Step> steps, List<String> names) implements Input {
     List<Output> columns() {
       List<Expr> outputs = ((Step.Projection) steps.get(steps.size() - 1)).outputs();
-      return IntStream.range(0, names.size()).mapToObj(i -> new Output(names.get(i), new Expr.Slot(i, Traits.of(outputs.get(i))))).toList();
+      return IntStream.range(0, names.size())
+          .mapToObj(i -> new Output(names.get(i), new Expr.Slot(i, Traits.of(outputs.get(i)))))
+          .toList();
     }
   }
 
@@ -44,14 +50,24 @@ final class QueryPlanner {
   private Input input(Select.From from) {
     if (!(from instanceof Select.Subquery subquery)) {
       VirtualTable table = table(((Select.Table) from).name());
-      return new Virtual(table, table.columns().stream().map(column -> new Output(column.name(), column.value())).toList(), List.of());
+      return new Virtual(
+          table,
+          table.columns().stream()
+              .map(column -> new Output(column.name(), column.value()))
+              .toList(),
+          List.of());
     }
     Input inner = input(subquery.query().from());
     if (inner instanceof Virtual virtual) {
       Block block = bind(subquery.query(), virtual.columns());
       if (block.onlySelects()) {
         List<String> names = renamed(block.outputs().stream().map(Output::name).toList(), subquery);
-        return new Virtual(virtual.table(), IntStream.range(0, names.size()).mapToObj(i -> new Output(names.get(i), block.outputs().get(i).value())).toList(), concat(virtual.conditions(), block.where()));
+        return new Virtual(
+            virtual.table(),
+            IntStream.range(0, names.size())
+                .mapToObj(i -> new Output(names.get(i), block.outputs().get(i).value()))
+                .toList(),
+            concat(virtual.conditions(), block.where()));
       }
     }
     return rowsOf(subquery, inner);
@@ -64,7 +80,11 @@ final class QueryPlanner {
 
   private Planned rows(Select select, Input input) {
     if (input instanceof Planned planned) {
-      return over(planned.question(), planned.steps(), bind(select, planned.columns()), /* unique= */ false);
+      return over(
+          planned.question(),
+          planned.steps(),
+          bind(select, planned.columns()),
+          /* unique= */ false);
     }
     Virtual virtual = (Virtual) input;
     Block own = bind(select, virtual.columns());
@@ -80,7 +100,10 @@ final class QueryPlanner {
     return withoutMetrics(virtual.table(), block);
   }
 
-  /** A materialization has the groups of its metrics, and the table of all metrics the values that occur. */
+  /**
+   * A materialization has the groups of its metrics, and the table of all metrics the values that
+   * occur.
+   */
   private Planned withoutMetrics(VirtualTable table, Block block) {
     Set<Expr.Dimension> dimensions = new LinkedHashSet<>();
     List<Expr.Metric> metrics = new ArrayList<>();
@@ -88,16 +111,36 @@ final class QueryPlanner {
       table.columns().forEach(column -> column.value().collect(Expr.Dimension.class, dimensions));
       table.columns().forEach(column -> column.value().collect(Expr.Metric.class, metrics));
     }
-    concat(block.results(), block.groupBy()).forEach(value -> value.collect(Expr.Dimension.class, dimensions));
+    concat(block.results(), block.groupBy())
+        .forEach(value -> value.collect(Expr.Dimension.class, dimensions));
     List<Expr.Aggregate> aggregates = new ArrayList<>();
     block.results().forEach(value -> value.collect(Expr.Aggregate.class, aggregates));
-    boolean countsRows = aggregates.stream().anyMatch(one -> !one.distinct() && !one.name().equals("min") && !one.name().equals("max"));
-    if (!table.stored() && (countsRows || (dimensions.isEmpty() && block.where().stream().noneMatch(QueryPlan::isFalse) && block.limit().orElse(1) > 0))) {
-      throw SqlState.GROUPING.error("%s has no rows of its own to count. Select a metric or a dimension.".formatted(table.name()));
+    boolean countsRows =
+        aggregates.stream()
+            .anyMatch(
+                one -> !one.distinct() && !one.name().equals("min") && !one.name().equals("max"));
+    if (!table.stored()
+        && (countsRows
+            || (dimensions.isEmpty()
+                && block.where().stream().noneMatch(QueryPlan::isFalse)
+                && block.limit().orElse(1) > 0))) {
+      throw SqlState.GROUPING.error(
+          "%s has no rows of its own to count. Select a metric or a dimension."
+              .formatted(table.name()));
     }
     List<Expr> columns = List.copyOf(dimensions);
-    Question question = new Question(table, List.copyOf(dimensions), List.of(), metrics, block.where().stream().map(TimeCuts::recognize).toList());
-    return over(question, List.of(), block.where(List.of()).map(value -> slots(value, columns, Expr.Dimension.class)), /* unique= */ !block.aggregates());
+    Question question =
+        new Question(
+            table,
+            List.copyOf(dimensions),
+            List.of(),
+            metrics,
+            block.where().stream().map(TimeCuts::recognize).toList());
+    return over(
+        question,
+        List.of(),
+        block.where(List.of()).map(value -> slots(value, columns, Expr.Dimension.class)),
+        /* unique= */ !block.aggregates());
   }
 
   /** Plans a block over rows, by the rules of any SQL. */
@@ -111,34 +154,55 @@ final class QueryPlanner {
     Set<Expr> aggregates = new LinkedHashSet<>();
     block.results().forEach(value -> value.collect(Expr.Aggregate.class, aggregates));
     for (Expr aggregate : aggregates) {
-      if (((Expr.Aggregate) aggregate).name().equals("measure") || aggregate.children().get(0).has(part -> part instanceof Expr.Aggregate || part instanceof Expr.Window)) {
-        throw SqlState.GROUPING.error("MEASURE takes a metric of a virtual table, and no aggregate can hold another.");
+      if (((Expr.Aggregate) aggregate).name().equals("measure")
+          || aggregate
+              .children()
+              .get(0)
+              .has(part -> part instanceof Expr.Aggregate || part instanceof Expr.Window)) {
+        throw SqlState.GROUPING.error(
+            "MEASURE takes a metric of a virtual table, and no aggregate can hold another.");
       }
     }
     List<Expr> groups = block.groupBy().stream().distinct().toList();
     steps.add(new Step.Grouping(Block.allOf(block.where()), groups, List.copyOf(aggregates)));
     List<Expr> columns = concat(groups, List.copyOf(aggregates));
-    steps.add(block.projection(block.having(), value -> slots(value, columns, Expr.Slot.class), block.distinct()));
+    steps.add(
+        block.projection(
+            block.having(), value -> slots(value, columns, Expr.Slot.class), block.distinct()));
     return new Planned(question, steps, names(block));
   }
 
   /** Refuses a sum or an average of values that come from a metric which does not add up. */
   static void requireAdditive(Expr value) {
-    String name = value instanceof Expr.Aggregate aggregate ? aggregate.name() : value instanceof Expr.Window window ? window.name() : "";
-    Optional<String> metric = name.equals("sum") || name.equals("avg") ? Traits.of(value).nonAdditive() : Optional.empty();
+    String name =
+        value instanceof Expr.Aggregate aggregate
+            ? aggregate.name()
+            : value instanceof Expr.Window window ? window.name() : "";
+    Optional<String> metric =
+        name.equals("sum") || name.equals("avg")
+            ? Traits.of(value).nonAdditive()
+            : Optional.empty();
     if (metric.isPresent()) {
-      throw SqlState.GROUPING.error("The metric '%s' does not add up, so %s() over its groups would give a wrong number. Ask for MEASURE(%1$s) at the grain that you want.".formatted(metric.get(), name));
+      throw SqlState.GROUPING.error(
+          "The metric '%s' does not add up, so %s() over its groups would give a wrong number. Ask for MEASURE(%1$s) at the grain that you want."
+              .formatted(metric.get(), name));
     }
     value.children().forEach(QueryPlanner::requireAdditive);
   }
 
-  /** Puts slots in the place of the parts that are among some columns. None of the kind {@code leaf} may be left. */
+  /**
+   * Puts slots in the place of the parts that are among some columns. None of the kind {@code leaf}
+   * may be left.
+   */
   private static Expr slots(Expr value, List<Expr> columns, Class<? extends Expr> leaf) {
     int index = columns.indexOf(value);
     if (index < 0 && leaf.isInstance(value)) {
-      throw SqlState.GROUPING.error("A column that is selected has to be in GROUP BY or in an aggregate.");
+      throw SqlState.GROUPING.error(
+          "A column that is selected has to be in GROUP BY or in an aggregate.");
     }
-    return index >= 0 ? new Expr.Slot(index, Traits.of(value)) : value.map(part -> slots(part, columns, leaf));
+    return index >= 0
+        ? new Expr.Slot(index, Traits.of(value))
+        : value.map(part -> slots(part, columns, leaf));
   }
 
   private Block bind(Select select, List<Output> columns) {
@@ -147,7 +211,9 @@ final class QueryPlanner {
 
   /** One statement has one time, wherever it is worked out. */
   private Expr clock(Expr value) {
-    if (value instanceof Expr.Literal literal && literal.value() instanceof String text && text.strip().equalsIgnoreCase("now")) {
+    if (value instanceof Expr.Literal literal
+        && literal.value() instanceof String text
+        && text.strip().equalsIgnoreCase("now")) {
       readsClock = true;
     }
     String name = value instanceof Expr.Call call ? call.name() : "";
@@ -155,22 +221,30 @@ final class QueryPlanner {
     return switch (name) {
       case "current_date" -> new Expr.Literal(now.toLocalDate());
       case "current_timestamp" -> new Expr.Literal(now.toInstant().truncatedTo(ChronoUnit.MICROS));
-      case "localtimestamp" -> new Expr.Literal(now.toLocalDateTime().truncatedTo(ChronoUnit.MICROS));
+      case "localtimestamp" ->
+          new Expr.Literal(now.toLocalDateTime().truncatedTo(ChronoUnit.MICROS));
       default -> value;
     };
   }
 
   private VirtualTable table(List<String> name) {
     String last = name.get(name.size() - 1);
-    boolean inSchema = List.of(List.of(), List.of(VirtualTable.SCHEMA), List.of(VirtualTable.DATABASE, VirtualTable.SCHEMA)).contains(name.subList(0, name.size() - 1));
-    return schema.table(last).filter(table -> inSchema).orElseThrow(() -> schema.unknown(String.join(".", name)));
+    boolean inSchema =
+        List.of(
+                List.of(),
+                List.of(VirtualTable.SCHEMA),
+                List.of(VirtualTable.DATABASE, VirtualTable.SCHEMA))
+            .contains(name.subList(0, name.size() - 1));
+    return schema
+        .table(last)
+        .filter(table -> inSchema)
+        .orElseThrow(() -> schema.unknown(String.join(".", name)));
   }
-
-  
 
   private static List<String> renamed(List<String> names, Select.Subquery subquery) {
     if (subquery.columns().size() > names.size()) {
-      throw SqlState.SYNTAX.error("'%s' is given more names than it has columns.".formatted(subquery.alias()));
+      throw SqlState.SYNTAX.error(
+          "'%s' is given more names than it has columns.".formatted(subquery.alias()));
     }
     return concat(subquery.columns(), names.subList(subquery.columns().size(), names.size()));
   }

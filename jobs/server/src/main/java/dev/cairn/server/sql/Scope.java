@@ -1,20 +1,23 @@
 package dev.cairn.server.sql;
 
-import java.util.ArrayList;
+import dev.cairn.text.Spelling;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import dev.cairn.text.Spelling;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-import java.util.function.UnaryOperator;
+
 /** The columns that one SELECT can name. */
 final class Scope {
   private static final int MOST_COLUMNS = 1664;
 
-  /** A subquery's columns and the subject of a CASE are written out each time that they are named. */
+  /**
+   * A subquery's columns and the subject of a CASE are written out each time that they are named.
+   */
   private static final int MOST_PARTS = 50_000;
 
   private final String alias;
@@ -23,8 +26,15 @@ final class Scope {
   private final UnaryOperator<Expr> clock;
   private int parts;
 
-  /** {@code clock} gives the value of a call such as {@code current_date}, and returns any other as it is. */
-  Scope(String alias, List<Block.Output> columns, VirtualTable.Schema schema, UnaryOperator<Expr> clock) {
+  /**
+   * {@code clock} gives the value of a call such as {@code current_date}, and returns any other as
+   * it is.
+   */
+  Scope(
+      String alias,
+      List<Block.Output> columns,
+      VirtualTable.Schema schema,
+      UnaryOperator<Expr> clock) {
     this.alias = alias;
     this.columns = columns;
     this.schema = schema;
@@ -36,23 +46,50 @@ final class Scope {
     for (Select.Item item : select.items()) {
       if (item.value() instanceof Expr.Name name && name.column() == null) {
         requireOwn(name);
-        columns.forEach(column -> outputs.add(new Block.Output(column.name(), counted(column.value()))));
+        columns.forEach(
+            column -> outputs.add(new Block.Output(column.name(), counted(column.value()))));
       } else {
-        outputs.add(new Block.Output(item.alias().orElseGet(() -> nameOf(item.value())), bind(item.value())));
+        outputs.add(
+            new Block.Output(
+                item.alias().orElseGet(() -> nameOf(item.value())), bind(item.value())));
       }
       if (outputs.size() > MOST_COLUMNS) {
-        throw SqlState.TOO_LARGE.error("A query can have %d columns. Name those that you need.".formatted(MOST_COLUMNS));
+        throw SqlState.TOO_LARGE.error(
+            "A query can have %d columns. Name those that you need.".formatted(MOST_COLUMNS));
       }
     }
     List<Expr> where = select.where().map(this::bind).map(Expr::conjuncts).orElse(List.of());
-    List<Expr> groupBy = select.groupBy().stream().map(key -> key(key, outputs, /* outputsFirst= */ false)).toList();
+    List<Expr> groupBy =
+        select.groupBy().stream().map(key -> key(key, outputs, /* outputsFirst= */ false)).toList();
     List<Expr> having = select.having().map(this::bind).map(Expr::conjuncts).orElse(List.of());
-    List<Order> order = select.order().stream().map(key -> key.map(value -> key(value, outputs, /* outputsFirst= */ true))).toList();
-    forbid(Stream.concat(where.stream(), groupBy.stream()), Expr.Aggregate.class, "An aggregate cannot stand in WHERE or GROUP BY. Use HAVING to filter by one.");
-    forbid(Stream.of(where, groupBy, having).flatMap(List::stream), Expr.Window.class, "A window function can only be selected or sorted by.");
-    boolean aggregates = !groupBy.isEmpty() || !having.isEmpty()
-        || Stream.concat(outputs.stream().map(Block.Output::value), order.stream().map(Order::key)).anyMatch(value -> value.has(Expr.Aggregate.class::isInstance));
-    return new Block(outputs, where, groupBy, having, order, select.distinct(), rows(select.limit()), rows(select.offset()).orElse(0), aggregates);
+    List<Order> order =
+        select.order().stream()
+            .map(key -> key.map(value -> key(value, outputs, /* outputsFirst= */ true)))
+            .toList();
+    forbid(
+        Stream.concat(where.stream(), groupBy.stream()),
+        Expr.Aggregate.class,
+        "An aggregate cannot stand in WHERE or GROUP BY. Use HAVING to filter by one.");
+    forbid(
+        Stream.of(where, groupBy, having).flatMap(List::stream),
+        Expr.Window.class,
+        "A window function can only be selected or sorted by.");
+    boolean aggregates =
+        !groupBy.isEmpty()
+            || !having.isEmpty()
+            || Stream.concat(
+                    outputs.stream().map(Block.Output::value), order.stream().map(Order::key))
+                .anyMatch(value -> value.has(Expr.Aggregate.class::isInstance));
+    return new Block(
+        outputs,
+        where,
+        groupBy,
+        having,
+        order,
+        select.distinct(),
+        rows(select.limit()),
+        rows(select.offset()).orElse(0),
+        aggregates);
   }
 
   private static void forbid(Stream<Expr> values, Class<? extends Expr> kind, String why) {
@@ -61,15 +98,22 @@ final class Scope {
     }
   }
 
-  /** Where a name is both an alias and a column, ORDER BY means the alias and GROUP BY the column. */
+  /**
+   * Where a name is both an alias and a column, ORDER BY means the alias and GROUP BY the column.
+   */
   private Expr key(Expr key, List<Block.Output> outputs, boolean outputsFirst) {
     if (key instanceof Expr.Literal literal && literal.value() instanceof Integer place) {
       if (place < 1 || place > outputs.size()) {
-        throw SqlState.UNKNOWN_COLUMN.error("There is no column %d among the %d that are selected.".formatted(place, outputs.size()));
+        throw SqlState.UNKNOWN_COLUMN.error(
+            "There is no column %d among the %d that are selected."
+                .formatted(place, outputs.size()));
       }
       return counted(outputs.get(place - 1).value());
     }
-    if (key instanceof Expr.Name name && name.qualifier().isEmpty() && name.column() != null && (outputsFirst || find(columns, name.column()).isEmpty())) {
+    if (key instanceof Expr.Name name
+        && name.qualifier().isEmpty()
+        && name.column() != null
+        && (outputsFirst || find(columns, name.column()).isEmpty())) {
       return find(outputs, name.column()).map(this::counted).orElseGet(() -> bind(key));
     }
     return bind(key);
@@ -85,18 +129,42 @@ final class Scope {
     if (column == null) {
       throw SqlState.SYNTAX.error("A star can only be selected by itself.");
     }
-    return counted(find(columns, column).or(() -> cutOf(column)).orElseThrow(() -> schema.withholds(column)
-        ? SqlState.NOT_ALLOWED.error("The metric '%s' cannot be limited to the rows that you may see.".formatted(column))
-        : SqlState.UNKNOWN_COLUMN.error("%s has no column '%s'.%s".formatted(alias.isEmpty() ? "The subquery" : alias, column, Spelling.hint(column, columns.stream().map(Block.Output::name).toList())))));
+    return counted(
+        find(columns, column)
+            .or(() -> cutOf(column))
+            .orElseThrow(
+                () ->
+                    schema.withholds(column)
+                        ? SqlState.NOT_ALLOWED.error(
+                            "The metric '%s' cannot be limited to the rows that you may see."
+                                .formatted(column))
+                        : SqlState.UNKNOWN_COLUMN.error(
+                            "%s has no column '%s'.%s"
+                                .formatted(
+                                    alias.isEmpty() ? "The subquery" : alias,
+                                    column,
+                                    Spelling.hint(
+                                        column,
+                                        columns.stream().map(Block.Output::name).toList())))));
   }
 
-  /** Takes the names that {@code cairn query} has for a time of the table, such as {@code metric_time__month}. */
+  /**
+   * Takes the names that {@code cairn query} has for a time of the table, such as {@code
+   * metric_time__month}.
+   */
   private Optional<Expr> cutOf(String name) {
-    List<Expr.Dimension> times = columns.stream().map(Block.Output::value).filter(Expr.Dimension.class::isInstance).map(Expr.Dimension.class::cast)
-        .filter(time -> time.grain().isPresent()).sorted(Comparator.comparing(time -> time.grain().orElseThrow())).toList();
+    List<Expr.Dimension> times =
+        columns.stream()
+            .map(Block.Output::value)
+            .filter(Expr.Dimension.class::isInstance)
+            .map(Expr.Dimension.class::cast)
+            .filter(time -> time.grain().isPresent())
+            .sorted(Comparator.comparing(time -> time.grain().orElseThrow()))
+            .toList();
     for (Expr.Dimension time : times) {
       String cut = StringUtils.removeStart(name, time.base() + "__");
-      if (name.equals(time.base()) || (!cut.equals(name) && cut.matches("[\\p{L}\\p{N}]+(_[\\p{L}\\p{N}]+)*"))) {
+      if (name.equals(time.base())
+          || (!cut.equals(name) && cut.matches("[\\p{L}\\p{N}]+(_[\\p{L}\\p{N}]+)*"))) {
         return Optional.of(name.equals(time.base()) ? time : time.cutBy(cut));
       }
     }
@@ -108,7 +176,8 @@ final class Scope {
     for (Block.Output column : among) {
       if (column.name().equals(name)) {
         if (found != null && !found.equals(column.value())) {
-          throw SqlState.AMBIGUOUS_COLUMN.error("Two columns are called '%s'. Give one another alias.".formatted(name));
+          throw SqlState.AMBIGUOUS_COLUMN.error(
+              "Two columns are called '%s'. Give one another alias.".formatted(name));
         }
         found = column.value();
       }
@@ -119,7 +188,8 @@ final class Scope {
   private void requireOwn(Expr.Name name) {
     List<String> qualifier = name.qualifier();
     if (!qualifier.isEmpty() && !qualifier.get(qualifier.size() - 1).equalsIgnoreCase(alias)) {
-      throw SqlState.UNKNOWN_TABLE.error("FROM has no table called '%s'.".formatted(String.join(".", qualifier)));
+      throw SqlState.UNKNOWN_TABLE.error(
+          "FROM has no table called '%s'.".formatted(String.join(".", qualifier)));
     }
   }
 
@@ -131,7 +201,9 @@ final class Scope {
 
   private void count() {
     if (++parts > MOST_PARTS) {
-      throw SqlState.TOO_LARGE.error("A SELECT can have %d parts, with those of the columns that it names.".formatted(MOST_PARTS));
+      throw SqlState.TOO_LARGE.error(
+          "A SELECT can have %d parts, with those of the columns that it names."
+              .formatted(MOST_PARTS));
     }
   }
 
@@ -149,7 +221,12 @@ final class Scope {
     if (value instanceof Expr.Window window) {
       return window.name();
     }
-    return value instanceof Expr.Call call && call.name().matches("\\w+") && !call.name().equals("negative") && !Functions.forgetsItsInputs(call) ? call.name() : "?column?";
+    return value instanceof Expr.Call call
+            && call.name().matches("\\w+")
+            && !call.name().equals("negative")
+            && !Functions.forgetsItsInputs(call)
+        ? call.name()
+        : "?column?";
   }
 
   private static OptionalInt rows(Expr count) {
@@ -157,11 +234,13 @@ final class Scope {
     if (plain.equals(Expr.NULL) || plain instanceof Expr.Parameter) {
       return OptionalInt.empty();
     }
-    String text = plain instanceof Expr.Literal literal ? String.valueOf(literal.value()).strip() : "";
+    String text =
+        plain instanceof Expr.Literal literal ? String.valueOf(literal.value()).strip() : "";
     if (!text.matches("\\d{1,30}")) {
       throw SqlState.BAD_VALUE.error("LIMIT and OFFSET take a whole number that is not negative.");
     }
     // Spark adds the two up, as an int.
-    return OptionalInt.of(new BigDecimal(text).min(BigDecimal.valueOf(Integer.MAX_VALUE / 2)).intValue());
+    return OptionalInt.of(
+        new BigDecimal(text).min(BigDecimal.valueOf(Integer.MAX_VALUE / 2)).intValue());
   }
 }

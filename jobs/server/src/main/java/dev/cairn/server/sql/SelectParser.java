@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+
 /**
  * Reads a SELECT over one table or one subquery. It knows only the clauses that planning heeds, so
  * none can be passed over in silence.
@@ -36,7 +37,9 @@ final class SelectParser {
 
   private Select query() {
     if (tokens.accept("with")) {
-      do { commonTable(); } while (tokens.accept(","));
+      do {
+        commonTable();
+      } while (tokens.accept(","));
     }
     Select select;
     if (tokens.accept("(")) {
@@ -46,7 +49,9 @@ final class SelectParser {
       select = select();
     }
     if (Stream.of("union", "intersect", "except").anyMatch(tokens.peek()::is)) {
-      throw SqlState.NOT_SUPPORTED.error("Queries of metrics cannot be combined by %s. Send each by itself.".formatted(tokens.peek().text().toUpperCase(Locale.ROOT)));
+      throw SqlState.NOT_SUPPORTED.error(
+          "Queries of metrics cannot be combined by %s. Send each by itself."
+              .formatted(tokens.peek().text().toUpperCase(Locale.ROOT)));
     }
     return select;
   }
@@ -71,22 +76,36 @@ final class SelectParser {
   private Select select() {
     tokens.expect("select");
     if (++selects > MOST_SELECTS) {
-      throw SqlState.TOO_LARGE.error("The statement has more than %d SELECTs.".formatted(MOST_SELECTS));
+      throw SqlState.TOO_LARGE.error(
+          "The statement has more than %d SELECTs.".formatted(MOST_SELECTS));
     }
     boolean distinct = !tokens.accept("all") && tokens.accept("distinct");
     if (tokens.peek().is("on")) {
-      throw SqlState.NOT_SUPPORTED.error("DISTINCT ON is not supported. Use row_number() in a subquery.");
+      throw SqlState.NOT_SUPPORTED.error(
+          "DISTINCT ON is not supported. Use row_number() in a subquery.");
     }
     List<Select.Item> items = tokens.list(() -> new Select.Item(expressions.item(), alias()));
     tokens.expect("from");
     Select.From from = from();
     Optional<Expr> where = clause("where");
-    List<Expr> groupBy = tokens.accept("group", "by") && !tokens.accept("(", ")") ? tokens.list(expressions::expression) : List.of();
+    List<Expr> groupBy =
+        tokens.accept("group", "by") && !tokens.accept("(", ")")
+            ? tokens.list(expressions::expression)
+            : List.of();
     Optional<Expr> having = clause("having");
     List<Order> order = expressions.orderBy();
     Expr offset = offset();
     Expr limit = limit();
-    return new Select(distinct, items, from, where, groupBy, having, order, limit, offset.equals(Expr.NULL) ? offset() : offset);
+    return new Select(
+        distinct,
+        items,
+        from,
+        where,
+        groupBy,
+        having,
+        order,
+        limit,
+        offset.equals(Expr.NULL) ? offset() : offset);
   }
 
   private Select.From from() {
@@ -100,16 +119,23 @@ final class SelectParser {
       } while (tokens.accept("."));
       String alias = alias().orElse(name.get(name.size() - 1));
       Select.Subquery common = name.size() == 1 ? named.get(name.get(0)) : null;
-      from = common == null ? new Select.Table(name, alias) : new Select.Subquery(common.query(), alias, common.columns());
+      from =
+          common == null
+              ? new Select.Table(name, alias)
+              : new Select.Subquery(common.query(), alias, common.columns());
     }
-    if (Stream.of(",", "join", "inner", "left", "right", "full", "cross", "natural").anyMatch(tokens.peek()::is)) {
-      throw SqlState.NOT_SUPPORTED.error("A query of metrics reads one table, and has no join. metrics.all_metrics has every metric and dimension.");
+    if (Stream.of(",", "join", "inner", "left", "right", "full", "cross", "natural")
+        .anyMatch(tokens.peek()::is)) {
+      throw SqlState.NOT_SUPPORTED.error(
+          "A query of metrics reads one table, and has no join. metrics.all_metrics has every metric and dimension.");
     }
     return from;
   }
 
   private Optional<String> alias() {
-    return tokens.accept("as") || ExprParser.isFreeName(tokens.peek()) ? Optional.of(tokens.name()) : Optional.empty();
+    return tokens.accept("as") || ExprParser.isFreeName(tokens.peek())
+        ? Optional.of(tokens.name())
+        : Optional.empty();
   }
 
   private List<String> columnNames() {
@@ -127,7 +153,10 @@ final class SelectParser {
 
   private Expr limit() {
     if (tokens.accept("fetch", "first") || tokens.accept("fetch", "next")) {
-      Expr rows = tokens.peek().is("row") || tokens.peek().is("rows") ? new Expr.Literal(1) : expressions.expression();
+      Expr rows =
+          tokens.peek().is("row") || tokens.peek().is("rows")
+              ? new Expr.Literal(1)
+              : expressions.expression();
       skipRows();
       tokens.expect("only");
       return rows;

@@ -1,21 +1,23 @@
 package dev.cairn.server.sql;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.util.function.Function;
-import dev.cairn.time.Grain;
-import java.time.Instant;
-import java.util.List;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.Set;
-import dev.cairn.text.Sql;
 import static dev.cairn.text.Sql.literal;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+
+import dev.cairn.text.Sql;
+import dev.cairn.time.Grain;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /** Writes expressions as Spark's SQL. A client's text gets there only as a quoted value. */
 public final class SparkSql {
   private final Function<Expr, String> columns;
@@ -37,8 +39,8 @@ public final class SparkSql {
   }
 
   /**
-   * Returns a writer that adds the values which columns are compared with to a list, and names
-   * them as {@link #constant}s. Questions that differ only in those then have the same SQL.
+   * Returns a writer that adds the values which columns are compared with to a list, and names them
+   * as {@link #constant}s. Questions that differ only in those then have the same SQL.
    */
   public SparkSql lifting(List<Object> constants) {
     return new SparkSql(columns, Optional.of(constants));
@@ -62,19 +64,26 @@ public final class SparkSql {
   }
 
   public String of(Order order) {
-    return of(order.key()) + (order.descending() ? " DESC" : " ASC") + (order.nullsFirst() ? " NULLS FIRST" : " NULLS LAST");
+    return of(order.key())
+        + (order.descending() ? " DESC" : " ASC")
+        + (order.nullsFirst() ? " NULLS FIRST" : " NULLS LAST");
   }
 
   /** The type of a product or a quotient depends on the digits of a literal in it. */
   private static boolean isLiftable(Expr value) {
-    return value.isConstant() && !value.has(part -> part instanceof Expr.Call call && !Set.of("+", "-", "||", "negative").contains(call.name()));
+    return value.isConstant()
+        && !value.has(
+            part ->
+                part instanceof Expr.Call call
+                    && !Set.of("+", "-", "||", "negative").contains(call.name()));
   }
 
   private String write(Expr value, boolean lift) {
     if (value instanceof Expr.Literal literal) {
       Object known = literal.value();
       if (known == null || !lift || lifted.isEmpty()) {
-        return literal(known); }
+        return literal(known);
+      }
       lifted.get().add(known);
       return constant(lifted.get().size() - 1);
     }
@@ -84,11 +93,21 @@ public final class SparkSql {
     if (value instanceof Expr.Cast cast) {
       String inner = write(cast.value(), lift);
       // PostgreSQL rounds, and Spark would cut the fraction off.
-      boolean rounds = cast.type().isInteger() && !(cast.value() instanceof Expr.Literal literal && !(literal.value() instanceof BigDecimal || literal.value() instanceof Double));
-      return "CAST(" + (rounds ? "round(CAST(" + inner + " AS " + SqlType.NUMERIC.spark() + "))" : inner) + " AS " + cast.type().spark() + ")";
+      boolean rounds =
+          cast.type().isInteger()
+              && !(cast.value() instanceof Expr.Literal literal
+                  && !(literal.value() instanceof BigDecimal || literal.value() instanceof Double));
+      return "CAST("
+          + (rounds ? "round(CAST(" + inner + " AS " + SqlType.NUMERIC.spark() + "))" : inner)
+          + " AS "
+          + cast.type().spark()
+          + ")";
     }
     if (value instanceof Expr.Aggregate aggregate) {
-      return aggregate.name() + (aggregate.distinct() ? "(DISTINCT " : "(") + of(aggregate.value()) + ")";
+      return aggregate.name()
+          + (aggregate.distinct() ? "(DISTINCT " : "(")
+          + of(aggregate.value())
+          + ")";
     }
     if (value instanceof Expr.Window window) {
       return window(window);
@@ -107,7 +126,10 @@ public final class SparkSql {
     arguments.forEach(argument -> sql.add(compares ? ofOperand(argument) : write(argument, lift)));
     return switch (name) {
       case "and", "or" -> balanced(sql, " " + name.toUpperCase(Locale.ROOT) + " ");
-      case "-" -> Traits.of(arguments.get(0)).isDate() && Traits.of(arguments.get(1)).isDate() ? function("datediff", sql) : infix(name, sql);
+      case "-" ->
+          Traits.of(arguments.get(0)).isDate() && Traits.of(arguments.get(1)).isDate()
+              ? function("datediff", sql)
+              : infix(name, sql);
       case "=", "<>", "<", "<=", ">", ">=", "<=>", "+", "*", "/", "%", "||" -> infix(name, sql);
       case "^" -> function("power", sql);
       case "not" -> "(NOT " + sql.get(0) + ")";
@@ -116,7 +138,9 @@ public final class SparkSql {
       case "in" -> "(" + sql.get(0) + " IN " + function("", sql.subList(1, sql.size())) + ")";
       case "like", "ilike" -> like(call, sql.get(0));
       case "case" -> cases(sql);
-      case "array" -> throw SqlState.NOT_SUPPORTED.error("An array can only stand in = ANY (...) or <> ALL (...).");
+      case "array" ->
+          throw SqlState.NOT_SUPPORTED.error(
+              "An array can only stand in = ANY (...) or <> ALL (...).");
       default -> named(call, sql);
     };
   }
@@ -124,16 +148,39 @@ public final class SparkSql {
   private static String named(Expr.Call call, List<String> sql) {
     List<Expr> arguments = call.arguments();
     return switch (call.name()) {
-      case "date_trunc" -> TimeCuts.truncation(call).orElseThrow().finerThan(Grain.DAY) ? function("date_trunc", sql) : "CAST(" + function("date_trunc", sql) + " AS DATE)";
-      case "date_part" -> requireNonNull(Functions.DATE_PARTS.get(Literals.textOf(arguments.get(0), "The unit", "day"))).formatted(sql.get(1));
-      case "to_char" -> "date_format(" + sql.get(0) + ", " + Sql.literal(Functions.datePattern(Literals.textOf(arguments.get(1), "The pattern", "YYYY-MM"))) + ")";
+      case "date_trunc" ->
+          TimeCuts.truncation(call).orElseThrow().finerThan(Grain.DAY)
+              ? function("date_trunc", sql)
+              : "CAST(" + function("date_trunc", sql) + " AS DATE)";
+      case "date_part" ->
+          requireNonNull(
+                  Functions.DATE_PARTS.get(Literals.textOf(arguments.get(0), "The unit", "day")))
+              .formatted(sql.get(1));
+      case "to_char" ->
+          "date_format("
+              + sql.get(0)
+              + ", "
+              + Sql.literal(
+                  Functions.datePattern(
+                      Literals.textOf(arguments.get(1), "The pattern", "YYYY-MM")))
+              + ")";
       // PostgreSQL's concat leaves NULLs out.
-      case "concat" -> sql.stream().map(one -> "CAST(" + one + " AS STRING)").collect(joining(", ", "concat_ws('', ", ")"));
+      case "concat" ->
+          sql.stream()
+              .map(one -> "CAST(" + one + " AS STRING)")
+              .collect(joining(", ", "concat_ws('', ", ")"));
       case "trunc" -> "CAST(" + sql.get(0) + " AS BIGINT)";
-      case "ltrim", "rtrim" -> function(call.name(), sql.size() == 1 ? sql : List.of(sql.get(1), sql.get(0)));
+      case "ltrim", "rtrim" ->
+          function(call.name(), sql.size() == 1 ? sql : List.of(sql.get(1), sql.get(0)));
       case "round" -> {
-        Expr places = arguments.size() == 1 ? new Expr.Literal(0) : arguments.get(1) instanceof Expr.Cast cast ? cast.value() : arguments.get(1);
-        Object known = places instanceof Expr.Parameter ? Integer.valueOf(0) : places instanceof Expr.Literal literal ? literal.value() : null;
+        Expr places =
+            arguments.size() == 1
+                ? new Expr.Literal(0)
+                : arguments.get(1) instanceof Expr.Cast cast ? cast.value() : arguments.get(1);
+        Object known =
+            places instanceof Expr.Parameter
+                ? Integer.valueOf(0)
+                : places instanceof Expr.Literal literal ? literal.value() : null;
         Functions.requireFewPlaces(known);
         yield "round(" + sql.get(0) + ", " + requireNonNull((Number) known).intValue() + ")";
       }
@@ -144,16 +191,32 @@ public final class SparkSql {
   private static String like(Expr.Call call, String subject) {
     String pattern = pattern(call.arguments().get(1));
     String escape = Literals.textOf(call.arguments().get(2), "The escape", "\\");
-    Functions.requireQuickPattern(pattern, !call.arguments().get(0).has(part -> part instanceof Expr.Literal || (part instanceof Expr.Slot slot && slot.traits().isMade())
-        || (part instanceof Expr.Call inner && Functions.JOINING.contains(inner.name()))));
-    return "(%s %s %s ESCAPE %s)".formatted(subject, call.name().toUpperCase(Locale.ROOT), Sql.literal(pattern), Sql.literal(escape));
+    Functions.requireQuickPattern(
+        pattern,
+        !call.arguments()
+            .get(0)
+            .has(
+                part ->
+                    part instanceof Expr.Literal
+                        || (part instanceof Expr.Slot slot && slot.traits().isMade())
+                        || (part instanceof Expr.Call inner
+                            && Functions.JOINING.contains(inner.name()))));
+    return "(%s %s %s ESCAPE %s)"
+        .formatted(
+            subject,
+            call.name().toUpperCase(Locale.ROOT),
+            Sql.literal(pattern),
+            Sql.literal(escape));
   }
 
   /** Tools write {@code '%' || $1 || '%'}, and lower it too. */
   private static String pattern(Expr value) {
-    if (value instanceof Expr.Call call && Set.of("||", "concat", "lower", "upper").contains(call.name())) {
+    if (value instanceof Expr.Call call
+        && Set.of("||", "concat", "lower", "upper").contains(call.name())) {
       String text = call.arguments().stream().map(SparkSql::pattern).collect(joining());
-      return call.name().equals("lower") ? text.toLowerCase(Locale.ROOT) : call.name().equals("upper") ? text.toUpperCase(Locale.ROOT) : text;
+      return call.name().equals("lower")
+          ? text.toLowerCase(Locale.ROOT)
+          : call.name().equals("upper") ? text.toUpperCase(Locale.ROOT) : text;
     }
     return Literals.textOf(value, "The pattern", "a%");
   }
@@ -169,15 +232,28 @@ public final class SparkSql {
   private String window(Expr.Window window) {
     return function(window.name(), window.arguments().stream().map(this::of).toList())
         + " OVER ("
-        + (window.partition().isEmpty() ? "" : window.partition().stream().map(this::of).collect(joining(", ", "PARTITION BY ", " ")))
-        + (window.order().isEmpty() ? "" : window.order().stream().map(this::of).collect(joining(", ", "ORDER BY ", " ")))
-        + window.frame() + ")";
+        + (window.partition().isEmpty()
+            ? ""
+            : window.partition().stream()
+                .map(this::of)
+                .collect(joining(", ", "PARTITION BY ", " ")))
+        + (window.order().isEmpty()
+            ? ""
+            : window.order().stream().map(this::of).collect(joining(", ", "ORDER BY ", " ")))
+        + window.frame()
+        + ")";
   }
 
   /** A long chain would overflow Spark's stack. */
   private static String balanced(List<String> parts, String operator) {
     int half = parts.size() / 2;
-    return half == 0 ? parts.get(0) : "(" + balanced(parts.subList(0, half), operator) + operator + balanced(parts.subList(half, parts.size()), operator) + ")";
+    return half == 0
+        ? parts.get(0)
+        : "("
+            + balanced(parts.subList(0, half), operator)
+            + operator
+            + balanced(parts.subList(half, parts.size()), operator)
+            + ")";
   }
 
   private static String infix(String operator, List<String> sql) {
@@ -192,13 +268,23 @@ public final class SparkSql {
     if (value instanceof String text) {
       return Sql.literal(text);
     }
-    if (value instanceof LocalDate || value instanceof LocalDateTime || value instanceof Instant || value instanceof Double) {
-      String type = value instanceof LocalDate ? "DATE" : value instanceof Instant ? "TIMESTAMP" : value instanceof Double ? "DOUBLE" : "TIMESTAMP_NTZ";
+    if (value instanceof LocalDate
+        || value instanceof LocalDateTime
+        || value instanceof Instant
+        || value instanceof Double) {
+      String type =
+          value instanceof LocalDate
+              ? "DATE"
+              : value instanceof Instant
+                  ? "TIMESTAMP"
+                  : value instanceof Double ? "DOUBLE" : "TIMESTAMP_NTZ";
       return "CAST('" + value + "' AS " + type + ")";
     }
     if (value instanceof BigDecimal number) {
       return "(" + number.toPlainString() + "BD)";
     }
-    return value instanceof Number ? "(" + value + (value instanceof Long ? "L)" : ")") : String.valueOf(value).toUpperCase(Locale.ROOT);
+    return value instanceof Number
+        ? "(" + value + (value instanceof Long ? "L)" : ")")
+        : String.valueOf(value).toUpperCase(Locale.ROOT);
   }
 }

@@ -2,6 +2,7 @@ package dev.cairn.server.sql;
 
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
+
 /** One of PostgreSQL's codes for a failure. It travels as the cause of a {@link UserError}. */
 public enum SqlState {
   PROTOCOL_VIOLATION("08P01", ErrorCode.INVALID_ARGUMENT),

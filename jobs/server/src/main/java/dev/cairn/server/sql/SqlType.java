@@ -2,6 +2,7 @@ package dev.cairn.server.sql;
 
 import java.util.ArrayList;
 import java.util.List;
+
 /**
  * A type that a client can cast to.
  *
@@ -50,7 +51,8 @@ public record SqlType(String name, String spark) {
       case "bigint", "int8" -> BIGINT;
       case "real", "float4" -> REAL;
       case "double", "float", "float8" -> DOUBLE;
-      case "numeric", "decimal" -> sizes.isEmpty() ? NUMERIC : decimal(sizes.get(0), sizes.size() > 1 ? sizes.get(1) : 0);
+      case "numeric", "decimal" ->
+          sizes.isEmpty() ? NUMERIC : decimal(sizes.get(0), sizes.size() > 1 ? sizes.get(1) : 0);
       case "date" -> DATE;
       case "timestamptz" -> TIMESTAMPTZ;
       case "timestamp" -> {
@@ -58,13 +60,17 @@ public record SqlType(String name, String spark) {
         yield tokens.accept("with", "time", "zone") ? TIMESTAMPTZ : TIMESTAMP;
       }
       case "interval" -> INTERVAL;
-      default -> throw SqlState.UNKNOWN_OBJECT.error("A query of metrics cannot cast to '%s'. It takes text, booleans, numbers, dates and timestamps.".formatted(name));
+      default ->
+          throw SqlState.UNKNOWN_OBJECT.error(
+              "A query of metrics cannot cast to '%s'. It takes text, booleans, numbers, dates and timestamps."
+                  .formatted(name));
     };
   }
 
   private static SqlType decimal(int precision, int scale) {
     if (precision < 1 || precision > MOST_DIGITS || scale > precision) {
-      throw SqlState.BAD_VALUE.error("A numeric has from 1 to %d digits, and no more after the point.".formatted(MOST_DIGITS));
+      throw SqlState.BAD_VALUE.error(
+          "A numeric has from 1 to %d digits, and no more after the point.".formatted(MOST_DIGITS));
     }
     return new SqlType(NUMERIC.name, "DECIMAL(" + precision + ", " + scale + ")");
   }

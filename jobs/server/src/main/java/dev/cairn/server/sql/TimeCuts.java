@@ -1,19 +1,36 @@
 package dev.cairn.server.sql;
 
+import static dev.cairn.server.sql.Expr.call;
+
 import dev.cairn.time.Grain;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.commons.lang3.StringUtils;
 import java.util.TreeSet;
-import static dev.cairn.server.sql.Expr.call;
+import org.apache.commons.lang3.StringUtils;
 
 /** Finds the grains and the date parts that expressions of a time stand for. */
 final class TimeCuts {
-  /** The date parts that a metric query has, by PostgreSQL's names, with the grain that each is worked out from. */
-  private static final Map<String, Grain> PARTS = Map.of("year", Grain.YEAR, "quarter", Grain.QUARTER, "month", Grain.MONTH, "day", Grain.DAY, "doy", Grain.DAY, "isodow", Grain.DAY);
+  /**
+   * The date parts that a metric query has, by PostgreSQL's names, with the grain that each is
+   * worked out from.
+   */
+  private static final Map<String, Grain> PARTS =
+      Map.of(
+          "year",
+          Grain.YEAR,
+          "quarter",
+          Grain.QUARTER,
+          "month",
+          Grain.MONTH,
+          "day",
+          Grain.DAY,
+          "doy",
+          Grain.DAY,
+          "isodow",
+          Grain.DAY);
 
   private static final Expr SEVEN = new Expr.Literal(7);
 
@@ -23,7 +40,8 @@ final class TimeCuts {
   static Expr truncate(Expr unit, Expr time) {
     String name = unit(unit);
     if (Grain.named(name).filter(grain -> grain != Grain.NANOSECOND).isEmpty()) {
-      throw SqlState.BAD_VALUE.error("date_trunc has no unit '%s'. It takes those from microsecond to year.".formatted(name));
+      throw SqlState.BAD_VALUE.error(
+          "date_trunc has no unit '%s'. It takes those from microsecond to year.".formatted(name));
     }
     return call("date_trunc", new Expr.Literal(name), time);
   }
@@ -35,13 +53,16 @@ final class TimeCuts {
       return call("%", part(new Expr.Literal("isodow"), time), SEVEN);
     }
     if (!Functions.DATE_PARTS.containsKey(name)) {
-      throw SqlState.BAD_VALUE.error("extract has no field '%s'. It takes dow, %s.".formatted(name, String.join(", ", new TreeSet<>(Functions.DATE_PARTS.keySet()))));
+      throw SqlState.BAD_VALUE.error(
+          "extract has no field '%s'. It takes dow, %s."
+              .formatted(name, String.join(", ", new TreeSet<>(Functions.DATE_PARTS.keySet()))));
     }
     return call("date_part", new Expr.Literal(name), time);
   }
 
   private static String unit(Expr unit) {
-    return StringUtils.removeEnd(Literals.textOf(unit, "The unit", "day").toLowerCase(Locale.ROOT), "s");
+    return StringUtils.removeEnd(
+        Literals.textOf(unit, "The unit", "day").toLowerCase(Locale.ROOT), "s");
   }
 
   /** Returns the unit of a call of {@code date_trunc}. */
@@ -54,25 +75,42 @@ final class TimeCuts {
   }
 
   private static Optional<String> unitOf(Expr value, String function) {
-    return value instanceof Expr.Call call && call.name().equals(function) ? Optional.of(unit(call.arguments().get(0))) : Optional.empty();
+    return value instanceof Expr.Call call && call.name().equals(function)
+        ? Optional.of(unit(call.arguments().get(0)))
+        : Optional.empty();
   }
 
-  /** Returns an expression in which each grain and each date part of a time is a dimension of its own. */
+  /**
+   * Returns an expression in which each grain and each date part of a time is a dimension of its
+   * own.
+   */
   static Expr recognize(Expr written) {
     Expr value = written.map(TimeCuts::recognize);
     List<Expr> inputs = value.children();
-    if (inputs.isEmpty() || !(withoutTimestampCast(inputs.get(inputs.size() - 1)) instanceof Expr.Dimension time) || time.grain().isEmpty()) {
+    if (inputs.isEmpty()
+        || !(withoutTimestampCast(inputs.get(inputs.size() - 1)) instanceof Expr.Dimension time)
+        || time.grain().isEmpty()) {
       return value;
     }
     Grain own = time.grain().get();
     // Only the column itself has more in it than it shows.
-    Grain finest = own == Grain.DAY && inputs.get(inputs.size() - 1) == written.children().get(inputs.size() - 1) ? time.finest().orElse(own) : own;
-    Optional<Grain> grain = value instanceof Expr.Cast cast && cast.type().equals(SqlType.DATE) ? Optional.of(Grain.DAY) : truncation(value);
+    Grain finest =
+        own == Grain.DAY
+                && inputs.get(inputs.size() - 1) == written.children().get(inputs.size() - 1)
+            ? time.finest().orElse(own)
+            : own;
+    Optional<Grain> grain =
+        value instanceof Expr.Cast cast && cast.type().equals(SqlType.DATE)
+            ? Optional.of(Grain.DAY)
+            : truncation(value);
     if (grain.isPresent()) {
       if (follows(grain.get(), finest)) {
         return time.cutBy(grain.get().label());
       }
-      return follows(own, grain.get()) && grain.get().finerThan(Grain.DAY) == own.finerThan(Grain.DAY) ? time : value;
+      return follows(own, grain.get())
+              && grain.get().finerThan(Grain.DAY) == own.finerThan(Grain.DAY)
+          ? time
+          : value;
     }
     return unitOf(value, "date_part")
         .filter(part -> PARTS.containsKey(part) && follows(PARTS.get(part), own))
@@ -86,12 +124,18 @@ final class TimeCuts {
   }
 
   private static Expr withoutTimestampCast(Expr value) {
-    return value instanceof Expr.Cast cast && cast.type().isTimestamp() ? withoutTimestampCast(cast.value()) : value;
+    return value instanceof Expr.Cast cast && cast.type().isTimestamp()
+        ? withoutTimestampCast(cast.value())
+        : value;
   }
 
-  /** Returns what makes the same groups as an expression, without the casts and the like that keep all values apart. */
+  /**
+   * Returns what makes the same groups as an expression, without the casts and the like that keep
+   * all values apart.
+   */
   static Expr groupedBy(Expr value) {
-    if (value.children().isEmpty() || !(groupedBy(value.children().get(0)) instanceof Expr.Dimension dimension)) {
+    if (value.children().isEmpty()
+        || !(groupedBy(value.children().get(0)) instanceof Expr.Dimension dimension)) {
       return value;
     }
     boolean keepsApart;
@@ -99,11 +143,19 @@ final class TimeCuts {
       SqlType type = cast.type();
       // In an hour that a zone repeats, two moments have one text.
       boolean moment = dimension.grain().isPresent() && !dimension.isDate();
-      keepsApart = (type.equals(SqlType.TEXT) && !moment) || (type.isTimestamp() && dimension.isDate()) || (dimension.isDatePart() && !type.equals(SqlType.BOOLEAN));
+      keepsApart =
+          (type.equals(SqlType.TEXT) && !moment)
+              || (type.isTimestamp() && dimension.isDate())
+              || (dimension.isDatePart() && !type.equals(SqlType.BOOLEAN));
     } else {
-      keepsApart = value instanceof Expr.Call call && dimension.isDatePart()
-          && (call.arguments().size() == 1 ? Set.of("trunc", "floor", "round").contains(call.name())
-              : dimension.cut().equals("extract_dow") && call.name().equals("%") && call.arguments().get(1).equals(SEVEN));
+      keepsApart =
+          value instanceof Expr.Call call
+              && dimension.isDatePart()
+              && (call.arguments().size() == 1
+                  ? Set.of("trunc", "floor", "round").contains(call.name())
+                  : dimension.cut().equals("extract_dow")
+                      && call.name().equals("%")
+                      && call.arguments().get(1).equals(SEVEN));
     }
     return keepsApart ? dimension : value;
   }

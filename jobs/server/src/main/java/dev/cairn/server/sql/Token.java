@@ -7,8 +7,19 @@ package dev.cairn.server.sql;
  * @param start where it begins in the text that was sent
  */
 public record Token(Kind kind, String text, int start, int end) {
-  /** A {@code WORD} is a keyword or a name without quotes. A {@code PARAMETER} has its number as its text. */
-  public enum Kind { WORD, QUOTED_NAME, STRING, NUMBER, PARAMETER, SYMBOL, END }
+  /**
+   * A {@code WORD} is a keyword or a name without quotes. A {@code PARAMETER} has its number as its
+   * text.
+   */
+  public enum Kind {
+    WORD,
+    QUOTED_NAME,
+    STRING,
+    NUMBER,
+    PARAMETER,
+    SYMBOL,
+    END
+  }
 
   /** Returns whether it is this keyword or this symbol. */
   public boolean is(String word) {

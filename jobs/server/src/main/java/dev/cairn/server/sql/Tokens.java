@@ -1,11 +1,12 @@
 package dev.cairn.server.sql;
 
+import dev.cairn.error.UserError;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import org.apache.commons.lang3.StringUtils;
 import java.util.function.Supplier;
-import dev.cairn.error.UserError;
+import org.apache.commons.lang3.StringUtils;
+
 /** A parser's place in a statement. */
 public final class Tokens {
   private static final int DEEPEST = 200;
@@ -80,16 +81,21 @@ public final class Tokens {
     return found;
   }
 
-  /** Counts one more link of a chain such as a long sum, until the enclosing {@link #nested} ends. */
+  /**
+   * Counts one more link of a chain such as a long sum, until the enclosing {@link #nested} ends.
+   */
   void deepen() {
     if (++depth > DEEPEST) {
-      throw SqlState.TOO_LARGE.error("The statement nests or chains more than %d operations.".formatted(DEEPEST));
+      throw SqlState.TOO_LARGE.error(
+          "The statement nests or chains more than %d operations.".formatted(DEEPEST));
     }
   }
 
   public UserError unexpected(String wanted) {
-    return SqlState.SYNTAX.error(atEnd()
-        ? "The statement ends where %s should come.".formatted(wanted)
-        : "Expected %s, but found '%s' at character %d.".formatted(wanted, StringUtils.abbreviate(peek().text(), 40), peek().start() + 1));
+    return SqlState.SYNTAX.error(
+        atEnd()
+            ? "The statement ends where %s should come.".formatted(wanted)
+            : "Expected %s, but found '%s' at character %d."
+                .formatted(wanted, StringUtils.abbreviate(peek().text(), 40), peek().start() + 1));
   }
 }

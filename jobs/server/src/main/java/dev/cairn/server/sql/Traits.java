@@ -1,10 +1,11 @@
 package dev.cairn.server.sql;
 
 import dev.cairn.time.Grain;
-import java.util.List;
 import java.time.LocalDate;
+import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
+
 /**
  * What is known of a value without its type, also through subqueries.
  *
@@ -33,13 +34,18 @@ public record Traits(Optional<String> nonAdditive, long length, boolean isDate, 
       return slot.traits();
     }
     if (value instanceof Expr.Metric metric) {
-      return new Traits(Optional.of(metric.name()).filter(name -> !metric.additive()), USUAL_LENGTH, false, true);
+      return new Traits(
+          Optional.of(metric.name()).filter(name -> !metric.additive()), USUAL_LENGTH, false, true);
     }
     if (value instanceof Expr.Literal literal && literal.value() instanceof String text) {
       return checked(Optional.empty(), text.length(), false, false);
     }
     Traits combined = combined(value);
- return isDate(value) ? DATE : Functions.forgetsItsInputs(value) ? (value instanceof Expr.Call ? PLAIN : NUMBER) : combined;
+    return isDate(value)
+        ? DATE
+        : Functions.forgetsItsInputs(value)
+            ? (value instanceof Expr.Call ? PLAIN : NUMBER)
+            : combined;
   }
 
   private static boolean isDate(Expr value) {
@@ -60,12 +66,21 @@ public record Traits(Optional<String> nonAdditive, long length, boolean isDate, 
     boolean joins = value instanceof Expr.Call call && Functions.JOINING.contains(call.name());
     boolean picksDate = value instanceof Expr.Aggregate && all.get(0).isDate;
     LongSummaryStatistics lengths = all.stream().mapToLong(Traits::length).summaryStatistics();
-    return checked(all.stream().flatMap(one -> one.nonAdditive.stream()).findFirst(), joins ? lengths.getSum() : Math.max(USUAL_LENGTH, lengths.getMax()), picksDate, !joins && (all.stream().anyMatch(Traits::isNumber) || value instanceof Expr.Window || TimeCuts.isPart(value)));
+    return checked(
+        all.stream().flatMap(one -> one.nonAdditive.stream()).findFirst(),
+        joins ? lengths.getSum() : Math.max(USUAL_LENGTH, lengths.getMax()),
+        picksDate,
+        !joins
+            && (all.stream().anyMatch(Traits::isNumber)
+                || value instanceof Expr.Window
+                || TimeCuts.isPart(value)));
   }
 
-  private static Traits checked(Optional<String> nonAdditive, long length, boolean isDate, boolean isNumber) {
+  private static Traits checked(
+      Optional<String> nonAdditive, long length, boolean isDate, boolean isNumber) {
     if (length > LONGEST) {
-      throw SqlState.TOO_LARGE.error("A value that the statement makes may have more than %d characters.".formatted(LONGEST));
+      throw SqlState.TOO_LARGE.error(
+          "A value that the statement makes may have more than %d characters.".formatted(LONGEST));
     }
     return new Traits(nonAdditive, length, isDate, isNumber);
   }

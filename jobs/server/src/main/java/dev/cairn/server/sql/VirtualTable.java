@@ -1,19 +1,25 @@
 package dev.cairn.server.sql;
 
-import java.util.Collection;
-import dev.cairn.time.Grain;
-import java.util.List;
-import dev.cairn.model.LocatedText;
-import java.util.Optional;
-import dev.cairn.text.Spelling;
 import dev.cairn.error.UserError;
+import dev.cairn.model.LocatedText;
+import dev.cairn.text.Spelling;
+import dev.cairn.time.Grain;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
 /**
  * Metrics and dimensions as the columns of one table.
  *
  * @param stored whether it is a materialization's, whose rows are the groups by all its dimensions
  * @param filters the materialization's own, which hold for every query of it
  */
-public record VirtualTable(String name, String description, boolean stored, List<LocatedText> filters, List<Column> columns) {
+public record VirtualTable(
+    String name,
+    String description,
+    boolean stored,
+    List<LocatedText> filters,
+    List<Column> columns) {
   public static final String DATABASE = "cairn";
   public static final String SCHEMA = "metrics";
   public static final String ALL = "all_metrics";
@@ -35,7 +41,11 @@ public record VirtualTable(String name, String description, boolean stored, List
     boolean withholds(String metric);
 
     default UserError unknown(String table) {
-      return SqlState.UNKNOWN_TABLE.error("There is no table '%s' among the metrics.%s".formatted(table, Spelling.hint(table, names().stream().map(own -> SCHEMA + "." + own).toList())));
+      return SqlState.UNKNOWN_TABLE.error(
+          "There is no table '%s' among the metrics.%s"
+              .formatted(
+                  table,
+                  Spelling.hint(table, names().stream().map(own -> SCHEMA + "." + own).toList())));
     }
   }
 }

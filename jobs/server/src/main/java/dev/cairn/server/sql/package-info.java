@@ -1,4 +1,7 @@
-/** Reads PostgreSQL's SQL over the virtual tables, and plans it as a metric query and steps over its rows. Nothing here needs Spark. */
+/**
+ * Reads PostgreSQL's SQL over the virtual tables, and plans it as a metric query and steps over its
+ * rows. Nothing here needs Spark.
+ */
 @NullMarked
 package dev.cairn.server.sql;
 

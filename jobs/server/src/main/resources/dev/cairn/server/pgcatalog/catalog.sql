@@ -38,6 +38,7 @@ SELECT oid::BIGINT AS _oid, name AS _name, sql AS _sql FROM cairn_types
 UNION ALL SELECT array_oid::BIGINT, '_' || name, sql || '[]' FROM cairn_types;
 CREATE TABLE cairn_class_names AS SELECT oid AS _oid, relname AS _name FROM pg_class;
 CREATE TABLE cairn_schema_names AS SELECT oid AS _oid, nspname AS _name FROM pg_namespace;
+CREATE TABLE cairn_function_names AS SELECT oid AS _oid, proname AS _name FROM pg_proc;
 CREATE TABLE cairn_comments AS SELECT objoid AS _oid, objsubid AS _place, description AS _text FROM pg_description;
 CREATE TABLE cairn_values AS SELECT lower(name) AS _name, setting AS _text FROM cairn_settings;
 
@@ -49,6 +50,8 @@ CREATE MACRO cairn_last_name(_x) AS regexp_replace(replace(_x::VARCHAR, '"', '')
 CREATE MACRO to_regclass(_x) AS coalesce(try_cast(_x AS BIGINT), (SELECT min(_oid) FROM cairn_class_names WHERE _name = cairn_last_name(_x)));
 CREATE MACRO to_regtype(_x) AS coalesce(try_cast(_x AS BIGINT), (SELECT min(_oid) FROM cairn_type_names WHERE cairn_last_name(_x) IN (_name, _sql)));
 CREATE MACRO to_regnamespace(_x) AS coalesce(try_cast(_x AS BIGINT), (SELECT min(_oid) FROM cairn_schema_names WHERE _name = cairn_last_name(_x)));
+CREATE MACRO to_regproc(_x) AS coalesce(try_cast(_x AS BIGINT), (SELECT min(_oid) FROM cairn_function_names WHERE _name = cairn_last_name(_x)));
+CREATE MACRO cairn_regproc_text(_x) AS (SELECT min(_name) FROM cairn_function_names WHERE _oid = _x);
 CREATE MACRO cairn_regclass_text(_x) AS (SELECT min(_name) FROM cairn_class_names WHERE _oid = _x);
 CREATE MACRO cairn_regtype_text(_x) AS (SELECT min(_sql) FROM cairn_type_names WHERE _oid = _x);
 CREATE MACRO cairn_regnamespace_text(_x) AS (SELECT min(_name) FROM cairn_schema_names WHERE _oid = _x);

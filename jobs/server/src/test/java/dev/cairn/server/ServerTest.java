@@ -1,0 +1,281 @@
+package dev.cairn.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.cairn.Lakehouse;
+import dev.cairn.Till;
+import dev.cairn.api.Cairn;
+import dev.cairn.cli.ServerModule;
+import dev.cairn.text.Json;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The whole server over a few rows, through JDBC, HTTP and MCP. */
+class ServerTest {
+  private static final String USERS =
+      "cairn.serve.users { ana { password = first, refresh = true }, bo { password = second, where = \"shop IS NULL\" } }";
+  private static final String MONTHLY =
+      "SELECT date_trunc('month', metric_time), SUM(buyers), SUM(amount) FROM metrics.daily GROUP BY 1 ORDER BY 1";
+
+  private final StringWriter log = new StringWriter();
+  private Lakehouse lake;
+  private Cairn cairn;
+  private ServerModule.Running server;
+
+  @BeforeEach
+  void start(@TempDir Path root) throws IOException {
+    lake = Till.open(root);
+    Till.define(lake, "amount, buyers, mean", "");
+    lake.write(
+        "more.yaml",
+        """
+        metric: {name: of_regulars, type: measure_proxy, type_params: {measure: amount}, constraint: "{{ Metric('amount', group_by=['customer']) }} > 10", display_name: From regulars, owners: [finance]}
+        """);
+    cairn =
+        Cairn.builder()
+            .definitions(lake.definitions().toString())
+            .warehouse(lake.warehouse().toString())
+            .config("users.conf", USERS)
+            .spark(Lakehouse.spark())
+            .build();
+    server =
+        new CairnServer()
+            .serve(cairn, new ServerModule.Address("127.0.0.1", 0, 0), new PrintWriter(log, true));
+  }
+
+  @AfterEach
+  void stop() {
+    server.close();
+    assertThat(log.toString()).doesNotContain("INTERNAL_ERROR");
+  }
+
+  private static String passwordOf(String user) {
+    return user.equals("ana") ? "first" : "second";
+  }
+
+  private List<String> sql(String user, String sql, Object... parameters) throws SQLException {
+    try (Connection client =
+            DriverManager.getConnection(
+                "jdbc:postgresql://127.0.0.1:"
+                    + server.postgresPort()
+                    + "/cairn"
+                    + (parameters.length > 0 ? "?prepareThreshold=-1" : ""),
+                user,
+                passwordOf(user));
+        PreparedStatement query = client.prepareStatement(sql)) {
+      for (int i = 0; i < parameters.length; i++) {
+        query.setObject(i + 1, parameters[i]);
+      }
+      List<String> rows = new ArrayList<>();
+      for (ResultSet result = query.executeQuery(); result.next(); ) {
+        StringJoiner row = new StringJoiner("|");
+        for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+          row.add(result.getString(i));
+        }
+        rows.add(row.toString());
+      }
+      return rows;
+    }
+  }
+
+  private HttpResponse<String> http(String user, String path, Object body, String... headers)
+      throws Exception {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(URI.create(server.url() + path))
+            .header(
+                "Authorization",
+                "Basic "
+                    + Base64.getEncoder()
+                        .encodeToString(
+                            (user + ":" + passwordOf(user)).getBytes(StandardCharsets.UTF_8)));
+    if (headers.length > 0) {
+      request.headers(headers);
+    }
+    return HttpClient.newHttpClient()
+        .send(
+            body == null
+                ? request.build()
+                : request.POST(HttpRequest.BodyPublishers.ofString(Json.write(body))).build(),
+            HttpResponse.BodyHandlers.ofString());
+  }
+
+  private void await(String path, String text) throws Exception {
+    for (int tries = 0; !http("ana", path, null).body().contains(text); tries++) {
+      assertThat(tries).as("%s has no %s", path, text).isLessThan(300);
+      Thread.sleep(200);
+    }
+  }
+
+  @Test
+  void answersFollowCommitsRunsAndEdits() throws Exception {
+    assertThat(sql("ana", MONTHLY)).containsExactly("2025-01-01|2|15", "2025-02-01|1|20");
+    assertThat(http("bo", "/v1/refresh", Map.of()).statusCode()).isEqualTo(403);
+    assertThat(http("ana", "/v1/refresh", Map.of()).statusCode()).isEqualTo(202);
+    await("/v1/status", "\"refreshing\":false");
+    assertThat(http("ana", "/v1/query", Map.of("metrics", "amount")).body())
+        .isEqualTo(
+            "{\"columns\":[\"amount\"],\"rows\":[[35]],\"types\":[\"BIGINT\"],\"read\":[\"cairn.daily__states\"]}");
+    assertThat(
+            sql(
+                "ana",
+                "SELECT shop, MEASURE(mean) FROM daily WHERE metric_time <= ? GROUP BY 1 HAVING SUM(amount) > ? ORDER BY 1 LIMIT ?",
+                LocalDate.of(2025, 1, 31),
+                3,
+                5))
+        .containsExactly("north|5.5", "null|4.0");
+
+    lake.sql("INSERT INTO @s.sales VALUES (DATE '2025-01-07', 'south', 'cat@mail', 100)");
+    assertThat(sql("ana", MONTHLY)).containsExactly("2025-01-01|3|115", "2025-02-01|1|20");
+    assertThat(
+            sql(
+                "ana",
+                "SELECT coalesce(shop, 'north'), SUM(buyers) FROM daily GROUP BY 1 ORDER BY 1"))
+        .containsExactly("north|2", "south|1");
+    assertThat(
+            sql(
+                "ana",
+                "SELECT SUM(buyers) FROM daily WHERE metric_time >= '2025-01-07' GROUP BY date_trunc('year', metric_time)"))
+        .containsExactly("2");
+    assertThat(
+            sql(
+                "ana",
+                "SELECT count(*), max(b), sum(a) FROM (SELECT shop, SUM(buyers) b, SUM(amount) a FROM daily GROUP BY 1) t"))
+        .containsExactly("3|2|135");
+    assertThat(sql("ana", "SELECT min(metric_time), count(DISTINCT shop) FROM daily"))
+        .containsExactly("2025-01-05|2");
+    assertThat(sql("ana", "SELECT * FROM all_metrics WHERE 1 = 0")).isEmpty();
+    assertThat(
+            sql(
+                "ana",
+                "SELECT column_name, data_type FROM information_schema.columns WHERE table_name = 'daily' ORDER BY ordinal_position"))
+        .containsExactly(
+            "metric_time|date",
+            "shop|text",
+            "amount|bigint",
+            "buyers|bigint",
+            "mean|double precision");
+
+    lake.write(
+        "broken.yaml",
+        "metric: {name: lost, type: measure_proxy, type_params: {measure: nothing}}");
+    await("/v1/status", "Unknown measure 'nothing'");
+    assertThat(sql("ana", "SELECT MEASURE(amount) FROM daily")).containsExactly("135");
+    lake.write(
+        "broken.yaml", "metric: {name: found, type: measure_proxy, type_params: {measure: top}}");
+    await("/v1/metrics", "found");
+    assertThat(sql("ana", "SELECT found FROM all_metrics")).containsExactly("100");
+  }
+
+  @Test
+  void aRowFilterComesBeforeAllThatAClientWrites() throws Exception {
+    assertThat(sql("ana", "SELECT of_regulars FROM all_metrics")).containsExactly("35");
+    assertThat(
+            sql("bo", "SELECT amount, of_regulars FROM all_metrics WHERE shop = 'north' OR true"))
+        .containsExactly("4|null");
+    assertThat(sql("bo", "SELECT DISTINCT customer FROM all_metrics")).containsExactly("ann@mail");
+    assertThat(
+            sql("bo", "SELECT amount FROM all_metrics WHERE 1 / (strpos(customer, 'bob') - 1) < 0"))
+        .containsExactly("4");
+    assertThat(
+            http(
+                    "bo",
+                    "/v1/query",
+                    Map.of("metrics", "amount", "where", "CAST(shop AS INT) IS NULL"))
+                .body())
+        .contains("[[4]]");
+    assertThat(
+            http(
+                    "bo",
+                    "/v1/query",
+                    Map.of("metrics", "amount", "where", "CAST(customer AS INT) > 0"))
+                .body())
+        .contains("server's log")
+        .doesNotContain("@mail");
+    assertThat(
+            http("bo", "/v1/query", Map.of("metrics", "amount", "where", "true) OR (true"))
+                .statusCode())
+        .isEqualTo(400);
+  }
+
+  @Test
+  void httpChecksWhoAsksAndFromWhere() throws Exception {
+    assertThat(http("nobody", "/health", null).statusCode()).isEqualTo(200);
+    assertThat(http("nobody", "/", null).statusCode()).isEqualTo(401);
+    assertThat(
+            http("ana", "/v1/query", Map.of("metrics", "amount"), "Origin", "http://elsewhere.test")
+                .statusCode())
+        .isEqualTo(403);
+    assertThat(http("ana", "/v1/query", null).statusCode()).isEqualTo(405);
+    assertThat(http("ana", "/v1/query", Map.of("metrics", "amont")).body())
+        .contains("Did you mean 'amount'?", "INVALID_QUERY");
+    assertThat(http("ana", "/v1/query", Map.of("metrics", "amount"), "Accept", "text/csv").body())
+        .isEqualTo("amount\n35\n");
+    assertThat(http("ana", "/v1/metrics", null).body())
+        .contains(
+            "\"label\":\"From regulars\"",
+            "\"owners\":[\"finance\"]",
+            "\"formula\":\"count(DISTINCT email)\"");
+    assertThat(http("ana", "/v1/dimensions?metrics=amount,buyers", null).body())
+        .contains("\"name\":\"shop\"");
+    assertThat(http("ana", "/metrics", null).body())
+        .contains("cairn_requests_total{outcome=\"INVALID_QUERY\",protocol=\"http\"} 1");
+  }
+
+  @Test
+  void anAgentGetsEveryAnswerEvenIfItsInputEndsAtOnce() {
+    String calls =
+        """
+        {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}}
+        {"jsonrpc": "2.0", "method": "notifications/initialized"}
+        {"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "get_dimension_values", "arguments": {"dimension": "customer"}}}
+        {"jsonrpc": "2.0", "id": 3, "method": "tools/call", "params": {"name": "query_metrics", "arguments": {"metrics": ["amount"], "where": "reflect('a', 'b') = ''"}}}
+        """;
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    new CairnServer()
+        .mcp(
+            cairn,
+            Optional.of("bo"),
+            new ByteArrayInputStream(calls.getBytes(StandardCharsets.UTF_8)),
+            out,
+            new PrintWriter(log, true));
+    assertThat(out.toString(StandardCharsets.UTF_8))
+        .contains("ann@mail", "NOT_ALLOWED")
+        .doesNotContain("bob@mail");
+  }
+
+  @Test
+  void itRefusesToLeaveLoopbackWithoutTls() {
+    assertThatThrownBy(
+            () ->
+                new CairnServer()
+                    .serve(
+                        cairn, new ServerModule.Address("192.0.2.1", 0, 0), new PrintWriter(log)))
+        .hasMessageContaining("cairn.serve.tls");
+  }
+}

@@ -158,7 +158,7 @@ final class MemoryAnswers implements AutoCloseable {
     Question question = plan.question();
     List<Expr> values = new ArrayList<>(question.dimensions());
     values.addAll(question.expressions());
-    values.add(bounds.rest().isEmpty() ? Expr.TRUE : new Expr.Call("and", bounds.rest()));
+    values.add(bounds.rest().isEmpty() ? Expr.Literal.TRUE : new Expr.Call("and", bounds.rest()));
     List<InternalRow> candidates = cube.within(bounds.days());
     Optional<Rows> rows;
     try {

@@ -90,7 +90,7 @@ final class ParameterTypes {
   /** Returns a value that stands for a parameter while a statement is described. */
   static Expr sample(DataType type) {
     return switch (type.typeName().replaceFirst("\\(.*", "")) {
-      case "boolean" -> Expr.TRUE;
+      case "boolean" -> Expr.Literal.TRUE;
       case "byte", "short", "integer" -> new Expr.Literal(1);
       case "long" -> new Expr.Literal(1L);
       case "float", "double" -> new Expr.Literal(1.0);

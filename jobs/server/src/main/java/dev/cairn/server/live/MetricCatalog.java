@@ -32,6 +32,8 @@ import java.util.stream.Stream;
  */
 public final class MetricCatalog {
   /**
+   * One metric.
+   *
    * @param grain the finest of its time
    * @param tables the materializations that store it
    */

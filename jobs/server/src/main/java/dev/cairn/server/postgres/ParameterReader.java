@@ -75,7 +75,7 @@ public final class ParameterReader {
    * described.
    */
   static Expr nullOf(int oid) {
-    return PgType.declared(oid).map(ParameterReader::nullOf).orElse(Expr.NULL);
+    return PgType.declared(oid).map(ParameterReader::nullOf).orElse(Expr.Literal.NULL);
   }
 
   public static Expr nullOf(DataType type) {
@@ -94,8 +94,8 @@ public final class ParameterReader {
             SqlType.TEXT)
         .filter(known -> known.name().equals(PgType.of(type).label()))
         .findFirst()
-        .<Expr>map(known -> new Expr.Cast(Expr.NULL, known))
-        .orElse(Expr.NULL);
+        .<Expr>map(known -> new Expr.Cast(Expr.Literal.NULL, known))
+        .orElse(Expr.Literal.NULL);
   }
 
   private static Expr fromText(String text, PgType type) {
@@ -204,7 +204,7 @@ public final class ParameterReader {
       elements.add(
           Message.sized(bytes)
               .map(element -> read(element, type.oid(), /* binary= */ true))
-              .orElse(Expr.NULL));
+              .orElse(Expr.Literal.NULL));
     }
     return new Expr.Call("array", elements);
   }

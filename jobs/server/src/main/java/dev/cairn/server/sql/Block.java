@@ -81,6 +81,6 @@ record Block(
   }
 
   static Expr allOf(List<Expr> conditions) {
-    return conditions.isEmpty() ? Expr.TRUE : new Expr.Call("and", conditions);
+    return conditions.isEmpty() ? Expr.Literal.TRUE : new Expr.Call("and", conditions);
   }
 }

@@ -15,8 +15,6 @@ import org.jspecify.annotations.Nullable;
  * other kinds of column.
  */
 public sealed interface Expr {
-  Expr TRUE = new Literal(true);
-  Expr NULL = new Literal(null);
 
   default List<Expr> children() {
     return List.of();
@@ -86,7 +84,10 @@ public sealed interface Expr {
    * Text, a boolean, an Integer, a Long, a BigDecimal, a Double, a LocalDate, a LocalDateTime, an
    * Instant or NULL.
    */
-  record Literal(@Nullable Object value) implements Expr {}
+  record Literal(@Nullable Object value) implements Expr {
+    public static final Expr TRUE = new Literal(true);
+    public static final Expr NULL = new Literal(null);
+  }
 
   /** {@code sql} is Spark's, and is made of numbers and units alone. */
   record Interval(String sql) implements Expr {}

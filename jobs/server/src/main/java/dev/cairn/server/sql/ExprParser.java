@@ -283,7 +283,7 @@ final class ExprParser {
       tokens.expect("then");
       parts.add(expression());
     } while (tokens.peek().is("when"));
-    parts.add(tokens.accept("else") ? expression() : Expr.NULL);
+    parts.add(tokens.accept("else") ? expression() : Expr.Literal.NULL);
     tokens.expect("end");
     return new Expr.Call("case", parts);
   }

@@ -126,7 +126,7 @@ public final class Literals {
       elements.add(
           bare == null
               ? new Expr.Literal(element.group(1).replaceAll("(?s)\\\\(.)", "$1"))
-              : bare.equalsIgnoreCase("null") ? Expr.NULL : new Expr.Literal(bare));
+              : bare.equalsIgnoreCase("null") ? Expr.Literal.NULL : new Expr.Literal(bare));
     }
     return elements;
   }

@@ -105,7 +105,7 @@ final class MetricBlock {
               metrics.stream()
                   .map(metric -> Expr.call("not", Expr.call("is null", metric)))
                   .toList())
-          : Expr.TRUE;
+          : Expr.Literal.TRUE;
     }
     if (!(value instanceof Expr.Aggregate aggregate)) {
       return value.map(part -> withoutAggregates(part, block, metrics));

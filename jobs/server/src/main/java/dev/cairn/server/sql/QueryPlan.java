@@ -82,14 +82,14 @@ public record QueryPlan(
                 step ->
                     step instanceof Step.Projection own
                         ? new Step.Projection(
-                            Expr.TRUE,
+                            Expr.Literal.TRUE,
                             own.outputs().stream().map(fill).toList(),
                             false,
                             List.of(),
                             OptionalInt.empty(),
                             0)
                         : new Step.Grouping(
-                            Expr.TRUE,
+                            Expr.Literal.TRUE,
                             ((Step.Grouping) step).groups().stream().map(fill).toList(),
                             ((Step.Grouping) step).aggregates().stream().map(fill).toList()))
             .toList(),
@@ -99,7 +99,7 @@ public record QueryPlan(
 
   private static Expr filled(Expr value, List<Expr> values) {
     if (value instanceof Expr.Call call && call.name().equals("array")) {
-      return Expr.NULL;
+      return Expr.Literal.NULL;
     }
     return value instanceof Expr.Parameter parameter
         ? values.get(parameter.number() - 1)

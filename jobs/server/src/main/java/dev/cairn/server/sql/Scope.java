@@ -231,7 +231,7 @@ final class Scope {
 
   private static OptionalInt rows(Expr count) {
     Expr plain = count instanceof Expr.Cast cast ? cast.value() : count;
-    if (plain.equals(Expr.NULL) || plain instanceof Expr.Parameter) {
+    if (plain.equals(Expr.Literal.NULL) || plain instanceof Expr.Parameter) {
       return OptionalInt.empty();
     }
     String text =

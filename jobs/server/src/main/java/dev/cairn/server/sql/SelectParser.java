@@ -105,7 +105,7 @@ final class SelectParser {
         having,
         order,
         limit,
-        offset.equals(Expr.NULL) ? offset() : offset);
+        offset.equals(Expr.Literal.NULL) ? offset() : offset);
   }
 
   private Select.From from() {
@@ -161,13 +161,15 @@ final class SelectParser {
       tokens.expect("only");
       return rows;
     }
-    return tokens.accept("limit", "all") ? Expr.NULL : clause("limit").orElse(Expr.NULL);
+    return tokens.accept("limit", "all")
+        ? Expr.Literal.NULL
+        : clause("limit").orElse(Expr.Literal.NULL);
   }
 
   private Expr offset() {
     Optional<Expr> rows = clause("offset");
     rows.ifPresent(unused -> skipRows());
-    return rows.orElse(Expr.NULL);
+    return rows.orElse(Expr.Literal.NULL);
   }
 
   private void skipRows() {

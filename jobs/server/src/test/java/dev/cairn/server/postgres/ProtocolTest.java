@@ -124,7 +124,7 @@ class ProtocolTest {
               new Expr.Literal(7L),
               new Expr.Literal(new BigDecimal("-10000.0001")),
               new Expr.Literal(0.1),
-              Expr.call("array", new Expr.Literal("a \"b\","), Expr.NULL));
+              Expr.call("array", new Expr.Literal("a \"b\","), Expr.Literal.NULL));
     }
   }
 

@@ -122,7 +122,7 @@ final class CatalogQuery {
     for (JsonNode item : query.path("select_list")) {
       names.add(item.path("alias").asText().isEmpty() ? nameOf(item) : item.path("alias").asText());
       oidType(item)
-          .ifPresent(type -> become(item, "cairn_" + type + "_text", List.of(item.deepCopy())));
+          .ifPresent(type -> wrap(item, "cairn_" + type + "_text"));
     }
   }
 
@@ -149,6 +149,12 @@ final class CatalogQuery {
     } else if (node.path("type").asText().equals("RECURSIVE_CTE_NODE")
         || node.path("type").asText().equals("CTE_NODE")) {
       commonTables.add(node.path("cte_name").asText());
+    }
+    for (JsonNode item : node.path("select_list")) {
+      // Selected, it gives rows in PostgreSQL and one list in DuckDB.
+      if (item.path("function_name").asText().equals("generate_series")) {
+        wrap(item, "unnest");
+      }
     }
     node.forEach(this::visit);
   }
@@ -179,13 +185,15 @@ final class CatalogQuery {
                   "pg_(class|attribute|description|tables)|\\w+\\.(tables|columns|table_privileges)");
     } else if (kind.equals("TABLE_FUNCTION")) {
       String function = node.at("/function/function_name").asText();
+      // Any other function gives one row. It is checked when the visit reaches it.
       if (!TABLE_FUNCTIONS.contains(function)) {
-        throw Functions.unknown(function);
+        wrap(node.path("function"), "list_value");
+        wrap(node.path("function"), "unnest");
       }
       // The one column of a function goes by its alias.
       if (!node.path("alias").asText().isEmpty()
           && node.path("column_name_alias").isEmpty()
-          && !function.startsWith("pg_")) {
+          && !(TABLE_FUNCTIONS.contains(function) && function.startsWith("pg_"))) {
         node.putArray("column_name_alias").add(node.path("alias").asText());
       }
     }
@@ -199,7 +207,11 @@ final class CatalogQuery {
       become(node, "cairn_" + oidType(child).get() + "_text", List.of(child));
     } else if (node.at("/cast_type/id").asText().equals("LIST")
         && child.at("/value/value").asText().startsWith("{")) {
-      become(child, "cairn_array", List.of(child.deepCopy()));
+      wrap(child, "cairn_array");
+    } else if (isAnyOfArray(node)) {
+      JsonNode array = node.at("/subquery/node/select_list/0/children/0");
+      readArrayText(array);
+      become(node, "cairn_any", List.of(child, array));
     }
     if (!node.has("function_name")) {
       return;
@@ -211,13 +223,7 @@ final class CatalogQuery {
           node.put("function_name", function.equals("~*") ? "cairn_matches" : "cairn_mismatches")
               .put("is_operator", false);
       case "unnest" ->
-          node.path("children")
-              .forEach(
-                  array -> {
-                    if (array.at("/value/value").asText().startsWith("{")) {
-                      become(array, "cairn_array", List.of(array.deepCopy()));
-                    }
-                  });
+          node.path("children").forEach(CatalogQuery::readArrayText);
       default -> {
         if (!FUNCTIONS.contains(function)) {
           throw Functions.unknown(function);
@@ -227,8 +233,29 @@ final class CatalogQuery {
     readsRelations |= RELATION_FUNCTIONS.contains(function);
   }
 
+  /** DuckDB reads {@code = ANY (array)} as a subquery, which it refuses in an outer join. */
+  private static boolean isAnyOfArray(JsonNode value) {
+    JsonNode query = value.at("/subquery/node");
+    return value.path("subquery_type").asText().equals("ANY")
+        && value.path("comparison_type").asText().equals("COMPARE_EQUAL")
+        && query.at("/from_table/type").asText().equals("EMPTY")
+        && query.path("where_clause").isNull()
+        && query.path("modifiers").isEmpty()
+        && query.at("/select_list/0/function_name").asText().equalsIgnoreCase("unnest");
+  }
+
+  private static void readArrayText(JsonNode value) {
+    if (value.at("/value/value").asText().startsWith("{")) {
+      wrap(value, "cairn_array");
+    }
+  }
+
   private static Optional<String> oidType(JsonNode value) {
     return Optional.of(value.at("/cast_type/type_info/name").asText()).filter(OID_TYPES::contains);
+  }
+
+  private static void wrap(JsonNode value, String function) {
+    become(value, function, List.of(value.deepCopy()));
   }
 
   /** Turns an expression into a call, under the same alias. */

@@ -44,6 +44,8 @@ CREATE TABLE cairn_values AS SELECT lower(name) AS _name, setting AS _text FROM 
 
 CREATE MACRO cairn_named(_column, _value) AS _value;
 CREATE MACRO cairn_array(_text) AS list_filter(string_split(replace(trim(_text, '{}'), '"', ''), ','), lambda _one: _one <> '');
+CREATE MACRO cairn_any(_x, _array) AS coalesce(list_bool_or(list_transform(_array, lambda _one: _one = _x)), false)
+  OR CASE WHEN _array IS NULL OR len(_array) > list_count(_array) OR (_x IS NULL AND len(_array) > 0) THEN NULL ELSE false END;
 CREATE MACRO cairn_matches(_text, _pattern) AS regexp_matches(_text, _pattern, 'i');
 CREATE MACRO cairn_mismatches(_text, _pattern) AS NOT regexp_matches(_text, _pattern, 'i');
 CREATE MACRO cairn_last_name(_x) AS regexp_replace(replace(_x::VARCHAR, '"', ''), '^(metrics|pg_catalog)\.', '');

@@ -12,7 +12,10 @@
   <description>The server, as a jar that goes beside cairn.jar.</description>
 
   <properties>
-    <argLine>@../../conf/jvm.options -Xmx3g -XX:TieredStopAtLevel=1</argLine>
+    <!-- The optimizing compiler pays only in a long run of the simulation. -->
+    <jit>1</jit>
+    <argLine>@../../conf/jvm.options -Xmx3g -XX:TieredStopAtLevel=${jit} -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</argLine>
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>
@@ -104,6 +107,12 @@
       <version>${delta.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-spark-runtime-3.5_2.12</artifactId>
+      <version>${iceberg.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -151,4 +160,57 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The archive is made and tested here, since this jar is the last that it needs. -->
+    <profile>
+      <id>release-archive</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/assembly/release.xml</descriptor>
+                  </descriptors>
+                  <outputDirectory>${project.basedir}/../target</outputDirectory>
+                  <finalName>cairn-${project.version}</finalName>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <cairn.version>${project.version}</cairn.version>
+              </systemPropertyVariables>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -15,12 +15,20 @@ import java.util.Optional;
 final class DayStates {
   private DayStates() {}
 
-  /** Where several reasons apply to a day, it has the first. */
-  static List<Report.Days> of(DayStatuses calendar, Optional<CompleteThrough> complete) {
+  /**
+   * Where several reasons apply to a day, it has the first. {@code redefined} names the new and the
+   * edited metrics.
+   */
+  static List<Report.Days> of(
+      DayStatuses calendar, Optional<CompleteThrough> complete, List<String> redefined) {
     List<Report.Days> all = new ArrayList<>();
     DaySet told = DaySet.NONE;
     for (StaleDays.StaleRange mark : calendar.stale().list()) {
-      add(all, mark.days().minus(told), Report.State.STALE, because(mark.reason(), mark.source()));
+      add(
+          all,
+          mark.days().minus(told),
+          Report.State.STALE,
+          because(mark.reason(), mark.source(), redefined));
       told = told.plus(mark.days());
     }
     add(
@@ -52,7 +60,7 @@ final class DayStates {
         all,
         calendar.missing().minus(calendar.held()).minus(calendar.waiting()),
         Report.State.MISSING,
-        because(Reason.MISSING, ""));
+        because(Reason.MISSING, "", List.of()));
     all.sort(Comparator.comparing(Report.Days::first));
     return all;
   }
@@ -67,11 +75,14 @@ final class DayStates {
                         range.first().toString(), range.last().toString(), state, reason)));
   }
 
-  private static String because(Reason reason, String source) {
+  private static String because(Reason reason, String source, List<String> redefined) {
     String named = source.isEmpty() ? "a source" : source;
     return switch (reason) {
       case MISSING -> "Not built yet.";
-      case DEFINITION_CHANGED -> "The definition has changed.";
+      case DEFINITION_CHANGED ->
+          redefined.isEmpty()
+              ? "The definition has changed."
+              : "The definition has changed, for %s.".formatted(String.join(", ", redefined));
       case UPGRADED -> "An earlier release may have got this wrong: %s.".formatted(source);
       case FORCED -> "A forced run has not finished.";
       case SOURCE_CHANGED -> "Rows of %s were added, updated or deleted.".formatted(named);

@@ -17,6 +17,8 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
 
@@ -55,7 +57,7 @@ public final class Reporter {
         title,
         LocalDateTime.now(zone).toString(),
         zone.getId(),
-        graph.warehouse().settings().environment(),
+        environment(nodes),
         days,
         items.stream().map(item -> node(item, problem(outline, item))).toList(),
         items.stream()
@@ -65,6 +67,23 @@ public final class Reporter {
         sections.of(nodes),
         changes(nodes),
         runs(items));
+  }
+
+  /** Any environment may report on the tables of another. */
+  private String environment(List<dev.cairn.graph.Node> nodes) {
+    Set<String> owners = new TreeSet<>();
+    nodes.stream()
+        .filter(node -> node.stored())
+        .forEach(
+            node ->
+                Sections.attempt(
+                    () ->
+                        node.nodeStorage()
+                            .actualOwner()
+                            .ifPresent(owner -> owners.add(owner.environment()))));
+    return owners.isEmpty()
+        ? graph.warehouse().settings().environment()
+        : String.join(" and ", owners);
   }
 
   private String problem(GraphOutline outline, GraphOutline.Item item) {

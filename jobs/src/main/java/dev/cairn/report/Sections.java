@@ -77,7 +77,7 @@ final class Sections {
                           new Report.Table(
                               table.toString(),
                               detail(node, table),
-                              DayStates.of(days, planned.complete()))));
+                              DayStates.of(days, planned.complete(), redefined(planned, table)))));
               if (planned instanceof MaterializationAssessment assessment && charts.isPresent()) {
                 series.addAll(
                     charts
@@ -94,6 +94,17 @@ final class Sections {
         tables.isEmpty() || !refusals.isEmpty(),
         tables,
         series);
+  }
+
+  private static List<String> redefined(Assessment planned, TableName table) {
+    return planned instanceof MaterializationAssessment metrics
+        ? metrics.plan().tables().stream()
+            .filter(plan -> plan.table().name().equals(table))
+            .flatMap(plan -> plan.migration().stream())
+            .flatMap(migration -> migration.step().columns().stream())
+            .map(column -> column.name())
+            .toList()
+        : List.of();
   }
 
   private static String detail(Node node, TableName table) {

@@ -3,6 +3,7 @@ package dev.cairn.platform;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cairn.Lakehouse;
+import dev.cairn.Programs;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +47,7 @@ record Cluster(
   Lakehouse.Outcome run(String... command) throws IOException, InterruptedException {
     ProcessBuilder job = submit(Runtimes.JAR.toString());
     job.command().addAll(arguments(command));
-    return Runtimes.run(job);
+    return Programs.run(job);
   }
 
   List<String> arguments(String... command) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.Lakehouse;
+import dev.cairn.Programs;
 import dev.cairn.Shop;
 import dev.cairn.text.Json;
 import java.io.IOException;
@@ -48,7 +49,7 @@ class ClusterIT {
         .environment()
         .putAll(Map.of("SPARK_HOME", sparkHome(root).toString(), "SPARK_SCALA_VERSION", "2.12"));
 
-    Lakehouse.Outcome outcome = Runtimes.run(submit);
+    Lakehouse.Outcome outcome = Programs.run(submit);
 
     assertThat(outcome.status()).as(outcome.err()).isZero();
     assertThat(outcome.err()).contains(ExecutorKiller.LOST + " that was killed");

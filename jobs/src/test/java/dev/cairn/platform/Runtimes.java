@@ -1,14 +1,10 @@
 package dev.cairn.platform;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.cairn.Lakehouse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 
 /** The built jar, and the stock Sparks that the {@code runtimes} modules resolve. */
 final class Runtimes {
@@ -60,29 +56,5 @@ final class Runtimes {
             "-cp",
             classPath + ":" + PROJECT.resolve("jobs/target/test-classes"),
             main));
-  }
-
-  /** Runs a process to its end, with its output in a folder of its own. */
-  static Lakehouse.Outcome run(ProcessBuilder builder) throws IOException, InterruptedException {
-    Path logs = Files.createTempDirectory(Path.of("target"), "process").toAbsolutePath();
-    Process process =
-        builder
-            .redirectOutput(logs.resolve("out").toFile())
-            .redirectError(logs.resolve("err").toFile())
-            .start();
-    try {
-      assertThat(process.waitFor(5, TimeUnit.MINUTES)).as("ended; see %s", logs).isTrue();
-    } finally {
-      end(process);
-    }
-    return new Lakehouse.Outcome(
-        process.exitValue(),
-        Files.readString(logs.resolve("out")),
-        Files.readString(logs.resolve("err")));
-  }
-
-  static void end(Process process) {
-    process.descendants().forEach(ProcessHandle::destroyForcibly);
-    process.destroyForcibly().onExit().join();
   }
 }

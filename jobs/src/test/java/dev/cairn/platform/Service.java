@@ -2,6 +2,7 @@ package dev.cairn.platform;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cairn.Programs;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -70,6 +71,6 @@ record Service(Process process, Path log) implements AutoCloseable {
 
   @Override
   public void close() {
-    Runtimes.end(process);
+    Programs.end(process);
   }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.cairn.Lakehouse;
+import dev.cairn.Programs;
 import dev.cairn.cli.Main;
 import dev.cairn.text.Json;
 import java.nio.file.Files;
@@ -47,7 +48,7 @@ class SubmitScriptsIT {
     ProcessBuilder process = new ProcessBuilder(SCRIPTS.resolve(script).toString());
     process.command().addAll(COMMON);
     process.command().addAll(List.of(more));
-    return Runtimes.run(process);
+    return Programs.run(process);
   }
 
   private static Lakehouse.Outcome print(String script, String... more) throws Exception {
@@ -70,7 +71,7 @@ class SubmitScriptsIT {
     String line =
         print("spark_submit.py", "--master=yarn", "--jar=cairn.jar", "--", "--force").out();
     assertThat(
-            Runtimes.run(new ProcessBuilder("sh", "-c", "printf '%s\\n' " + line))
+            Programs.run(new ProcessBuilder("sh", "-c", "printf '%s\\n' " + line))
                 .out()
                 .lines()
                 .toList())
@@ -88,7 +89,7 @@ class SubmitScriptsIT {
     assertThat(examples).isNotEmpty();
     for (String example : examples) {
       Lakehouse.Outcome outcome =
-          Runtimes.run(
+          Programs.run(
               new ProcessBuilder("sh", "-c", example + " --print")
                   .directory(Runtimes.PROJECT.toFile()));
       assertThat(outcome.out()).as(outcome.err()).contains("materialize", "2025-06-30");
@@ -178,7 +179,7 @@ class SubmitScriptsIT {
   @ValueSource(strings = {"airflow_test.py", "waiting_test.py"})
   void theTestsInPythonPass(String file) throws Exception {
     Lakehouse.Outcome outcome =
-        Runtimes.run(new ProcessBuilder("python3", "-B", "src/test/python/" + file));
+        Programs.run(new ProcessBuilder("python3", "-B", "src/test/python/" + file));
     assertThat(outcome.status()).as(outcome.err()).isZero();
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.Lakehouse;
+import dev.cairn.Programs;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
@@ -88,6 +89,6 @@ final class Submitted implements AutoCloseable {
 
   @Override
   public void close() {
-    Runtimes.end(process);
+    Programs.end(process);
   }
 }

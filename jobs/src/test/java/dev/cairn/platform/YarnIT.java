@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cairn.Lakehouse;
+import dev.cairn.Programs;
 import dev.cairn.Shop;
 import dev.cairn.text.Json;
 import java.io.IOException;
@@ -114,7 +115,7 @@ class YarnIT {
                 "--definitions=*.yaml",
                 "--warehouse=" + cluster.warehouse(),
                 "--summary=file:" + summary));
-    Lakehouse.Outcome outcome = Runtimes.run(job);
+    Lakehouse.Outcome outcome = Programs.run(job);
     assertThat(outcome.status()).as(outcome.err()).isEqualTo(status);
     return Json.read(Files.readString(summary), JsonNode.class);
   }

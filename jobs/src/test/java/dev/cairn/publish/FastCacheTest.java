@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cairn.Kiosks;
 import dev.cairn.Lakehouse;
+import dev.cairn.LocalPostgres;
 import dev.cairn.Shop;
 import dev.cairn.Till;
 import dev.cairn.error.ErrorCode;
@@ -18,7 +19,6 @@ import dev.cairn.text.Hashes;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
-import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,13 +55,13 @@ class FastCacheTest {
           .formatted(
               LONG, IntStream.range(0, 500).mapToObj(i -> Hashes.of("" + i)).collect(joining()));
 
-  private static EmbeddedPostgres postgres;
+  private static LocalPostgres postgres;
 
   @TempDir Path root;
 
   @BeforeAll
   static void start() throws IOException {
-    postgres = EmbeddedPostgres.builder().setServerConfig("listen_addresses", "127.0.0.1").start();
+    postgres = new LocalPostgres();
   }
 
   @AfterAll
@@ -70,15 +70,11 @@ class FastCacheTest {
   }
 
   private static Map<String, String> onServer() {
-    return Map.of(
-        "cairn.fast-cache.url",
-        "jdbc:postgresql://127.0.0.1:" + postgres.getPort() + "/postgres",
-        "cairn.fast-cache.user",
-        "postgres");
+    return Map.of("cairn.fast-cache.url", postgres.url(), "cairn.fast-cache.user", "postgres");
   }
 
   private static String server(String sql) throws SQLException {
-    try (Connection connection = postgres.getPostgresDatabase().getConnection()) {
+    try (Connection connection = postgres.connect()) {
       if (sql.startsWith("SELECT")) {
         return CacheDatabase.ask(connection, sql).orElse("");
       }
@@ -272,7 +268,7 @@ class FastCacheTest {
     assertThatThrownBy(() -> sync(other, "taken", "day"))
         .hasMessageContaining("belongs to the environment 'dev'");
     assertThat(mirrors(other, "taken").drop(() -> {}).dropped()).isEmpty();
-    try (Connection busy = postgres.getPostgresDatabase().getConnection()) {
+    try (Connection busy = postgres.connect()) {
       busy.setAutoCommit(false);
       CacheDatabase.execute(busy, "LOCK TABLE cairn.taken");
       assertThat(read(store, "taken", all("day"))).isEmpty();

@@ -194,6 +194,17 @@ class ReportIT {
   }
 
   @Test
+  void itNamesTheEnvironmentOfTheTablesAndTheMetricThatIsNew() throws Exception {
+    Lakehouse lake = Shop.open(root);
+    Shop.define(lake, "orders", "", "");
+    lake.materialize("--set", "cairn.environment=prod");
+    Shop.define(lake, "orders, revenue", "", "");
+    assertThat(texts(report(lake), "tips"))
+        .contains("2025-01-20, stale\nThe definition has changed, for revenue.");
+    assertThat(root.resolve("report.html")).content().contains("\"environment\":\"prod\"");
+  }
+
+  @Test
   void eachTableShowsItsOwnLastDays() throws Exception {
     Lakehouse lake = Shop.open(root);
     Shop.define(lake, "orders", "[metric_time__quarter]", "");

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 
@@ -24,7 +22,6 @@ import org.apache.spark.sql.SparkSession;
  */
 public final class WatchTimes {
   private static final int REPORTS = 5;
-  private static final Pattern LIVE_BYTES = Pattern.compile("Total\\s+\\d+\\s+(\\d+)");
 
   private WatchTimes() {}
 
@@ -52,7 +49,7 @@ public final class WatchTimes {
               done,
               millis.get(millis.size() / 2),
               millis.get(millis.size() - 1),
-              liveBytes(watch) >> 20);
+              Heap.liveBytes(watch) >> 20);
           millis.clear();
         }
       }
@@ -70,21 +67,6 @@ public final class WatchTimes {
           .mapToLong(file -> file.toFile().lastModified())
           .max()
           .orElseThrow();
-    }
-  }
-
-  /** The histogram collects garbage first. */
-  private static long liveBytes(Process process) throws IOException {
-    String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-    try (InputStream histogram =
-        new ProcessBuilder(jcmd, String.valueOf(process.pid()), "GC.class_histogram")
-            .start()
-            .getInputStream()) {
-      return LIVE_BYTES
-          .matcher(new String(histogram.readAllBytes(), StandardCharsets.UTF_8))
-          .results()
-          .mapToLong(total -> Long.parseLong(total.group(1)))
-          .sum();
     }
   }
 }

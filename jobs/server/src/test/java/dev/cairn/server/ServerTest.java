@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cairn.Lakehouse;
+import dev.cairn.Programs;
 import dev.cairn.Till;
 import dev.cairn.api.Cairn;
 import dev.cairn.cli.ServerModule;
@@ -57,16 +58,18 @@ class ServerTest {
         """
         metric: {name: of_regulars, type: measure_proxy, type_params: {measure: amount}, constraint: "{{ Metric('amount', group_by=['customer']) }} > 10", display_name: From regulars, owners: [finance]}
         """);
-    cairn =
-        Cairn.builder()
-            .definitions(lake.definitions().toString())
-            .warehouse(lake.warehouse().toString())
-            .config("users.conf", USERS)
-            .spark(Lakehouse.spark())
-            .build();
+    cairn = builder().build();
     server =
         new CairnServer()
             .serve(cairn, new ServerModule.Address("127.0.0.1", 0, 0), new PrintWriter(log, true));
+  }
+
+  private Cairn.Builder builder() {
+    return Cairn.builder()
+        .definitions(lake.definitions().toString())
+        .warehouse(lake.warehouse().toString())
+        .config("users.conf", USERS)
+        .spark(Lakehouse.spark());
   }
 
   @AfterEach
@@ -267,6 +270,60 @@ class ServerTest {
     assertThat(out.toString(StandardCharsets.UTF_8))
         .contains("ann@mail", "NOT_ALLOWED")
         .doesNotContain("bob@mail");
+  }
+
+  @Test
+  void withACertificateBothPortsTakeOnlyTls(@TempDir Path keys) throws Exception {
+    Programs.output(
+        new ProcessBuilder(
+                "openssl req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out chain.pem"
+                    .split(" "))
+            .directory(keys.toFile()));
+    String chain = keys.resolve("chain.pem").toString();
+    Cairn secured =
+        builder()
+            .set("cairn.serve.tls.certificate", chain)
+            .set("cairn.serve.tls.key", keys.resolve("key.pem").toString())
+            .build();
+    try (ServerModule.Running tls =
+        new CairnServer()
+            .serve(
+                secured, new ServerModule.Address("127.0.0.1", 0, 0), new PrintWriter(log, true))) {
+      String url =
+          "jdbc:postgresql://127.0.0.1:"
+              + tls.postgresPort()
+              + "/cairn?user=ana&password=first&sslmode=";
+      try (Connection client =
+          DriverManager.getConnection(url + "verify-full&sslrootcert=" + chain)) {
+        assertThat(client.isValid(5)).isTrue();
+      }
+      assertThatThrownBy(() -> DriverManager.getConnection(url + "disable"))
+          .hasMessageContaining("TLS");
+      assertThat(
+              Programs.output(
+                  new ProcessBuilder(
+                      "curl",
+                      "--silent",
+                      "--show-error",
+                      "--noproxy",
+                      "*",
+                      "--cacert",
+                      chain,
+                      "--user",
+                      "ana:first",
+                      tls.url() + "/v1/metrics")))
+          .contains("buyers");
+      assertThat(
+              Programs.run(
+                      new ProcessBuilder(
+                          "curl",
+                          "--fail",
+                          "--noproxy",
+                          "*",
+                          tls.url().replace("https", "http") + "/health"))
+                  .status())
+          .isNotZero();
+    }
   }
 
   @Test

@@ -121,8 +121,7 @@ final class CatalogQuery {
     }
     for (JsonNode item : query.path("select_list")) {
       names.add(item.path("alias").asText().isEmpty() ? nameOf(item) : item.path("alias").asText());
-      oidType(item)
-          .ifPresent(type -> wrap(item, "cairn_" + type + "_text"));
+      oidType(item).ifPresent(type -> wrap(item, "cairn_" + type + "_text"));
     }
   }
 
@@ -222,8 +221,7 @@ final class CatalogQuery {
       case "~*", "!~*" ->
           node.put("function_name", function.equals("~*") ? "cairn_matches" : "cairn_mismatches")
               .put("is_operator", false);
-      case "unnest" ->
-          node.path("children").forEach(CatalogQuery::readArrayText);
+      case "unnest" -> node.path("children").forEach(CatalogQuery::readArrayText);
       default -> {
         if (!FUNCTIONS.contains(function)) {
           throw Functions.unknown(function);

@@ -82,12 +82,15 @@ final class CatalogTables {
               + TABLES.entrySet().stream()
                   .map(table -> create(table.getKey(), table.getValue()))
                   .collect(joining(";")));
-      fill(
-          database,
-          "cairn_settings",
-          "name, setting",
+      // The arguments of a function in FROM cannot read a table.
+      setup.execute(
           SessionSettings.defaults(zone).entrySet().stream()
-              .map(setting -> List.of(setting.getKey(), setting.getValue())));
+              .map(
+                  setting ->
+                      CatalogText.literal(setting.getKey())
+                          + ": "
+                          + CatalogText.literal(setting.getValue()))
+              .collect(joining(", ", "CREATE MACRO cairn_setting_map() AS MAP {", "}")));
       fill(
           database,
           "cairn_types",

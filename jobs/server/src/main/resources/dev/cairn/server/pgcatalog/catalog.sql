@@ -9,7 +9,8 @@ INSERT INTO pg_am (oid, amname, amtype) VALUES (2, 'heap', 't');
 INSERT INTO pg_tablespace (oid, spcname, spcowner) VALUES (1663, 'pg_default', 10);
 INSERT INTO pg_database (oid, datname, datdba, encoding, datlocprovider, datallowconn, datconnlimit, dattablespace, datcollate, datctype)
 VALUES (5, 'cairn', 10, 6, 'c', true, -1, 1663, 'C', 'C');
-INSERT INTO pg_settings (name, setting, vartype, source) SELECT name, setting, 'string', 'default' FROM cairn_settings;
+INSERT INTO pg_settings (name, setting, vartype, source)
+SELECT unnest(map_keys(cairn_setting_map())), unnest(map_values(cairn_setting_map())), 'string', 'default';
 
 -- Npgsql tells an array from another type by the name of its receive function.
 INSERT INTO pg_proc (oid, proname, pronamespace, proowner, prokind)
@@ -40,7 +41,6 @@ CREATE TABLE cairn_class_names AS SELECT oid AS _oid, relname AS _name FROM pg_c
 CREATE TABLE cairn_schema_names AS SELECT oid AS _oid, nspname AS _name FROM pg_namespace;
 CREATE TABLE cairn_function_names AS SELECT oid AS _oid, proname AS _name FROM pg_proc;
 CREATE TABLE cairn_comments AS SELECT objoid AS _oid, objsubid AS _place, description AS _text FROM pg_description;
-CREATE TABLE cairn_values AS SELECT lower(name) AS _name, setting AS _text FROM cairn_settings;
 
 CREATE MACRO cairn_named(_column, _value) AS _value;
 CREATE MACRO cairn_array(_text) AS list_filter(string_split(replace(trim(_text, '{}'), '"', ''), ','), lambda _one: _one <> '');
@@ -63,8 +63,9 @@ CREATE MACRO format_type(_type, _modifier) AS cairn_regtype_text(_type)
 CREATE MACRO col_description(_relation, _column) AS (SELECT min(_text) FROM cairn_comments WHERE _oid = _relation AND _place = _column);
 CREATE MACRO obj_description(_object) AS col_description(_object, 0), (_object, _catalog) AS col_description(_object, 0);
 CREATE MACRO shobj_description(_object, _catalog) AS NULL::VARCHAR;
-CREATE MACRO current_setting(_setting) AS (SELECT min(_text) FROM cairn_values WHERE _name = lower(_setting)),
-  (_setting, _missing) AS (SELECT min(_text) FROM cairn_values WHERE _name = lower(_setting));
+CREATE MACRO cairn_setting(_setting) AS map_values(cairn_setting_map())[
+  list_position(list_transform(map_keys(cairn_setting_map()), lambda _one: lower(_one)), lower(_setting))];
+CREATE MACRO current_setting(_setting) AS cairn_setting(_setting), (_setting, _missing) AS cairn_setting(_setting);
 CREATE MACRO set_config(_setting, _value, _local) AS _value;
 CREATE MACRO version() AS 'PostgreSQL 15.0 (Cairn)';
 CREATE MACRO current_database() AS 'cairn';

@@ -36,6 +36,14 @@ final class FakeDatabase implements Database, AutoCloseable {
           new PgCatalog.Attribute("buyers", "People who bought", DataTypes.LongType),
           new PgCatalog.Attribute("amount", "", DataTypes.createDecimalType(18, 2)),
           new PgCatalog.Attribute("share", "", DataTypes.DoubleType));
+  static final String SAME_SHAPE =
+      """
+      CREATE SCHEMA metrics;
+      SET search_path = metrics;
+      CREATE TABLE daily (metric_time date, shop text, seen timestamptz, buyers bigint, amount numeric(18, 2), share float8);
+      COMMENT ON TABLE daily IS 'Sales by day';
+      COMMENT ON COLUMN daily.shop IS 'Where it''s "sold"';
+      COMMENT ON COLUMN daily.buyers IS 'People who bought'""";
   static final List<Object> ROW =
       List.of(
           LocalDate.of(2025, 2, 1),

@@ -4,12 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.cairn.LocalPostgres;
+import dev.cairn.Programs;
 import dev.cairn.error.UserError;
+import dev.cairn.server.DebianPython;
 import dev.cairn.server.Monitor;
 import dev.cairn.server.ServeSettings;
 import dev.cairn.server.auth.User;
 import dev.cairn.server.auth.Users;
 import dev.cairn.server.sql.Expr;
+import dev.cairn.text.Resources;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -186,14 +190,42 @@ class ProtocolTest {
                 "SELECT current_user, 7 / 2, 'daily'::regclass")
             .redirectErrorStream(true);
     psql.environment().put("PGPASSWORD", PASSWORD);
-    assertThat(
-            new String(psql.start().getInputStream().readAllBytes(), StandardCharsets.UTF_8)
-                .lines())
+    assertThat(Programs.output(psql).lines())
         .contains(
             "buyers|bigint||||plain|||People who bought",
             "amount|numeric(18,2)||||main|||",
             "metrics|daily|table|cairn|permanent|heap|0 bytes|Sales by day",
             "ana|3|daily");
+  }
+
+  @Test
+  void pythonsDriversAndOdbcReadAndReflectThem() {
+    DebianPython.run("clients.py", String.valueOf(server.port()), "ana", PASSWORD);
+  }
+
+  @Test
+  void theCatalogAnswersAsPostgresqlDoes() throws Exception {
+    try (LocalPostgres postgres = new LocalPostgres();
+        Connection real = postgres.connect();
+        Connection ours = connect("")) {
+      real.createStatement().execute(FakeDatabase.SAME_SHAPE);
+      for (String query :
+          Resources.text(ProtocolTest.class, "catalog-queries.sql").strip().split(";")) {
+        assertThat(rows(ours, query)).as(query).isEqualTo(rows(real, query));
+      }
+    }
+  }
+
+  private static List<List<String>> rows(Connection client, String query) throws SQLException {
+    List<List<String>> rows = new ArrayList<>();
+    for (ResultSet result = client.createStatement().executeQuery(query); result.next(); ) {
+      List<String> row = new ArrayList<>();
+      for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+        row.add(result.getString(i));
+      }
+      rows.add(row);
+    }
+    return rows;
   }
 
   @Test

@@ -7,17 +7,21 @@
   </formats>
   <files>
     <file>
-      <source>${project.build.directory}/cairn.jar</source>
+      <source>../target/cairn.jar</source>
+      <outputDirectory>lib</outputDirectory>
+    </file>
+    <file>
+      <source>../target/cairn-server.jar</source>
       <outputDirectory>lib</outputDirectory>
     </file>
   </files>
   <fileSets>
     <fileSet>
-      <directory>runtimes/spark-3.5/target/jars</directory>
+      <directory>../runtimes/spark-3.5/target/jars</directory>
       <outputDirectory>lib/spark</outputDirectory>
     </fileSet>
     <fileSet>
-      <directory>..</directory>
+      <directory>../..</directory>
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>*.md</include>

@@ -57,8 +57,7 @@ record Simulation(Path scratch, int shrinkBudget, Tally tally) {
   private Optional<Failure> play(History history, List<Integer> numbers) {
     Path folder = scratch.resolve(UUID.randomUUID().toString());
     List<Integer> played = new ArrayList<>();
-    try {
-      World world = tally.time("World", () -> new World(folder, history, tally));
+    try (World world = tally.time("World", () -> new World(folder, history, tally))) {
       for (int number : numbers) {
         played.add(number);
         Step step = history.steps().get(number);

@@ -14,7 +14,7 @@ import java.util.function.UnaryOperator;
 /**
  * What a step acts on: real tables and a real Cairn, and the model that is kept in step with them.
  */
-final class World {
+final class World implements AutoCloseable {
   /** A state of a source table that RESTORE can go back to. */
   record Version(long number, Table table) {}
 
@@ -28,6 +28,8 @@ final class World {
   private boolean caching = true;
   private final List<AuditSteps.Published> published = new ArrayList<>();
   private boolean unrecorded;
+  private final Map<List<String>, Server> servers = new HashMap<>();
+  private final List<Question> asked = new ArrayList<>();
 
   World(Path root, History history, Tally tally) {
     this.lake = new Lakehouse(root);
@@ -133,10 +135,8 @@ final class World {
     versions(table).subList(0, versions(table).size() - 1).clear();
   }
 
-  /**
-   * Returns a command's arguments. The shared Spark interprets, so Cairn is told to generate code.
-   */
-  List<String> arguments(List<String> command) {
+  /** The shared Spark interprets, so Cairn is told to generate code. */
+  private List<String> settings() {
     List<String> settings =
         new ArrayList<>(
             List.of(
@@ -153,8 +153,12 @@ final class World {
     if (setup().has(Feature.SMALL_BATCHES)) {
       settings.add("cairn.batch.days=31");
     }
+    return settings;
+  }
+
+  List<String> arguments(List<String> command) {
     List<String> all = new ArrayList<>(lake.arguments(command.toArray(String[]::new)));
-    settings.forEach(setting -> all.addAll(List.of("--set", setting)));
+    settings().forEach(setting -> all.addAll(List.of("--set", setting)));
     return all;
   }
 
@@ -173,6 +177,28 @@ final class World {
       warehouse.forget();
     }
     return outcome;
+  }
+
+  /** Asks the server, of which there is one for each choice of settings. */
+  Outcome serve(Question question) {
+    Outcome outcome =
+        servers
+            .computeIfAbsent(settings(), settings -> new Server(lake, settings))
+            .ask(question, setup());
+    if (!caching) {
+      warehouse.forget();
+    }
+    return outcome;
+  }
+
+  /** Returns the questions of the checks so far, whose answers the server may have kept. */
+  List<Question> asked() {
+    return asked;
+  }
+
+  @Override
+  public void close() {
+    servers.values().forEach(Server::close);
   }
 
   /** Returns the JSON of a command that has to have succeeded. */

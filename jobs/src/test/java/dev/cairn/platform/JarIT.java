@@ -3,11 +3,11 @@ package dev.cairn.platform;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cairn.Lakehouse;
+import dev.cairn.LocalPostgres;
+import dev.cairn.Programs;
 import dev.cairn.config.Settings;
-import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.net.URLClassLoader;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -21,50 +21,9 @@ import java.util.function.Consumer;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-/** The release archive, and what the jar brings with it. */
-class ReleaseIT {
-  private static final String VERSION = System.getProperty("cairn.version");
-
-  @Test
-  void theArchiveRunsTheDemoAnywhere(@TempDir Path root) throws Exception {
-    Path archive = Runtimes.JAR.resolveSibling("cairn-" + VERSION + ".tar.gz");
-    Path home = Files.createDirectory(root.resolve("my tools"));
-    assertThat(
-            Runtimes.run(
-                    new ProcessBuilder("tar", "-xzf", archive.toString(), "-C", home.toString()))
-                .status())
-        .isZero();
-    Path release = home.resolve("cairn-" + VERSION);
-    assertThat(release.resolve("examples/marketplace/data.sql")).exists();
-
-    assertThat(launch(release, root, "--version"))
-        .matches("Cairn \\Q" + VERSION + "\\E( \\(commit [0-9a-f]{7,}(, modified)?\\))?\n");
-    assertThat(
-            launch(release, root, "demo", "--format=json", "--set=spark.sql.shuffle.partitions=2"))
-        .contains("\"reason\":\"source_changed\"");
-    assertThat(root.resolve("cairn-demo/warehouse/cairn/sales/_delta_log")).isDirectory();
-
-    // With any fast cache about, the launcher first tries a JVM that may not start Spark.
-    Files.createDirectories(root.resolve("cairn-demo/warehouse/cairn/_cairn/_fast_cache/other"));
-    assertThat(
-            launch(
-                release, root.resolve("cairn-demo"), "query", "--metrics=orders", "--format=csv"))
-        .matches("orders\n\\d+\n");
-  }
-
-  private static String launch(Path release, Path folder, String... arguments) throws Exception {
-    ProcessBuilder launcher =
-        new ProcessBuilder(release.resolve("submit-scripts/cairn").toString())
-            .directory(folder.toFile());
-    launcher.command().addAll(List.of(arguments));
-    // The second option spares the launcher building an archive that is used once.
-    launcher.environment().put("CAIRN_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Xshare:auto");
-    Lakehouse.Outcome outcome = Runtimes.run(launcher);
-    assertThat(outcome.status()).as(outcome.err()).isZero();
-    return outcome.out();
-  }
+/** What the jar brings with it. */
+class JarIT {
 
   @Test
   void theJarHoldsNoClassThatASparkHas() throws IOException {
@@ -86,9 +45,8 @@ class ReleaseIT {
   @Test
   void theJarsJdbcDriversWork() throws Exception {
     try (URLClassLoader jar = Links.loader(Runtimes.JAR.toString());
-        var postgres =
-            EmbeddedPostgres.builder().setServerConfig("listen_addresses", "127.0.0.1").start()) {
-      for (String url : List.of("jdbc:h2:mem:", postgres.getJdbcUrl("postgres", "postgres"))) {
+        var postgres = new LocalPostgres()) {
+      for (String url : List.of("jdbc:h2:mem:", postgres.url() + "?user=postgres")) {
         List<String> products = new ArrayList<>();
         for (Driver driver : ServiceLoader.load(Driver.class, jar)) {
           try (Connection connection = driver.connect(url, new Properties())) {
@@ -142,7 +100,7 @@ class ReleaseIT {
   @Test
   void aSparkWithoutHadoopAndDeltaIsToldWhatItLacks() throws Exception {
     Lakehouse.Outcome outcome =
-        Runtimes.run(
+        Programs.run(
             new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-jar",

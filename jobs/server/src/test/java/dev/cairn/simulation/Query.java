@@ -21,7 +21,8 @@ record Query(Question question, List<Way> ways) implements Step {
     PLAIN,
     NO_CACHE,
     /** The filters are in other words, in reverse order, and joined by AND. */
-    RESPELLED
+    RESPELLED,
+    SERVER
   }
 
   static Query choose(Dice dice, Project project) {
@@ -30,17 +31,30 @@ record Query(Question question, List<Way> ways) implements Step {
         question.slice().filters().isEmpty() || dice.chance(30) ? Way.NO_CACHE : Way.RESPELLED;
     return new Query(
         question,
-        other == Way.RESPELLED || dice.chance(40) ? List.of(Way.PLAIN, other) : List.of(Way.PLAIN));
+        other == Way.RESPELLED || dice.chance(40)
+            ? List.of(Way.PLAIN, other, Way.SERVER)
+            : List.of(Way.PLAIN, Way.SERVER));
   }
 
   @Override
   public void apply(World world) {
+    world.asked().stream()
+        .reduce((earlier, later) -> later)
+        .ifPresent(last -> new Query(last, List.of(Way.SERVER)).check(world));
+    world.asked().add(question);
+    check(world);
+  }
+
+  private void check(World world) {
     if (!world.project().defines(question)) {
       return;
     }
     Map<Way, List<Row>> answers = new EnumMap<>(Way.class);
     for (Way way : ways) {
-      Outcome outcome = world.cairn(command(question, world.setup(), way));
+      Outcome outcome =
+          way == Way.SERVER
+              ? world.serve(question)
+              : world.cairn(command(question, world.setup(), way));
       if (way != Way.NO_CACHE && needsExpiredRows(world) && World.refused(outcome, "--no-cache")) {
         world.tally().count("refusals");
         continue;
@@ -73,6 +87,10 @@ record Query(Question question, List<Way> ways) implements Step {
                         .map(
                             difference ->
                                 String.join(" ", command(question, world.setup(), way))
+                                    + (way == Way.SERVER
+                                        ? "\nFrom the server: "
+                                            + Server.sql(question, world.setup()).orElse("the same")
+                                        : "")
                                     + "\n"
                                     + difference)
                         .stream())

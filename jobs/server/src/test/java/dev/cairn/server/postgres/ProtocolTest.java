@@ -41,6 +41,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -210,7 +211,8 @@ class ProtocolTest {
         Connection ours = connect("")) {
       real.createStatement().execute(FakeDatabase.SAME_SHAPE);
       for (String query :
-          Resources.text(ProtocolTest.class, "catalog-queries.sql").strip().split(";")) {
+          StringUtils.split(
+              Resources.text(ProtocolTest.class, "catalog-queries.sql").strip(), ";")) {
         assertThat(rows(ours, query)).as(query).isEqualTo(rows(real, query));
       }
     }

@@ -22,7 +22,10 @@ record Query(Question question, List<Way> ways) implements Step {
     NO_CACHE,
     /** The filters are in other words, in reverse order, and joined by AND. */
     RESPELLED,
-    SERVER
+    /** From the server, as over HTTP. */
+    REQUEST,
+    /** From the server, in SQL if that can say it. */
+    STATEMENT
   }
 
   static Query choose(Dice dice, Project project) {
@@ -32,15 +35,15 @@ record Query(Question question, List<Way> ways) implements Step {
     return new Query(
         question,
         other == Way.RESPELLED || dice.chance(40)
-            ? List.of(Way.PLAIN, other, Way.SERVER)
-            : List.of(Way.PLAIN, Way.SERVER));
+            ? List.of(Way.PLAIN, other, Way.REQUEST)
+            : List.of(Way.PLAIN, Way.STATEMENT));
   }
 
   @Override
   public void apply(World world) {
     world.asked().stream()
         .reduce((earlier, later) -> later)
-        .ifPresent(last -> new Query(last, List.of(Way.SERVER)).check(world));
+        .ifPresent(last -> new Query(last, List.of(Way.STATEMENT)).check(world));
     world.asked().add(question);
     check(world);
   }
@@ -52,8 +55,8 @@ record Query(Question question, List<Way> ways) implements Step {
     Map<Way, List<Row>> answers = new EnumMap<>(Way.class);
     for (Way way : ways) {
       Outcome outcome =
-          way == Way.SERVER
-              ? world.serve(question)
+          way == Way.REQUEST || way == Way.STATEMENT
+              ? world.serve(question, way == Way.STATEMENT)
               : world.cairn(command(question, world.setup(), way));
       if (way != Way.NO_CACHE && needsExpiredRows(world) && World.refused(outcome, "--no-cache")) {
         world.tally().count("refusals");
@@ -87,10 +90,12 @@ record Query(Question question, List<Way> ways) implements Step {
                         .map(
                             difference ->
                                 String.join(" ", command(question, world.setup(), way))
-                                    + (way == Way.SERVER
-                                        ? "\nFrom the server: "
-                                            + Server.sql(question, world.setup()).orElse("the same")
-                                        : "")
+                                    + "\nAsked as "
+                                    + way
+                                    + Server.sql(question, world.setup())
+                                        .filter(sql -> way == Way.STATEMENT)
+                                        .map(sql -> ": " + sql)
+                                        .orElse("")
                                     + "\n"
                                     + difference)
                         .stream())

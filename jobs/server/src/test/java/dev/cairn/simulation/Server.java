@@ -40,10 +40,10 @@ final class Server implements AutoCloseable {
     engine = new Engine(definitions, ServeSettings.of(cairn.platform().settings()));
   }
 
-  /** Asks in SQL if that can say it, and otherwise as over HTTP. */
-  Outcome ask(Question question, Setup setup) {
+  /** Asks as over HTTP, unless SQL is wanted and can say it. */
+  Outcome ask(Question question, Setup setup, boolean inSql) {
     definitions.look();
-    Optional<String> sql = sql(question, setup);
+    Optional<String> sql = sql(question, setup).filter(text -> inSql);
     try {
       return new Outcome(
           0,

@@ -180,11 +180,11 @@ final class World implements AutoCloseable {
   }
 
   /** Asks the server, of which there is one for each choice of settings. */
-  Outcome serve(Question question) {
+  Outcome serve(Question question, boolean inSql) {
     Outcome outcome =
         servers
             .computeIfAbsent(settings(), settings -> new Server(lake, settings))
-            .ask(question, setup());
+            .ask(question, setup(), inSql);
     if (!caching) {
       warehouse.forget();
     }

@@ -10,13 +10,17 @@ import dev.cairn.model.Position;
 import dev.cairn.platform.Failures;
 import dev.cairn.resolve.Resolver;
 import dev.cairn.resolve.SqlTemplate;
+import dev.cairn.server.sql.Expr;
 import dev.cairn.server.sql.Functions;
 import dev.cairn.server.sql.SqlState;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
@@ -26,23 +30,44 @@ import org.apache.spark.sql.catalyst.expressions.Like;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.parser.CatalystSqlParser$;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
 /** A filter in Spark's SQL that comes from a client, as Spark's own parser reads it. */
 public final class ClientFilter {
   private static final String HOLE = "cairn_name_";
   private static final Set<String> LOGIC = Set.of("And", "Or", "Not");
-  private static final Set<String> COMPARISONS =
-      Set.of(
+
+  /** Spark's nodes, with their names in an {@link Expr}. */
+  private static final Map<String, String> COMPARISONS =
+      Map.of(
           "EqualTo",
+          "=",
           "EqualNullSafe",
+          "<=>",
           "LessThan",
+          "<",
           "LessThanOrEqual",
+          "<=",
           "GreaterThan",
+          ">",
           "GreaterThanOrEqual",
+          ">=",
           "In",
+          "in",
           "IsNull",
-          "IsNotNull");
+          "is null",
+          "IsNotNull",
+          "is null");
+
+  private static final Set<DataType> PLAIN_VALUES =
+      Set.of(
+          DataTypes.StringType,
+          DataTypes.BooleanType,
+          DataTypes.IntegerType,
+          DataTypes.LongType,
+          DataTypes.DateType);
+
   private static final Set<String> OF_CONSTANTS =
       Set.of("Literal", "Cast", "Add", "Subtract", "UnaryMinus", "UnaryPositive", "Concat");
   private static final Set<String> OTHERS =
@@ -113,7 +138,7 @@ public final class ClientFilter {
       if (nameOf(node).isEmpty() && !name.name().matches("(?i)current_(date|timestamp)")) {
         throw refused("'" + name.name() + "'");
       }
-    } else if (Stream.of(LOGIC, COMPARISONS, OF_CONSTANTS, OTHERS)
+    } else if (Stream.of(LOGIC, COMPARISONS.keySet(), OF_CONSTANTS, OTHERS)
         .noneMatch(kinds -> kinds.contains(kind))) {
       throw refused(node instanceof PlanExpression ? "a subquery" : kind);
     }
@@ -162,7 +187,7 @@ public final class ClientFilter {
               .filter(pattern -> pattern.indexOf((Character) Trees.argument(node, 2)) < 0)
               .isPresent();
     }
-    if (!COMPARISONS.contains(node.nodeName())) {
+    if (!COMPARISONS.containsKey(node.nodeName())) {
       return node instanceof Literal;
     }
     // Spark works constants out before it reads a row.
@@ -180,6 +205,38 @@ public final class ClientFilter {
                             || children.stream().filter(child -> text(child).isEmpty()).count() == 1
                             || !isText.test(name.name().text()))
                 .isPresent());
+  }
+
+  /**
+   * Returns it as a statement would have it, if all that it does is compare dimensions with values.
+   */
+  Optional<Expr> asCondition(Function<String, Optional<Expr>> dimensions) {
+    return translate(parsed, dimensions);
+  }
+
+  private Optional<Expr> translate(Expression node, Function<String, Optional<Expr>> dimensions) {
+    String kind = node.nodeName();
+    if (node instanceof Literal literal) {
+      // The parser has read DATE 'today' in this JVM's zone, which need not be the project's.
+      return Optional.ofNullable(Values.external(literal.value(), literal.dataType()))
+          .filter(value -> PLAIN_VALUES.contains(literal.dataType()))
+          .filter(
+              value ->
+                  !(value instanceof LocalDate)
+                      || template.render(name -> "").contains(value.toString()))
+          .map(Expr.Literal::new);
+    }
+    if (!LOGIC.contains(kind) && !COMPARISONS.containsKey(kind)) {
+      return nameOf(node)
+          .filter(name -> name.metricCall().isEmpty())
+          .flatMap(name -> dimensions.apply(name.name().text()));
+    }
+    List<Expression> children = Exprs.children(node);
+    List<Expr> parts =
+        children.stream().flatMap(child -> translate(child, dimensions).stream()).toList();
+    Expr call = new Expr.Call(COMPARISONS.getOrDefault(kind, kind.toLowerCase(Locale.ROOT)), parts);
+    return Optional.of(kind.equals("IsNotNull") ? Expr.call("not", call) : call)
+        .filter(whole -> parts.size() == children.size());
   }
 
   private Optional<Resolver.FilterName> nameOf(Expression node) {

@@ -26,6 +26,7 @@ import dev.cairn.server.sql.Statement;
 import dev.cairn.source.sql.Repeatability;
 import java.time.Duration;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Optional;
@@ -127,13 +128,7 @@ public final class Engine implements AutoCloseable {
     TimeBounds bounds = memory.bounds(project, plan.question(), request);
     Optional<MemoryAnswers.Found> found = memory.answer(project, plan, bounds, maxRows, request);
     if (found.isPresent()) {
-      Table table = found.get().table();
-      return answers
-          .put(
-              key,
-              new EpochCache.Entry<>(
-                  table, found.get().epoch(), () -> !plan.readsClock(), keyBytes + table.bytes()))
-          .value();
+      return keep(key, keyBytes, found.get(), !plan.readsClock());
     }
     return bySpark(
         key,
@@ -157,10 +152,21 @@ public final class Engine implements AutoCloseable {
   /** Answers a query as {@code cairn query} does. Its filters are a client's. */
   public Table query(Query query, Request request) {
     LiveProject project = project();
-    return bySpark(
+    Key key =
         new Key(
-            project, request.user().rowFilter(), query, List.of(), LocalDate.now(project.zone())),
-        2L * query.toString().length(),
+            project, request.user().rowFilter(), query, List.of(), LocalDate.now(project.zone()));
+    Optional<EpochCache.Entry<Table>> kept = answers.find(key, request);
+    if (kept.isPresent()) {
+      return kept.get().value();
+    }
+    long keyBytes = 2L * query.toString().length();
+    Optional<MemoryAnswers.Found> found = fromMemory(project, query, request);
+    if (found.isPresent()) {
+      return keep(key, keyBytes, found.get(), /* lasts= */ true);
+    }
+    return bySpark(
+        key,
+        keyBytes,
         query.where().stream().anyMatch(Repeatability::variesWithinDay),
         request,
         () -> checked(project, query, request),
@@ -169,6 +175,33 @@ public final class Engine implements AutoCloseable {
           Dataset<Row> rows = result.dataFrame();
           return SparkAnswers.collect(rows, List.of(rows.columns()), result, settings.maxRows());
         });
+  }
+
+  /** A range that ends after the complete days is left to the plain path, which refuses it. */
+  private Optional<MemoryAnswers.Found> fromMemory(
+      LiveProject project, Query query, Request request) {
+    TimeRange range = query.range(project.zone());
+    LocalDate last = range.end().map(LocalDateTime::toLocalDate).orElse(LocalDate.MIN);
+    return new QueryTranslator(project, project.schema(request.user()), ofClient(query, request))
+        .plan(range)
+        .flatMap(
+            plan ->
+                memory.answer(
+                    project,
+                    plan,
+                    memory.bounds(project, plan.question(), request),
+                    settings.maxRows(),
+                    request))
+        .filter(found -> found.table().completeThrough().filter(last::isAfter).isEmpty());
+  }
+
+  private Table keep(Key key, long keyBytes, MemoryAnswers.Found found, boolean lasts) {
+    Table table = found.table();
+    return answers
+        .put(
+            key,
+            new EpochCache.Entry<>(table, found.epoch(), () -> lasts, keyBytes + table.bytes()))
+        .value();
   }
 
   private Table bySpark(
@@ -199,19 +232,22 @@ public final class Engine implements AutoCloseable {
   }
 
   private static SparkAnswers.Asked checked(LiveProject project, Query query, Request request) {
-    MetricQuery own = query.metricQuery();
-    MetricQuery checked =
-        new MetricQuery(
-            own.metrics(),
-            own.groupBy(),
-            LocatedText.of(
-                own.where().stream().map(sql -> new ClientFilter(sql.text()).checked()).toList()),
-            own.orderBy(),
-            own.limit(),
-            List.of(),
-            request.user().rowFilter().map(sql -> new LocatedText(sql, Position.NOWHERE)));
     return new SparkAnswers.Asked(
-        RowGuard.guarded(project, checked, request), query.range(project.zone()));
+        RowGuard.guarded(project, ofClient(query, request), request), query.range(project.zone()));
+  }
+
+  /** Checks the filters of a query, and adds the user's own. */
+  private static MetricQuery ofClient(Query query, Request request) {
+    MetricQuery own = query.metricQuery();
+    return new MetricQuery(
+        own.metrics(),
+        own.groupBy(),
+        LocatedText.of(
+            own.where().stream().map(sql -> new ClientFilter(sql.text()).checked()).toList()),
+        own.orderBy(),
+        own.limit(),
+        List.of(),
+        request.user().rowFilter().map(sql -> new LocatedText(sql, Position.NOWHERE)));
   }
 
   public Explanation explain(Query query, Request request) {

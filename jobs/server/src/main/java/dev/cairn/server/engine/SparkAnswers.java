@@ -125,9 +125,14 @@ final class SparkAnswers {
   /** A week of weekly facts counts for the month that it starts in, which a range does not know. */
   private static boolean isOfRows(TimeBounds bounds, AdHocQuery question) {
     return bounds.column().orElseThrow().cut().equals(Grain.WEEK.label())
-        || question.resolved().orElseThrow().metrics().stream()
-            .flatMap(metric -> metric.inputs().stream())
-            .noneMatch(input -> input.facts().grain() == Grain.WEEK);
+        || !hasWeeklyFacts(question);
+  }
+
+  static boolean hasWeeklyFacts(AdHocQuery question) {
+    return question.resolved().stream()
+        .flatMap(query -> query.metrics().stream())
+        .flatMap(metric -> metric.inputs().stream())
+        .anyMatch(input -> input.facts().grain() == Grain.WEEK);
   }
 
   /** Returns the rows after all the steps. Those that come in have the question's columns. */

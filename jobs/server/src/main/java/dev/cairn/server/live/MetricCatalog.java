@@ -2,6 +2,8 @@ package dev.cairn.server.live;
 
 import static java.util.Objects.requireNonNull;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.Dimension;
@@ -11,7 +13,6 @@ import dev.cairn.model.Metric;
 import dev.cairn.model.Project;
 import dev.cairn.model.SemanticModel;
 import dev.cairn.model.Source;
-import dev.cairn.platform.Lazy;
 import dev.cairn.platform.Memo;
 import dev.cairn.resolve.AdHocQuery;
 import dev.cairn.resolve.Grouping;
@@ -31,6 +32,8 @@ import java.util.stream.Stream;
  * left out.
  */
 public final class MetricCatalog {
+  private static final int METRIC_LISTS_KEPT = 200;
+
   /**
    * One metric.
    *
@@ -62,7 +65,8 @@ public final class MetricCatalog {
   private final Map<String, SemanticModel> models = new HashMap<>();
   private final MetricFormulas formulas;
   private final Memo<String, Optional<MetricInfo>> metrics = new Memo<>();
-  private final Lazy<List<DimensionInfo>> everyDimension = new Lazy<>(() -> describe(List.of()));
+  private final LoadingCache<List<String>, List<DimensionInfo>> dimensions =
+      Caffeine.newBuilder().maximumSize(METRIC_LISTS_KEPT).build(this::describe);
 
   MetricCatalog(Project project, Resolver resolver) {
     this.project = project;
@@ -83,7 +87,7 @@ public final class MetricCatalog {
 
   /** Returns what all these metrics can be grouped by or, given none, any metric. */
   public List<DimensionInfo> dimensions(List<String> ofMetrics) {
-    return ofMetrics.isEmpty() ? everyDimension.get() : describe(ofMetrics);
+    return dimensions.get(ofMetrics);
   }
 
   /**

@@ -151,28 +151,36 @@ public final class UserSchema implements VirtualTable.Schema {
 
   private Optional<VirtualTable> stored(Materialization table) {
     ResolvedQuery wide = resolver.materialization(table.name()).wide();
-    List<MetricInfo> metrics =
-        wide.metrics().stream()
-            .flatMap(metric -> catalog.metric(metric.name()).stream())
-            .filter(metric -> !withholds(metric.name()))
-            .toList();
-    Map<String, DimensionInfo> known = new HashMap<>();
-    catalog
-        .dimensions(wide.metrics().stream().map(ResolvedQuery.MetricColumn::name).toList())
-        .forEach(info -> known.put(info.name(), info));
-    // The parts of a composite entity cannot be grouped by apart.
-    Stream<VirtualTable.Column> dimensions =
-        wide.dimensions().stream()
-            .filter(name -> !name.contains("___"))
-            .map(name -> dimension(name, wide, known));
+    List<VirtualTable.Column> columns = columnsOf(wide);
     return Optional.of(
             new VirtualTable(
                 table.name(),
                 table.description().orElse(""),
                 /* stored= */ true,
                 table.query().where(),
-                Stream.concat(dimensions, metrics.stream().map(UserSchema::column)).toList()))
-        .filter(unused -> !metrics.isEmpty());
+                columns))
+        .filter(
+            unused -> columns.stream().anyMatch(column -> column.value() instanceof Expr.Metric));
+  }
+
+  /**
+   * Returns the dimensions and then the metrics of a query, but for composite entities and what is
+   * withheld.
+   */
+  public List<VirtualTable.Column> columnsOf(ResolvedQuery query) {
+    List<String> metrics = query.metrics().stream().map(ResolvedQuery.MetricColumn::name).toList();
+    Map<String, DimensionInfo> known = new HashMap<>();
+    catalog.dimensions(metrics).forEach(info -> known.put(info.name(), info));
+    // The parts of a composite entity cannot be grouped by apart.
+    return Stream.concat(
+            query.dimensions().stream()
+                .filter(name -> !name.contains("___"))
+                .map(name -> dimension(name, query, known)),
+            metrics.stream()
+                .filter(name -> !withholds(name))
+                .flatMap(name -> catalog.metric(name).stream())
+                .map(UserSchema::column))
+        .toList();
   }
 
   private static VirtualTable.Column column(MetricInfo metric) {

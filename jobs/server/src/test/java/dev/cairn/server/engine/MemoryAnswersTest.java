@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cairn.Lakehouse;
 import dev.cairn.Shop;
 import dev.cairn.api.Cairn;
+import dev.cairn.api.Query;
 import dev.cairn.error.UserError;
 import dev.cairn.server.ServeSettings;
 import dev.cairn.server.auth.User;
@@ -17,7 +18,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -77,15 +80,34 @@ class MemoryAnswersTest {
             new Engine(new DefinitionWatcher(cairn, line -> {}), settings.forOneCommand())) {
       for (int i = 0; i < queries; i++) {
         String sql = statement(random);
-        assertThat(answer(clever, sql, clever.request(User.LOCAL)))
+        assertThat(
+                answer(() -> clever.sql(Statement.of(sql), List.of(), clever.request(User.LOCAL))))
             .as(sql)
-            .isEqualTo(answer(plain, sql, plain.request(User.LOCAL)));
+            .isEqualTo(
+                answer(() -> plain.sql(Statement.of(sql), List.of(), plain.request(User.LOCAL))));
         Request again = clever.request(User.LOCAL);
         withoutSpark +=
-            answer(clever, sql + " LIMIT 1000", again).startsWith("[") && !again.usedSpark()
+            answer(() -> clever.sql(Statement.of(sql + " LIMIT 1000"), List.of(), again))
+                        .startsWith("[")
+                    && !again.usedSpark()
                 ? 1
                 : 0;
       }
+      int requestsWithoutSpark = 0;
+      for (int i = 0; i < queries / 2; i++) {
+        Query query = request(random);
+        assertThat(answer(() -> clever.query(query, clever.request(User.LOCAL))))
+            .as(query.toString())
+            .isEqualTo(answer(() -> plain.query(query, plain.request(User.LOCAL))));
+        Request again = clever.request(User.LOCAL);
+        requestsWithoutSpark +=
+            answer(() -> clever.query(query.limit(1000), again)).startsWith("[")
+                    && !again.usedSpark()
+                ? 1
+                : 0;
+      }
+      System.out.printf("%d of %d requests needed no Spark%n", requestsWithoutSpark, queries / 2);
+      assertThat(requestsWithoutSpark).isGreaterThan(queries / 8);
     }
     System.out.printf("%d of %d statements needed no Spark%n", withoutSpark, queries);
     assertThat(withoutSpark).isGreaterThan(queries / 4);
@@ -109,15 +131,43 @@ class MemoryAnswersTest {
         + (groups.isEmpty() ? "" : " ORDER BY " + places + (random.nextBoolean() ? " DESC" : ""));
   }
 
+  private static Query request(Random random) {
+    List<String> groups =
+        some(
+            random,
+            List.of("metric_time", "metric_time__week", "metric_time__month", "customer__channel"),
+            random.nextInt(3));
+    List<String> metrics = some(random, METRICS, 1 + random.nextInt(2));
+    List<String> filters =
+        List.of(
+            "customer__channel = 'ads'",
+            "customer__channel IS NOT NULL",
+            "customer__channel IS DISTINCT FROM 'web'",
+            "customer__channel NOT IN ('web', 'none')",
+            "metric_time BETWEEN '2025-01-22' AND DATE '2025-02-04'",
+            "metric_time__month = '2025-02-01' OR customer__channel < 'b'");
+    return new Query(
+        metrics,
+        groups,
+        some(random, filters, random.nextInt(2)),
+        Optional.of("2025-01-" + (15 + random.nextInt(16))).filter(day -> random.nextBoolean()),
+        Optional.of("2025-02-" + (10 + random.nextInt(16))).filter(day -> random.nextBoolean()),
+        Stream.concat(
+                some(random, List.of("-" + metrics.get(0)), random.nextInt(2)).stream(),
+                groups.stream())
+            .toList(),
+        Optional.of(5).filter(rows -> random.nextInt(4) == 0));
+  }
+
   private static List<String> some(Random random, List<String> all, int count) {
     List<String> shuffled = new ArrayList<>(all);
     Collections.shuffle(shuffled, random);
     return shuffled.subList(0, count);
   }
 
-  private static String answer(Engine engine, String sql, Request request) {
+  private static String answer(Supplier<Table> ask) {
     try {
-      Table table = engine.sql(Statement.of(sql), List.of(), request);
+      Table table = ask.get();
       return table.rows() + " " + table.columns();
     } catch (UserError e) {
       return e.getMessage();

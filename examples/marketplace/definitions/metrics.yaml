@@ -1,10 +1,16 @@
 metric:
   name: return_rate
+  display_name: Return rate
+  description: The share of orders that were returned.
+  owners: [sales]
   type: ratio
   type_params: {numerator: returns, denominator: orders}
 ---
 metric:
   name: orders_per_view
+  display_name: Orders per view
+  description: Orders divided by page views.
+  owners: [marketing]
   type: derived
   type_params:
     expr: orders / views
@@ -12,6 +18,9 @@ metric:
 ---
 metric:
   name: revenue_7d
+  display_name: Revenue of 7 days
+  description: The revenue of a day and the six before it.
+  owners: [sales]
   type: cumulative
   type_params: {measures: [revenue], window: 7 days}
 ---

@@ -58,7 +58,7 @@ final class ModelReader {
                 .map(LocatedText::text),
             entities.each(entity -> entity(entity, entities)),
             dimensions.each(ModelReader::dimension),
-            item.get("measures").each(measure -> measure(measure, dialect))),
+            item.get("measures").each(measure -> measure(measure, dialect, Notes.owners(item)))),
         item);
   }
 
@@ -139,7 +139,7 @@ final class ModelReader {
             new Source(source.name(), source.origin(), retention, rules, source.position())));
   }
 
-  private Optional<Measure> measure(YamlValue item, Dialect dialect) {
+  private Optional<Measure> measure(YamlValue item, Dialect dialect, List<String> sourceOwners) {
     Optional<Measure> measure =
         item.as(AllowedKeys.MEASURE)
             .need("name")
@@ -153,7 +153,7 @@ final class ModelReader {
               dialect,
               Notes.text(item, "create_metric_display_name", "label"),
               item.get("description").text(),
-              Notes.owners(item),
+              Notes.owners(item).isEmpty() ? sourceOwners : Notes.owners(item),
               new Calculation.Simple(MetricInput.plain(MetricInput.Kind.MEASURE, name)),
               List.of(),
               Optional.empty(),

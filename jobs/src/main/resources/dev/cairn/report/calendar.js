@@ -34,17 +34,20 @@ function weeks(table, { first, last }) {
   const parts = [];
   const squares = [];
   let week = 0;
+  let width = 0;
   for (let time = first; time <= last; time += DAY) {
     const index = offset + (time - first) / DAY;
     week = Math.floor(index / 7);
     const x = left + (week % WEEKS_A_ROW) * PITCH;
     const y = Math.floor(week / WEEKS_A_ROW) * rowHeight + top;
     const date = new Date(time);
+    width = Math.max(width, x + PITCH);
     // The first month has its label unless that of the next would run into it.
     const nextMonth = Date.UTC(date.getUTCFullYear(), date.getUTCMonth() + 1);
     if (date.getUTCDate() === 1 || (time === first && (nextMonth > last || nextMonth - time > 20 * DAY))) {
       const year = date.getUTCMonth() === 0 ? ` ${date.getUTCFullYear()}` : "";
       parts.push(svg("text", { x, y: y - 5 }, shortMonth.format(date) + year));
+      width = Math.max(width, x + (year ? 4 : 2) * PITCH);
     }
     if (time === first || index % (7 * WEEKS_A_ROW) === 0) {
       parts.push(["M", "W", "F"].map((name, i) => svg("text", { y: y + 2 * i * PITCH + 10 }, name)));
@@ -53,8 +56,6 @@ function weeks(table, { first, last }) {
     const tip = `${isoDay(time)}${state === "none" ? "" : `, ${state}`}\n${reason}`;
     squares.push(square(state, { transform: `translate(${x} ${y + (index % 7) * PITCH})`, "data-tip": tip }));
   }
-  // A label may start in the last column.
-  const width = left + (Math.min(week + 1, WEEKS_A_ROW) + 3) * PITCH;
   const height = (Math.floor(week / WEEKS_A_ROW) + 1) * rowHeight;
   const picture = svg("svg", { width, height, role: "img", "aria-label": `The days of ${table.name}. The arrow keys go through them.` }, parts, squares);
   walkByKeys(picture, squares.length, { ArrowUp: -1, ArrowDown: 1, ArrowLeft: -7, ArrowRight: 7 }, (at) => {

@@ -1,6 +1,7 @@
 // One metric over time.
 
 const PLOT = { width: 360, height: 104, left: 38, top: 6, bottom: 86 };
+const LETTER_WIDTH = 6.5;
 const LONGEST_PERIOD = { hour: 1 / 24, day: 1, week: 7, month: 31, quarter: 92, year: 366 };
 
 /** Returns round values that enclose the data and zero. */
@@ -22,6 +23,15 @@ function stretchesOf(points, grain) {
     stretches.at(-1).push(point);
   });
   return stretches;
+}
+
+/** Returns the times that get a label: the first, the last, and those between that have room. */
+function labelled(times, x, labelWidth) {
+  const chosen = [times[0]];
+  for (const time of times.slice(1)) {
+    if (time === times.at(-1) || Math.min(x(time) - x(chosen.at(-1)), x(times.at(-1)) - x(time)) >= 2 * labelWidth) chosen.push(time);
+  }
+  return chosen;
 }
 
 /** Draws lines of points in the order of their times. Each line has a `name` if there are several. */
@@ -47,8 +57,9 @@ function plot(lines, grain, title, size = PLOT) {
       svg("text", { x: size.left - 6, y: y(tick) + 3.5, "text-anchor": "end" }, compact.format(tick)),
     ]),
     lines.map((line, i) => svg("g", { class: `line-${i}` }, stretchesOf(line.points, grain).map(drawn))),
-    svg("text", { x: size.left, y: size.height - 3 }, at.get(times[0])[0].day),
-    svg("text", { x: size.width, y: size.height - 3, "text-anchor": "end" }, at.get(times.at(-1))[0].day),
+    labelled(times, x, at.get(times[0])[0].day.length * LETTER_WIDTH).map((time, i, all) =>
+      svg("text", { x: x(time), y: size.height - 3, "text-anchor": all.length > 1 && i === 0 ? "start" : i > 0 && i === all.length - 1 ? "end" : "middle" }, at.get(time)[0].day),
+    ),
     cursor,
   );
   const pick = (time) => {

@@ -32,7 +32,7 @@ function alerts(report, links) {
 function tiles(report) {
   const tables = report.sections.flatMap((section) => section.tables);
   const unknown = report.sections.filter((section) => !section.tables.length).length;
-  const tile = (label, value, detail) => html("div", { class: "card tile" }, label, html("strong", {}, value), html("p", { class: "soft clip" }, detail));
+  const tile = (label, value, detail) => html("div", { class: "card tile" }, label, html("strong", {}, value), html("p", { class: "soft" }, detail));
   const stateTile = (state) =>
     tile(
       key(state, `Days ${state}`),

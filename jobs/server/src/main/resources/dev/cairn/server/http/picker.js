@@ -57,8 +57,8 @@ function picker(question, metrics, dimensions, changed) {
     field(
       "Time",
       choice("grain", "Grain", [["", "in total"], ...grains], question.grain, set("grain")),
-      entry("from", "First day", "date", question.from, set("from")),
-      entry("to", "Last day", "date", question.to, set("to")),
+      html("label", { class: "soft" }, "from ", entry("from", "From", "date", question.from, set("from"))),
+      html("label", { class: "soft" }, "through ", entry("to", "Through", "date", question.to, set("to"))),
     ),
     field("Filters", question.filters.map((filter, i) => filterRow(question, filter, i, names, changed)), choice("add-filter", "Add a filter", [["", "Add…"], ...names], "", addFilter)),
   ];

@@ -7,6 +7,14 @@ const BARS_DRAWN = 20;
 const cellText = (value) => (value === null ? "(empty)" : typeof value === "object" ? JSON.stringify(value) : String(value));
 const isNumber = (type) => /^(TINYINT|SMALLINT|INT|BIGINT|FLOAT|DOUBLE|DECIMAL)\b/.test(type);
 
+/** Gives all numbers of a column as many decimals as the one that needs most, so that they line up. */
+function formatOf(values) {
+  const decimalsOf = (value) => precise.formatToParts(value).find((part) => part.type === "fraction")?.value.length ?? 0;
+  const decimals = Math.min(20, Math.max(0, ...values.filter((value) => typeof value === "number").map(decimalsOf)));
+  const numbers = new Intl.NumberFormat("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+  return (value) => (typeof value === "number" ? numbers.format(value) : value === null ? "–" : cellText(value));
+}
+
 /** `groups` has the label of each row and its value. */
 function bars(groups) {
   const largest = groups.reduce((most, { value }) => Math.max(most, Math.abs(value)), 0) || 1;
@@ -65,8 +73,12 @@ function result(answer, question, request, metrics, width) {
   const metricAt = (column) => metrics.find((metric) => metric.name === answer.columns[column]);
   const said = html("span", { class: "soft", role: "status" });
   const attempt = (work, done) => () => work().then(() => (said.textContent = done), (error) => (said.textContent = error.message));
-  const number = (value) => (typeof value === "number" ? precise.format(value) : value === null ? "–" : cellText(value));
-  const columns = answer.columns.map((name, i) => (i < first ? [name, "", (row) => cellText(row[i])] : [metricAt(i).label, "number", (row) => number(row[i])]));
+  const shown = answer.rows.slice(0, ROWS_SHOWN);
+  const metricColumn = (i) => {
+    const text = formatOf(shown.map((row) => row[i]));
+    return [metricAt(i).label, "number", (row) => text(row[i])];
+  };
+  const columns = answer.columns.map((name, i) => (i < first ? [name, "", (row) => cellText(row[i])] : metricColumn(i)));
   const charts = answer.columns.map((name, i) => i >= first && isNumber(answer.types[i]) && figure(answer, i, question, metricAt(i), width));
   return [
     html("div", { class: `card figures${first ? "" : " totals"}` }, charts),
@@ -78,7 +90,7 @@ function result(answer, question, request, metrics, width) {
       button("Copy the address", attempt(async () => navigator.clipboard.writeText(location.origin + location.pathname + location.search), "Copied.")),
       said,
     ),
-    listing(columns, answer.rows.slice(0, ROWS_SHOWN).map((row) => cells(columns, row))),
+    listing(columns, shown.map((row) => cells(columns, row))),
     origin(answer, request),
   ];
 }

@@ -227,6 +227,20 @@ class ServerTest {
   }
 
   @Test
+  void aRowFilterAlsoComesBeforeConditionsOnGroups() throws Exception {
+    lake.sql(
+        "CREATE TABLE @s.customers USING delta AS SELECT * FROM VALUES ('ann@mail', '7'), ('bob@mail', 'hidden') AS v(email, code)");
+    lake.write(
+        "customers.yaml",
+        "data_source: {name: customers, sql_table: s.customers, identifiers: [{name: customer, type: primary, expr: email}], dimensions: [{name: code, type: categorical}]}");
+    await("/v1/dimensions", "customer__code");
+    String groups = "SELECT customer__code AS code, SUM(amount) FROM all_metrics GROUP BY 1";
+    assertThat(sql("bo", groups + " HAVING 14 / customer__code > 1")).containsExactly("7|4");
+    assertThat(sql("bo", "SELECT count(*) FROM (" + groups + ") t WHERE code::int > 1"))
+        .containsExactly("1");
+  }
+
+  @Test
   void httpChecksWhoAsksAndFromWhere() throws Exception {
     assertThat(http("nobody", "/health", null).statusCode()).isEqualTo(200);
     assertThat(http("nobody", "/", null).statusCode()).isEqualTo(401);

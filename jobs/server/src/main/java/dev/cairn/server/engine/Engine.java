@@ -145,7 +145,10 @@ public final class Engine implements AutoCloseable {
                   project, plan.question(), bounds, open.query(), snapshot, request);
           QueryResult result = snapshot.query(asked.query(), asked.range());
           return SparkAnswers.collect(
-              SparkAnswers.after(plan.steps(), result.dataFrame()), plan.names(), result, maxRows);
+              SparkAnswers.after(plan.steps(), RowGuard.fenced(result.dataFrame(), request)),
+              plan.names(),
+              result,
+              maxRows);
         });
   }
 

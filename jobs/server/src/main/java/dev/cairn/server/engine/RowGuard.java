@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StringType;
 
 /**
@@ -55,6 +57,16 @@ final class RowGuard {
         query.limit(),
         query.groupByExpressions().stream().map(guard).toList(),
         query.rowFilter());
+  }
+
+  /**
+   * Returns an answer whose later steps stay later. Spark would move a condition on the groups down
+   * to the rows of a joined source, but moves none past one that it takes for chance.
+   */
+  static Dataset<Row> fenced(Dataset<Row> answer, Request request) {
+    return request.user().rowFilter().isPresent()
+        ? answer.where("spark_partition_id() >= 0")
+        : answer;
   }
 
   /** A spine has to see what a filter says about time alone, which a guard hides. */

@@ -44,8 +44,8 @@ enum AllowedKeys {
   CONVERSION_PARAMS("conversion_type_params is_private"),
   CONVERSION_TYPE_PARAMS("base_measure conversion_measure", Keys.CONVERSION),
   CONSTANT_PROPERTY("base_property conversion_property"),
-  MEASURE_INPUT("name alias constraint filter join_to_timespine fill_nulls_with"),
-  METRIC_INPUT("name alias constraint filter offset_window offset_to_grain"),
+  MEASURE_INPUT("name alias constraint filter join_to_timespine fill_nulls_with across"),
+  METRIC_INPUT("name alias constraint filter offset_window offset_to_grain across"),
   WINDOW("count granularity"),
 
   MODEL_SEMANTICS("enabled name", Keys.NOTES),
@@ -97,7 +97,7 @@ enum AllowedKeys {
     static final String MODEL_METRIC = "name type filter time_granularity hidden " + NOTES;
     static final String TABLE =
         "destination_table destinations partition_by cluster_by first_timestamp lookback ttl"
-            + " keep_states dimension_changes checks closed_through keep_changes renamed_from";
+            + " keep_states dimension_changes checks closed_through keep_changes renamed_from time_zone";
   }
 
   private final String keys;

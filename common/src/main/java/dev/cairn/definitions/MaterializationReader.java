@@ -9,7 +9,9 @@ import dev.cairn.model.Mirror;
 import dev.cairn.model.Position;
 import dev.cairn.model.TableName;
 import dev.cairn.model.TableOptions;
+import dev.cairn.time.Times;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -137,6 +139,7 @@ final class MaterializationReader {
                     destinations.rollups(),
                     destinations.mirrors(),
                     options,
+                    zone(keys.apply("time_zone")),
                     layout,
                     name.position()));
   }
@@ -205,6 +208,19 @@ final class MaterializationReader {
     } catch (DateTimeParseException e) {
       return value.invalid("must be a date such as 2024-01-31, not '" + e.getParsedString() + "'");
     }
+  }
+
+  private static Optional<ZoneId> zone(YamlValue value) {
+    return value
+        .text()
+        .flatMap(
+            text ->
+                Times.zone(text)
+                    .or(
+                        () ->
+                            value.invalid(
+                                "must be a zone such as UTC or Europe/Amsterdam, not '%s'"
+                                    .formatted(text))));
   }
 
   private static Optional<Integer> limit(YamlValue value) {

@@ -41,7 +41,7 @@ final class MetricReader {
                     ? flat(kind, item, spelled, model)
                     : nested(kind, item.need("type_params"), spelled, dialect));
     List<LocatedText> filters = filters(item.get("constraint", "filter"));
-    Optional<Grain> grain = item.get("time_granularity").keyword(Grain.class);
+    Optional<Grain> grain = item.get("time_granularity").grain();
     return item.need("name")
         .name()
         .flatMap(
@@ -156,6 +156,7 @@ final class MetricReader {
                         of.alias(),
                         of.filters(),
                         of.offset(),
+                        of.across(),
                         of.gaps().or(gaps(params)))));
   }
 
@@ -169,14 +170,14 @@ final class MetricReader {
   }
 
   private static Optional<Calculation> ratio(YamlValue params, MetricInput.Kind kind) {
-    Optional<MetricInput> numerator = operand(params.need("numerator"), kind);
-    Optional<MetricInput> denominator = operand(params.need("denominator"), kind);
+    Optional<MetricInput> numerator = combined(params.need("numerator"), kind);
+    Optional<MetricInput> denominator = combined(params.need("denominator"), kind);
     return numerator.flatMap(top -> denominator.map(bottom -> new Calculation.Ratio(top, bottom)));
   }
 
   private static Optional<Calculation> derived(
       YamlValue params, YamlValue inputs, MetricInput.Kind kind) {
-    List<MetricInput> operands = inputs.each(input -> operand(input, kind));
+    List<MetricInput> operands = inputs.each(input -> combined(input, kind));
     if (inputs.present() && inputs.items().isEmpty()) {
       return inputs.invalid("must name at least one input");
     }
@@ -190,8 +191,8 @@ final class MetricReader {
   private static Optional<Calculation> cumulative(
       Optional<MetricInput> measure, YamlValue inner, YamlValue outer) {
     Optional<Span> window = inner.get("window").or(outer.get("window")).positiveSpan();
-    Optional<Grain> toDate =
-        inner.get("grain_to_date").or(outer.get("grain_to_date")).keyword(Grain.class);
+    Optional<LocatedText> toDate =
+        inner.get("grain_to_date").or(outer.get("grain_to_date")).reference();
     if (window.isPresent() && toDate.isPresent()) {
       outer.report("Give either 'window' or 'grain_to_date', not both.");
     }
@@ -239,6 +240,14 @@ final class MetricReader {
   }
 
   private static Optional<MetricInput> operand(YamlValue input, MetricInput.Kind kind) {
+    if (input.get("across").present()) {
+      input.get("across").report("'across' belongs on an input of a ratio or a derived metric.");
+    }
+    return combined(input, kind);
+  }
+
+  /** Reads one of several inputs that a metric combines. */
+  private static Optional<MetricInput> combined(YamlValue input, MetricInput.Kind kind) {
     if (!input.isMapping()) {
       return input.reference().map(name -> MetricInput.plain(kind, name));
     }
@@ -250,14 +259,20 @@ final class MetricReader {
     Optional<Offset> offset =
         shift.key().equals("offset_window")
             ? shift.offset()
-            : shift.keyword(Grain.class).map(Offset.ToGrain::new);
+            : shift.reference().map(Offset.ToGrain::new);
     return input
         .need("name")
         .reference()
         .map(
             name ->
                 new MetricInput(
-                    kind, name, alias.orElse(name.text()), filters, offset, gaps(input)));
+                    kind,
+                    name,
+                    alias.orElse(name.text()),
+                    filters,
+                    offset,
+                    input.get("across").each(YamlValue::reference),
+                    gaps(input)));
   }
 
   private static GapFilling gaps(YamlValue item) {

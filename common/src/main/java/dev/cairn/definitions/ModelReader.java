@@ -174,7 +174,11 @@ final class ModelReader {
         .map(
             whole ->
                 new Entity(
-                    whole.name(), type, parts.isEmpty() ? List.of(whole) : parts, item.position()));
+                    whole.name(),
+                    type,
+                    parts.isEmpty() ? List.of(whole) : parts,
+                    Notes.text(item, "description"),
+                    item.position()));
   }
 
   private static Optional<Entity.Part> part(YamlValue part, YamlValue siblings) {
@@ -218,6 +222,8 @@ final class ModelReader {
                                 name,
                                 kind,
                                 List.of(new Entity.Part(name, expr(entity, column))),
+                                Notes.text(entity, "description")
+                                    .or(() -> Notes.text(column, "description")),
                                 entity.position())));
   }
 
@@ -271,7 +277,7 @@ final class ModelReader {
     if (!grain.present()) {
       grain.report("A time dimension needs a '%s', such as day.".formatted(grain.key()));
     }
-    return Optional.of(grain.keyword(Grain.class).orElse(Grain.DAY));
+    return Optional.of(grain.grain().orElse(Grain.DAY));
   }
 
   private static Dimension.Bound bound(YamlValue params) {

@@ -93,7 +93,7 @@ final class SpineReader {
           .name()
           .ifPresent(name -> custom.put(name, quote(grain.get("column_name").text().orElse(name))));
     }
-    Optional<Grain> grain = granularity.keyword(Grain.class);
+    Optional<Grain> grain = granularity.grain();
     Optional<String> name = column.text();
     if (table.isEmpty() || grain.isEmpty() || name.isEmpty()) {
       return Optional.empty();

@@ -99,6 +99,7 @@ final class ViewReader {
             stem,
             sql,
             settings.get("description").text(),
+            descriptions(settings.get("columns")),
             settings.get("owners", "owner").each(YamlValue::text),
             kind(storage),
             storage.get("incremental_key").text().map(ViewReader::column),
@@ -121,6 +122,20 @@ final class ViewReader {
             start);
     requireFit(view, storage);
     return Optional.of(view);
+  }
+
+  /** Returns the columns that are described, by their names in lower case. */
+  private static Map<String, String> descriptions(YamlValue columns) {
+    Map<String, String> described = new TreeMap<>();
+    for (YamlValue column : columns.quiet().items()) {
+      Notes.text(column, "name")
+          .ifPresent(
+              name ->
+                  Notes.text(column, "description")
+                      .ifPresent(
+                          text -> described.put(column(name).toLowerCase(Locale.ROOT), text)));
+    }
+    return described;
   }
 
   /** Adds the Jinja that {@link DayTemplate} does not look at, such as statements. */

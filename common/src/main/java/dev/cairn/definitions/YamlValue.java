@@ -273,6 +273,11 @@ final class YamlValue {
     return Optional.empty();
   }
 
+  Optional<Grain> grain() {
+    return keyword(Grain.standards().stream().map(Grain::label).toArray(String[]::new))
+        .flatMap(Grain::named);
+  }
+
   <E extends Enum<E>> Optional<E> keyword(Class<E> type) {
     return keyword(
             Arrays.stream(type.getEnumConstants())
@@ -309,7 +314,7 @@ final class YamlValue {
   Optional<Span> span() {
     Offset offset = offset().orElse(null);
     if (offset instanceof Offset.Custom custom) {
-      List<String> units = Arrays.stream(Grain.values()).map(grain -> grain.label() + "s").toList();
+      List<String> units = Grain.standards().stream().map(grain -> grain.label() + "s").toList();
       report(
           "Unknown unit '%s' in '%s'.%s"
               .formatted(custom.grain(), key, Spelling.hint(custom.grain(), units)));

@@ -1,6 +1,5 @@
 package dev.cairn.model;
 
-import dev.cairn.time.Grain;
 import dev.cairn.time.Span;
 import java.util.List;
 import java.util.Optional;
@@ -66,7 +65,7 @@ public sealed interface Calculation {
 
   /** A measure over a trailing window, the period so far or, with neither, all time so far. */
   record Cumulative(
-      MetricInput measure, Optional<Span> window, Optional<Grain> toDate, PeriodAgg periodAgg)
+      MetricInput measure, Optional<Span> window, Optional<LocatedText> toDate, PeriodAgg periodAgg)
       implements Calculation {
     @Override
     public String type() {

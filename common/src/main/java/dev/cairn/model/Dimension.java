@@ -28,4 +28,9 @@ public record Dimension(
   Dimension withExpr(UnaryOperator<String> change) {
     return new Dimension(name, change.apply(expr), description, grain, partition, bound, position);
   }
+
+  Dimension inWeeks(Grain week) {
+    return new Dimension(
+        name, expr, description, grain.map(own -> own.in(week)), partition, bound, position);
+  }
 }

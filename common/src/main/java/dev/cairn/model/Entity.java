@@ -1,6 +1,7 @@
 package dev.cairn.model;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
@@ -8,7 +9,8 @@ import java.util.function.UnaryOperator;
  *
  * @param parts one part named like the entity, or several for a composite key
  */
-public record Entity(String name, Type type, List<Part> parts, Position position) {
+public record Entity(
+    String name, Type type, List<Part> parts, Optional<String> description, Position position) {
   /** How often a source holds each value of the key. */
   public enum Type {
     PRIMARY,
@@ -29,6 +31,7 @@ public record Entity(String name, Type type, List<Part> parts, Position position
         name,
         type,
         parts.stream().map(part -> new Part(part.name(), change.apply(part.expr()))).toList(),
+        description,
         position);
   }
 

@@ -1,5 +1,6 @@
 package dev.cairn.model;
 
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -10,6 +11,7 @@ import java.util.Optional;
  *
  * @param layout where {@code partition_by} and {@code cluster_by} were written, by their text
  * @param mirrors the destinations other than DW
+ * @param zone where its days begin, if not in the project's zone
  */
 public record Materialization(
     String name,
@@ -21,6 +23,7 @@ public record Materialization(
     List<List<LocatedText>> rollups,
     List<Mirror> mirrors,
     TableOptions options,
+    Optional<ZoneId> zone,
     Map<String, Position> layout,
     Position position) {
 

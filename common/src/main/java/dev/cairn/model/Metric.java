@@ -2,7 +2,9 @@ package dev.cairn.model;
 
 import dev.cairn.time.Grain;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A number that can be asked for by name.
@@ -23,6 +25,17 @@ public record Metric(
   public Metric {
     owners = List.copyOf(owners);
     filters = List.copyOf(filters);
+  }
+
+  /**
+   * Returns whether its name, label, description and owners have all the words of a search, in any
+   * letter case.
+   */
+  public boolean matches(String search) {
+    String text =
+        String.join(" ", name, label.orElse(""), description.orElse(""), String.join(" ", owners))
+            .toLowerCase(Locale.ROOT);
+    return Stream.of(search.toLowerCase(Locale.ROOT).split("\\s+", -1)).allMatch(text::contains);
   }
 
   /** Returns the same metric, calculated in another way. */

@@ -2,6 +2,7 @@ package dev.cairn.model;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Metrics by dimensions, with every name still as the user wrote it.
@@ -10,6 +11,7 @@ import java.util.Optional;
  * @param groupByExpressions SQL over dimensions. Their columns follow those of the group-bys
  * @param rowFilter holds for every source row that is read, also where other filters do not apply:
  *     in the metrics of a filter, and for conversion events
+ * @param having filters on the values of metrics, which need not be among those that are asked for
  */
 public record MetricQuery(
     List<LocatedText> metrics,
@@ -18,19 +20,15 @@ public record MetricQuery(
     List<LocatedText> orderBy,
     Optional<Integer> limit,
     List<LocatedText> groupByExpressions,
-    Optional<LocatedText> rowFilter) {
+    Optional<LocatedText> rowFilter,
+    List<LocatedText> having) {
   public MetricQuery {
     groupByExpressions = List.copyOf(groupByExpressions);
     metrics = List.copyOf(metrics);
     groupBy = List.copyOf(groupBy);
     where = List.copyOf(where);
     orderBy = List.copyOf(orderBy);
-  }
-
-  /** Returns the same metrics and filters by other group-bys, in no order and without a limit. */
-  public MetricQuery by(List<LocatedText> others) {
-    return new MetricQuery(
-        metrics, others, where, List.of(), Optional.empty(), List.of(), rowFilter);
+    having = List.copyOf(having);
   }
 
   public MetricQuery(
@@ -39,6 +37,64 @@ public record MetricQuery(
       List<LocatedText> where,
       List<LocatedText> orderBy,
       Optional<Integer> limit) {
-    this(metrics, groupBy, where, orderBy, limit, List.of(), Optional.empty());
+    this(metrics, groupBy, where, orderBy, limit, List.of(), Optional.empty(), List.of());
+  }
+
+  /** Returns the same metrics and filters by other group-bys, in no order and without a limit. */
+  public MetricQuery by(List<LocatedText> others) {
+    return new MetricQuery(
+        metrics, others, where, List.of(), Optional.empty(), List.of(), rowFilter, having);
+  }
+
+  public MetricQuery withMetrics(List<LocatedText> others) {
+    return new MetricQuery(
+        others, groupBy, where, orderBy, limit, groupByExpressions, rowFilter, having);
+  }
+
+  public MetricQuery withWhere(List<LocatedText> filters) {
+    return new MetricQuery(
+        metrics, groupBy, filters, orderBy, limit, groupByExpressions, rowFilter, having);
+  }
+
+  /** Returns it with these filters before its own. */
+  public MetricQuery under(List<LocatedText> filters) {
+    return withWhere(Stream.concat(filters.stream(), where.stream()).toList());
+  }
+
+  public MetricQuery withHaving(List<LocatedText> filters) {
+    return new MetricQuery(
+        metrics, groupBy, where, orderBy, limit, groupByExpressions, rowFilter, filters);
+  }
+
+  public MetricQuery withExpressions(List<LocatedText> expressions) {
+    return new MetricQuery(metrics, groupBy, where, orderBy, limit, expressions, rowFilter, having);
+  }
+
+  public MetricQuery withRowFilter(Optional<String> sql) {
+    return new MetricQuery(
+        metrics,
+        groupBy,
+        where,
+        orderBy,
+        limit,
+        groupByExpressions,
+        sql.map(text -> new LocatedText(text, Position.NOWHERE)),
+        having);
+  }
+
+  /**
+   * Returns the metrics and the group-bys of a saved query with these filters. Its order and its
+   * limit hold unless this has its own.
+   */
+  public MetricQuery about(MetricQuery saved) {
+    return new MetricQuery(
+        saved.metrics,
+        saved.groupBy,
+        where,
+        orderBy.isEmpty() ? saved.orderBy : orderBy,
+        limit.or(saved::limit),
+        groupByExpressions,
+        rowFilter,
+        having);
   }
 }

@@ -1,6 +1,5 @@
 package dev.cairn.model;
 
-import dev.cairn.time.Grain;
 import dev.cairn.time.Span;
 
 /** Which earlier time an input of a derived metric is read at. */
@@ -8,8 +7,8 @@ public sealed interface Offset {
   /** A fixed length earlier. */
   record By(Span length) implements Offset {}
 
-  /** At the start of the period. */
-  record ToGrain(Grain grain) implements Offset {}
+  /** At the start of the period, of a standard or a custom grain. */
+  record ToGrain(LocatedText grain) implements Offset {}
 
   /** Some periods of a custom grain earlier. */
   record Custom(int count, String grain) implements Offset {}

@@ -1,5 +1,6 @@
 package dev.cairn.model;
 
+import dev.cairn.time.Grain;
 import java.util.List;
 
 /**
@@ -19,5 +20,24 @@ public record Project(
     materializations = List.copyOf(materializations);
     spines = List.copyOf(spines);
     views = List.copyOf(views);
+  }
+
+  /** Returns the same with every time that is declared by the week in these weeks. */
+  public Project inWeeks(Grain week) {
+    return new Project(
+        models.stream().map(model -> model.inWeeks(week)).toList(),
+        metrics,
+        materializations,
+        spines.stream()
+            .map(
+                spine ->
+                    new TimeSpine(
+                        spine.source(),
+                        spine.column(),
+                        spine.grain().in(week),
+                        spine.customGrains(),
+                        spine.declared()))
+            .toList(),
+        views);
   }
 }

@@ -1,6 +1,7 @@
 package dev.cairn.model;
 
 import dev.cairn.text.SqlTokens;
+import dev.cairn.time.Grain;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -49,6 +50,20 @@ public record SemanticModel(
         entities.stream().map(entity -> entity.withExprs(change)).toList(),
         dimensions.stream().map(dimension -> dimension.withExpr(change)).toList(),
         measures.stream().map(measure -> measure.withExpr(change)).toList());
+  }
+
+  SemanticModel inWeeks(Grain week) {
+    return new SemanticModel(
+        source.completedBy(
+            source.completeness().stream()
+                .map(rule -> rule.by(rule.time(), rule.grain().in(week)))
+                .toList()),
+        dialect,
+        primaryEntity,
+        primaryTime,
+        entities,
+        dimensions.stream().map(dimension -> dimension.inWeeks(week)).toList(),
+        measures);
   }
 
   /** Returns every word of its SQL that could name a column of the source. */

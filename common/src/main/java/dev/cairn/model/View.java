@@ -3,6 +3,7 @@ package dev.cairn.model;
 import dev.cairn.text.DayTemplate;
 import dev.cairn.time.Span;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -18,6 +19,7 @@ public record View(
     String file,
     DayTemplate sql,
     Optional<String> description,
+    Map<String, String> columnDescriptions,
     List<String> owners,
     Kind kind,
     Optional<String> incrementalKey,
@@ -49,6 +51,7 @@ public record View(
 
   public View {
     owners = List.copyOf(owners);
+    columnDescriptions = Map.copyOf(columnDescriptions);
     uniqueKey = List.copyOf(uniqueKey);
     mirrors = List.copyOf(mirrors);
   }

@@ -32,6 +32,10 @@ public record PlanRequest(
     return PlanRequest.between(Optional.of(DayRange.MIN), Optional.of(DayRange.MIN), today);
   }
 
+  public PlanRequest on(LocalDate otherToday) {
+    return new PlanRequest(start, end, force, dropOutdated, allowLoss, otherToday);
+  }
+
   /** Returns the days between the bounds, open where there is none. */
   public DaySet range() {
     return DaySet.between(start.orElse(DayRange.MIN), end.orElse(DayRange.MAX));

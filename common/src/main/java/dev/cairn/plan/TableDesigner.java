@@ -151,11 +151,21 @@ final class TableDesigner {
     String shape =
         Hashes.of(
             zone.getId(),
-            Hashes.ofUnordered(query.dimensions().stream()),
+            Hashes.ofUnordered(
+                query.dimensions().stream().map(column -> column + unusualWeek(query, column))),
             query.whole().orElse(""),
             together);
     return new TableDesign(
         name, query, time, shape, layout(query), columns, parts(name, query, columns));
+  }
+
+  /** A column of weeks has one name, whichever day they begin on. */
+  private static String unusualWeek(ResolvedQuery query, String column) {
+    return query.times().stream()
+        .filter(time -> time.name().equals(column) && time.grain() != time.grain().standard())
+        .map(time -> " " + time.grain().id())
+        .findFirst()
+        .orElse("");
   }
 
   /**

@@ -14,6 +14,7 @@ public final class AdHocQuery {
   private final TimeScope scope;
   private final Optional<ResolvedQuery> resolved;
   private final Ordering ordering;
+  private final Having having;
   private final DataBounds bounds;
   private final boolean settled;
   private final List<Source> sources;
@@ -22,7 +23,8 @@ public final class AdHocQuery {
   /** The range as it was asked for, which the SQL settles by the sources alone. */
   private final TimeScope asked;
 
-  AdHocQuery(BoundQuery query, TimeScope scope) {
+  AdHocQuery(BoundQuery query, Having having, TimeScope scope) {
+    this.having = having;
     this.asked = scope;
     this.scope = scope;
     this.ordering = query.ordering();
@@ -33,11 +35,12 @@ public final class AdHocQuery {
     this.sql =
         (range, relations) -> {
           SqlBuilder script = new SqlBuilder(relations, query.dimensions());
-          return script.finish(query.ordered(range, script));
+          return script.finish(query.ordered(range, having, script));
         };
   }
 
   AdHocQuery(DistinctValues values, TimeScope scope) {
+    this.having = Having.NONE;
     this.asked = scope;
     this.scope = scope;
     this.ordering = new Ordering(List.of(), Optional.empty());
@@ -52,6 +55,7 @@ public final class AdHocQuery {
     this.asked = asked;
     this.scope = scope;
     this.ordering = unsettled.ordering;
+    this.having = unsettled.having;
     this.resolved = unsettled.resolved;
     this.bounds = unsettled.bounds;
     this.settled = settled;
@@ -105,6 +109,11 @@ public final class AdHocQuery {
    */
   public Map<String, Boolean> order() {
     return ordering.descending(resolved.map(ResolvedQuery::dimensions).orElse(List.of()));
+  }
+
+  /** Returns what picks among the rows of {@link #resolved}. */
+  public Having having() {
+    return having;
   }
 
   public Optional<Integer> limit() {

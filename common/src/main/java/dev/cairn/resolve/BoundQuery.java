@@ -156,7 +156,9 @@ record BoundQuery(
               computations, dimensions, bounds.forWholePeriods(scope, relations), script));
     }
     String limited =
-        script.step("limited", ordered(times.isEmpty() ? scope : TimeScope.EVERYTHING, script));
+        script.step(
+            "limited",
+            ordered(times.isEmpty() ? scope : TimeScope.EVERYTHING, Having.NONE, script));
     List<String> columns =
         Stream.concat(dimensions.stream(), shown.stream().map(MetricColumn::name))
             .map(Sql::quote)
@@ -170,10 +172,21 @@ record BoundQuery(
   }
 
   /** Returns the last query of a statement for the rows in their order. */
-  String ordered(TimeScope scope, SqlBuilder script) {
-    return SideBySide.select(
-            computations, dimensions, bounds.forSources(scope, script.relations()), script)
-        + ordering.sql(dimensions);
+  String ordered(TimeScope scope, Having having, SqlBuilder script) {
+    String rows =
+        SideBySide.select(
+            computations, dimensions, bounds.forSources(scope, script.relations()), script);
+    if (!having.conditions().isEmpty()) {
+      List<String> columns =
+          Stream.concat(dimensions.stream(), computations.keySet().stream())
+              .filter(column -> !having.hides(column))
+              .map(Sql::quote)
+              .toList();
+      rows =
+          SqlBuilder.select(columns, script.step("groups", rows))
+              + SqlBuilder.where(having.conditions());
+    }
+    return rows + ordering.sql(dimensions);
   }
 
   private String hashOf(String column) {

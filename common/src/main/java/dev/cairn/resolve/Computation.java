@@ -16,6 +16,7 @@ sealed interface Computation
     permits MeasureComputation,
         OffsetValue,
         SpineJoined,
+        TotalAcross,
         Computation.Derived,
         Computation.Defaulted,
         Computation.Filled,

@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.joining;
 import dev.cairn.model.Dialect;
 import dev.cairn.model.SemanticModel;
 import dev.cairn.text.Spelling;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -47,20 +49,45 @@ final class GroupByOptions {
                     FieldReference.METRIC_TIME,
                     new Grouping(FieldReference.METRIC_TIME, "time", Optional.of(grain), "")));
     for (LookupRoot base : bases) {
-      for (int length = 0; length <= JoinGraph.MAX_JOINS; length++) {
-        for (List<String> path : graph.paths(base.model(), length)) {
-          // A path that saves a join is a second name for the same thing, except for dbt's prefix.
-          int joins = dialect == Dialect.DBT && length == 1 ? 0 : length;
-          graph
-              .follow(base.model(), path)
-              .filter(route -> route.hops().size() >= joins)
-              .flatMap(route -> groupings(route, path, dialect))
-              .filter(grouping -> isUnambiguous(path, grouping.name(), bases))
-              .forEach(grouping -> found.putIfAbsent(grouping.name(), grouping));
-        }
+      for (List<String> path : listed(base.model())) {
+        // A path that saves a join is a second name for the same thing, except for dbt's prefix.
+        int joins = dialect == Dialect.DBT && path.size() == 1 ? 0 : path.size();
+        graph
+            .follow(base.model(), path)
+            .filter(route -> route.hops().size() >= joins)
+            .flatMap(route -> groupings(route, path, dialect))
+            .filter(grouping -> isUnambiguous(path, grouping.name(), bases))
+            .forEach(grouping -> found.putIfAbsent(grouping.name(), grouping));
       }
     }
     return found;
+  }
+
+  /**
+   * Paths multiply with their length, so a long one is listed only if no shorter one reaches its
+   * source.
+   */
+  private List<List<String>> listed(SemanticModel model) {
+    List<List<String>> listed = new ArrayList<>();
+    Set<String> reached = new HashSet<>();
+    List<List<String>> paths = List.of(List.of());
+    for (int length = 0; length <= JoinGraph.MAX_JOINS; length++) {
+      List<List<String>> further =
+          paths.stream()
+              .filter(path -> ends(model, path).anyMatch(end -> !reached.contains(end)))
+              .toList();
+      listed.addAll(length <= JoinGraph.USUAL_JOINS ? paths : further);
+      paths.forEach(path -> ends(model, path).forEach(reached::add));
+      paths = graph.longer(model, length < JoinGraph.USUAL_JOINS ? paths : further);
+    }
+    return listed;
+  }
+
+  private Stream<String> ends(SemanticModel model, List<String> path) {
+    return graph
+        .follow(model, path)
+        .filter(route -> route.hops().size() == path.size())
+        .map(route -> route.end().name());
   }
 
   private boolean isUnambiguous(List<String> path, String name, Set<LookupRoot> bases) {

@@ -15,7 +15,10 @@ import java.util.stream.Stream;
 
 /** Which sources can be joined to which, and so where a name leads. */
 final class JoinGraph {
-  static final int MAX_JOINS = 2;
+  static final int MAX_JOINS = 4;
+
+  /** How long a path dbt fills in for a name, and up to which every path is listed. */
+  static final int USUAL_JOINS = 2;
 
   private record PathKey(String model, List<String> path, String element) {}
 
@@ -93,10 +96,12 @@ final class JoinGraph {
 
   /** Returns the paths of some length that lead anywhere from a source. */
   List<List<String>> paths(SemanticModel model, int length) {
-    if (length == 0) {
-      return List.of(List.of());
-    }
-    return paths(model, length - 1).stream()
+    return length == 0 ? List.of(List.of()) : longer(model, paths(model, length - 1));
+  }
+
+  /** Returns the paths that are one entity longer than some others. */
+  List<List<String>> longer(SemanticModel model, List<List<String>> paths) {
+    return paths.stream()
         .flatMap(
             path ->
                 follow(model, path)

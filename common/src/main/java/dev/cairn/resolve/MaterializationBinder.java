@@ -70,6 +70,8 @@ final class MaterializationBinder {
     }
     TableOptions options = options(wide);
     requireFit(options);
+    ColumnComments comments = new ColumnComments(index, names);
+    comments.addDimensions(wide);
     Set<Set<Object>> seen = new HashSet<>(Set.of(identity(wide)));
     Map<List<LocatedText>, Set<Object>> identities = new HashMap<>();
     Map<Set<Object>, ResolvedQuery> rollups = new LinkedHashMap<>();
@@ -78,6 +80,7 @@ final class MaterializationBinder {
       if (rollup.isPresent()) {
         Set<Object> identity = identity(rollup.get());
         identities.put(dimensions, identity);
+        comments.addDimensions(rollup.get());
         if (seen.add(identity)) {
           mistakes
               .attempt(() -> rollup.get().bind(/* stored= */ true, /* anyRange= */ true))
@@ -89,6 +92,8 @@ final class MaterializationBinder {
         written.mirrors().stream()
             .map(mirror -> inColumns(mirror, listed -> rollups.get(identities.get(listed))))
             .toList();
+    ResolvedQuery table = wide.bind(/* stored= */ true, /* anyRange= */ true);
+    comments.addMetrics(table);
     return new ResolvedMaterialization(
         written.name(),
         written.position(),
@@ -96,9 +101,11 @@ final class MaterializationBinder {
         written.owners(),
         written.destination(),
         options,
-        wide.bind(/* stored= */ true, /* anyRange= */ true),
+        table,
         List.copyOf(rollups.values()),
-        mirrors);
+        mirrors,
+        written.zone(),
+        comments.byColumn());
   }
 
   private void requireFit(TableOptions options) {

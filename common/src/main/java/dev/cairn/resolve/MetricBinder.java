@@ -18,8 +18,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /** Resolves one metric of a query, and the metrics that it is built on. */
 final class MetricBinder {
@@ -135,6 +137,7 @@ final class MetricBinder {
       List<LocatedText> filters,
       Dialect dialect,
       boolean own) {
+    MetricContext.Scope scope = own ? MetricContext.Scope.OWN : MetricContext.Scope.ENCLOSING;
     Map<String, FieldReference> groups = new LinkedHashMap<>();
     outer
         .groups()
@@ -149,7 +152,7 @@ final class MetricBinder {
                             bases,
                             written -> names.complete(written, bases, dialect),
                             outer.within()),
-                        own))
+                        scope))
             .toList();
     MetricContext context = outer.withGroups(groups).plus(added);
     if (dialect == Dialect.TRANSFORM) {
@@ -161,17 +164,15 @@ final class MetricBinder {
                 filter ->
                     new MetricContext.Filter(
                         filter.sql().map(reference -> names.asMetricTime(reference, bases)),
-                        filter.own()))
+                        filter.scope()))
             .toList());
   }
 
   private Computation body(Metric metric, MetricContext context) {
     Calculation calculation = metric.calculation();
-    if (calculation instanceof Calculation.Ratio ratio) {
-      return ratio(
-          operand(ratio.numerator(), metric, context),
-          operand(ratio.denominator(), metric, context),
-          metric);
+    if (calculation instanceof Calculation.Ratio) {
+      List<Computation> operands = operands(metric, context);
+      return ratio(operands.get(0), operands.get(1), metric);
     }
     if (calculation instanceof Calculation.Derived derived) {
       return derived(derived, metric, context);
@@ -196,11 +197,12 @@ final class MetricBinder {
   private Computation derived(Calculation.Derived derived, Metric metric, MetricContext context) {
     ExpressionTemplates written = new ExpressionTemplates(derived.expr());
 
-    List<Computation> operands = new ArrayList<>();
+    List<Computation> operands = operands(metric, context);
     Map<String, List<Integer>> byAlias = new LinkedHashMap<>();
-    for (MetricInput operand : derived.operands()) {
-      byAlias.computeIfAbsent(operand.alias(), unused -> new ArrayList<>()).add(operands.size());
-      operands.add(operand(operand, metric, context));
+    for (int i = 0; i < operands.size(); i++) {
+      byAlias
+          .computeIfAbsent(derived.operands().get(i).alias(), unused -> new ArrayList<>())
+          .add(i);
     }
     Function<LocatedText, Integer> input =
         name -> {
@@ -238,7 +240,10 @@ final class MetricBinder {
             expr,
             List.copyOf(operands),
             metric.dialect() == Dialect.TRANSFORM,
-            !purpose.forHash() && operands.stream().anyMatch(Computation::fills));
+            // A total is not known in the groups that only other metrics have.
+            !purpose.forHash()
+                && operands.stream().anyMatch(Computation::fills)
+                && operands.stream().noneMatch(TotalAcross.class::isInstance));
     if (derived.size() > MAX_SIZE) {
       throw tooLarge(metric);
     }
@@ -247,6 +252,45 @@ final class MetricBinder {
         "With all that it is built on, the metric '%s'".formatted(metric.name()),
         metric.position());
     return derived;
+  }
+
+  /**
+   * An input that goes across some dimensions has the groups of the other inputs or, if there are
+   * none, its own.
+   */
+  private List<Computation> operands(Metric metric, MetricContext context) {
+    List<MetricInput> inputs = metric.calculation().operands();
+    boolean allAcross = inputs.stream().noneMatch(input -> input.across().isEmpty());
+    Map<Integer, Computation> grouped = new TreeMap<>();
+    for (int i = 0; i < inputs.size(); i++) {
+      if (allAcross || inputs.get(i).across().isEmpty()) {
+        grouped.put(i, operand(inputs.get(i), metric, context));
+      }
+    }
+    return IntStream.range(0, inputs.size())
+        .mapToObj(
+            i ->
+                inputs.get(i).across().isEmpty()
+                    ? requireNonNull(grouped.get(i))
+                    : across(inputs.get(i), metric, context, List.copyOf(grouped.values())))
+        .toList();
+  }
+
+  private Computation across(
+      MetricInput input, Metric of, MetricContext context, List<Computation> grouped) {
+    AcrossBinder across = new AcrossBinder(names, index.bases(input), input.across(), of);
+    MetricContext wider = across.without(context);
+    Computation total = operand(input, of, wider);
+    if (wider.equals(context) && !across.hasMetricTime()) {
+      return total;
+    }
+    parts += SIZE_OF_JOIN;
+    return new TotalAcross(
+        total,
+        List.copyOf(wider.groups().keySet()),
+        across.hasMetricTime(),
+        wider.grains().stream().findFirst(),
+        TotalAcross.groupsOf(grouped));
   }
 
   private Computation operand(MetricInput operand, Metric of, MetricContext outer) {
@@ -273,7 +317,8 @@ final class MetricBinder {
   private Computation cumulative(
       Calculation.Cumulative cumulative, Metric metric, MetricContext context) {
     ProjectIndex.Measured measured = index.measured(cumulative.measure());
-    TimeShift.Window window = new TimeShift.Window(cumulative.window(), cumulative.toDate());
+    TimeShift.Window window =
+        new TimeShift.Window(cumulative.window(), cumulative.toDate().map(index::periods));
     Grain grain = measured.base().facts().grain();
     if (context.times().isEmpty()) {
       if (metric.dialect() == Dialect.DBT
@@ -355,7 +400,7 @@ final class MetricBinder {
               .map(
                   name ->
                       names.complete(names.parse(name.name()), base, measured.model().dialect())),
-          /* own= */ false);
+          MetricContext.Scope.ENCLOSING);
     } catch (UserError e) {
       throw ErrorCollector.at(
           Position.NOWHERE,

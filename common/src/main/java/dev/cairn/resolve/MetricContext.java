@@ -25,12 +25,20 @@ record MetricContext(
     List<Filter> filters,
     List<Shift> shifts,
     List<String> within) {
-  /**
-   * A filter whose names are complete.
-   *
-   * @param own whether it is part of the metric that it is applied to
-   */
-  record Filter(SqlTemplate<FieldReference> sql, boolean own) {
+  /** Where a filter is written. */
+  enum Scope {
+    QUERY,
+    /** In a metric that is built on the one that it is applied to, or in a user's row filter. */
+    ENCLOSING,
+    OWN
+  }
+
+  /** A filter whose names are complete. */
+  record Filter(SqlTemplate<FieldReference> sql, Scope scope) {
+    boolean own() {
+      return scope == Scope.OWN;
+    }
+
     boolean mentionsTime() {
       return sql.holes().stream().anyMatch(FieldReference::isMetricTime);
     }
@@ -48,7 +56,7 @@ record MetricContext(
         return Stream.of(this);
       }
       return Condition.split(sql).stream()
-          .map(part -> new Filter(part, own))
+          .map(part -> new Filter(part, scope))
           .flatMap(
               part ->
                   Stream.concat(Stream.of(part), part.about(name -> !name.isMetricTime()).stream()))
@@ -57,7 +65,7 @@ record MetricContext(
 
     /** See {@link Condition#about}. */
     Optional<Filter> about(Predicate<FieldReference> names) {
-      return Condition.about(sql, names).map(part -> new Filter(part, own));
+      return Condition.about(sql, names).map(part -> new Filter(part, scope));
     }
   }
 

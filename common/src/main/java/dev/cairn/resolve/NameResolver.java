@@ -178,7 +178,7 @@ final class NameResolver {
   /** Returns the shortest path that ends as written and suits every base. Only dbt shortens. */
   private List<String> path(FieldReference written, Set<LookupRoot> bases, Dialect dialect) {
     int missing =
-        dialect == Dialect.DBT ? Math.max(0, JoinGraph.MAX_JOINS - written.path().size()) : 0;
+        dialect == Dialect.DBT ? Math.max(0, JoinGraph.USUAL_JOINS - written.path().size()) : 0;
     for (int length = 0; length <= missing && !bases.isEmpty(); length++) {
       List<List<String>> paths =
           graph.paths(bases.iterator().next().model(), length).stream()

@@ -114,6 +114,13 @@ record OffsetBinder(
    * @param byPeriods whether the group-bys alone would have moved the values instead
    */
   private TimeShift forPeriods(TimeShift move, MetricContext context, boolean byPeriods) {
+    if (move instanceof TimeShift.ToCustomStart start
+        && context.grains().stream().noneMatch(grain -> grain.finerThan(Grain.WEEK))) {
+      throw ErrorCollector.at(
+          context.position(metric),
+          "The metric '%s' is read at the start of each %s. Group it by day too, or by one standard grain and with no other offset around it."
+              .formatted(metric.name(), start.custom().suffix()));
+    }
     if (context.grains().stream().anyMatch(grain -> grain.finerThan(Grain.WEEK))
         || context.shifts().stream().anyMatch(shift -> shift.move() instanceof TimeShift.ToStart)) {
       return move;
@@ -137,8 +144,9 @@ record OffsetBinder(
   }
 
   private static boolean suits(Grain finest, TimeShift move) {
-    return !move.unit().finerThan(finest)
-        && !(finest == Grain.WEEK && move instanceof TimeShift.ToStart);
+    return move instanceof TimeShift.ToCustomStart
+        || (!move.unit().finerThan(finest)
+            && !(finest.isWeek() && move instanceof TimeShift.ToStart));
   }
 
   /** Returns the finest time column, if the others follow from it. */
@@ -155,7 +163,10 @@ record OffsetBinder(
       return new TimeShift.By(by.length());
     }
     if (offset instanceof Offset.ToGrain to) {
-      return new TimeShift.ToStart(to.grain(), beginning);
+      TimeBucket period = index.periods(to.grain());
+      return period instanceof TimeBucket.Custom custom
+          ? new TimeShift.ToCustomStart(custom)
+          : new TimeShift.ToStart(period.needs(), beginning);
     }
     Offset.Custom periods = (Offset.Custom) offset;
     String name =

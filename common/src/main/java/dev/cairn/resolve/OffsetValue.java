@@ -22,7 +22,11 @@ record OffsetValue(
 
   @Override
   public Stream<SourceUse> inputs(DayMapping reach) {
-    return Stream.concat(operand.inputs(reach.then(reach())), periods.inputs(reach));
+    return Stream.of(
+            operand.inputs(reach.then(reach())),
+            periods.inputs(reach),
+            move.inputs(reach.then(SpanArithmetic.periods(grain))))
+        .flatMap(inputs -> inputs);
   }
 
   @Override
@@ -49,13 +53,16 @@ record OffsetValue(
   public SideBySide.Cell cell(SideBySide combination) {
     SqlBuilder script = combination.script();
     String from =
-        "%s p\nJOIN %s r ON r.%s = %s"
-            .formatted(
-                periods.select(combination.scope(), script),
-                SideBySide.table(
-                    operand, combination.groups(), combination.scope().through(reach()), script),
-                quote(column),
-                move.earlier("p." + quote(column), grain));
+        move.joinBy(
+            quote(column),
+            periods.select(combination.scope(), script),
+            SideBySide.table(
+                operand,
+                combination.groups(),
+                move.scopeOfRows(combination.scope(), reach(), grain, script.relations()),
+                script),
+            grain,
+            script);
     return combination.add(
         script.step(
             "offset", SqlBuilder.select(periods.joinedColumns(combination.groups()), from)));

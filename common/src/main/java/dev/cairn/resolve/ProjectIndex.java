@@ -73,15 +73,19 @@ final class ProjectIndex {
 
   private final CaseSensitiveHashes spellings;
   private final Project project;
+  private final Grain week;
+  private final MetricFormulas formulas;
   private final Map<String, SemanticModel> models = new HashMap<>();
   private final Map<String, Metric> metrics = new HashMap<>();
   private final Map<String, Measured> measures = new HashMap<>();
   private final Map<String, TimeBucket> cuts = new LinkedHashMap<>();
   private final Map<String, Set<LookupRoot>> bases = new ConcurrentHashMap<>();
 
-  ProjectIndex(Project written) {
-    this.spellings = new CaseSensitiveHashes(written);
+  ProjectIndex(Project written, Grain week) {
+    this.week = week;
+    this.spellings = new CaseSensitiveHashes(written.inWeeks(week));
     this.project = spellings.project();
+    this.formulas = new MetricFormulas(project);
     project.metrics().forEach(metric -> metrics.put(metric.name(), metric));
     for (SemanticModel model : project.models()) {
       models.put(model.name(), model);
@@ -92,8 +96,8 @@ final class ProjectIndex {
                   measures.put(
                       measure.name(), new Measured(model, measure, GapFilling.KEEP, List.of())));
     }
-    Arrays.stream(Grain.values())
-        .forEach(grain -> cuts.put(grain.label(), new TimeBucket.Period(grain)));
+    Grain.standards()
+        .forEach(grain -> cuts.put(grain.label(), new TimeBucket.Period(grain.in(week))));
     Arrays.stream(TimeBucket.Part.values()).forEach(part -> cuts.put(part.suffix(), part));
     for (TimeSpine spine : project.spines()) {
       spine
@@ -107,12 +111,31 @@ final class ProjectIndex {
     return project;
   }
 
+  Grain week() {
+    return week;
+  }
+
+  MetricFormulas formulas() {
+    return formulas;
+  }
+
   CaseSensitiveHashes spellings() {
     return spellings;
   }
 
   Metric metric(LocatedText name) {
     return find("metric", name, metrics);
+  }
+
+  boolean isMetric(String name) {
+    return metrics.containsKey(name);
+  }
+
+  /** Returns the periods that a grain of a definition means, be it a standard or a custom one. */
+  TimeBucket periods(LocatedText name) {
+    Map<String, TimeBucket> grains = new LinkedHashMap<>(cuts);
+    grains.values().removeIf(TimeBucket.Part.class::isInstance);
+    return find("grain", name, grains);
   }
 
   TimeBucket cut(LocatedText name) {

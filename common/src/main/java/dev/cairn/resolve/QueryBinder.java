@@ -197,7 +197,7 @@ final class QueryBinder {
                         () ->
                             new MetricContext.Filter(
                                 binder.filter(sql, bases, this::complete, List.of()),
-                                /* own= */ false))
+                                MetricContext.Scope.QUERY))
                     .stream())
         .toList();
   }
@@ -305,7 +305,7 @@ final class QueryBinder {
                 })
             .reduce(NameResolver::coarser)
             .orElseThrow();
-    return reference.cut(new TimeBucket.Period(grain));
+    return reference.cut(new TimeBucket.Period(grain.in(index.week())));
   }
 
   private void addMetric(LocatedText name) {
@@ -396,7 +396,7 @@ final class QueryBinder {
   }
 
   /** Returns a name in lower case, out of the call that a saved query may wrap it in. */
-  private static LocatedText plain(LocatedText written) {
+  static LocatedText plain(LocatedText written) {
     return JinjaCall.isCall(written.text())
         ? new JinjaCall(written).name()
         : new LocatedText(written.text().strip().toLowerCase(Locale.ROOT), written.position());

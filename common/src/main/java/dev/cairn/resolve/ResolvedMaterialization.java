@@ -1,10 +1,13 @@
 package dev.cairn.resolve;
 
+import dev.cairn.model.ColumnComment;
 import dev.cairn.model.Mirror;
 import dev.cairn.model.Position;
 import dev.cairn.model.TableName;
 import dev.cairn.model.TableOptions;
+import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -14,6 +17,7 @@ import java.util.Optional;
  * @param options with {@code partition_by} and {@code cluster_by} as column names of the wide table
  * @param rollups without repeats, and without one that equals the wide table
  * @param mirrors the destinations other than DW that it lists, with their rollups as column names
+ * @param comments for the columns of all its tables, by their names
  */
 public record ResolvedMaterialization(
     String name,
@@ -24,12 +28,15 @@ public record ResolvedMaterialization(
     TableOptions options,
     ResolvedQuery wide,
     List<ResolvedQuery> rollups,
-    List<Mirror> mirrors) {
+    List<Mirror> mirrors,
+    Optional<ZoneId> zone,
+    Map<String, ColumnComment> comments) {
 
   public ResolvedMaterialization {
     owners = List.copyOf(owners);
     rollups = List.copyOf(rollups);
     mirrors = List.copyOf(mirrors);
+    comments = Map.copyOf(comments);
   }
 
   /** Returns the name of its wide table, given Cairn's schema. */

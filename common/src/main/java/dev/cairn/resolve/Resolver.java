@@ -7,6 +7,7 @@ import dev.cairn.model.LocatedText;
 import dev.cairn.model.Materialization;
 import dev.cairn.model.Metric;
 import dev.cairn.model.MetricQuery;
+import dev.cairn.model.Position;
 import dev.cairn.model.Project;
 import dev.cairn.model.TableName;
 import dev.cairn.text.Spelling;
@@ -28,12 +29,22 @@ public final class Resolver {
   private final Map<String, Materialization> materializations =
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
+  /** Takes weeks from Monday. */
   public Resolver(Project project) {
-    this.index = new ProjectIndex(project);
+    this(project, Grain.WEEK);
+  }
+
+  public Resolver(Project project, Grain week) {
+    this.index = new ProjectIndex(project, week);
     this.names = new NameResolver(index);
     project
         .materializations()
         .forEach(materialization -> materializations.put(materialization.name(), materialization));
+  }
+
+  /** Returns the grain that the word "week" stands for. */
+  public Grain week() {
+    return index.week();
   }
 
   /**
@@ -53,6 +64,14 @@ public final class Resolver {
    * @throws UserError if there is none, or with all that is wrong with it
    */
   public ResolvedMaterialization materialization(String name) {
+    return new MaterializationBinder(index, names, written(name)).bind();
+  }
+
+  /**
+   * Returns the materialization or the saved query of this name as it is written, or throws if
+   * there is none.
+   */
+  public Materialization written(String name) {
     Materialization written = materializations.get(name);
     if (written == null) {
       String hint = Spelling.hint(name, materializations.keySet());
@@ -63,7 +82,7 @@ public final class Resolver {
                   name,
                   hint.isEmpty() ? " 'cairn list-materializations' shows those there are." : hint));
     }
-    return new MaterializationBinder(index, names, written).bind();
+    return written;
   }
 
   /**
@@ -79,14 +98,32 @@ public final class Resolver {
     }
   }
 
-  private AdHocQuery bind(MetricQuery query, TimeRange range) {
+  private AdHocQuery bind(MetricQuery asked, TimeRange range) {
+    Having having = Having.of(asked);
+    for (LocatedText name : having.hidden()) {
+      if (!index.isMetric(name.text())) {
+        throw ErrorCollector.at(
+            name.position(),
+            "'having' compares the values of metrics, and '%s' is none.%s Filter dimensions with 'where'."
+                .formatted(
+                    name.text(),
+                    Spelling.hint(
+                        name.text(),
+                        index.project().metrics().stream().map(Metric::name).toList())));
+      }
+    }
+    MetricQuery query = having.input(asked);
+    if (query.metrics().isEmpty() && (!having.conditions().isEmpty())) {
+      throw ErrorCollector.at(
+          Position.NOWHERE, "'having' compares the values of metrics, and names none.");
+    }
     if (query.metrics().isEmpty()) {
       DistinctValues values = DistinctValues.bind(index, names, query);
       return new AdHocQuery(values, range.scope(values.bounds().grain()));
     }
     QueryBinder binder = new QueryBinder(index, names, query, Optional.empty());
     TimeScope scope = range.scope(binder.rangeGrain());
-    return new AdHocQuery(binder.bind(/* stored= */ false, scope.untimed()), scope);
+    return new AdHocQuery(binder.bind(/* stored= */ false, scope.untimed()), having, scope);
   }
 
   /** Returns a filter as SQL, with what {@code column} gives in the place of each name or call. */

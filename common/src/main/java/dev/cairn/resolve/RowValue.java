@@ -69,7 +69,7 @@ sealed interface RowValue {
   record Unshifted(Grain grain) implements RowValue {
     @Override
     public String hash() {
-      return Hashes.of("unshifted", grain.label());
+      return Hashes.of("unshifted", grain.id());
     }
 
     @Override

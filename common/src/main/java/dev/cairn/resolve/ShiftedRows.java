@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 record ShiftedRows(InputRows rows, TimeShift move, Facts spine, Grain grain) implements InputRows {
   @Override
   public String hash() {
-    return Hashes.of("moved", rows.hash(), move.hash(), spine.hash(), grain.label());
+    return Hashes.of("moved", rows.hash(), move.hash(), spine.hash(), grain.id());
   }
 
   @Override
@@ -28,7 +28,10 @@ record ShiftedRows(InputRows rows, TimeShift move, Facts spine, Grain grain) imp
                 script.columns(times),
                 new JoinedScan(spine, /* spine= */ true).select(times, scope, script)));
     String input =
-        rows.select(withTime(wanted, value -> !isOfPoint(value)), scope.through(reach()), script);
+        rows.select(
+            withTime(wanted, value -> !isOfPoint(value)),
+            move.scopeOfRows(scope, reach(), grain, script.relations()),
+            script);
     List<String> columns =
         wanted.stream()
             .map(value -> (isOfPoint(value) ? "p." : "r.") + script.column(value))
@@ -44,7 +47,7 @@ record ShiftedRows(InputRows rows, TimeShift move, Facts spine, Grain grain) imp
             rows.inputs(withTime(wanted, value -> !isOfPoint(value)), reach.then(reach())),
             new JoinedScan(spine, /* spine= */ true)
                 .inputs(withTime(wanted, this::isOfPoint), reach),
-            move.inputs())
+            move.inputs(reach))
         .flatMap(inputs -> inputs);
   }
 
@@ -53,10 +56,11 @@ record ShiftedRows(InputRows rows, TimeShift move, Facts spine, Grain grain) imp
     return move instanceof TimeShift.Window window
             && grain == Grain.DAY
             && !window.unit().finerThan(Grain.DAY)
+            && window.periods().isEmpty()
         ? Optional.of(
             new Formula.Window(
                 window.length(),
-                window.toDate(),
+                window.toDate().map(TimeBucket::needs),
                 Optional.of(spine).filter(table -> !table.equals(GeneratedSpine.DAYS))))
         : Optional.empty();
   }

@@ -20,6 +20,6 @@ public record SourceExpression(String expr, Optional<Grain> grain) {
   }
 
   public String hash() {
-    return Hashes.of(SqlTokens.canonical(expr), grain.map(Grain::label).orElse(""));
+    return Hashes.of(SqlTokens.canonical(expr), grain.map(Grain::id).orElse(""));
   }
 }

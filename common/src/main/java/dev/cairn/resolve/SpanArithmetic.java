@@ -18,8 +18,7 @@ final class SpanArithmetic {
       case WEEK -> 7L * span.count() + " day";
       case QUARTER -> 3L * span.count() + " month";
       case YEAR -> 12L * span.count() + " month";
-      case NANOSECOND, MICROSECOND, MILLISECOND, SECOND, MINUTE, HOUR, DAY, MONTH ->
-          span.count() + " " + span.unit().label();
+      default -> span.count() + " " + span.unit().label();
     };
   }
 
@@ -35,16 +34,16 @@ final class SpanArithmetic {
             canonical(span).toUpperCase(Locale.ROOT));
   }
 
-  /** Returns SQL for a time plus a length of whole months, which clamp. */
-  static String plus(String time, Span months) {
-    return "(%s + INTERVAL %s)".formatted(time, canonical(months).toUpperCase(Locale.ROOT));
+  /** Returns SQL for a time plus a length. Months clamp. */
+  static String plus(String time, Span span) {
+    return "(%s + INTERVAL %s)".formatted(time, canonical(span).toUpperCase(Locale.ROOT));
   }
 
   /** Returns whether a length leads from the start of a period to the start of another. */
   static boolean isWholePeriods(Span span, Grain grain) {
     boolean inMonths = Grain.WEEK.finerThan(span.unit());
     if (inMonths != Grain.WEEK.finerThan(grain)) {
-      return inMonths && grain != Grain.WEEK;
+      return inMonths && !grain.isWeek();
     }
     return BigInteger.valueOf(size(span.unit()))
             .multiply(BigInteger.valueOf(span.count()))
@@ -63,9 +62,9 @@ final class SpanArithmetic {
       case MINUTE -> Duration.ofMinutes(1).toNanos();
       case HOUR -> Duration.ofHours(1).toNanos();
       case DAY -> Duration.ofDays(1).toNanos();
-      case WEEK -> Duration.ofDays(7).toNanos();
       case QUARTER -> 3;
       case YEAR -> 12;
+      default -> Duration.ofDays(7).toNanos();
     };
   }
 

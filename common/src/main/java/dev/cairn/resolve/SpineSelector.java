@@ -64,10 +64,7 @@ final class SpineSelector {
   private Facts pick(Grain grain, Position position) {
     Facts spine =
         tables.stream()
-            .filter(
-                table ->
-                    table.grain() == grain
-                        || (table.grain().finerThan(grain) && table.grain() != Grain.WEEK))
+            .filter(table -> grain.isMadeOf(table.grain()))
             .max(Comparator.comparing(TimeSpine::grain))
             .map(table -> new Facts(table.source(), table.column(), table.grain()))
             .or(

@@ -27,7 +27,7 @@ sealed interface TimeBucket {
   /** Returns whether another cut follows from this one. Months do not follow from weeks. */
   default boolean decides(TimeBucket other) {
     return equals(other)
-        || (this instanceof Period && needs() != Grain.WEEK && !other.needs().finerThan(needs()));
+        || (this instanceof Period && !needs().isWeek() && !other.needs().finerThan(needs()));
   }
 
   default String hash() {
@@ -42,8 +42,13 @@ sealed interface TimeBucket {
     }
 
     @Override
+    public String hash() {
+      return needs.id();
+    }
+
+    @Override
     public Field field(Optional<Join> join, String time, Grain declared) {
-      if (declared == Grain.WEEK && needs != Grain.WEEK) {
+      if (declared.isWeek() && !needs.isWeek()) {
         // A week can straddle two months. It counts for the one that it starts in.
         return new Field(join, SourceExpression.time(truncated(time, declared), needs));
       }

@@ -3,7 +3,6 @@ package dev.cairn.resolve;
 import static java.util.stream.Collectors.joining;
 
 import dev.cairn.text.Hashes;
-import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import dev.cairn.time.Span;
 import java.util.List;
@@ -23,16 +22,48 @@ sealed interface TimeShift {
   /** Returns a FROM clause that joins the points, as {@code p}, to the rows, as {@code r}. */
   String join(String points, String rows, Grain grain, SqlBuilder script);
 
-  /** Returns what the join reads besides the points and the rows. */
-  default Stream<SourceUse> inputs() {
-    return Stream.empty();
+  /** Returns the custom grain within whose periods each point reads, if there is one. */
+  default Optional<CustomPeriodRows> periods() {
+    return Optional.empty();
+  }
+
+  /**
+   * Returns what the join reads besides the points and the rows, given the reach from the result to
+   * the points.
+   */
+  default Stream<SourceUse> inputs(DayMapping reach) {
+    return periods().stream()
+        .flatMap(periods -> periods.inputs(reach.then(CustomPeriodRows.TO_DATE)));
+  }
+
+  /**
+   * Returns the scope of the rows that some points read. A spine may narrow what {@code reach}
+   * gives.
+   */
+  default TimeScope scopeOfRows(
+      TimeScope points, DayMapping reach, Grain grain, SourceRelations relations) {
+    TimeScope rows = points.through(reach);
+    return periods()
+        .filter(unused -> !rows.untimed())
+        .map(
+            periods ->
+                rows.on(
+                    rows.days().intersect(periods.touched(points.days(), relations).widen(grain))))
+        .orElse(rows);
   }
 
   /** Those of a cumulative metric's window. */
-  record Window(Optional<Span> length, Optional<Grain> toDate) implements TimeShift {
+  record Window(Optional<Span> length, Optional<TimeBucket> toDate) implements TimeShift {
     @Override
     public Grain unit() {
-      return length.map(Span::unit).or(() -> toDate).orElse(Grain.DAY);
+      return length.map(Span::unit).or(() -> toDate.map(TimeBucket::needs)).orElse(Grain.DAY);
+    }
+
+    @Override
+    public Optional<CustomPeriodRows> periods() {
+      return toDate
+          .filter(TimeBucket.Custom.class::isInstance)
+          .map(custom -> new CustomPeriodRows((TimeBucket.Custom) custom));
     }
 
     @Override
@@ -40,7 +71,7 @@ sealed interface TimeShift {
       return Hashes.of(
           "window",
           length.map(SpanArithmetic::canonical).orElse(""),
-          toDate.map(Grain::label).orElse(""));
+          toDate.map(TimeBucket::hash).orElse(""));
     }
 
     @Override
@@ -48,17 +79,35 @@ sealed interface TimeShift {
       return length
           .filter(span -> grain.finerThan(Grain.DAY) || span.unit().finerThan(Grain.DAY))
           .map(SpanArithmetic::behind)
-          .orElseGet(() -> new Formula.Window(length, toDate, Optional.empty()).reach());
+          .or(() -> periods().map(unused -> CustomPeriodRows.TO_DATE))
+          .orElseGet(
+              () ->
+                  new Formula.Window(length, toDate.map(TimeBucket::needs), Optional.empty())
+                      .reach());
     }
 
     @Override
     public String join(String points, String rows, Grain grain, SqlBuilder script) {
       String time = script.column(RowValue.Time.at(grain));
       String upToPoint = "r.%1$s <= p.%1$s".formatted(time);
+      String withStarts =
+          periods()
+              .map(
+                  periods ->
+                      script.step(
+                          "points",
+                          SqlBuilder.select(
+                              List.of("p.*", "s." + CustomPeriodRows.START),
+                              periods.joinedTo(points, time, grain, script))))
+              .orElse(points);
       Optional<String> start =
           length
               .map(span -> SpanArithmetic.minus("p." + time, grain, span))
-              .or(() -> toDate.map(period -> SpanArithmetic.start("p." + time, grain, period)));
+              .or(() -> periods().map(unused -> "p." + CustomPeriodRows.START))
+              .or(
+                  () ->
+                      toDate.map(
+                          period -> SpanArithmetic.start("p." + time, grain, period.needs())));
       if (start.isEmpty()) {
         return "%s p\nJOIN %s r ON %s".formatted(points, rows, upToPoint);
       }
@@ -68,7 +117,7 @@ sealed interface TimeShift {
               .formatted(month(start.get()), month("p." + time));
       return "%s p\nJOIN %s r ON p.window__month = %s\n  AND r.%s %s %s AND %s"
           .formatted(
-              script.step("windows", SqlBuilder.select(List.of("p.*", months), points + " p")),
+              script.step("windows", SqlBuilder.select(List.of("p.*", months), withStarts + " p")),
               rows,
               month("r." + time),
               time,
@@ -87,11 +136,24 @@ sealed interface TimeShift {
     /** Returns the time that the point {@code time} reads. */
     String earlier(String time, Grain grain);
 
+    /**
+     * Returns a FROM clause that joins the points, as {@code p}, to the rows, as {@code r}, by a
+     * column that both have.
+     */
+    default String joinBy(String time, String points, String rows, Grain grain, SqlBuilder script) {
+      return "%s\nJOIN %s r ON r.%s = %s"
+          .formatted(
+              periods()
+                  .map(periods -> periods.joinedTo(points, time, grain, script))
+                  .orElse(points + " p"),
+              rows,
+              time,
+              earlier("p." + time, grain));
+    }
+
     @Override
     default String join(String points, String rows, Grain grain, SqlBuilder script) {
-      String time = script.column(RowValue.Time.at(grain));
-      return "%s p\nJOIN %s r ON r.%s = %s"
-          .formatted(points, rows, time, earlier("p." + time, grain));
+      return joinBy(script.column(RowValue.Time.at(grain)), points, rows, grain, script);
     }
   }
 
@@ -165,8 +227,8 @@ sealed interface TimeShift {
     public String hash() {
       return Hashes.of(
           "to start",
-          period.label(),
-          Hashes.ofUnordered(beginning.stream().map(Grain::label).distinct()));
+          period.id(),
+          Hashes.ofUnordered(beginning.stream().map(Grain::id).distinct()));
     }
 
     @Override
@@ -186,6 +248,34 @@ sealed interface TimeShift {
                       .map(asked -> SpanArithmetic.start(time, grain, asked))
                       .collect(joining(", ")),
                   start);
+    }
+  }
+
+  /** Those at the start of the point's period of a custom grain. */
+  record ToCustomStart(TimeBucket.Custom custom) implements Back {
+    @Override
+    public Grain unit() {
+      return custom.needs();
+    }
+
+    @Override
+    public String hash() {
+      return Hashes.of("to custom start", custom.hash());
+    }
+
+    @Override
+    public Optional<CustomPeriodRows> periods() {
+      return Optional.of(new CustomPeriodRows(custom));
+    }
+
+    @Override
+    public DayMapping reach(Grain grain) {
+      return CustomPeriodRows.TO_DATE.then(SpanArithmetic.periods(grain));
+    }
+
+    @Override
+    public String earlier(String time, Grain grain) {
+      return SpanArithmetic.start("s." + CustomPeriodRows.START, custom.needs(), grain);
     }
   }
 
@@ -213,25 +303,17 @@ sealed interface TimeShift {
     @Override
     public String join(String points, String rows, Grain grain, SqlBuilder script) {
       String time = script.column(RowValue.Time.at(grain));
-      String period = script.column(new RowValue.Time(custom));
-      String days = spine().select(values(), TimeScope.of(DaySet.ALL), script);
-      String numbered =
+      String periods =
           script.step(
               "numbered",
               SqlBuilder.select(
-                      List.of(
-                          time,
-                          "min(%s) OVER (PARTITION BY %s) AS period__start".formatted(time, period),
-                          "row_number() OVER (PARTITION BY %s ORDER BY %s) AS period__day"
-                              .formatted(period, time)),
-                      days)
-                  + SqlBuilder.where(List.of(period + " IS NOT NULL")));
-      String periods =
-          script.step(
-              "periods",
-              SqlBuilder.select(
-                  List.of("*", "dense_rank() OVER (ORDER BY period__start) AS period__number"),
-                  numbered));
+                  List.of(
+                      time,
+                      "row_number() OVER (PARTITION BY %s ORDER BY %s) AS period__day"
+                          .formatted(CustomPeriodRows.START, time),
+                      "dense_rank() OVER (ORDER BY %s) AS period__number"
+                          .formatted(CustomPeriodRows.START)),
+                  new CustomPeriodRows(custom).select(script)));
       return """
           %1$s p
           JOIN %2$s later ON later.%3$s = p.%3$s
@@ -241,16 +323,8 @@ sealed interface TimeShift {
     }
 
     @Override
-    public Stream<SourceUse> inputs() {
-      return spine().inputs(values(), DayMapping.EVERY_DAY);
-    }
-
-    private JoinedScan spine() {
-      return new JoinedScan(custom.facts(), /* spine= */ true);
-    }
-
-    private List<RowValue> values() {
-      return List.of(RowValue.Time.at(custom.needs()), new RowValue.Time(custom));
+    public Stream<SourceUse> inputs(DayMapping reach) {
+      return new CustomPeriodRows(custom).inputs(DayMapping.EVERY_DAY);
     }
   }
 }

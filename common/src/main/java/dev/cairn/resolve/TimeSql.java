@@ -99,6 +99,11 @@ public final class TimeSql {
 
   /** Returns the first day of a DATE's period. */
   public static String period(String day, Grain grain) {
+    if (grain != grain.standard()) {
+      // Spark's weeks begin on Monday.
+      int toMonday = 8 - grain.weekStart().getValue();
+      return "date_sub(trunc(date_add(%s, %d), 'WEEK'), %2$d)".formatted(day, toMonday);
+    }
     return grain.finerThan(Grain.WEEK) ? day : "trunc(" + day + ", '" + grain.name() + "')";
   }
 

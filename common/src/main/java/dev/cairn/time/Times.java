@@ -2,17 +2,39 @@ package dev.cairn.time;
 
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
+import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.time.temporal.TemporalAccessor;
+import java.util.Optional;
 
 /** Reads times as users type them. */
 public final class Times {
   private Times() {}
+
+  /** Returns the zone of a name in any letter case, or of an offset. */
+  public static Optional<ZoneId> zone(String text) {
+    String name =
+        ZoneId.getAvailableZoneIds().stream()
+            .filter(text.strip()::equalsIgnoreCase)
+            .findFirst()
+            .orElse(text.strip());
+    try {
+      return Optional.of(canonical(ZoneId.of(name)));
+    } catch (DateTimeException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** UTC has many spellings, and the zone is part of every hash. */
+  public static ZoneId canonical(ZoneId zone) {
+    return zone.normalized().equals(ZoneOffset.UTC) ? ZoneId.of("UTC") : zone;
+  }
 
   /** Like {@link #parse}, but a date stands for its last moment, so a range takes the whole day. */
   public static LocalDateTime parseEnd(String option, String text, ZoneId zone) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.cairn.model.Mirror;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.TableDesign;
-import dev.cairn.platform.JavaValues;
 import dev.cairn.publish.CacheQuery;
 import dev.cairn.publish.FastCache;
 import dev.cairn.resolve.AdHocQuery;
@@ -20,7 +19,10 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** An answer that came from the fast cache, and so needed no Spark. */
+/**
+ * An answer that came from the fast cache, and so needed no Spark. Its values are those that Spark
+ * would collect.
+ */
 public record CachedAnswer(
     List<String> columns, List<List<@Nullable Object>> rows, TableName table) {
   /** Returns the answer if the table is mirrored there as it is now, and is all that it takes. */
@@ -87,9 +89,10 @@ public record CachedAnswer(
                     .limit(question.limit().orElse(Integer.MAX_VALUE))
                     .map(
                         row ->
-                            JavaValues.of(
-                                stored.values().stream().map(columns::indexOf).map(row::get),
-                                store.warehouse().settings().zone()))
+                            stored.values().stream()
+                                .map(columns::indexOf)
+                                .<@Nullable Object>map(row::get)
+                                .toList())
                     .toList())
         .map(rows -> new CachedAnswer(List.copyOf(stored.keySet()), rows, table.name()));
   }

@@ -13,6 +13,7 @@ import dev.cairn.model.Origin;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
 import dev.cairn.platform.Lazy;
+import dev.cairn.platform.Memo;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.platform.Session;
 import dev.cairn.resolve.AdHocQuery;
@@ -22,6 +23,7 @@ import dev.cairn.resolve.ResolvedQuery;
 import dev.cairn.source.UniqueKeyCheck;
 import dev.cairn.store.Store;
 import dev.cairn.text.Sql;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -41,14 +43,24 @@ public final class QueryAnswerer {
   private final Session session;
   private final ServingCandidates servingCandidates;
   private final ServingCandidates mirrored;
+  private final Graph graph;
+  private final Memo<ZoneId, QueryAnswerer> elsewhere = new Memo<>();
 
   public QueryAnswerer(Graph graph, SourcesWithPendingWork sources) {
     this.store = graph.store();
+    this.graph = graph;
     this.session = graph.warehouse().session();
     this.sources = sources;
     this.servingCandidates =
         new ServingCandidates(graph, target -> FreshCoverage.forMetrics(sources, target));
     this.mirrored = servingCandidates.mirrored();
+  }
+
+  /** Returns what answers the queries whose days begin in some zone. */
+  public QueryAnswerer in(ZoneId zone) {
+    return zone.equals(session.zone())
+        ? this
+        : elsewhere.get(zone, () -> new QueryAnswerer(graph.in(zone), sources.in(zone)));
   }
 
   /** Returns the last day that is complete in all of a query's sources, if any declares one. */
@@ -77,7 +89,7 @@ public final class QueryAnswerer {
    * Returns what one materialization holds of a query, stale or not, if its tables alone can tell.
    */
   public Optional<Dataset<Row>> asStored(
-      Graph graph, MaterializationAssessment assessment, AdHocQuery question) {
+      MaterializationAssessment assessment, AdHocQuery question) {
     ServingCandidates own =
         ServingCandidates.only(graph, FreshCoverage.asStored(assessment), assessment.node());
     try {
@@ -94,7 +106,9 @@ public final class QueryAnswerer {
   /** Returns the answer if the fast cache has it. */
   public Optional<CachedAnswer> cached(AdHocQuery question) {
     // A sandbox writes no mirror, and opens none.
-    if (!question.isSettled() || store.warehouse().settings().sandbox().isPresent()) {
+    if (!question.isSettled()
+        || !question.having().conditions().isEmpty()
+        || store.warehouse().settings().sandbox().isPresent()) {
       return Optional.empty();
     }
     return route(mirrored, question)
@@ -275,8 +289,7 @@ public final class QueryAnswerer {
                             question.days().orElseThrow(),
                             route.stateScans())
                         .rows(StateMatch.Use.VALUES));
-    Dataset<Row> ordered = RowOrder.by(rows, question.order());
-    return question.limit().map(ordered::limit).orElse(ordered);
+    return RowOrder.finish(rows, question.having(), question.order(), question.limit());
   }
 
   private Dataset<Row> exact(

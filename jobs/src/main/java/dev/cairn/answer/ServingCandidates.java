@@ -13,6 +13,7 @@ import dev.cairn.platform.Memo;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.store.NodeStorage;
 import dev.cairn.store.StoredTable;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -71,7 +72,22 @@ public final class ServingCandidates {
 
   /** Returns those whose definitions hold. A mistake in one is for its own runs to report. */
   public List<MaterializationNode> targets() {
-    return targets.get();
+    return targets.get().stream().filter(this::isInZone).toList();
+  }
+
+  /**
+   * Returns those whose days begin in another zone than the query's, and which so cannot serve it.
+   */
+  List<MaterializationNode> inOtherZones() {
+    return targets.get().stream().filter(target -> !isInZone(target)).toList();
+  }
+
+  ZoneId zone() {
+    return graph.warehouse().zone();
+  }
+
+  private boolean isInZone(MaterializationNode target) {
+    return target.zone().equals(zone());
   }
 
   /**

@@ -26,18 +26,15 @@ final class StoredFields {
   StoredFields(Facts facts, Map<String, Field> attributes, Optional<String> time, Grain grain) {
     attributes.forEach((name, field) -> sql.put(field.hash(), quote(name)));
     for (Grain coarser : Grain.values()) {
-      if (time.isPresent() && holds(coarser, grain) && !coarser.finerThan(facts.grain())) {
+      if (time.isPresent()
+          && coarser.isMadeOf(grain)
+          && !coarser.finerThan(Grain.DAY)
+          && !coarser.finerThan(facts.grain())) {
         sql.putIfAbsent(
             Field.own(SourceExpression.time(facts.time(), coarser)).hash(),
             TimeSql.period(time.get(), coarser));
       }
     }
-  }
-
-  /** Returns whether periods are made of whole shorter ones, which no month is of weeks. */
-  static boolean holds(Grain coarser, Grain grain) {
-    return !coarser.finerThan(Grain.DAY)
-        && (coarser == grain || (grain.finerThan(coarser) && grain != Grain.WEEK));
   }
 
   Optional<String> of(Field field) {

@@ -93,6 +93,15 @@ final class StoredOnlyDays {
           claimKept(metric, input, target);
           claimClosed(metric, input, target);
         }
+        // A table of another zone cannot give the days that a source has lost, but it knows of
+        // them.
+        if (servingCandidates.targets().stream()
+            .allMatch(target -> sameFacts(target, input).findAny().isEmpty())) {
+          for (MaterializationNode target : servingCandidates.inOtherZones()) {
+            claimExpired(metric, input, target);
+            claimLapsed(metric, input, target);
+          }
+        }
       }
     }
   }
@@ -192,7 +201,11 @@ final class StoredOnlyDays {
       return;
     }
     DaySet old = source.retention().get().expired(today);
-    DaySet dropped = held(target, coverage -> coverage.dropped(input.facts())).intersect(old);
+    DaySet dropped =
+        target
+            .overlapping(
+                held(target, coverage -> coverage.dropped(input.facts())), servingCandidates.zone())
+            .intersect(old);
     if (!dropped.isEmpty()) {
       String cause =
           "Source '%s' no longer has the rows that %s was built from up to %s, and no table has those days as this query needs them."
@@ -209,7 +222,9 @@ final class StoredOnlyDays {
     DaySet days =
         servingCandidates
             .find(target)
-            .map(coverage -> coverage.lapsed(input.facts()))
+            .map(
+                coverage ->
+                    target.overlapping(coverage.lapsed(input.facts()), servingCandidates.zone()))
             .orElse(DaySet.NONE);
     if (!days.isEmpty()) {
       String cause =

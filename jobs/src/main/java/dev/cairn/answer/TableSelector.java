@@ -42,6 +42,16 @@ public final class TableSelector {
 
   public TableSelector(ServingCandidates servingCandidates) {
     this.servingCandidates = servingCandidates;
+    servingCandidates
+        .inOtherZones()
+        .forEach(
+            target ->
+                choices.put(
+                    target.nodeStorage().wide(),
+                    new TableChoice(
+                        target.nodeStorage().wide(),
+                        /* chosen= */ false,
+                        "its days begin in the zone " + target.zone())));
   }
 
   /**

@@ -2,6 +2,7 @@ package dev.cairn.api;
 
 import dev.cairn.answer.Answer;
 import dev.cairn.answer.QueryAnswerer;
+import dev.cairn.answer.RowOrder;
 import dev.cairn.audit.AsOf;
 import dev.cairn.audit.Changes;
 import dev.cairn.audit.Differ;
@@ -22,6 +23,7 @@ import dev.cairn.model.MetricQuery;
 import dev.cairn.model.Project;
 import dev.cairn.platform.Failures;
 import dev.cairn.platform.Lazy;
+import dev.cairn.platform.Memo;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.resolve.AdHocQuery;
 import dev.cairn.resolve.TimeRange;
@@ -34,6 +36,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -49,10 +52,8 @@ public final class ProjectSnapshot implements AutoCloseable {
   private final Store store;
   private final Sources sources;
   private final Lazy<Graph> graph;
-  private final Lazy<SourcesWithPendingWork> current =
-      new Lazy<>(() -> new SourcesWithPendingWork(graph(), sources()));
-  private final Lazy<QueryAnswerer> answers =
-      new Lazy<>(() -> new QueryAnswerer(graph(), current.get()));
+  private final Lazy<SourcesWithPendingWork> current;
+  private final Lazy<QueryAnswerer> answers;
   private final Lazy<SqlCandidates> sqlCandidates =
       new Lazy<>(() -> new SqlCandidates(graph(), sources()));
   private volatile boolean closed;
@@ -61,17 +62,20 @@ public final class ProjectSnapshot implements AutoCloseable {
     this.store = new Store(warehouse);
     this.sources = new Sources(warehouse);
     this.graph = new Lazy<>(() -> new Graph(store, project.get()));
+    this.current = new Lazy<>(() -> new SourcesWithPendingWork(graph(), sources()));
+    this.answers = new Lazy<>(() -> new QueryAnswerer(graph(), current.get()));
   }
 
   /** Resolves a metric query, and throws if that has a mistake. */
   public QueryResult query(Query query) {
-    return query(query.metricQuery(), query.range(zone()));
+    ZoneId zone = zoneOf(query);
+    return query(call(() -> query.metricQuery(graph().resolver())), query.range(zone), zone);
   }
 
   /** Does the same for Cairn's own front ends. It may change in any release. */
-  public QueryResult query(MetricQuery query, TimeRange range) {
+  public QueryResult query(MetricQuery query, TimeRange range, ZoneId zone) {
     AdHocQuery asked = call(() -> graph().resolver().question(query, range));
-    QueryAnswerer own = answers();
+    QueryAnswerer own = answers().in(zone);
     Lazy<Optional<CompleteThrough>> complete = new Lazy<>(() -> own.complete(asked));
     Predicate<CompleteThrough> isExceeded =
         known -> range.end().filter(end -> end.toLocalDate().isAfter(known.day())).isPresent();
@@ -99,6 +103,8 @@ public final class ProjectSnapshot implements AutoCloseable {
         };
     return new QueryResult(
         this,
+        zone,
+        rows -> RowOrder.unlessAsked(query, rows),
         new QueryResult.Ways(
             () -> own.cached(served.get()),
             () -> own.answer(served.get()),
@@ -109,9 +115,10 @@ public final class ProjectSnapshot implements AutoCloseable {
 
   /** Answers a query as the stored tables held it after a run, or at a time. It reads no source. */
   public QueryResult queryAsOf(Query query, String runOrTime) {
+    ZoneId zone = zoneOf(query);
+    MetricQuery asked = call(() -> query.metricQuery(graph().resolver()));
     Lazy<Answer> answer =
-        new Lazy<>(
-            () -> new AsOf(graph(), runOrTime).answer(query.metricQuery(), query.range(zone())));
+        new Lazy<>(() -> new AsOf(graph().in(zone), runOrTime).answer(asked, query.range(zone)));
     Supplier<Answer> fromSources =
         () -> {
           throw new UserError(
@@ -120,6 +127,8 @@ public final class ProjectSnapshot implements AutoCloseable {
         };
     return new QueryResult(
         this,
+        zone,
+        rows -> RowOrder.unlessAsked(asked, rows),
         new QueryResult.Ways(
             Optional::empty,
             answer,
@@ -154,16 +163,25 @@ public final class ProjectSnapshot implements AutoCloseable {
     return call(
         () -> {
           RunScope scope = options.scope(graph());
-          return new Differ(graph(), sources, current.get(), answers())
-              .of(
-                  options.selection().requireNodes(graph()),
-                  scope.request().range(),
-                  scope.maxScan());
+          Memo<ZoneId, Differ> differs = new Memo<>();
+          return options.selection().requireNodes(graph()).stream()
+              .flatMap(
+                  node ->
+                      differs
+                          .get(node.zone(), () -> differIn(node.zone()))
+                          .of(node, scope.request().range(), scope.maxScan())
+                          .stream())
+              .toList();
         });
   }
 
-  private ZoneId zone() {
-    return store.warehouse().settings().zone();
+  private Differ differIn(ZoneId zone) {
+    return new Differ(
+        graph().in(zone), sources.in(zone), current.get().in(zone), answers().in(zone));
+  }
+
+  private ZoneId zoneOf(Query query) {
+    return call(() -> query.zone(graph().resolver())).orElse(store.warehouse().zone());
   }
 
   /** Takes a SELECT over the warehouse's tables and the project's views. */
@@ -171,6 +189,8 @@ public final class ProjectSnapshot implements AutoCloseable {
     PlainSql plain = call(() -> new PlainSql(graph(), current.get(), sqlCandidates()));
     return new QueryResult(
         this,
+        store.warehouse().zone(),
+        UnaryOperator.identity(),
         new QueryResult.Ways(
             Optional::empty,
             () -> plain.answer(select),

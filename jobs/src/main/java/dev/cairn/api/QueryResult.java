@@ -8,9 +8,11 @@ import dev.cairn.platform.JavaValues;
 import dev.cairn.platform.Lazy;
 import dev.cairn.platform.Session;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
@@ -30,11 +32,20 @@ public final class QueryResult {
 
   private final ProjectSnapshot snapshot;
   private final Ways ways;
+  private final ZoneId zone;
+  private final UnaryOperator<List<List<@Nullable Object>>> arrange;
   private final Lazy<Optional<CachedAnswer>> cached;
   private final Lazy<Answer> answer;
   private final Lazy<List<List<@Nullable Object>>> rows = new Lazy<>(this::collect);
 
-  QueryResult(ProjectSnapshot snapshot, Ways ways) {
+  /** {@code arrange} puts the collected rows in their order. */
+  QueryResult(
+      ProjectSnapshot snapshot,
+      ZoneId zone,
+      UnaryOperator<List<List<@Nullable Object>>> arrange,
+      Ways ways) {
+    this.zone = zone;
+    this.arrange = arrange;
     this.snapshot = snapshot;
     this.ways = ways;
     this.cached = new Lazy<>(ways.fastCache());
@@ -45,6 +56,8 @@ public final class QueryResult {
   public QueryResult withoutCache() {
     return new QueryResult(
         snapshot,
+        zone,
+        arrange,
         new Ways(
             Optional::empty, ways.fromSources(), ways.fromSources(), ways.sql(), ways.complete()));
   }
@@ -60,7 +73,8 @@ public final class QueryResult {
 
   /**
    * Collects the rows, once. Values are numbers, booleans, text, null, and lists and maps of these.
-   * Times are ISO 8601 text in the project's time zone.
+   * Times are ISO 8601 text in the query's time zone. Without an order, a metric query's rows come
+   * by time, and then by the other group-bys.
    */
   public List<List<@Nullable Object>> rows() {
     return snapshot.call(rows);
@@ -107,14 +121,12 @@ public final class QueryResult {
   }
 
   private List<List<@Nullable Object>> collect() {
-    return cached
-        .get()
-        .map(CachedAnswer::rows)
-        .orElseGet(
-            () ->
-                newPlan().collectAsList().stream()
-                    .map(row -> JavaValues.of(row, session().zone()))
-                    .toList());
+    List<List<@Nullable Object>> found =
+        cached
+            .get()
+            .map(CachedAnswer::rows)
+            .orElseGet(() -> newPlan().collectAsList().stream().map(JavaValues::fieldsOf).toList());
+    return arrange.apply(found).stream().map(row -> JavaValues.of(row.stream(), zone)).toList();
   }
 
   /** Spark's plan remembers a stage that was cancelled, so each attempt gets a plan of its own. */
@@ -130,6 +142,6 @@ public final class QueryResult {
   }
 
   private Session session() {
-    return snapshot.store().warehouse().session();
+    return snapshot.store().warehouse().in(zone).session();
   }
 }

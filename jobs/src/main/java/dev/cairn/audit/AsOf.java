@@ -13,6 +13,7 @@ import dev.cairn.graph.Graph;
 import dev.cairn.graph.MaterializationNode;
 import dev.cairn.model.LocatedText;
 import dev.cairn.model.MetricQuery;
+import dev.cairn.resolve.Having;
 import dev.cairn.resolve.TimeRange;
 import dev.cairn.store.ChangeRecord;
 import dev.cairn.store.RecordedCommit;
@@ -40,7 +41,11 @@ public final class AsOf {
   /** {@code when} is a run or a time. */
   public AsOf(Graph graph, String when) {
     this.graph = graph;
-    Map<MaterializationNode, ChangeRecord> records = Changes.recordsOf(graph.materializations());
+    Map<MaterializationNode, ChangeRecord> records =
+        Changes.recordsOf(
+            graph.materializations().stream()
+                .filter(target -> target.zone().equals(graph.warehouse().zone()))
+                .toList());
     this.moment =
         Moment.parse("--as-of", when, /* endOfDay= */ true, graph, records.values().stream());
     records.forEach(this::recall);
@@ -51,7 +56,8 @@ public final class AsOf {
    * first.
    */
   public Answer answer(MetricQuery query, TimeRange range) {
-    EarlierQuestion question = EarlierQuestion.of(graph, query, range);
+    Having having = Having.of(query);
+    EarlierQuestion question = EarlierQuestion.of(graph, having.input(query), range);
     List<EarlierTable> fitting =
         tables.stream()
             .filter(
@@ -86,14 +92,13 @@ public final class AsOf {
     for (LocatedText filter : query.where()) {
       rows = rows.where(Sql.enclose(question.filter(filter)));
     }
-    Dataset<Row> ordered =
-        RowOrder.by(rows, question.order())
-            .selectExpr(
-                Stream.concat(question.dimensions().stream(), question.metrics().stream())
-                    .map(Sql::quote)
-                    .toArray(String[]::new));
+    Dataset<Row> groups =
+        rows.selectExpr(
+            Stream.concat(question.dimensions().stream(), question.metrics().stream())
+                .map(Sql::quote)
+                .toArray(String[]::new));
     return new Answer(
-        query.limit().map(ordered::limit).orElse(ordered),
+        RowOrder.finish(groups, having, question.order(), query.limit()),
         chosen.keySet().stream().map(table -> table.name().toString()).sorted().toList(),
         chosen.keySet().stream()
             .map(

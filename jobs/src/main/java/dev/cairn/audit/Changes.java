@@ -80,7 +80,8 @@ public final class Changes {
                                 target
                                     .options()
                                     .changesKeptFrom(
-                                        graph.warehouse().today(), target.design().zone())
+                                        target.nodeStorage().warehouse().today(),
+                                        target.design().zone())
                                     .toEpochMilli()))
                     .where("NOT " + ChangeRecord.rowsOf(record.failed(record::positionOf)))
                     .where(within(record, days))));

@@ -62,15 +62,13 @@ public final class Differ {
   }
 
   /**
-   * Computes only the days of a range that a run would, and the closed ones whose sources have
-   * changed.
+   * Takes a node of the graph's zone. Computes only the days of a range that a run would, and the
+   * closed ones whose sources have changed.
    */
-  public List<Difference> of(List<Node> nodes, DaySet range, long maxScan) {
-    return nodes.stream()
-        .filter(MaterializationNode.class::isInstance)
-        .flatMap(
-            node -> of((MaterializationAssessment) preview.state(node), range, maxScan).stream())
-        .toList();
+  public List<Difference> of(Node node, DaySet range, long maxScan) {
+    return node instanceof MaterializationNode
+        ? of((MaterializationAssessment) preview.state(node), range, maxScan)
+        : List.of();
   }
 
   private List<Difference> of(MaterializationAssessment assessment, DaySet range, long maxScan) {

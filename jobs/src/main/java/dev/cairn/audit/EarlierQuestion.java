@@ -71,7 +71,12 @@ record EarlierQuestion(
         dimensions.stream()
             .flatMap(
                 name ->
-                    grainOf(name).map(grain -> new ResolvedQuery.TimeColumn(name, grain)).stream())
+                    grainOf(name)
+                        .map(
+                            grain ->
+                                new ResolvedQuery.TimeColumn(
+                                    name, grain.in(graph.resolver().week())))
+                        .stream())
             .sorted(Comparator.comparing(ResolvedQuery.TimeColumn::grain))
             .toList();
     DaySet days =
@@ -150,7 +155,7 @@ record EarlierQuestion(
                   .filter(
                       own ->
                           own.name().equals(name)
-                              || grainOf(name).filter(own.grain()::equals).isPresent())
+                              || grainOf(name).filter(own.grain().standard()::equals).isPresent())
                   .findFirst();
           if (time.isPresent() ? ownDays : dimensions.contains(name)) {
             return quote(time.map(ResolvedQuery.TimeColumn::name).orElse(name));

@@ -33,7 +33,7 @@ public record Moment(Instant at, Optional<String> run) {
   public static Moment parse(
       String option, String given, boolean endOfDay, Graph graph, Stream<ChangeRecord> records) {
     String text = given.strip();
-    ZoneId zone = graph.warehouse().settings().zone();
+    ZoneId zone = graph.warehouse().zone();
     if (!text.matches("\\d{4}-\\d.*|\\d{8}") || RUN.matcher(text).matches()) {
       return new Moment(endOf(option, text, graph, records), Optional.of(text));
     }

@@ -61,7 +61,7 @@ record MonthlyValues(Graph graph, QueryAnswerer answers, MaterializationAssessme
             .or(
                 () ->
                     question(metric, months)
-                        .flatMap(question -> answers.asStored(graph, assessment, question)));
+                        .flatMap(question -> answers.asStored(assessment, question)));
     return rows.map(this::collect).orElse(Map.of());
   }
 
@@ -194,7 +194,7 @@ record MonthlyValues(Graph graph, QueryAnswerer answers, MaterializationAssessme
       if (!row.anyNull()) {
         values.put(
             row.getLocalDate(0),
-            requireNonNull(JavaValues.of(row, graph.warehouse().settings().zone()).get(1)));
+            requireNonNull(JavaValues.of(row, graph.warehouse().zone()).get(1)));
       }
     }
     return values;

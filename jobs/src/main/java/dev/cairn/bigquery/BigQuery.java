@@ -94,6 +94,9 @@ public interface BigQuery {
   /** Sets some labels, and keeps the others. */
   void label(BigQueryName name, Map<String, String> labels);
 
+  /** Gives some columns these descriptions, and keeps all else about the schema. */
+  void describe(BigQueryName name, Map<String, String> descriptions);
+
   void delete(BigQueryName name);
 
   /**

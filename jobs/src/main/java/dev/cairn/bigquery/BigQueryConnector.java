@@ -1,5 +1,7 @@
 package dev.cairn.bigquery;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.cloud.bigquery.connector.common.BigQueryProxyConfig;
 import com.google.cloud.bigquery.connector.common.BigQueryProxyTransporterBuilder;
 import com.google.cloud.spark.bigquery.SchemaConverters;
@@ -12,6 +14,7 @@ import com.google.cloud.spark.bigquery.repackaged.com.google.api.services.bigque
 import com.google.cloud.spark.bigquery.repackaged.com.google.api.services.bigquery.model.TableSchema;
 import com.google.cloud.spark.bigquery.repackaged.com.google.cloud.bigquery.BigQueryError;
 import com.google.cloud.spark.bigquery.repackaged.com.google.cloud.bigquery.BigQueryOptions;
+import com.google.cloud.spark.bigquery.repackaged.com.google.cloud.bigquery.Field;
 import com.google.cloud.spark.bigquery.repackaged.com.google.cloud.bigquery.Job;
 import com.google.cloud.spark.bigquery.repackaged.com.google.cloud.bigquery.JobInfo;
 import com.google.cloud.spark.bigquery.repackaged.com.google.cloud.bigquery.QueryJobConfiguration;
@@ -42,6 +45,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.internal.SQLConf;
@@ -54,6 +58,7 @@ import scala.Tuple2;
  * Spark's Guava.
  */
 final class BigQueryConnector implements BigQuery {
+  private static final int LONGEST_DESCRIPTION = 1024;
   private static final Duration STAGING_LIFE = Duration.ofDays(1);
   private static final Duration POLL = Duration.ofMillis(500);
 
@@ -330,6 +335,33 @@ final class BigQueryConnector implements BigQuery {
         "BigQuery does not label " + name,
         () ->
             service.getService().getTable(id(name)).toBuilder().setLabels(labels).build().update());
+  }
+
+  @Override
+  public void describe(BigQueryName name, Map<String, String> descriptions) {
+    call(
+        "BigQuery does not take the descriptions of " + name,
+        () -> {
+          var table = service.getService().getTable(id(name));
+          TableDefinition definition = table.getDefinition();
+          List<Field> present = requireNonNull(definition.getSchema()).getFields();
+          List<Field> wanted =
+              present.stream()
+                  .map(
+                      field ->
+                          Optional.ofNullable(descriptions.get(field.getName()))
+                              .map(text -> StringUtils.abbreviate(text, LONGEST_DESCRIPTION))
+                              .filter(text -> !text.equals(field.getDescription()))
+                              .map(text -> field.toBuilder().setDescription(text).build())
+                              .orElse(field))
+                  .toList();
+          return wanted.equals(present)
+              ? table
+              : table.toBuilder()
+                  .setDefinition(definition.toBuilder().setSchema(Schema.of(wanted)).build())
+                  .build()
+                  .update();
+        });
   }
 
   @Override

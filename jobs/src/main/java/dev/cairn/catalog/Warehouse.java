@@ -10,9 +10,13 @@ import dev.cairn.platform.storage.DamageReport;
 import dev.cairn.platform.storage.Storage;
 import dev.cairn.table.TableFormat;
 import dev.cairn.table.WritableFormat;
+import java.time.Instant;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
@@ -31,17 +35,47 @@ public final class Warehouse implements AutoCloseable {
   private final Lazy<Catalog> catalog = new Lazy<>(() -> open(List.of(format())));
   private final Lazy<Catalog> sources = new Lazy<>(() -> open(formats()));
   private final TemporaryRows scratch = new TemporaryRows(this);
-  private final CatalogNames names = new CatalogNames();
-  private volatile UnaryOperator<TableName> locations = UnaryOperator.identity();
+  private final Shared shared;
+
+  /** What is the same in every zone. */
+  private static final class Shared {
+    final Platform platform;
+    final Instant opened = RequestContext.now();
+    final CatalogNames names = new CatalogNames();
+    final Map<ZoneId, Warehouse> byZone = new ConcurrentHashMap<>();
+    volatile UnaryOperator<TableName> locations = UnaryOperator.identity();
+
+    Shared(Platform platform) {
+      this.platform = platform;
+    }
+  }
 
   /** Takes today from the clock of the calling thread's request, and keeps it past midnight. */
   public Warehouse(Platform platform, DamageReport damage) {
-    this.session = new Session(platform);
+    this(new Shared(platform), damage, platform.settings().zone());
+    shared.byZone.put(zone(), this);
+  }
+
+  private Warehouse(Shared shared, DamageReport damage, ZoneId zone) {
+    this.shared = shared;
+    this.session = new Session(shared.platform, zone);
     this.damage = damage;
-    this.today = RequestContext.today(session.zone());
+    this.today = LocalDate.ofInstant(shared.opened, zone);
     this.own = TableFormats.own(session);
     this.formats = Stream.concat(Stream.of(own), TableFormats.others(session).stream()).toList();
-    this.folder = platform.warehouseFolder();
+    this.folder = shared.platform.warehouseFolder();
+  }
+
+  /**
+   * Returns the same tables, reached by a session whose days begin in another zone. Closing either
+   * closes both.
+   */
+  public Warehouse in(ZoneId zone) {
+    return shared.byZone.computeIfAbsent(zone, unused -> new Warehouse(shared, damage, zone));
+  }
+
+  public ZoneId zone() {
+    return session.zone();
   }
 
   private Catalog open(List<TableFormat> known) {
@@ -96,16 +130,16 @@ public final class Warehouse implements AutoCloseable {
   }
 
   public CatalogNames names() {
-    return names;
+    return shared.names;
   }
 
   /** Returns the table that a definition's or a query's name stands for: a sandbox has its own. */
   public TableName locate(TableName name) {
-    return locations.apply(name);
+    return shared.locations.apply(name);
   }
 
   public void locateBy(UnaryOperator<TableName> project) {
-    locations = project;
+    shared.locations = project;
   }
 
   public LocalDate today() {
@@ -139,7 +173,7 @@ public final class Warehouse implements AutoCloseable {
 
   @Override
   public void close() {
-    scratch.close();
-    session.close();
+    shared.byZone.values().forEach(one -> one.scratch.close());
+    shared.byZone.values().forEach(one -> one.session.close());
   }
 }

@@ -3,6 +3,7 @@ package dev.cairn.check;
 import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.catalog.TemporaryRows;
+import dev.cairn.catalog.Warehouse;
 import dev.cairn.compute.RowComparison;
 import dev.cairn.error.UserError;
 import dev.cairn.freshness.Assessment;
@@ -127,10 +128,10 @@ public final class Verifier {
             : Status.of(graph, chained, current, node).waiting();
     if (planned instanceof ViewAssessment view) {
       ViewRows rows = behind ? dueRows(view) : view.rows();
-      return List.of(ViewVerifier.verify(view, rows, waiting, graph.warehouse()));
+      return List.of(ViewVerifier.verify(view, rows, waiting, node.nodeStorage().warehouse()));
     }
     MaterializationAssessment assessment = (MaterializationAssessment) planned;
-    SourceRelations sources = behind ? current : alone.sources();
+    SourceRelations sources = behind ? current.in(node.zone()) : alone.sources().in(node.zone());
     return assessment.plan().tables().stream()
         .map(table -> verify(assessment, table, sources, waiting))
         .toList();
@@ -199,8 +200,9 @@ public final class Verifier {
                 .time()
                 .map(time -> RowFilter.onDays(time.name(), time.grain(), shown).sql())
                 .orElse("TRUE"));
-    Dataset<Row> rebuilt = graph.warehouse().session().sql(table.query().sql(days, sources));
-    try (TemporaryRows scratch = new TemporaryRows(graph.warehouse())) {
+    Warehouse warehouse = assessment.node().nodeStorage().warehouse();
+    Dataset<Row> rebuilt = warehouse.session().sql(table.query().sql(days, sources));
+    try (TemporaryRows scratch = new TemporaryRows(warehouse)) {
       Dataset<Row> differing =
           scratch.cache(
               RowComparison.differences(
@@ -211,8 +213,7 @@ public final class Verifier {
       List<String> examples =
           summary.getLong(0) == 0
               ? List.of()
-              : RowComparison.examples(
-                  table.query().dimensions(), differing, graph.warehouse().session().zone());
+              : RowComparison.examples(table.query().dimensions(), differing, warehouse.zone());
       return new Verdict(
           table.name(),
           days,

@@ -6,7 +6,9 @@ import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.text.Json;
 import dev.cairn.text.Spelling;
+import dev.cairn.time.Times;
 import java.io.UncheckedIOException;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -15,7 +17,17 @@ import java.util.Optional;
 public final class BatchLine {
 
   private static final List<String> KEYS =
-      List.of("metrics", "group_by", "where", "start_time", "end_time", "order_by", "limit");
+      List.of(
+          "metrics",
+          "group_by",
+          "where",
+          "start_time",
+          "end_time",
+          "order_by",
+          "limit",
+          "having",
+          "time_zone",
+          "saved_query");
 
   private BatchLine() {}
 
@@ -49,7 +61,20 @@ public final class BatchLine {
         text(json, "start_time"),
         text(json, "end_time"),
         texts(json, "order_by"),
-        text(json, "limit").map(BatchLine::limit));
+        text(json, "limit").map(BatchLine::limit),
+        texts(json, "having"),
+        text(json, "time_zone").map(BatchLine::zone),
+        text(json, "saved_query"));
+  }
+
+  static ZoneId zone(String name) {
+    return Times.zone(name)
+        .orElseThrow(
+            () ->
+                new UserError(
+                    ErrorCode.INVALID_QUERY,
+                    "The time zone must be one such as UTC or Europe/Amsterdam, not '%s'."
+                        .formatted(name)));
   }
 
   static int limit(String rows) {

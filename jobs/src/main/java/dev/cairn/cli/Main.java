@@ -6,9 +6,11 @@ import dev.cairn.config.Secrets;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.text.Json;
+import dev.cairn.text.Resources;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -48,6 +50,7 @@ public final class Main {
           MaintainCommand.class,
           ForgetCommand.class,
           DemoCommand.class,
+          CompletionCommand.class,
           CommandLine.HelpCommand.class);
 
   private static final Pattern JSON_FORMAT = Pattern.compile(" --format[ =](?i:json)( |$)");
@@ -78,12 +81,26 @@ public final class Main {
                     .getCommandSpec()
                     .usageMessage()
                     .sortOptions(false)
-                    .abbreviateSynopsis(true));
+                    .abbreviateSynopsis(true)
+                    .sectionMap()
+                    .put(
+                        CommandLine.Model.UsageMessageSpec.SECTION_KEY_FOOTER,
+                        help -> examples(command.getCommandName())));
     if (args.length == 0) {
       line.usage(messages);
       return ErrorCode.Kind.INVALID.status();
     }
     return line.execute(args);
+  }
+
+  private static String examples(String command) {
+    String lines =
+        Resources.text(Main.class, "examples.txt")
+            .lines()
+            .filter(line -> line.matches("(.*\\W)?cairn " + command + "([ )].*)?"))
+            .map(line -> "  " + line + "\n")
+            .collect(Collectors.joining());
+    return lines.isEmpty() ? "" : "\nExamples:\n" + lines;
   }
 
   /** Reading the options of every command would take a tenth of a quick query's time. */
@@ -94,6 +111,7 @@ public final class Main {
                 command ->
                     args.length > 0
                         && !args[0].equals("help")
+                        && !args[0].equals(CompletionCommand.NAME)
                         && requireNonNull(command.getAnnotation(Command.class))
                             .name()
                             .equals(args[0]))

@@ -7,12 +7,15 @@ import dev.cairn.api.Query;
 import dev.cairn.api.QueryResult;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
-import dev.cairn.platform.Platform;
 import dev.cairn.text.Json;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -37,6 +40,25 @@ final class QueryCommand extends BaseCommand {
 
   @Option(names = "--where", paramLabel = "SQL", description = "A filter on the rows. Repeatable.")
   List<String> where = new ArrayList<>();
+
+  @Option(
+      names = "--having",
+      paramLabel = "SQL",
+      description = "A filter on the values of metrics. Repeatable.")
+  List<String> having = new ArrayList<>();
+
+  @Option(
+      names = "--saved-query",
+      paramLabel = "NAME",
+      description =
+          "Take the metrics, group-bys and filters of a saved query or a materialization.")
+  @Nullable String savedQuery;
+
+  @Option(
+      names = "--time-zone",
+      paramLabel = "ZONE",
+      description = "Where days begin. Default: cairn.time-zone")
+  @Nullable String timeZone;
 
   @Mixin TimeOptions time = new TimeOptions();
 
@@ -63,7 +85,8 @@ final class QueryCommand extends BaseCommand {
   @Option(
       names = "--batch",
       paramLabel = "FILE",
-      description = "Answer one JSON request a line, with one JSON answer a line.")
+      description =
+          "Answer one JSON request a line, with one JSON answer a line. A - reads standard input.")
   @Nullable String batch;
 
   @Option(
@@ -85,7 +108,10 @@ final class QueryCommand extends BaseCommand {
             Optional.ofNullable(time.start),
             Optional.ofNullable(time.end),
             orderBy,
-            Optional.ofNullable(limit).map(BatchLine::limit));
+            Optional.ofNullable(limit).map(BatchLine::limit),
+            having,
+            Optional.ofNullable(timeZone).map(BatchLine::zone),
+            Optional.ofNullable(savedQuery));
     if (batch != null) {
       if (explain != null || !query.equals(Query.of())) {
         throw new UserError(
@@ -94,7 +120,12 @@ final class QueryCommand extends BaseCommand {
       }
       // A mistake in the definitions fails the command, and not each line.
       var unused = snapshot.graph();
-      return runBatch(batch, cairn.platform(), snapshot);
+      if (batch.equals("-")) {
+        answerInput(cairn);
+      } else {
+        answerFile(batch, cairn, snapshot);
+      }
+      return 0;
     }
     QueryResult result = ask(snapshot, query);
     if (explain == null) {
@@ -113,28 +144,48 @@ final class QueryCommand extends BaseCommand {
     return noCache ? result.withoutCache() : result;
   }
 
+  private void answerFile(String file, Cairn cairn, ProjectSnapshot snapshot) {
+    requests(
+            cairn
+                .platform()
+                .storage()
+                .read(new Path(file))
+                .orElseThrow(
+                    () ->
+                        new UserError(
+                            ErrorCode.INVALID_ARGUMENT,
+                            "--batch names %s, but there is no such file.".formatted(file)))
+                .lines())
+        .forEach(line -> answer(line, cairn, snapshot));
+  }
+
+  /**
+   * A line may come long after the one before, so each sees the commits that have landed by then.
+   */
+  private void answerInput(Cairn cairn) {
+    requests(new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8)).lines())
+        .forEach(
+            line -> {
+              try (ProjectSnapshot snapshot = cairn.snapshot()) {
+                answer(line, cairn, snapshot);
+              }
+            });
+  }
+
+  private static Stream<String> requests(Stream<String> lines) {
+    return lines.map(line -> line.replaceFirst("^\uFEFF", "")).filter(line -> !line.isBlank());
+  }
+
   /** A request that fails gets an error for its answer, and the batch goes on. */
-  private int runBatch(String file, Platform platform, ProjectSnapshot snapshot) {
-    String requests =
-        platform
-            .storage()
-            .read(new Path(file))
-            .orElseThrow(
-                () ->
-                    new UserError(
-                        ErrorCode.INVALID_ARGUMENT,
-                        "--batch names %s, but there is no such file.".formatted(file)));
-    for (String line :
-        requests.replaceFirst("^\uFEFF", "").lines().filter(text -> !text.isBlank()).toList()) {
-      JsonNode json;
-      try {
-        json = json(ask(snapshot, BatchLine.parse(line)));
-      } catch (Exception e) {
-        // Scala throws checked exceptions without declaring them.
-        json = errorJson(e, platform.settings().secrets()::redact);
-      }
-      out().println(Json.write(json));
+  private void answer(String line, Cairn cairn, ProjectSnapshot snapshot) {
+    JsonNode json;
+    try {
+      json = json(ask(snapshot, BatchLine.parse(line)));
+    } catch (Exception e) {
+      // Scala throws checked exceptions without declaring them.
+      json = errorJson(e, cairn.platform().settings().secrets()::redact);
     }
-    return 0;
+    out().println(Json.write(json));
+    out().flush();
   }
 }

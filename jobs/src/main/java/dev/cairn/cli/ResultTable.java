@@ -135,7 +135,7 @@ public record ResultTable(List<String> columns, List<List<@Nullable Object>> row
   }
 
   /** Control characters in data must not reach the terminal. */
-  private static String cell(@Nullable Object value) {
+  static String cell(@Nullable Object value) {
     return value == null ? "NULL" : CONTROL.matcher(text(value)).replaceAll(" ");
   }
 

@@ -44,8 +44,17 @@ final class StatusCommand extends BaseCommand {
   @Option(names = "--run", paramLabel = "ID", description = "Show one run instead.")
   @Nullable String runId;
 
+  @Option(
+      names = "--check",
+      description = "Exit with 1 if a run has work to do, or would be refused.")
+  boolean check;
+
   @Override
   int run(Cairn cairn, ProjectSnapshot snapshot) {
+    if (runId != null && check) {
+      throw new UserError(
+          ErrorCode.INVALID_ARGUMENT, "--check is about tables, so it does not go with --run.");
+    }
     if (runId != null) {
       return showRun(snapshot, new RunId(runId));
     }
@@ -145,6 +154,16 @@ final class StatusCommand extends BaseCommand {
       text.add(part);
     }
     print(json, new ResultTable(COLUMNS, rows), text::toString);
+    List<String> behind =
+        all.stream()
+            .filter(status -> check && status.isBehind())
+            .map(status -> status.planned().node().name())
+            .toList();
+    if (!behind.isEmpty()) {
+      throw new UserError(
+          ErrorCode.STALE,
+          "Not up to date: %s. cairn plan shows the work.".formatted(String.join(", ", behind)));
+    }
     return 0;
   }
 

@@ -40,7 +40,10 @@ final class ValidateCommand extends BaseCommand {
         .materializations()
         .forEach(
             target ->
-                target.design().closesTooEarly(graph.warehouse().today()).ifPresent(problems::add));
+                target
+                    .design()
+                    .closesTooEarly(target.nodeStorage().warehouse().today())
+                    .ifPresent(problems::add));
     if (problems.isEmpty() && project.models().isEmpty() && project.views().isEmpty()) {
       problems.add(
           "%s defines no source. Add a data_source or a semantic model.".formatted(definitions));

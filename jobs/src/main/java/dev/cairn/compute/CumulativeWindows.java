@@ -106,14 +106,13 @@ public final class CumulativeWindows {
   }
 
   private static String plus(String day, long count, Grain unit) {
-    return switch (unit) {
+    return switch (unit.standard()) {
       case DAY -> "date_add(%s, %d)".formatted(day, count);
       case WEEK -> plus(day, 7 * count, Grain.DAY);
       case MONTH -> "add_months(%s, %d)".formatted(day, count);
       case QUARTER -> plus(day, 3 * count, Grain.MONTH);
       case YEAR -> plus(day, 12 * count, Grain.MONTH);
-      case NANOSECOND, MICROSECOND, MILLISECOND, SECOND, MINUTE, HOUR ->
-          throw new IllegalArgumentException("A window in " + unit + " has no formula");
+      default -> throw new IllegalArgumentException("A window in " + unit + " has no formula");
     };
   }
 }

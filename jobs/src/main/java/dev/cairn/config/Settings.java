@@ -12,10 +12,12 @@ import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.TableName;
 import dev.cairn.text.Spelling;
+import dev.cairn.time.Grain;
+import dev.cairn.time.Times;
 import java.time.DateTimeException;
+import java.time.DayOfWeek;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -170,6 +172,7 @@ public final class Settings {
                 || isSchema(config.getString("cairn.sandbox")));
     require("environment", "a name, such as dev or prod", () -> !environment().isBlank());
     require("time-zone", "a zone such as UTC or Europe/Amsterdam", () -> !zone().getId().isEmpty());
+    require("week-start", "a day of the week, such as monday or sunday", () -> week().isWeek());
     require(
         "state-dir",
         "a folder or a URI",
@@ -259,10 +262,15 @@ public final class Settings {
     return sandbox().orElseGet(this::schema);
   }
 
+  /** Returns the project's zone. A materialization or a query may have another. */
   public ZoneId zone() {
-    ZoneId zone = ZoneId.of(config.getString("cairn.time-zone"));
-    // UTC has many spellings, and the zone is part of every hash.
-    return zone.normalized().equals(ZoneOffset.UTC) ? ZoneId.of("UTC") : zone;
+    return Times.canonical(ZoneId.of(config.getString("cairn.time-zone")));
+  }
+
+  /** Returns the grain that the word "week" stands for. */
+  public Grain week() {
+    return Grain.weekFrom(
+        DayOfWeek.valueOf(config.getString("cairn.week-start").strip().toUpperCase(Locale.ROOT)));
   }
 
   public long maxScan() {

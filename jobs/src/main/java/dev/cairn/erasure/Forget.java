@@ -164,7 +164,9 @@ public final class Forget {
               String environment = place.owner().environment();
               if (environment.equals(graph.warehouse().settings().environment())
                   || environment.startsWith(Settings.SANDBOX_ENVIRONMENT)) {
-                places.putIfAbsent(place.wide().toString(), place);
+                places.putIfAbsent(
+                    place.wide().toString(),
+                    definitionOf(place, nodes).map(node -> place.in(node.zone())).orElse(place));
               } else if (definitionOf(place, nodes).isPresent()) {
                 outOfReach.add(
                     "%s belongs to the environment '%s'. Run forget there too."

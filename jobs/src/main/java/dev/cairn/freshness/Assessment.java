@@ -40,12 +40,15 @@ public sealed interface Assessment
    * @param withUpstreamChanges adds the changes that are still to come from upstream
    */
   static Assessment of(
-      Graph graph,
-      Sources sources,
+      Graph project,
+      Sources inAnyZone,
       Node node,
-      NodeRequest nodeRequest,
+      NodeRequest asked,
       Function<StatePath, SnapshotStore> snapshotStore,
       UnaryOperator<InputInspector> withUpstreamChanges) {
+    Graph graph = project.in(node.zone());
+    Sources sources = inAnyZone.in(node.zone());
+    NodeRequest nodeRequest = asked.in(node);
     if (node instanceof MaterializationNode target) {
       return new MaterializationAssessment(
           graph,

@@ -1,5 +1,6 @@
 package dev.cairn.freshness;
 
+import dev.cairn.graph.Node;
 import dev.cairn.plan.PlanRequest;
 import dev.cairn.time.DaySet;
 
@@ -19,5 +20,10 @@ public record NodeRequest(PlanRequest request, DaySet outside, boolean adopt) {
   /** Returns a node's request when nothing downstream needs more days of it. */
   public static NodeRequest of(PlanRequest request) {
     return new NodeRequest(request, DaySet.NONE, /* adopt= */ false);
+  }
+
+  /** Returns it with the date that it is in a node's zone. */
+  NodeRequest in(Node node) {
+    return new NodeRequest(request.on(node.nodeStorage().warehouse().today()), outside, adopt);
   }
 }

@@ -46,9 +46,10 @@ public final class NodeRequests {
 
   public NodeRequest of(Node node) {
     return new NodeRequest(
-        scope.requestFor(node),
-        outside.getOrDefault(node.name(), DaySet.NONE),
-        scope.adopt() && scope.forced().contains(node.name()));
+            scope.requestFor(node),
+            outside.getOrDefault(node.name(), DaySet.NONE),
+            scope.adopt() && scope.forced().contains(node.name()))
+        .in(node);
   }
 
   private void passUp(Node node) {
@@ -58,17 +59,17 @@ public final class NodeRequests {
       DaySet periods =
           DaySet.union(design.tables().stream().map(table -> covered(design, table, range)));
       for (SourceUse input : design.inputs()) {
-        ask(input.facts().source(), input.facts().time(), input.reach().reads(periods));
+        ask(node, input.facts().source(), input.facts().time(), input.reach().reads(periods));
         input.fields().stream()
             .flatMap(Field::joins)
-            .forEach(join -> ask(join.target(), "", DaySet.ALL));
+            .forEach(join -> ask(node, join.target(), "", DaySet.ALL));
       }
     } else if (node instanceof ViewNode target && target.view().stored()) {
       ViewQuery query = new ViewQuery(outlines, graph.views(), target.view());
       try {
         for (ViewDependencies.Read read : new ViewAnalyzer(query).dependencies().reads()) {
           boolean timed = read.role() == ViewDependencies.Role.TIMED;
-          ask(query.source(read.name()), timed ? read.time() : "", read.reach().reads(range));
+          ask(node, query.source(read.name()), timed ? read.time() : "", read.reach().reads(range));
         }
       } catch (UserError e) {
         // The view fails in its turn, and says why.
@@ -84,7 +85,7 @@ public final class NodeRequests {
         : table.widen(range);
   }
 
-  private void ask(Source source, String time, DaySet days) {
+  private void ask(Node reader, Source source, String time, DaySet days) {
     List<TableName> tables = graph.tablesOf(source);
     for (TableName table : tables) {
       graph
@@ -93,7 +94,10 @@ public final class NodeRequests {
               producer -> {
                 boolean sameDays =
                     tables.size() == 1 && graph.isDayOf(source, time, producer, table);
-                DaySet needed = sameDays && !days.isEmpty() ? days.hull() : DaySet.ALL;
+                DaySet needed =
+                    sameDays && !days.isEmpty()
+                        ? reader.overlapping(days.hull(), producer.zone())
+                        : DaySet.ALL;
                 outside.merge(producer.name(), needed.minus(scope.request().range()), DaySet::plus);
               });
     }

@@ -26,7 +26,7 @@ public final class Preview {
   private final Graph graph;
   private final Sources stored;
   private final Sources sources;
-  private final Optional<SourceRelations> answering;
+  private final Optional<SourcesWithPendingWork> answering;
   private final Memo<String, Assessment> assessed = new Memo<>();
 
   public Preview(Graph graph, Sources stored) {
@@ -37,7 +37,7 @@ public final class Preview {
    * With {@code answering}, which reads the tables as an answer sees them, the nodes upstream are
    * planned for their days to come as well.
    */
-  Preview(Graph graph, Sources stored, Optional<SourceRelations> answering) {
+  Preview(Graph graph, Sources stored, Optional<SourcesWithPendingWork> answering) {
     this.graph = graph;
     this.stored = stored;
     this.answering = answering;
@@ -118,14 +118,14 @@ public final class Preview {
    * A run stops a table of metrics at today, but what reads that table needs the later days too.
    */
   private Assessment toItsLastDay(Node node) {
-    Assessment assessment = assess(node, NodeRequest.of(everything()), this::foundDays);
+    Assessment assessment = assess(node, NodeRequest.of(everything()), foundDays(node));
     if (assessment instanceof MaterializationAssessment tables && tables.hasUnstoredDays()) {
       PlanRequest longer =
           PlanRequest.between(
               Optional.empty(),
               Optional.of(tables.plan().sourceDays().last()),
               graph.warehouse().today());
-      return assess(node, NodeRequest.of(longer), this::foundDays);
+      return assess(node, NodeRequest.of(longer), foundDays(node));
     }
     return assessment;
   }
@@ -157,13 +157,15 @@ public final class Preview {
   }
 
   /** Reads the days from the rows that are due upstream. */
-  private DaySet foundDays(TrackedInput tracked, DaySet changed) {
-    SourceRelations relations = answering.orElseThrow();
-    String day = TimeSql.term(tracked.source(), tracked.facts().day(), relations);
-    return relations.days(
-        tracked.source(),
-        rows ->
-            "SELECT DISTINCT %1$s AS first, %1$s AS last FROM %2$s WHERE %3$s"
-                .formatted(day, rows, TimeSql.within(day, changed)));
+  private UpstreamChanges.Arrivals foundDays(Node node) {
+    SourceRelations relations = answering.orElseThrow().in(node.zone());
+    return (tracked, changed) -> {
+      String day = TimeSql.term(tracked.source(), tracked.facts().day(), relations);
+      return relations.days(
+          tracked.source(),
+          rows ->
+              "SELECT DISTINCT %1$s AS first, %1$s AS last FROM %2$s WHERE %3$s"
+                  .formatted(day, rows, TimeSql.within(day, changed)));
+    };
   }
 }

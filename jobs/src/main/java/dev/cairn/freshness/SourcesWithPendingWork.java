@@ -15,6 +15,7 @@ import dev.cairn.source.Sources;
 import dev.cairn.time.DaySet;
 import dev.cairn.view.ViewQuery;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -35,6 +36,17 @@ public final class SourcesWithPendingWork implements SourceRelations {
     this.graph = graph;
     this.preview = new Preview(graph, stored, Optional.of(this));
     this.patched = stored.with(table -> behind(table).map(node -> rows(node, graph.locate(table))));
+  }
+
+  private SourcesWithPendingWork(SourcesWithPendingWork other, ZoneId zone) {
+    this.graph = other.graph.in(zone);
+    this.preview = other.preview;
+    this.patched = other.patched.in(zone);
+  }
+
+  /** Returns the same sources with their days cut in another zone. */
+  public SourcesWithPendingWork in(ZoneId zone) {
+    return new SourcesWithPendingWork(this, zone);
   }
 
   /** Returns a materialization's state, with what is due upstream counted as stale in it. */
@@ -73,7 +85,7 @@ public final class SourcesWithPendingWork implements SourceRelations {
 
   /** Returns what reads a source, at the versions that the assessments saw wherever it can. */
   public Sources sourcesOf(Source source) {
-    return isBehind(source) ? patched : preview.sources();
+    return isBehind(source) ? patched : preview.sources().in(patched.warehouse().zone());
   }
 
   @Override
@@ -110,9 +122,11 @@ public final class SourcesWithPendingWork implements SourceRelations {
       // The table is read as a run would leave it, and damage may stop that run.
       Refusal.throwIfAny(planned.refusals(Long.MAX_VALUE));
     }
+    Sources own = patched.in(node.zone());
     return planned instanceof ViewAssessment view
-        ? new PendingView(patched.session(), view)
-            .rows(new ViewQuery(patched, graph.views(), view.node().view()))
-        : new PendingTable(patched.session(), (MaterializationAssessment) planned, name).rows(this);
+        ? new PendingView(own.session(), view)
+            .rows(new ViewQuery(own, graph.views(), view.node().view()))
+        : new PendingTable(own.session(), (MaterializationAssessment) planned, name)
+            .rows(in(node.zone()));
   }
 }

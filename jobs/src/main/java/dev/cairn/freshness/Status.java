@@ -71,6 +71,11 @@ public record Status(Assessment planned, Map<TableName, DayStatuses> calendars, 
     }
   }
 
+  /** Returns whether a run has work to do, or would be refused. Days that wait are no such work. */
+  public boolean isBehind() {
+    return !planned.work().isEmpty() || !planned.planRefusals().isEmpty();
+  }
+
   /** Returns a sentence about the days that wait, if any do. */
   public Optional<String> note() {
     if (planned instanceof ViewAssessment view && view.pendingDaysNote().isPresent()) {

@@ -45,16 +45,16 @@ final class UpstreamChanges implements InputInspector {
       Sources stored,
       InputInspector inspector,
       Arrivals arrivals) {
-    this.graph = graph;
+    this.graph = graph.in(node.zone());
     this.preview = preview;
-    this.stored = stored;
+    this.stored = stored.in(node.zone());
     this.inspector = inspector;
     this.arrivals = arrivals;
     this.asStored =
         new Lazy<>(
             () ->
                 new SourceInspector(
-                    stored,
+                    this.stored,
                     SnapshotStore.readOnly(node.nodeStorage().snapshotStore()),
                     () -> true));
   }
@@ -139,7 +139,12 @@ final class UpstreamChanges implements InputInspector {
             && graph.isDayOf(
                 tracked.source(), tracked.facts().time(), producer.orElseThrow(), table);
     // Monthly facts count for the first of their month.
-    return sameDays ? changed.widen(tracked.facts().day().grain().orElseThrow()) : DaySet.ALL;
+    return sameDays
+        ? producer
+            .orElseThrow()
+            .overlapping(changed, stored.warehouse().zone())
+            .widen(tracked.facts().day().grain().orElseThrow())
+        : DaySet.ALL;
   }
 
   private boolean isBuilt(TrackedInput tracked) {

@@ -4,6 +4,7 @@ import dev.cairn.catalog.Warehouse;
 import dev.cairn.model.Source;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.source.Sources;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -14,9 +15,11 @@ import java.util.stream.Stream;
 public final class ChangeWatcher {
   private final Warehouse warehouse;
   private final List<Source> inputs;
+  private final List<ZoneId> zones;
 
   public ChangeWatcher(Graph graph, List<Node> nodes) {
     this.warehouse = graph.warehouse();
+    this.zones = nodes.stream().map(Node::zone).distinct().toList();
     Set<String> built = nodes.stream().map(Node::name).collect(Collectors.toSet());
     this.inputs =
         nodes.stream()
@@ -37,7 +40,7 @@ public final class ChangeWatcher {
   public List<String> state() {
     Sources sources = new Sources(warehouse);
     List<String> state =
-        new ArrayList<>(List.of(RequestContext.today(warehouse.settings().zone()).toString()));
+        new ArrayList<>(zones.stream().map(zone -> RequestContext.today(zone).toString()).toList());
     for (Source source : inputs) {
       try {
         state.add(sources.version(source).orElse("opaque"));

@@ -29,6 +29,7 @@ import dev.cairn.time.DaySet;
 import dev.cairn.view.ViewQuery;
 import dev.cairn.view.Views;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -61,18 +62,22 @@ public final class Graph {
   private final Resolver resolver;
   private final Locations locations;
   private final boolean relocates;
-  private final Map<String, Materialization> byTable = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-  private final Set<String> words = new HashSet<>();
-  private final Memo<String, MaterializationNode> targets = new Memo<>();
-  private final Memo<String, List<TableName>> inputs = new Memo<>();
+  private final Map<String, Materialization> byTable;
+  private final Set<String> words;
+  private final Memo<String, MaterializationNode> targets;
+  private final Memo<String, List<TableName>> inputs;
 
   public Graph(Store store, Project written) {
+    this.byTable = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    this.words = new HashSet<>();
+    this.targets = new Memo<>();
+    this.inputs = new Memo<>();
     this.store = store;
     this.schema = store.warehouse().settings().schema();
     this.written = written;
-    this.views = new Views(written, schema);
+    this.views = new Views(written.inWeeks(store.warehouse().settings().week()), schema);
     this.project = views.project();
-    this.resolver = new Resolver(project);
+    this.resolver = new Resolver(project, store.warehouse().settings().week());
     Set<String> tables = Set.copyOf(resolver.materializationNames());
     for (Materialization one : project.materializations()) {
       if (tables.contains(one.name())) {
@@ -89,7 +94,7 @@ public final class Graph {
                     .filter(view -> view.kind() != View.Kind.UNSTORED)
                     .map(views::nameOf))
             .toList();
-    this.locations = new Locations(store, mainTables);
+    this.locations = new Locations(store.in(warehouse().settings().zone()), mainTables);
     this.relocates =
         warehouse().settings().sandbox().isPresent()
             || byTable.values().stream().anyMatch(one -> one.options().renamedFrom().isPresent());
@@ -100,6 +105,26 @@ public final class Graph {
                     warehouse(),
                     Stream.concat(mainTables.stream(), views.tablesIn(sandbox.schema()))));
     warehouse().locateBy(this::locate);
+  }
+
+  private Graph(Graph other, Store store) {
+    this.store = store;
+    this.schema = other.schema;
+    this.written = other.written;
+    this.views = other.views;
+    this.project = other.project;
+    this.resolver = other.resolver;
+    this.locations = other.locations;
+    this.relocates = other.relocates;
+    this.byTable = other.byTable;
+    this.words = other.words;
+    this.targets = other.targets;
+    this.inputs = other.inputs;
+  }
+
+  /** Returns the same nodes, for work that is done in another zone. Each node keeps its own. */
+  public Graph in(ZoneId zone) {
+    return zone.equals(warehouse().zone()) ? this : new Graph(this, store.in(zone));
   }
 
   /** Returns the same project, with the tables where they are now. */
@@ -125,12 +150,15 @@ public final class Graph {
 
   /** Returns where a run has to copy a node's tables before it writes them, if it has to. */
   public Optional<NodeStorage> destination(Node node) {
-    return locations.destination(node.nodeStorage());
+    return locations.destination(node.nodeStorage()).map(place -> place.in(node.zone()));
   }
 
   /** Returns the tables that a node has left under its {@code renamed_from}. */
   public Optional<NodeStorage> formerTables(Node node) {
-    return node.options().renamedFrom().flatMap(locations::former);
+    return node.options()
+        .renamedFrom()
+        .flatMap(locations::former)
+        .map(place -> place.in(node.zone()));
   }
 
   /** Returns whether there is a sandbox, and a node's tables have not been copied there. */
@@ -418,9 +446,9 @@ public final class Graph {
             definition.name(),
             output.map(table -> table.orIn(schema)).orElse(definition.table(schema)),
             definition.options().renamedFrom().filter(unused -> output.isEmpty()));
+    ZoneId zone = definition.zone().orElse(warehouse().settings().zone());
     return new MaterializationNode(
-        MaterializationDesign.of(definition, nodeStorage.wide(), warehouse().settings().zone()),
-        nodeStorage);
+        MaterializationDesign.of(definition, nodeStorage.wide(), zone), nodeStorage.in(zone));
   }
 
   /**

@@ -68,7 +68,8 @@ public record MaterializationNode(MaterializationDesign design, NodeStorage node
   public TableProperties label(TableDesign table, Ledger ledger) {
     ResolvedMaterialization definition = design.definition();
     String comment = TableProperties.comment(definition.description(), definition.owners());
-    return new TableProperties(nodeStorage.owner(), comment, table.configHash(), ledger);
+    return new TableProperties(nodeStorage.owner(), comment, table.configHash(), ledger)
+        .withColumns(definition.comments());
   }
 
   public TableProperties statesLabel(Ledger ledger) {

@@ -4,6 +4,8 @@ import dev.cairn.model.Position;
 import dev.cairn.model.TableName;
 import dev.cairn.model.TableOptions;
 import dev.cairn.store.NodeStorage;
+import dev.cairn.time.DaySet;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 
@@ -12,6 +14,21 @@ public sealed interface Node permits MaterializationNode, ViewNode {
   String name();
 
   NodeStorage nodeStorage();
+
+  /** Returns where its days begin. All work on its tables is done in this zone. */
+  default ZoneId zone() {
+    return nodeStorage().warehouse().zone();
+  }
+
+  /**
+   * Returns the days in another zone that share any moment with some of its own. Zones are up to 26
+   * hours apart.
+   */
+  default DaySet overlapping(DaySet days, ZoneId other) {
+    return zone().equals(other)
+        ? days
+        : days.stretch(day -> day.minusDays(2), day -> day.plusDays(2));
+  }
 
   Position position();
 

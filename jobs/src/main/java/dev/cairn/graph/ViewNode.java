@@ -1,5 +1,6 @@
 package dev.cairn.graph;
 
+import dev.cairn.model.ColumnComment;
 import dev.cairn.model.Position;
 import dev.cairn.model.TableName;
 import dev.cairn.model.TableOptions;
@@ -7,7 +8,9 @@ import dev.cairn.model.View;
 import dev.cairn.plan.Ledger;
 import dev.cairn.store.NodeStorage;
 import dev.cairn.store.TableProperties;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** A SQL view in the graph, with the place of its table. */
@@ -57,6 +60,12 @@ public record ViewNode(View view, NodeStorage nodeStorage) implements Node {
   }
 
   public TableProperties label(Ledger ledger) {
-    return new TableProperties(nodeStorage.owner(), comment(), ledger.shape(), ledger);
+    Map<String, ColumnComment> columns = new HashMap<>();
+    view.columnDescriptions()
+        .forEach(
+            (name, text) ->
+                columns.put(name, new ColumnComment(Optional.of(text), /* additive= */ true)));
+    return new TableProperties(nodeStorage.owner(), comment(), ledger.shape(), ledger)
+        .withColumns(columns);
   }
 }

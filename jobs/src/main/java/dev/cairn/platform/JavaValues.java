@@ -8,6 +8,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -80,6 +81,11 @@ public final class JavaValues {
   }
 
   /** A struct whose fields repeat a name is given as a list, so that none is lost. */
+  /** Returns a row's values as Spark gives them. */
+  public static List<@Nullable Object> fieldsOf(Row row) {
+    return Arrays.asList(IntStream.range(0, row.length()).mapToObj(row::get).toArray());
+  }
+
   private static Object fields(Row struct, ZoneId zone) {
     List<@Nullable Object> values = of(struct, zone);
     String[] names = struct.schema().fieldNames();

@@ -2,6 +2,7 @@ package dev.cairn.platform;
 
 import dev.cairn.config.Settings;
 import dev.cairn.platform.storage.Storage;
+import java.time.ZoneId;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -143,8 +144,8 @@ public final class Platform {
     return backend.get();
   }
 
-  SparkSession newSession() {
-    SparkSession session = Sessions.isolate(shared.get(), settings, format);
+  SparkSession newSession(ZoneId zone) {
+    SparkSession session = Sessions.isolate(shared.get(), settings, format, zone);
     backend().prepare(session);
     return session;
   }

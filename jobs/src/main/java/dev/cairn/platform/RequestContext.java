@@ -159,8 +159,11 @@ public final class RequestContext {
 
   /** Returns the date on the clock of the calling thread's request. */
   public static LocalDate today(ZoneId zone) {
-    return LocalDate.now(
-        current().map(request -> request.clock).orElseGet(Clock::systemUTC).withZone(zone));
+    return LocalDate.ofInstant(now(), zone);
+  }
+
+  public static Instant now() {
+    return current().map(request -> request.clock).orElseGet(Clock::systemUTC).instant();
   }
 
   /** Returns why the calling thread's request was cancelled, if it was. */

@@ -2,12 +2,14 @@ package dev.cairn.platform;
 
 import dev.cairn.config.Settings;
 import dev.cairn.platform.storage.Storage;
+import dev.cairn.text.Sql;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -17,8 +19,8 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 
 /**
- * A Spark session of Cairn's own, with its temporary views: ANSI on, in the project's time zone,
- * with java.time values. It starts at its first use. Safe for threads.
+ * A Spark session of Cairn's own, with its temporary views: ANSI on, in one time zone, with
+ * java.time values. It starts at its first use. Safe for threads.
  */
 public final class Session implements AutoCloseable {
   /** Spark's setting that turns the extension off, as it is in all of Cairn's own sessions. */
@@ -27,9 +29,12 @@ public final class Session implements AutoCloseable {
   /** What the name of each {@link #view} starts with. */
   public static final String VIEW_PREFIX = "cairn_rows_";
 
+  /** No two sessions share a number, so SQL that is given to the wrong one fails. */
+  private static final AtomicLong VIEWS = new AtomicLong();
+
   private final Platform platform;
   private final Lazy<SparkSession> spark;
-  private final AtomicInteger views = new AtomicInteger();
+  private final ZoneId zone;
   private final Memo<String, String> functions = new Memo<>();
 
   private final List<Runnable> releases = new CopyOnWriteArrayList<>();
@@ -37,15 +42,20 @@ public final class Session implements AutoCloseable {
   private final Lazy<Session> interpreting = new Lazy<>(this::startInterpreting);
 
   public Session(Platform platform) {
-    this(platform, Map.of());
+    this(platform, platform.settings().zone());
   }
 
-  private Session(Platform platform, Map<String, String> tuning) {
+  public Session(Platform platform, ZoneId zone) {
+    this(platform, zone, Map.of());
+  }
+
+  private Session(Platform platform, ZoneId zone, Map<String, String> tuning) {
+    this.zone = zone;
     this.platform = platform;
     this.spark =
         new Lazy<>(
             () -> {
-              SparkSession session = platform.newSession();
+              SparkSession session = platform.newSession(zone);
               tuning.forEach(session.conf()::set);
               return session;
             });
@@ -56,7 +66,7 @@ public final class Session implements AutoCloseable {
   }
 
   public ZoneId zone() {
-    return settings().zone();
+    return zone;
   }
 
   public Capabilities capabilities() {
@@ -130,9 +140,24 @@ public final class Session implements AutoCloseable {
 
   /** Makes rows available to SQL until this is closed, and returns the name to select from. */
   public String view(Dataset<Row> rows) {
-    String name = VIEW_PREFIX + views.incrementAndGet();
+    String name = VIEW_PREFIX + VIEWS.incrementAndGet();
     rows.createOrReplaceTempView(name);
     return name;
+  }
+
+  /**
+   * Returns rows as this session's own. Those of another keep the zone in which they were worked
+   * out.
+   */
+  public Dataset<Row> adopt(Dataset<Row> rows) {
+    SparkSession own = spark();
+    if (own.equals(rows.sparkSession())) {
+      return rows;
+    }
+    String name = "cairn_" + UUID.randomUUID().toString().replace("-", "");
+    rows.createOrReplaceGlobalTempView(name);
+    onClose(() -> own.catalog().dropGlobalTempView(name));
+    return own.table(Sql.quote(own.conf().get("spark.sql.globalTempDatabase")) + "." + name);
   }
 
   /** Registers a function unless one of that name has been, and returns the name. */
@@ -147,7 +172,7 @@ public final class Session implements AutoCloseable {
 
   /** Returns another session, for a statement that needs settings of its own. */
   public Session sibling() {
-    return new Session(platform);
+    return new Session(platform, zone);
   }
 
   /**
@@ -161,6 +186,7 @@ public final class Session implements AutoCloseable {
     Session other =
         new Session(
             platform,
+            zone,
             Map.of(
                 "spark.sql.codegen.wholeStage",
                 "false",

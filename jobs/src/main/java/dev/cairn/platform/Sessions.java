@@ -164,7 +164,8 @@ final class Sessions {
   /**
    * Returns a session with the cluster's settings and Cairn's on top. The cluster's stays as it is.
    */
-  static SparkSession isolate(SparkSession shared, Settings settings, FormatSetup format) {
+  static SparkSession isolate(
+      SparkSession shared, Settings settings, FormatSetup format, ZoneId zone) {
     SparkSession session = shared.newSession();
     Map<String, String> options = new LinkedHashMap<>();
     // Dimensions are broadcast, so that facts need no shuffle.
@@ -177,7 +178,7 @@ final class Sessions {
     options.putAll(usual());
     options.put(Storage.SINGLE_WRITER_KEY, String.valueOf(settings.singleWriter()));
     options.putAll(format.sessionSettings());
-    Map<String, String> required = required(settings.zone());
+    Map<String, String> required = required(zone);
     options.putAll(required);
     Map<String, String> present = HostEnvironment.settingsOf(session);
     options.forEach(

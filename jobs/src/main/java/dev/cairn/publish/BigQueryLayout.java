@@ -127,11 +127,11 @@ final class BigQueryLayout {
     String type = typeOf(how.column());
     if (how instanceof Publication.Partitioning.By by && isTime(by.column())) {
       Grain grain =
-          switch (by.grain()) {
-            case NANOSECOND, MICROSECOND, MILLISECOND, SECOND, MINUTE, HOUR -> Grain.HOUR;
+          switch (by.grain().standard()) {
             case DAY, WEEK -> Grain.DAY;
             case MONTH, QUARTER -> Grain.MONTH;
             case YEAR -> Grain.YEAR;
+            default -> Grain.HOUR;
           };
       return type.equals("DATE") && grain.finerThan(Grain.MONTH)
           ? name
@@ -174,15 +174,14 @@ final class BigQueryLayout {
           case MONTH -> 31L * ttl.count();
           case QUARTER -> 92L * ttl.count();
           case YEAR -> 366L * ttl.count();
-          case NANOSECOND, MICROSECOND, MILLISECOND, SECOND, MINUTE, HOUR, DAY, WEEK ->
-              ttl.after(LocalDate.EPOCH).toEpochDay();
+          default -> ttl.after(LocalDate.EPOCH).toEpochDay();
         };
     // A week or a quarter outlasts the partition of its first day, and a day that of its first
     // hour.
     int rest =
         grain.finerThan(Grain.DAY)
             ? 1
-            : Map.of(Grain.WEEK, 6, Grain.QUARTER, 62).getOrDefault(grain, 0);
+            : Map.of(Grain.WEEK, 6, Grain.QUARTER, 62).getOrDefault(grain.standard(), 0);
     return days + rest + (zone.normalized().equals(ZoneOffset.UTC) ? 0 : 1);
   }
 

@@ -95,6 +95,7 @@ final class BigQueryTable implements Destination {
       replace(table, inParts(table, days), guard);
     }
     guard.run();
+    describe(table);
     bigQuery.label(name, labels(table));
     return days;
   }
@@ -142,8 +143,15 @@ final class BigQueryTable implements Destination {
           }
         });
     replace(table, parts.subList(1, parts.size()), guard);
+    describe(table);
     if (!holds(table)) {
       bigQuery.label(name, labels(table));
+    }
+  }
+
+  private void describe(Publication.Table table) {
+    if (!table.comments().isEmpty()) {
+      bigQuery.describe(name, table.comments());
     }
   }
 

@@ -41,6 +41,9 @@ interface CacheDatabase {
   /** Returns SQL by which a column of text sorts as in Spark: by its bytes in UTF-8. */
   String bytewise(String column);
 
+  /** Returns text as SQL, for a statement that takes no parameters. */
+  String literal(Connection connection, String text) throws SQLException;
+
   /** Reads one version of the table, if Cairn made it. It does not wait for a writer. */
   <T> Optional<T> read(Work<T> work) throws SQLException;
 

@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.spark.sql.Row;
 
@@ -67,6 +68,15 @@ final class CachedTable implements Destination {
           delete(refresh.connection(), table.time().flatMap(label::column).orElseThrow(), days);
         }
         insert(refresh.connection(), label.columns(), rows);
+      }
+      for (Map.Entry<String, String> column : table.comments().entrySet()) {
+        CacheDatabase.execute(
+            refresh.connection(),
+            "COMMENT ON COLUMN %s.%s IS %s"
+                .formatted(
+                    database.table(),
+                    CacheColumn.identifier(column.getKey()),
+                    database.literal(refresh.connection(), column.getValue())));
       }
       guard.run();
       refresh.commit(label);

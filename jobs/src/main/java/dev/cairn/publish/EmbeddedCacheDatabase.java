@@ -57,6 +57,11 @@ final class EmbeddedCacheDatabase implements CacheDatabase {
   }
 
   @Override
+  public String literal(Connection connection, String text) {
+    return "'" + text.replace("'", "''") + "'";
+  }
+
+  @Override
   public <T> Optional<T> read(Work<T> work) throws SQLException {
     if (!checksum.holds(UnaryOperator.identity())) {
       return Optional.empty();

@@ -113,7 +113,7 @@ public final class FastCache {
                     new DayBounds(
                         label.column(days.column()).orElseThrow(),
                         days.range(),
-                        store.warehouse().settings().zone()));
+                        store.warehouse().zone()));
     String order =
         lookup.order().stream().map(key -> sql(key, database, label)).collect(joining(", "));
     String sql =

@@ -62,6 +62,12 @@ final class PostgresCacheDatabase implements CacheDatabase {
   }
 
   @Override
+  public String literal(Connection connection, String text) throws SQLException {
+    return CacheDatabase.ask(connection, "SELECT quote_literal(CAST(? AS text))", text)
+        .orElseThrow();
+  }
+
+  @Override
   public <T> Optional<T> read(Work<T> work) throws SQLException {
     try (Connection connection = connect()) {
       if (label(connection).isEmpty()) {
@@ -290,11 +296,9 @@ final class PostgresCacheDatabase implements CacheDatabase {
                   .formatted(table, column.kind().indexMethod(), column.sql()));
         }
       }
-      // COMMENT takes no parameters, so the server does the quoting.
-      String comment =
-          CacheDatabase.ask(connection, "SELECT quote_literal(CAST(? AS text))", Json.write(label))
-              .orElseThrow();
-      CacheDatabase.execute(connection, "COMMENT ON TABLE " + table + " IS " + comment);
+      CacheDatabase.execute(
+          connection,
+          "COMMENT ON TABLE " + table + " IS " + literal(connection, Json.write(label)));
       writeDetector.set(connection);
       connection.commit();
     }

@@ -9,6 +9,7 @@ import dev.cairn.text.Sql;
 import dev.cairn.time.Grain;
 import dev.cairn.time.Span;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -56,6 +57,18 @@ public sealed interface Publication {
       return stored.metadata().columns().stream()
           .filter(column -> !PartitionKey.isKey(stored.metadata(), column.name()))
           .toList();
+    }
+
+    /** Returns the comments of the columns that have one. */
+    Map<String, String> comments() {
+      Map<String, String> comments = stored.metadata().comments();
+      comments
+          .entrySet()
+          .removeIf(
+              column ->
+                  column.getValue().isEmpty()
+                      || PartitionKey.isKey(stored.metadata(), column.getKey()));
+      return comments;
     }
 
     Dataset<Row> rows() {

@@ -95,7 +95,7 @@ public final class Maintainer {
   private void trimChanges(MaterializationNode target, Lease lease) {
     ChangeWriter record = new ChangeWriter(target.nodeStorage(), lease);
     if (record.table().isPresent()) {
-      LocalDate today = graph.warehouse().today();
+      LocalDate today = target.nodeStorage().warehouse().today();
       record.trim(
           target.options().changesKeptFrom(today, target.design().zone()),
           DaySet.union(
@@ -118,7 +118,7 @@ public final class Maintainer {
           }
         };
     new Pipeline(
-            graph,
+            graph.in(node.zone()),
             new PinnedSources(warehouse, run, progress),
             unused -> nothing,
             warehouse.settings().maxScan(),

@@ -63,7 +63,10 @@ final class Pipeline {
     this.announce = announce;
   }
 
-  /** Returns an outcome for each node, in order. None of them may read another. */
+  /**
+   * Returns an outcome for each node, in order. They are in the graph's zone, and none of them may
+   * read another.
+   */
   List<Outcome> run(List<? extends Node> nodes) {
     List<NodeRun> runs =
         nodes.stream().map(node -> new NodeRun(node, graph.warehouse().session())).toList();
@@ -73,7 +76,7 @@ final class Pipeline {
       runs.stream()
           .sorted(Comparator.comparing(run -> run.node().nodeStorage().wide().toString()))
           .forEach(run -> run.attempt(() -> admit(run, unlocked)));
-      Sources sources = pinnedSources.sources();
+      Sources sources = pinnedSources.sources().in(graph.warehouse().zone());
 
       locked(runs).forEach(run -> run.attempt(() -> plan(run, sources)));
       List<NodeRun> planned = locked(runs);

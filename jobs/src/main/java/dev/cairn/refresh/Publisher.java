@@ -62,7 +62,7 @@ public final class Publisher {
   }
 
   private static Mirrors mirrors(Store store, Node node) {
-    return new Mirrors(store, node.name(), node.nodeStorage().wide());
+    return new Mirrors(store.in(node.zone()), node.name(), node.nodeStorage().wide());
   }
 
   private static List<? extends Publication> wanted(Store store, Assessment planned) {

@@ -51,7 +51,7 @@ public final class Refresh {
               .filter(node -> node instanceof ViewNode && isReady(node))
               .findFirst()
               .map(List::of)
-              .orElseGet(() -> waiting.stream().filter(this::isReady).toList());
+              .orElseGet(() -> inOneZone(waiting.stream().filter(this::isReady).toList()));
       waiting.removeIf(node -> next.stream().anyMatch(one -> one.name().equals(node.name())));
       List<Node> due = new ArrayList<>();
       next.forEach(
@@ -65,7 +65,7 @@ public final class Refresh {
           .adapting(
               () ->
                   new Pipeline(
-                          graph,
+                          graph.in(next.get(0).zone()),
                           pinnedSources,
                           nodeRequests::of,
                           scope.maxScan(),
@@ -105,6 +105,10 @@ public final class Refresh {
   /** Returns whether it had a mirror to write or to remove. */
   public boolean mirrored() {
     return !publisher.worked().isEmpty();
+  }
+
+  private static List<Node> inOneZone(List<Node> nodes) {
+    return nodes.stream().filter(node -> node.zone().equals(nodes.get(0).zone())).toList();
   }
 
   private boolean isReady(Node node) {

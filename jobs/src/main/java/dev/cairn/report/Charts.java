@@ -86,7 +86,7 @@ final class Charts {
                 Optional.of(shown.first().atStartOfDay()),
                 Optional.of(shown.last().atStartOfDay())));
     List<Row> rows =
-        answers.answer(question).rows().collectAsList().stream()
+        answers.in(assessment.node().zone()).answer(question).rows().collectAsList().stream()
             .filter(row -> !row.isNullAt(0))
             .sorted(Comparator.comparing(row -> row.getLocalDate(0)))
             .toList();

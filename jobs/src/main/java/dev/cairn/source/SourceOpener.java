@@ -20,11 +20,13 @@ import dev.cairn.source.sql.ParsedSql;
 import dev.cairn.table.TableFormat;
 import dev.cairn.text.Spelling;
 import java.net.URI;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.fs.Path;
@@ -39,9 +41,21 @@ final class SourceOpener {
   private final Memo<Object, PinnedInput> pinned = new Memo<>();
   private volatile boolean openedCsv;
 
+  private final Map<ZoneId, SourceOpener> byZone;
+
   SourceOpener(Warehouse warehouse) {
+    this(warehouse, new ConcurrentHashMap<>());
+    byZone.put(warehouse.zone(), this);
+  }
+
+  private SourceOpener(Warehouse warehouse, Map<ZoneId, SourceOpener> byZone) {
     this.warehouse = warehouse;
     this.session = warehouse.session();
+    this.byZone = byZone;
+  }
+
+  SourceOpener in(ZoneId zone) {
+    return byZone.computeIfAbsent(zone, unused -> new SourceOpener(warehouse.in(zone), byZone));
   }
 
   Warehouse warehouse() {

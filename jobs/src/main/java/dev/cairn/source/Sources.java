@@ -20,10 +20,13 @@ import dev.cairn.table.DataFile;
 import dev.cairn.text.Sql;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -53,6 +56,7 @@ public final class Sources implements SourceRelations {
   private final Memo<Completeness, LocalDate> complete = new Memo<>();
 
   private final Function<TableName, Optional<Dataset<Row>>> standIns;
+  private final Map<ZoneId, Sources> byZone;
   private final Scans scans = new Scans(this);
 
   /** Pins nothing yet. */
@@ -61,6 +65,15 @@ public final class Sources implements SourceRelations {
   }
 
   private Sources(SourceOpener opener, Function<TableName, Optional<Dataset<Row>>> standIns) {
+    this(opener, standIns, new ConcurrentHashMap<>());
+    byZone.put(opener.warehouse().zone(), this);
+  }
+
+  private Sources(
+      SourceOpener opener,
+      Function<TableName, Optional<Dataset<Row>>> standIns,
+      Map<ZoneId, Sources> byZone) {
+    this.byZone = byZone;
     this.opener = opener;
     this.standIns = standIns;
   }
@@ -68,6 +81,14 @@ public final class Sources implements SourceRelations {
   /** Returns the same versions, but for the tables in whose place {@code standIns} gives rows. */
   public Sources with(Function<TableName, Optional<Dataset<Row>>> standIns) {
     return new Sources(opener, standIns);
+  }
+
+  /**
+   * Returns the same sources with their days cut in another zone. Each zone pins a table when it
+   * first reads it.
+   */
+  public Sources in(ZoneId zone) {
+    return byZone.computeIfAbsent(zone, unused -> new Sources(opener.in(zone), standIns, byZone));
   }
 
   public Warehouse warehouse() {
@@ -268,6 +289,12 @@ public final class Sources implements SourceRelations {
             opener.open(
                 source,
                 name ->
-                    replaced.get(name, () -> standIns.apply(name).map(PinnedInput.StandIn::new))));
+                    replaced.get(
+                        name,
+                        () ->
+                            standIns
+                                .apply(name)
+                                .map(session()::adopt)
+                                .map(PinnedInput.StandIn::new))));
   }
 }

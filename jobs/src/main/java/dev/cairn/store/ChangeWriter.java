@@ -209,6 +209,7 @@ public final class ChangeWriter {
         nodeStorage
             .warehouse()
             .format()
-            .statisticsOnFirst(ChangeRecord.COLUMNS.fieldIndex("at") + 1));
+            .statisticsOnFirst(ChangeRecord.COLUMNS.fieldIndex("at") + 1),
+        Map.of());
   }
 }

@@ -13,6 +13,7 @@ import dev.cairn.platform.storage.DamagedFile;
 import dev.cairn.platform.storage.StatePath;
 import dev.cairn.table.DamagedLog;
 import dev.cairn.table.VersionedTable;
+import java.time.ZoneId;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -59,8 +60,13 @@ public final class NodeStorage {
     return store.history();
   }
 
-  Warehouse warehouse() {
+  /** Returns the warehouse in the zone in which the days of these tables begin. */
+  public Warehouse warehouse() {
     return warehouse;
+  }
+
+  public NodeStorage in(ZoneId zone) {
+    return zone.equals(warehouse.zone()) ? this : store.in(zone).nodeStorage(owner, wide);
   }
 
   /** Returns the folder of day fingerprints and dimension snapshots. */

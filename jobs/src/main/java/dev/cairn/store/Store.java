@@ -7,6 +7,7 @@ import dev.cairn.config.Settings;
 import dev.cairn.model.TableName;
 import dev.cairn.platform.Memo;
 import dev.cairn.platform.storage.StatePath;
+import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -22,12 +23,31 @@ public final class Store {
   private final Warehouse warehouse;
   private final Memo<String, StatePath> roots = new Memo<>();
   private final Memo<List<String>, TableName> creatable = new Memo<>();
-  private final DamageMarkers damageMarkers = new DamageMarkers();
-  private final Set<Sandbox> sandboxes = ConcurrentHashMap.newKeySet();
+  private final DamageMarkers damageMarkers;
+  private final Set<Sandbox> sandboxes;
+  private final Map<ZoneId, Store> byZone;
 
   public Store(Warehouse warehouse) {
-    this.warehouse = warehouse;
+    this(warehouse, new DamageMarkers(), ConcurrentHashMap.newKeySet(), new ConcurrentHashMap<>());
+    byZone.put(warehouse.zone(), this);
     Sandbox.of(warehouse.settings()).ifPresent(sandboxes::add);
+  }
+
+  private Store(
+      Warehouse warehouse,
+      DamageMarkers damageMarkers,
+      Set<Sandbox> sandboxes,
+      Map<ZoneId, Store> byZone) {
+    this.warehouse = warehouse;
+    this.damageMarkers = damageMarkers;
+    this.sandboxes = sandboxes;
+    this.byZone = byZone;
+  }
+
+  /** See {@link Warehouse#in}. */
+  public Store in(ZoneId zone) {
+    return byZone.computeIfAbsent(
+        zone, unused -> new Store(warehouse.in(zone), damageMarkers, sandboxes, byZone));
   }
 
   public Warehouse warehouse() {

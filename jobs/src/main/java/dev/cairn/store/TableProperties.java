@@ -3,33 +3,71 @@ package dev.cairn.store;
 import static dev.cairn.text.Sql.literal;
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.model.ColumnComment;
 import dev.cairn.plan.Ledger;
 import dev.cairn.table.TableMetadata;
 import dev.cairn.text.Sql;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /**
  * What a table says about itself to other tools: its comment, and its hashes as properties.
  *
  * @param formatOptions more properties, which the table's format acts on
+ * @param columns the comments for its columns, by their names in lower case
  */
 public record TableProperties(
     Owner owner,
     String comment,
     String configHash,
     Ledger ledger,
-    Map<String, String> formatOptions) {
+    Map<String, String> formatOptions,
+    Map<String, ColumnComment> columns) {
   static final String CONFIG_KEY = "cairn.config-hash";
   static final String SHAPE_KEY = "cairn.shape-hash";
   static final String COLUMN_PREFIX = "cairn.column.";
 
   public TableProperties(Owner owner, String comment, String configHash, Ledger ledger) {
-    this(owner, comment, configHash, ledger, Map.of());
+    this(owner, comment, configHash, ledger, Map.of(), Map.of());
+  }
+
+  public TableProperties withColumns(Map<String, ColumnComment> comments) {
+    return new TableProperties(owner, comment, configHash, ledger, formatOptions, comments);
+  }
+
+  /**
+   * Returns rows whose columns have their comments, so that a table which is made of them needs no
+   * further commit for those.
+   */
+  Dataset<Row> commented(Dataset<Row> rows) {
+    return columns.isEmpty()
+        ? rows
+        : rows.select(
+            Arrays.stream(rows.schema().fields())
+                .map(
+                    field -> {
+                      Column column = rows.col(Sql.quote(field.name()));
+                      String text = commentOf(field.name(), "");
+                      return text.isEmpty()
+                          ? column
+                          : column.as(field.name(), field.withComment(text).metadata());
+                    })
+                .toArray(Column[]::new));
+  }
+
+  private String commentOf(String column, String present) {
+    return Optional.ofNullable(columns.get(column.toLowerCase(Locale.ROOT)))
+        .map(own -> own.replacing(present))
+        .orElse(present);
   }
 
   /** Returns the comment for a table with this description and these owners. */
@@ -69,6 +107,19 @@ public record TableProperties(
     // With no description in the definition, a comment that someone else wrote stays.
     if (!comment.isEmpty() && !comment.equals(metadata.comment())) {
       statements.add("COMMENT ON TABLE %s IS %s".formatted(table, literal(comment)));
+    }
+    if (!columns.isEmpty()) {
+      metadata
+          .comments()
+          .forEach(
+              (column, present) -> {
+                if (!commentOf(column, present).equals(present)) {
+                  statements.add(
+                      "ALTER TABLE %s ALTER COLUMN %s COMMENT %s"
+                          .formatted(
+                              table, Sql.quote(column), literal(commentOf(column, present))));
+                }
+              });
     }
     return statements;
   }

@@ -61,7 +61,7 @@ public final class TableWriter {
    * properties.
    */
   public void overwrite(Dataset<Row> given, TableProperties label) {
-    Dataset<Row> rows = admit(DeclaredText.verified(given), label);
+    Dataset<Row> rows = label.commented(admit(DeclaredText.verified(given), label));
     if (table().isEmpty()) {
       create(rows, label, Map.of());
       return;
@@ -147,7 +147,7 @@ public final class TableWriter {
       Dataset<Row> given, RowFilter replaced, TableProperties label, Runnable beforeCommit) {
     Dataset<Row> rows = DeclaredText.verified(given);
     if (table().isPresent() && fits(rows)) {
-      Dataset<Row> admitted = admit(rows, label);
+      Dataset<Row> admitted = admit(addsColumns(rows) ? label.commented(rows) : rows, label);
       Predicate<DataFile> candidate =
           replaced
               .days()
@@ -360,6 +360,10 @@ public final class TableWriter {
       @Nullable Ledger ledger, Optional<RowFilter> replaced, Consumer<TableEditor> write) {
     committer.commit(
         committer.metadata(ledger, replaced), tag -> write.accept(versioned().edit(tag)));
+  }
+
+  private boolean addsColumns(Dataset<Row> rows) {
+    return !versioned().metadata().columnNames().containsAll(List.of(rows.columns()));
   }
 
   private Dataset<Row> noRows() {

@@ -1,5 +1,8 @@
 package dev.cairn.table;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cairn.text.Json;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,6 +38,18 @@ public record TableMetadata(
                 column.name().equalsIgnoreCase(name)
                     && column.type().matches("\"(date|timestamp|timestamp_ntz)\""))
         .findFirst();
+  }
+
+  /** Returns the comment of each column, which is empty where it has none. */
+  public Map<String, String> comments() {
+    Map<String, String> comments = new LinkedHashMap<>();
+    Json.read(schemaJson, JsonNode.class)
+        .path("fields")
+        .forEach(
+            field ->
+                comments.put(
+                    field.path("name").asText(), field.at("/metadata/comment").asText("")));
+    return comments;
   }
 
   public StructType schema() {

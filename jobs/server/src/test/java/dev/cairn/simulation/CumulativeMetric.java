@@ -15,7 +15,8 @@ record CumulativeMetric(SimpleMetric input, Window window, PeriodAgg periodAgg) 
     ONE_MONTH(", window: 1 month"),
     WEEK_TO_DATE(", grain_to_date: week"),
     MONTH_TO_DATE(", grain_to_date: month"),
-    ALL_TIME("");
+    ALL_TIME(""),
+    CUSTOM_TO_DATE(", grain_to_date: sunday_week");
 
     private final String yaml;
 
@@ -23,11 +24,12 @@ record CumulativeMetric(SimpleMetric input, Window window, PeriodAgg periodAgg) 
       this.yaml = yaml;
     }
 
-    LocalDateTime start(LocalDateTime day) {
+    LocalDateTime start(LocalDateTime day, Period week) {
       return switch (this) {
         case THREE_DAYS -> day.minusDays(2);
         case ONE_MONTH -> day.minusMonths(1).plusDays(1);
-        case WEEK_TO_DATE -> Period.WEEK.start(day);
+        case WEEK_TO_DATE -> week.start(day);
+        case CUSTOM_TO_DATE -> Period.SUNDAY_WEEK.start(day);
         case MONTH_TO_DATE -> Period.MONTH.start(day);
         case ALL_TIME -> LocalDateTime.MIN;
       };
@@ -71,7 +73,8 @@ record CumulativeMetric(SimpleMetric input, Window window, PeriodAgg periodAgg) 
     List<Fact> facts = input.facts(oracle, slice.overAllTime());
     Map<Group, List<Double>> byPeriod = new HashMap<>();
     for (LocalDateTime day : oracle.spine(slice, Period.DAY)) {
-      Days days = new Days(window.start(day).toLocalDate(), day.toLocalDate());
+      Days days =
+          new Days(window.start(day, oracle.setup().week()).toLocalDate(), day.toLocalDate());
       List<Fact> inWindow =
           facts.stream()
               .filter(fact -> days.contains(fact.time()))
@@ -98,7 +101,8 @@ record CumulativeMetric(SimpleMetric input, Window window, PeriodAgg periodAgg) 
     if (slice.period().isEmpty()) {
       return (!dbt || window == Window.ALL_TIME) && slice.equals(slice.overAllTime());
     }
-    return slice.isBy(Period.DAY) || (dbt && slice.isBy(Period.WEEK, Period.MONTH));
+    return slice.isBy(Period.DAY)
+        || (dbt && slice.isBy(Period.WEEK, Period.SATURDAY_WEEK, Period.MONTH));
   }
 
   @Override

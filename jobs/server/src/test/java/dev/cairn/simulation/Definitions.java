@@ -25,7 +25,14 @@ record Definitions(Project project, List<String> tables) {
     project.metrics().forEach((name, metric) -> metrics.addAll(metric.yaml(name, dbt())));
     files.put("metrics.yaml", documents("metric", "metrics", metrics));
     List<String> stored =
-        project.materializations().stream().map(one -> one.yaml(project.setup())).toList();
+        project.materializations().stream()
+            .map(
+                one ->
+                    project.setup().has(Feature.OWN_ZONE)
+                        ? one.withOption("time_zone", project.zone().getId())
+                        : one)
+            .map(one -> one.yaml(project.setup()))
+            .toList();
     files.put("tables.yaml", documents("materialization", "saved_queries", stored));
     project
         .view()

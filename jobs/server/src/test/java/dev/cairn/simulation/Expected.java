@@ -7,6 +7,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * The rows of a right answer, in any order.
@@ -15,6 +16,11 @@ import java.util.Optional;
  */
 record Expected(List<Row> required, List<Row> optional, ZoneId zone) {
   private static final int SHOWN = 8;
+
+  Expected where(Predicate<Row> kept) {
+    return new Expected(
+        required.stream().filter(kept).toList(), optional.stream().filter(kept).toList(), zone);
+  }
 
   /** Describes how some rows differ. Columns beyond the expected ones do not count. */
   Optional<String> difference(List<Row> actual) {

@@ -54,6 +54,9 @@ enum Feature {
   RETENTION(70),
   SMALL_BATCHES(10),
   DATAFRAME_AGGREGATION(12),
+  WEEKS_FROM_SATURDAY(25),
+  /** Tables and queries name their zone, and the project has another. */
+  OWN_ZONE(25),
   /** By queries, such a history takes several times as long as another. */
   BY_NAME(2);
 
@@ -93,6 +96,8 @@ enum Feature {
           earlier.contains(RECENT)
               && Collections.disjoint(
                   earlier, Set.of(DECLARED_SPINE, HOURLY, STRAY_DATES, TTL, LIMIT));
+      // A view would count its days, and their age, in the project's zone.
+      case OWN_ZONE -> !(earlier.contains(VIEW) && earlier.contains(RECENT));
       case BY_NAME -> !earlier.contains(FAST_CACHE);
       default -> true;
     };

@@ -23,7 +23,10 @@ enum MetricKind {
   CUMULATIVE,
   OFFSET,
   CONVERSION,
-  WINDOW_FUNCTION;
+  WINDOW_FUNCTION,
+  ACROSS,
+  /** A window or an offset that begins with a period of the custom grain. */
+  CUSTOM_START;
 
   boolean fits(Setup setup) {
     // A spine by the hour, or across the centuries, would have too many rows. A table with a
@@ -37,6 +40,7 @@ enum MetricKind {
       case EXPR -> !setup.has(Feature.DBT);
       case EVERY_PERIOD -> setup.has(Feature.DBT) && shortSpine;
       case CUMULATIVE, OFFSET -> shortSpine;
+      case CUSTOM_START -> shortSpine && setup.has(Feature.CUSTOM_GRAIN);
       case WINDOW_FUNCTION -> !setup.has(Feature.TTL);
       default -> true;
     };
@@ -86,14 +90,31 @@ enum MetricKind {
       case CUMULATIVE ->
           new CumulativeMetric(
               input.apply(false),
-              dice.oneOf(CumulativeMetric.Window.values()),
+              dice.until(
+                  () -> dice.oneOf(CumulativeMetric.Window.values()),
+                  window -> window != CumulativeMetric.Window.CUSTOM_TO_DATE),
               dice.oneOf(CumulativeMetric.PeriodAgg.values()));
       case OFFSET ->
           new OffsetMetric(
               input.apply(false),
               dice.chance(30)
                   ? OffsetMetric.Offset.ONE_MONTH
-                  : dice.oneOf(OffsetMetric.Offset.values()));
+                  : dice.until(
+                      () -> dice.oneOf(OffsetMetric.Offset.values()),
+                      offset -> offset != OffsetMetric.Offset.START_OF_CUSTOM));
+      case CUSTOM_START ->
+          dice.chance(60)
+              ? new CumulativeMetric(
+                  input.apply(false),
+                  CumulativeMetric.Window.CUSTOM_TO_DATE,
+                  dice.oneOf(CumulativeMetric.PeriodAgg.values()))
+              : new OffsetMetric(input.apply(false), OffsetMetric.Offset.START_OF_CUSTOM);
+      case ACROSS ->
+          new AcrossMetric(
+              input.apply(false),
+              dice.chance(75)
+                  ? Optional.of(dice.pick(Attribute.available(setup)))
+                  : Optional.empty());
       case WINDOW_FUNCTION -> new ShareMetric(source.get());
       case CONVERSION ->
           new ConversionMetric(Optional.ofNullable(dice.oneOf(2, 30, null)), dice.chance(50));

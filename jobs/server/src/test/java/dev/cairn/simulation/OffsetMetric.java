@@ -12,7 +12,8 @@ record OffsetMetric(SimpleMetric input, Offset offset) implements Metric {
     TWO_DAYS("offset_window: 2 days"),
     ONE_WEEK("offset_window: 1 week"),
     ONE_MONTH("offset_window: 1 month"),
-    START_OF_MONTH("offset_to_grain: month");
+    START_OF_MONTH("offset_to_grain: month"),
+    START_OF_CUSTOM("offset_to_grain: sunday_week");
 
     private final String yaml;
 
@@ -26,6 +27,7 @@ record OffsetMetric(SimpleMetric input, Offset offset) implements Metric {
         case ONE_WEEK -> time.minusWeeks(1);
         case ONE_MONTH -> time.minusMonths(1);
         case START_OF_MONTH -> Period.MONTH.start(time);
+        case START_OF_CUSTOM -> Period.SUNDAY_WEEK.start(time);
       };
     }
 
@@ -67,7 +69,7 @@ record OffsetMetric(SimpleMetric input, Offset offset) implements Metric {
 
   private boolean movesWholePeriods(Slice slice) {
     return slice.isBy(Period.DAY)
-        || (offset == Offset.ONE_WEEK && slice.isBy(Period.WEEK))
+        || (offset == Offset.ONE_WEEK && slice.isBy(Period.WEEK, Period.SATURDAY_WEEK))
         || (offset == Offset.ONE_MONTH && slice.isBy(Period.MONTH));
   }
 
@@ -79,7 +81,9 @@ record OffsetMetric(SimpleMetric input, Offset offset) implements Metric {
   @Override
   public boolean allows(Slice slice, boolean dbt) {
     return slice.isBy(Period.DAY)
-        || (offset != Offset.START_OF_MONTH && slice.isBy(Period.WEEK, Period.MONTH, Period.YEAR));
+        || (offset != Offset.START_OF_MONTH
+            && offset != Offset.START_OF_CUSTOM
+            && slice.isBy(Period.WEEK, Period.SATURDAY_WEEK, Period.MONTH, Period.YEAR));
   }
 
   @Override

@@ -64,6 +64,10 @@ final class Oracle {
     return new SplittableRandom(1000L * tieBreak + fact.row().id()).nextLong();
   }
 
+  Setup setup() {
+    return setup;
+  }
+
   boolean dbt() {
     return setup.has(Feature.DBT);
   }

@@ -12,12 +12,14 @@ enum Period {
   HOUR,
   DAY,
   WEEK,
+  /** What "week" means under {@link Feature#WEEKS_FROM_SATURDAY}. */
+  SATURDAY_WEEK,
   SUNDAY_WEEK,
   MONTH,
   YEAR;
 
   String label() {
-    return name().toLowerCase(Locale.ROOT);
+    return this == SATURDAY_WEEK ? "week" : name().toLowerCase(Locale.ROOT);
   }
 
   /** Returns the start of the period that holds a time, or null for no time. */
@@ -30,6 +32,7 @@ enum Period {
       case HOUR -> time.truncatedTo(ChronoUnit.HOURS);
       case DAY -> day;
       case WEEK -> day.with(TemporalAdjusters.previousOrSame(DayOfWeek.MONDAY));
+      case SATURDAY_WEEK -> day.with(TemporalAdjusters.previousOrSame(DayOfWeek.SATURDAY));
       case SUNDAY_WEEK -> day.with(TemporalAdjusters.previousOrSame(DayOfWeek.SUNDAY));
       case MONTH -> day.withDayOfMonth(1);
       case YEAR -> day.withDayOfYear(1);
@@ -40,7 +43,7 @@ enum Period {
     return switch (this) {
       case HOUR -> time.plusHours(count);
       case DAY -> time.plusDays(count);
-      case WEEK, SUNDAY_WEEK -> time.plusWeeks(count);
+      case WEEK, SATURDAY_WEEK, SUNDAY_WEEK -> time.plusWeeks(count);
       case MONTH -> time.plusMonths(count);
       case YEAR -> time.plusYears(count);
     };

@@ -85,7 +85,7 @@ final class Projects {
       return Slice.by(Optional.empty(), attributes);
     }
     return Slice.by(
-        Optional.of(dice.chance(85) ? setup.grain() : dice.oneOf(Period.WEEK, Period.MONTH)),
+        Optional.of(dice.chance(85) ? setup.grain() : dice.oneOf(setup.week(), Period.MONTH)),
         attributes);
   }
 

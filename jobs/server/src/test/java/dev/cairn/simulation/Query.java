@@ -25,7 +25,9 @@ record Query(Question question, List<Way> ways) implements Step {
     /** From the server, as over HTTP. */
     REQUEST,
     /** From the server, in SQL if that can say it. */
-    STATEMENT
+    STATEMENT,
+    /** Only the rows in which the first metric has a value. */
+    HAVING
   }
 
   static Query choose(Dice dice, Project project) {
@@ -36,7 +38,7 @@ record Query(Question question, List<Way> ways) implements Step {
         question,
         other == Way.RESPELLED || dice.chance(40)
             ? List.of(Way.PLAIN, other, Way.REQUEST)
-            : List.of(Way.PLAIN, Way.STATEMENT));
+            : List.of(dice.chance(30) ? Way.HAVING : Way.PLAIN, Way.STATEMENT));
   }
 
   @Override
@@ -75,7 +77,12 @@ record Query(Question question, List<Way> ways) implements Step {
     }
     world.oracle().require("A query is wrong", oracle -> difference(world, oracle, answers));
     if (!world.project().retention()
-        && answers.values().stream().map(List::size).distinct().count() > 1) {
+        && answers.keySet().stream()
+                .filter(way -> way != Way.HAVING)
+                .map(way -> answers.get(way).size())
+                .distinct()
+                .count()
+            > 1) {
       throw new Finding("A query has two answers", answers.toString());
     }
   }
@@ -86,6 +93,9 @@ record Query(Question question, List<Way> ways) implements Step {
             way ->
                 (way == Way.NO_CACHE ? oracle.ofSources() : oracle)
                         .answer(question)
+                        .where(
+                            row ->
+                                way != Way.HAVING || row.get(question.metrics().firstKey()) != null)
                         .difference(answers.get(way))
                         .map(
                             difference ->
@@ -142,6 +152,9 @@ record Query(Question question, List<Way> ways) implements Step {
           "--where=" + filters.stream().map(one -> one.respelled(names)).collect(joining(" AND ")));
     } else {
       filters.forEach(filter -> command.add("--where=" + filter.sql(names)));
+    }
+    if (way == Way.HAVING) {
+      command.add("--having=" + question.metrics().firstKey() + " IS NOT NULL");
     }
     if (way == Way.NO_CACHE) {
       command.add("--no-cache");

@@ -52,7 +52,7 @@ final class Questions {
   static Slice coarser(Dice dice, Setup setup, Slice slice) {
     List<Optional<Period>> periods = new ArrayList<>(List.of(Optional.empty(), slice.period()));
     if (slice.isBy(Period.HOUR, Period.DAY)) {
-      Stream.of(Period.DAY, Period.WEEK, Period.MONTH, Period.MONTH, Period.YEAR)
+      Stream.of(Period.DAY, setup.week(), Period.MONTH, Period.MONTH, Period.YEAR)
           .map(Optional::of)
           .forEach(periods::add);
       if (setup.has(Feature.CUSTOM_GRAIN)) {

@@ -41,7 +41,8 @@ final class Server implements AutoCloseable {
   }
 
   /** Asks as over HTTP, unless SQL is wanted and can say it. */
-  Outcome ask(Question question, Setup setup, boolean inSql) {
+  Outcome ask(Question question, Project project, boolean inSql) {
+    Setup setup = project.setup();
     definitions.look();
     Optional<String> sql = sql(question, setup).filter(text -> inSql);
     try {
@@ -50,8 +51,11 @@ final class Server implements AutoCloseable {
           Json.write(
               sql.map(text -> engine.sql(Statement.of(text), List.of(), engine.request(User.LOCAL)))
                   .orElseGet(
-                      () -> engine.query(request(question, setup), engine.request(User.LOCAL)))
-                  .json(engine.project().zone())),
+                      () ->
+                          engine.query(
+                              request(question, setup).timeZone(project.zone()),
+                              engine.request(User.LOCAL)))
+                  .json(project.zone())),
           "");
     } catch (Exception e) {
       return new Outcome(
@@ -74,6 +78,9 @@ final class Server implements AutoCloseable {
         slice.range().map(days -> days.first().toString()),
         slice.range().map(days -> days.last().toString()),
         List.of(),
+        Optional.empty(),
+        List.of(),
+        Optional.empty(),
         Optional.empty());
   }
 
@@ -91,7 +98,19 @@ final class Server implements AutoCloseable {
                     Optional.of(
                         "metric_time >= '%s' AND metric_time < '%s'"
                             .formatted(days.first(), days.last().plusDays(1)))));
-    if (conditions.contains(Optional.<String>empty())) {
+    // SQL has only dbt's rules for a filter under an offset, and for a window without time.
+    boolean ruleDiffers =
+        question.metrics().values().stream()
+            .anyMatch(
+                metric ->
+                    metric instanceof CumulativeMetric
+                        ? slice.period().isEmpty()
+                        : metric instanceof OffsetMetric
+                            && !names.dbt()
+                            && slice.filters().stream().anyMatch(Filter::onTime));
+    if (conditions.contains(Optional.<String>empty())
+        || ruleDiffers
+        || setup.has(Feature.OWN_ZONE)) {
       return Optional.empty();
     }
     return Optional.of(

@@ -64,6 +64,10 @@ record Setup(
     return has(Feature.HOURLY) ? Period.HOUR : Period.DAY;
   }
 
+  Period week() {
+    return has(Feature.WEEKS_FROM_SATURDAY) ? Period.SATURDAY_WEEK : Period.WEEK;
+  }
+
   /**
    * Returns the days that rows fall on, in order: ends of months, a leap day, a change of clocks.
    */

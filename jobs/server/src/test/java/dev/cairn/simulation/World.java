@@ -144,7 +144,10 @@ final class World implements AutoCloseable {
                 "spark.sql.codegen.factoryMode=FALLBACK",
                 QuickDelta.SKIPPING + "=" + skipsFiles,
                 "cairn.dbt-schema=shop",
-                "cairn.time-zone=" + project().zone(),
+                "cairn.time-zone="
+                    + (setup().has(Feature.OWN_ZONE) ? "Asia/Tokyo" : project().zone()),
+                "cairn.week-start="
+                    + (setup().has(Feature.WEEKS_FROM_SATURDAY) ? "saturday" : "monday"),
                 "cairn.lock.wait=0s",
                 "cairn.lock.lease=30m",
                 "cairn.compute.tuned=" + !setup().has(Feature.DATAFRAME_AGGREGATION),
@@ -159,6 +162,11 @@ final class World implements AutoCloseable {
   List<String> arguments(List<String> command) {
     List<String> all = new ArrayList<>(lake.arguments(command.toArray(String[]::new)));
     settings().forEach(setting -> all.addAll(List.of("--set", setting)));
+    if (setup().has(Feature.OWN_ZONE) && command.get(0).equals("query")) {
+      all.add("--time-zone=" + project().zone());
+    } else if (setup().has(Feature.OWN_ZONE) && command.get(0).equals("sql")) {
+      all.add("--set=cairn.time-zone=" + project().zone());
+    }
     return all;
   }
 
@@ -184,7 +192,7 @@ final class World implements AutoCloseable {
     Outcome outcome =
         servers
             .computeIfAbsent(settings(), settings -> new Server(lake, settings))
-            .ask(question, setup(), inSql);
+            .ask(question, project(), inSql);
     if (!caching) {
       warehouse.forget();
     }

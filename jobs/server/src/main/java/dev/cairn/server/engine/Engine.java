@@ -8,7 +8,6 @@ import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.LocatedText;
 import dev.cairn.model.MetricQuery;
-import dev.cairn.model.Position;
 import dev.cairn.platform.Platform;
 import dev.cairn.resolve.AdHocQuery;
 import dev.cairn.resolve.TimeRange;
@@ -104,19 +103,20 @@ public final class Engine implements AutoCloseable {
 
   /** Answers a SELECT over a virtual table. */
   public Table sql(Statement statement, List<Expr> parameters, Request request) {
-    LiveProject project = project();
+    LiveProject defined = project();
     Key key =
         new Key(
-            project,
+            defined,
             request.user().rowFilter(),
             statement.text(),
             parameters,
-            LocalDate.now(project.zone()));
+            LocalDate.now(defined.zone()));
     Optional<EpochCache.Entry<Table>> kept = answers.find(key, request);
     if (kept.isPresent()) {
       return kept.get().value();
     }
-    QueryPlan plan = plan(project, statement, Optional.of(parameters), request);
+    QueryPlan plan = plan(defined, statement, Optional.of(parameters), request);
+    LiveProject project = defined.in(plan.question().table().zone());
     if (plan.hasNoRows()) {
       return Table.of(columns(project, plan, request), List.of());
     }
@@ -131,6 +131,7 @@ public final class Engine implements AutoCloseable {
       return keep(key, keyBytes, found.get(), !plan.readsClock());
     }
     return bySpark(
+        project,
         key,
         keyBytes,
         plan.readsClock(),
@@ -143,7 +144,7 @@ public final class Engine implements AutoCloseable {
           SparkAnswers.Asked asked =
               SparkAnswers.narrowed(
                   project, plan.question(), bounds, open.query(), snapshot, request);
-          QueryResult result = snapshot.query(asked.query(), asked.range());
+          QueryResult result = snapshot.query(asked.query(), asked.range(), project.zone());
           return SparkAnswers.collect(
               SparkAnswers.after(plan.steps(), RowGuard.fenced(result.dataFrame(), request)),
               plan.names(),
@@ -154,7 +155,7 @@ public final class Engine implements AutoCloseable {
 
   /** Answers a query as {@code cairn query} does. Its filters are a client's. */
   public Table query(Query query, Request request) {
-    LiveProject project = project();
+    LiveProject project = projectOf(query);
     Key key =
         new Key(
             project, request.user().rowFilter(), query, List.of(), LocalDate.now(project.zone()));
@@ -165,18 +166,31 @@ public final class Engine implements AutoCloseable {
     long keyBytes = 2L * query.toString().length();
     Optional<MemoryAnswers.Found> found = fromMemory(project, query, request);
     if (found.isPresent()) {
-      return keep(key, keyBytes, found.get(), /* lasts= */ true);
+      return keep(
+          key,
+          keyBytes,
+          new MemoryAnswers.Found(
+              found.get().table().inOrderOf(query.withOwnFilters(project.resolver())),
+              found.get().epoch()),
+          /* lasts= */ true);
     }
     return bySpark(
+        project,
         key,
         keyBytes,
-        query.where().stream().anyMatch(Repeatability::variesWithinDay),
+        Stream.of(
+                query.where().stream(),
+                query.having().stream(),
+                query.savedFilters(project.resolver()).stream().map(LocatedText::text))
+            .flatMap(filters -> filters)
+            .anyMatch(Repeatability::variesWithinDay),
         request,
         () -> checked(project, query, request),
         (asked, snapshot) -> {
-          QueryResult result = snapshot.query(asked.query(), asked.range());
+          QueryResult result = snapshot.query(asked.query(), asked.range(), project.zone());
           Dataset<Row> rows = result.dataFrame();
-          return SparkAnswers.collect(rows, List.of(rows.columns()), result, settings.maxRows());
+          return SparkAnswers.collect(rows, List.of(rows.columns()), result, settings.maxRows())
+              .inOrderOf(asked.query());
         });
   }
 
@@ -185,7 +199,10 @@ public final class Engine implements AutoCloseable {
       LiveProject project, Query query, Request request) {
     TimeRange range = query.range(project.zone());
     LocalDate last = range.end().map(LocalDateTime::toLocalDate).orElse(LocalDate.MIN);
-    return new QueryTranslator(project, project.schema(request.user()), ofClient(query, request))
+    return new QueryTranslator(
+            project,
+            project.schema(request.user()),
+            ofClient(project, query, request).under(query.savedFilters(project.resolver())))
         .plan(range)
         .flatMap(
             plan ->
@@ -208,13 +225,14 @@ public final class Engine implements AutoCloseable {
   }
 
   private Table bySpark(
+      LiveProject project,
       Key key,
       long keyBytes,
       boolean readsClock,
       Request request,
       Supplier<SparkAnswers.Asked> ask,
       BiFunction<SparkAnswers.Asked, ProjectSnapshot, Table> answer) {
-    LiveProject project = key.project();
+
     return answers
         .get(
             key,
@@ -236,38 +254,46 @@ public final class Engine implements AutoCloseable {
 
   private static SparkAnswers.Asked checked(LiveProject project, Query query, Request request) {
     return new SparkAnswers.Asked(
-        RowGuard.guarded(project, ofClient(query, request), request), query.range(project.zone()));
+        RowGuard.guarded(project, ofClient(project, query, request), request)
+            .under(query.savedFilters(project.resolver())),
+        query.range(project.zone()));
   }
 
   /** Checks the filters of a query, and adds the user's own. */
-  private static MetricQuery ofClient(Query query, Request request) {
-    MetricQuery own = query.metricQuery();
-    return new MetricQuery(
-        own.metrics(),
-        own.groupBy(),
-        LocatedText.of(
-            own.where().stream().map(sql -> new ClientFilter(sql.text()).checked()).toList()),
-        own.orderBy(),
-        own.limit(),
-        List.of(),
-        request.user().rowFilter().map(sql -> new LocatedText(sql, Position.NOWHERE)));
+  private static MetricQuery ofClient(LiveProject project, Query query, Request request) {
+    MetricQuery own = query.withOwnFilters(project.resolver());
+    return own.withWhere(ofClient(own.where()))
+        .withHaving(ofClient(own.having()))
+        .withRowFilter(request.user().rowFilter());
+  }
+
+  private static List<LocatedText> ofClient(List<LocatedText> filters) {
+    return LocatedText.of(
+        filters.stream().map(sql -> new ClientFilter(sql.text()).checked()).toList());
+  }
+
+  /** Returns the definitions in the zone in which a query is asked. */
+  public LiveProject projectOf(Query query) {
+    LiveProject defined = project();
+    return defined.in(query.zone(defined.resolver()));
   }
 
   public Explanation explain(Query query, Request request) {
-    LiveProject project = project();
+    LiveProject project = projectOf(query);
     return request.onSpark(
         () -> {
           SparkAnswers.Asked asked = checked(project, query, request);
           return project
               .epoch(project.resolver().question(asked.query(), asked.range()).sources(), request)
-              .onSnapshot(snapshot -> explain(asked, snapshot));
+              .onSnapshot(snapshot -> explain(project, asked, snapshot));
         });
   }
 
   /** Explains the metric query under a statement. */
   public Explanation explain(Statement statement, List<Expr> parameters, Request request) {
-    LiveProject project = project();
-    Question question = plan(project, statement, Optional.of(parameters), request).question();
+    LiveProject defined = project();
+    Question question = plan(defined, statement, Optional.of(parameters), request).question();
+    LiveProject project = defined.in(question.table().zone());
     return request.onSpark(
         () -> {
           MetricQuery open = SparkAnswers.query(project, question, question.conditions(), request);
@@ -276,6 +302,7 @@ public final class Engine implements AutoCloseable {
               .onSnapshot(
                   snapshot ->
                       explain(
+                          project,
                           SparkAnswers.narrowed(
                               project,
                               question,
@@ -287,8 +314,9 @@ public final class Engine implements AutoCloseable {
         });
   }
 
-  private static Explanation explain(SparkAnswers.Asked asked, ProjectSnapshot snapshot) {
-    QueryResult result = snapshot.query(asked.query(), asked.range());
+  private static Explanation explain(
+      LiveProject project, SparkAnswers.Asked asked, ProjectSnapshot snapshot) {
+    QueryResult result = snapshot.query(asked.query(), asked.range(), project.zone());
     return new Explanation(
         result.choices().stream().map(TableChoice::toString).toList(), result.sql());
   }

@@ -9,6 +9,7 @@ import dev.cairn.platform.Session;
 import dev.cairn.server.live.Request;
 import dev.cairn.server.sql.Expr;
 import dev.cairn.server.sql.SparkSql;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -44,8 +45,8 @@ final class Evaluator implements AutoCloseable {
               (shape, expressions) -> 100 + shape.sql().stream().mapToInt(String::length).sum())
           .build();
 
-  Evaluator(Platform platform) {
-    this.session = new Session(platform);
+  Evaluator(Platform platform, ZoneId zone) {
+    this.session = new Session(platform, zone);
   }
 
   /**

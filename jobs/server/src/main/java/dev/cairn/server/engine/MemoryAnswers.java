@@ -1,5 +1,7 @@
 package dev.cairn.server.engine;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.cairn.answer.Cube;
 import dev.cairn.error.UserError;
 import dev.cairn.model.CompleteThrough;
@@ -17,6 +19,7 @@ import dev.cairn.server.sql.QueryPlan;
 import dev.cairn.server.sql.Question;
 import dev.cairn.server.sql.Step;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -46,12 +49,18 @@ final class MemoryAnswers implements AutoCloseable {
       List<Expr.Metric> metrics,
       Cube.Use use) {}
 
-  private final Evaluator evaluator;
+  private final LoadingCache<ZoneId, Evaluator> evaluators;
   private final EpochCache<Optional<LoadedCube>> cubes;
   private final long largestCube;
 
   MemoryAnswers(Platform platform, long bytes) {
-    this.evaluator = new Evaluator(platform);
+    this.evaluators =
+        Caffeine.newBuilder()
+            .maximumSize(LiveProject.MOST_ZONES)
+            .<ZoneId, Evaluator>evictionListener(
+                (zone, evaluator, cause) ->
+                    Optional.ofNullable(evaluator).ifPresent(Evaluator::close))
+            .build(zone -> new Evaluator(platform, zone));
     this.cubes = new EpochCache<>(bytes);
     this.largestCube = bytes / 4;
   }
@@ -61,7 +70,10 @@ final class MemoryAnswers implements AutoCloseable {
 
   TimeBounds bounds(LiveProject project, Question question, Request request) {
     return TimeBounds.of(
-        question.conditions(), project.zone(), value -> evaluator.constant(value, request));
+        question.conditions(),
+        project.zone(),
+        project.resolver().week(),
+        value -> evaluators.get(project.zone()).constant(value, request));
   }
 
   /** Returns the answer, if it is sure to be the one that Spark would give. */
@@ -98,7 +110,14 @@ final class MemoryAnswers implements AutoCloseable {
       EpochCache.Entry<Optional<LoadedCube>> entry =
           cubes.get(key, request, () -> request.onSpark(() -> load(key, request)));
       if (entry.value().isPresent()) {
-        return answer(entry.value().get(), dimensions, plan, bounds, maxRows, request)
+        return answer(
+                evaluators.get(project.zone()),
+                entry.value().get(),
+                dimensions,
+                plan,
+                bounds,
+                maxRows,
+                request)
             .map(table -> new Found(table, entry.epoch()));
       }
     }
@@ -134,7 +153,9 @@ final class MemoryAnswers implements AutoCloseable {
         && bounds.first().isPresent()
         && bounds
             .last()
-            .filter(dimension.grain().orElseThrow().last(bounds.first().get())::equals)
+            .filter(
+                dimension.grain().orElseThrow().in(bounds.week()).last(bounds.first().get())
+                    ::equals)
             .isPresent()) {
       return true;
     }
@@ -148,7 +169,8 @@ final class MemoryAnswers implements AutoCloseable {
                     && call.arguments().stream().anyMatch(Expr::isConstant));
   }
 
-  private Optional<Table> answer(
+  private static Optional<Table> answer(
+      Evaluator evaluator,
       LoadedCube cube,
       List<Expr.Dimension> dimensions,
       QueryPlan plan,
@@ -208,15 +230,24 @@ final class MemoryAnswers implements AutoCloseable {
                         epoch.onSnapshot(
                             snapshot -> {
                               Optional<LocalDate> complete =
-                                  snapshot.answers().complete(asked).map(CompleteThrough::day);
+                                  snapshot
+                                      .answers()
+                                      .in(project.zone())
+                                      .complete(asked)
+                                      .map(CompleteThrough::day);
                               return snapshot
                                   .answers()
+                                  .in(project.zone())
                                   .cube(complete.map(asked::through).orElse(asked), key.use())
                                   .flatMap(
                                       found ->
                                           LoadedCube.load(
                                               found,
-                                              snapshot.store().warehouse().session(),
+                                              snapshot
+                                                  .store()
+                                                  .warehouse()
+                                                  .in(project.zone())
+                                                  .session(),
                                               time,
                                               largestCube,
                                               complete));
@@ -246,6 +277,6 @@ final class MemoryAnswers implements AutoCloseable {
 
   @Override
   public void close() {
-    evaluator.close();
+    evaluators.asMap().values().forEach(Evaluator::close);
   }
 }

@@ -42,8 +42,8 @@ final class QueryTranslator {
   }
 
   /**
-   * Gives nothing if a filter does more than compare dimensions with values, or if there is a
-   * mistake.
+   * Gives nothing if a filter does more than compare dimensions with values, if there is one on the
+   * values of metrics, or if there is a mistake.
    */
   Optional<QueryPlan> plan(TimeRange range) {
     try {
@@ -59,7 +59,9 @@ final class QueryTranslator {
                           .map(Expr::conjuncts)));
       return asked
           .resolved()
-          .filter(resolved -> conditions.stream().allMatch(Optional::isPresent))
+          .filter(
+              resolved ->
+                  query.having().isEmpty() && conditions.stream().allMatch(Optional::isPresent))
           .flatMap(
               resolved ->
                   plan(
@@ -107,7 +109,8 @@ final class QueryTranslator {
             asked.limit().map(OptionalInt::of).orElse(OptionalInt.empty()),
             0);
     VirtualTable table =
-        new VirtualTable(VirtualTable.ALL, "", /* stored= */ false, List.of(), columns);
+        new VirtualTable(
+            VirtualTable.ALL, "", /* stored= */ false, List.of(), Optional.empty(), columns);
     return Optional.of(
         new QueryPlan(
             new Question(table, dimensions, List.of(), metrics, conditions),

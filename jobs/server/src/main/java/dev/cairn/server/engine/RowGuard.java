@@ -49,14 +49,30 @@ final class RowGuard {
     if (!where.equals(query.where())) {
       requireFilterOfRowsAlone(project, query);
     }
-    return new MetricQuery(
-        query.metrics(),
-        query.groupBy(),
-        where,
-        query.orderBy(),
-        query.limit(),
-        query.groupByExpressions().stream().map(guard).toList(),
-        query.rowFilter());
+    MetricQuery guarded =
+        query
+            .withWhere(where)
+            .withExpressions(query.groupByExpressions().stream().map(guard).toList());
+    if (!guarded.equals(query)) {
+      requireNoTotal(project, query);
+    }
+    return guarded;
+  }
+
+  /**
+   * An input across some dimensions has to see which of them an expression reads, and a guard adds
+   * those of the row filter.
+   */
+  private static void requireNoTotal(LiveProject project, MetricQuery query) {
+    project
+        .catalog()
+        .withAcross(project.resolver().question(query, TimeRange.OPEN))
+        .ifPresent(
+            metric -> {
+              throw SqlState.NOT_ALLOWED.error(
+                  "The metric '%s' has a total across dimensions, so under your row filter a query of it can only group by dimensions and compare them with values."
+                      .formatted(metric));
+            });
   }
 
   /**

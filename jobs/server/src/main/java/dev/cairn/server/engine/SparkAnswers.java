@@ -5,7 +5,7 @@ import dev.cairn.api.QueryResult;
 import dev.cairn.model.CompleteThrough;
 import dev.cairn.model.LocatedText;
 import dev.cairn.model.MetricQuery;
-import dev.cairn.model.Position;
+import dev.cairn.platform.JavaValues;
 import dev.cairn.platform.Session;
 import dev.cairn.resolve.AdHocQuery;
 import dev.cairn.resolve.TimeRange;
@@ -21,13 +21,11 @@ import dev.cairn.time.DaySet;
 import dev.cairn.time.Grain;
 import java.time.LocalDate;
 import java.time.LocalTime;
-import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -36,7 +34,6 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Answers by Spark, through the same resolver and selector as {@code cairn query}. This is the
@@ -55,13 +52,13 @@ final class SparkAnswers {
       List<LocatedText> filters,
       Request request) {
     return new MetricQuery(
-        LocatedText.of(metrics.stream().map(Expr.Metric::name).toList()),
-        LocatedText.of(dimensions.stream().map(Expr.Dimension::name).toList()),
-        filters,
-        List.of(),
-        Optional.empty(),
-        expressions,
-        request.user().rowFilter().map(sql -> new LocatedText(sql, Position.NOWHERE)));
+            LocatedText.of(metrics.stream().map(Expr.Metric::name).toList()),
+            LocatedText.of(dimensions.stream().map(Expr.Dimension::name).toList()),
+            filters,
+            List.of(),
+            Optional.empty())
+        .withExpressions(expressions)
+        .withRowFilter(request.user().rowFilter());
   }
 
   /** Returns a question with some of its conditions. */
@@ -75,13 +72,7 @@ final class SparkAnswers {
             LocatedText.of(question.expressions().stream().map(writer::of).toList()),
             LocatedText.of(conditions.stream().map(writer::of).toList()),
             request);
-    MetricQuery guarded = RowGuard.guarded(project, own, request);
-    return query(
-        question.metrics(),
-        question.dimensions(),
-        guarded.groupByExpressions(),
-        Stream.concat(question.table().filters().stream(), guarded.where().stream()).toList(),
-        request);
+    return RowGuard.guarded(project, own, request).under(question.table().filters());
   }
 
   /**
@@ -103,7 +94,8 @@ final class SparkAnswers {
         || !open.isSettled()) {
       return new Asked(filtered, TimeRange.OPEN);
     }
-    Optional<LocalDate> complete = snapshot.answers().complete(open).map(CompleteThrough::day);
+    Optional<LocalDate> complete =
+        snapshot.answers().in(project.zone()).complete(open).map(CompleteThrough::day);
     TimeRange range =
         new TimeRange(
             bounds.first().map(LocalDate::atStartOfDay),
@@ -132,7 +124,7 @@ final class SparkAnswers {
     return question.resolved().stream()
         .flatMap(query -> query.metrics().stream())
         .flatMap(metric -> metric.inputs().stream())
-        .anyMatch(input -> input.facts().grain() == Grain.WEEK);
+        .anyMatch(input -> input.facts().grain().isWeek());
   }
 
   /** Returns the rows after all the steps. Those that come in have the question's columns. */
@@ -222,10 +214,7 @@ final class SparkAnswers {
     Table.requireAtMost(maxRows, collected.size());
     return new Table(
         Table.columns(names, Table.types(rows)),
-        collected.stream()
-            .<List<@Nullable Object>>map(
-                row -> Arrays.asList(IntStream.range(0, row.length()).mapToObj(row::get).toArray()))
-            .toList(),
+        collected.stream().map(JavaValues::fieldsOf).toList(),
         result.tablesRead(),
         result.completeThrough());
   }

@@ -1,7 +1,9 @@
 package dev.cairn.server.engine;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cairn.answer.RowOrder;
 import dev.cairn.cli.ResultTable;
+import dev.cairn.model.MetricQuery;
 import dev.cairn.platform.JavaValues;
 import dev.cairn.server.sql.SqlState;
 import java.time.LocalDate;
@@ -94,5 +96,9 @@ public record Table(
       }
     }
     return bytes;
+  }
+
+  Table inOrderOf(MetricQuery query) {
+    return new Table(columns, RowOrder.unlessAsked(query, rows), read, completeThrough);
   }
 }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param column the finest time that they read. The days are whole periods of it, or of a day
  * @param rest the other conditions
  */
-record TimeBounds(DaySet days, Optional<Expr.Dimension> column, List<Expr> rest) {
+record TimeBounds(DaySet days, Optional<Expr.Dimension> column, List<Expr> rest, Grain week) {
   private static final Map<String, String> MIRRORED =
       Map.of("<", ">", "<=", ">=", ">", "<", ">=", "<=", "=", "=");
   private static final Pattern ISO_DAY =
@@ -34,13 +34,13 @@ record TimeBounds(DaySet days, Optional<Expr.Dimension> column, List<Expr> rest)
 
   /** {@code constants} gives the value of an expression that reads no column, or null. */
   static TimeBounds of(
-      List<Expr> conditions, ZoneId zone, Function<Expr, @Nullable Object> constants) {
+      List<Expr> conditions, ZoneId zone, Grain week, Function<Expr, @Nullable Object> constants) {
     DaySet days = DaySet.ALL;
     Optional<Expr.Dimension> column = Optional.empty();
     List<Expr> rest = new ArrayList<>();
     for (Expr condition : conditions) {
       Optional<Bound> bound = Bound.of(condition);
-      Optional<DaySet> passing = bound.flatMap(known -> known.days(zone, constants));
+      Optional<DaySet> passing = bound.flatMap(known -> known.days(zone, week, constants));
       // Weeks and months do not make whole periods of each other.
       if (passing.isPresent()
           && column.map(other -> isWeek(other) == isWeek(bound.get().time())).orElse(true)) {
@@ -56,7 +56,7 @@ record TimeBounds(DaySet days, Optional<Expr.Dimension> column, List<Expr> rest)
         rest.add(condition);
       }
     }
-    return new TimeBounds(days, column, rest);
+    return new TimeBounds(days, column, rest, week);
   }
 
   private static boolean isWeek(Expr.Dimension time) {
@@ -68,7 +68,7 @@ record TimeBounds(DaySet days, Optional<Expr.Dimension> column, List<Expr> rest)
     return column.isEmpty()
         || (time.isDate()
             && (isWeek(time) == isWeek(column.get()) || time.cut().equals(Grain.DAY.label()))
-            && fit(time.grain().orElseThrow()));
+            && fit(time.grain().orElseThrow().in(week)));
   }
 
   boolean fit(Grain grain) {
@@ -125,20 +125,20 @@ record TimeBounds(DaySet days, Optional<Expr.Dimension> column, List<Expr> rest)
       return time.grain().orElseThrow();
     }
 
-    Optional<DaySet> days(ZoneId zone, Function<Expr, @Nullable Object> constants) {
+    Optional<DaySet> days(ZoneId zone, Grain week, Function<Expr, @Nullable Object> constants) {
       return moment(zone, constants)
           .filter(at -> at.getYear() > 0 && at.getYear() < 9999)
-          .flatMap(this::days);
+          .flatMap(at -> days(at, grain().in(week)));
     }
 
     /** The column holds the start of each period. */
-    private Optional<DaySet> days(LocalDateTime at) {
+    private Optional<DaySet> days(LocalDateTime at, Grain grain) {
       LocalDate day = at.toLocalDate();
-      boolean starts = at.equals(grain().first(day).atStartOfDay());
+      boolean starts = at.equals(grain.first(day).atStartOfDay());
       if (!time.isDate() && !(starts && (operator.equals(">=") || operator.equals("<")))) {
         return Optional.empty();
       }
-      DaySet after = DaySet.from(grain().last(day).plusDays(1));
+      DaySet after = DaySet.from(grain.last(day).plusDays(1));
       DaySet from = starts ? DaySet.from(day) : after;
       return Optional.of(
           switch (operator) {

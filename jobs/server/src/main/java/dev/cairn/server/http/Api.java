@@ -97,7 +97,7 @@ final class Api {
     try {
       Object result = monitor.record(PROTOCOL, name, request, () -> endpoint.apply(call, request));
       if (result instanceof Table table) {
-        ZoneId zone = engine.project().zone();
+        ZoneId zone = engine.projectOf(query(call)).zone();
         return call.acceptsCsv()
             ? Reply.text(200, "text/csv", table.plain(zone).csv())
             : Reply.json(200, table.json(zone));

@@ -9,6 +9,7 @@ import dev.cairn.platform.RequestContext;
 import dev.cairn.store.CheckResults;
 import dev.cairn.time.DaySet;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 public final class Epoch {
   private final long opened = System.nanoTime();
   private final Cairn cairn;
-  private final LocalDate today;
+  private final ZoneId zone;
+  private final List<LocalDate> today;
   private final Dependencies dependencies;
   private final Versions numbers;
   private final List<DaySet> rejected;
@@ -50,9 +52,10 @@ public final class Epoch {
   }
 
   /** The versions are taken before anything is read, so no answer is older than they are. */
-  Epoch(Cairn cairn, Collection<Source> sources) {
+  Epoch(Cairn cairn, ZoneId zone, Collection<Source> sources) {
     this.cairn = cairn;
-    this.today = RequestContext.today(cairn.platform().settings().zone());
+    this.zone = zone;
+    this.today = dates();
     try (ProjectSnapshot snapshot = cairn.snapshot()) {
       Dependencies found = snapshot.call(() -> new Dependencies(snapshot.graph(), sources));
       this.dependencies = found;
@@ -72,10 +75,14 @@ public final class Epoch {
     return !ended;
   }
 
+  /** Views go by the project's date, and the questions by their own. */
+  private List<LocalDate> dates() {
+    return List.of(
+        RequestContext.today(cairn.platform().settings().zone()), RequestContext.today(zone));
+  }
+
   private boolean holds() {
-    if (dependencies.varies()
-        || !today.equals(LocalDate.now(cairn.platform().settings().zone()))
-        || !numbers.hold()) {
+    if (dependencies.varies() || !today.equals(dates()) || !numbers.hold()) {
       return false;
     }
     if (rejected.isEmpty()) {

@@ -22,7 +22,10 @@ public final class LiveProject {
   /** Each holds a Spark session, and what that has read of the tables' logs. */
   private static final int MOST_EPOCHS = 32;
 
+  public static final int MOST_ZONES = 32;
+
   private final Cairn cairn;
+  private final ZoneId zone;
   private final Resolver resolver;
   private final Project project;
   private final MetricCatalog catalog;
@@ -34,6 +37,12 @@ public final class LiveProject {
           .<Set<Source>, Place>removalListener(
               (sources, place, cause) -> Optional.ofNullable(place).ifPresent(Place::end))
           .build(sources -> new Place());
+  private final LoadingCache<ZoneId, LiveProject> otherZones =
+      Caffeine.newBuilder()
+          .maximumSize(MOST_ZONES)
+          .<ZoneId, LiveProject>removalListener(
+              (other, live, cause) -> Optional.ofNullable(live).ifPresent(LiveProject::end))
+          .build(other -> new LiveProject(cairn(), other));
   private volatile boolean ended;
 
   /** Where the epoch of some sources is kept. */
@@ -48,7 +57,12 @@ public final class LiveProject {
 
   /** Throws if the definitions cannot be read. */
   public LiveProject(Cairn cairn) {
+    this(cairn, cairn.platform().settings().zone());
+  }
+
+  private LiveProject(Cairn cairn, ZoneId zone) {
     this.cairn = cairn;
+    this.zone = zone;
     try (ProjectSnapshot snapshot = cairn.snapshot()) {
       Graph graph = snapshot.call(snapshot::graph);
       this.resolver = graph.resolver();
@@ -63,7 +77,19 @@ public final class LiveProject {
   }
 
   public ZoneId zone() {
-    return cairn.platform().settings().zone();
+    return zone;
+  }
+
+  /**
+   * Returns the same definitions for the questions whose days begin in another zone, if one is
+   * given.
+   */
+  public LiveProject in(Optional<ZoneId> other) {
+    LiveProject found = other.filter(own -> !own.equals(zone)).map(otherZones::get).orElse(this);
+    if (ended) {
+      found.end();
+    }
+    return found;
   }
 
   public Resolver resolver() {
@@ -92,7 +118,7 @@ public final class LiveProject {
           Epoch epoch = place.epoch;
           if (epoch == null || !epoch.serves(request)) {
             place.end();
-            epoch = new Epoch(cairn, sources);
+            epoch = new Epoch(cairn, zone, sources);
             place.epoch = epoch;
           }
           if (ended) {
@@ -106,5 +132,6 @@ public final class LiveProject {
   void end() {
     ended = true;
     places.asMap().values().forEach(Place::end);
+    otherZones.asMap().values().forEach(LiveProject::end);
   }
 }

@@ -16,6 +16,7 @@ import dev.cairn.model.Source;
 import dev.cairn.platform.Memo;
 import dev.cairn.resolve.AdHocQuery;
 import dev.cairn.resolve.Grouping;
+import dev.cairn.resolve.MetricFormulas;
 import dev.cairn.resolve.Resolver;
 import dev.cairn.source.sql.Repeatability;
 import dev.cairn.time.Grain;
@@ -95,12 +96,27 @@ public final class MetricCatalog {
    * day, or uses chance.
    */
   public boolean varies(AdHocQuery question) {
-    return question.resolved().stream()
-            .flatMap(query -> query.metrics().stream())
-            .anyMatch(metric -> formulas.varies(requireNonNull(written.get(metric.name()))))
+    return allMetricsOf(question).map(formulas::of).anyMatch(Repeatability::variesWithinDay)
         || question.sources().stream()
             .flatMap(source -> Stream.ofNullable(models.get(source.name())))
             .anyMatch(model -> Repeatability.variesWithinDay(String.join(" ", model.words())));
+  }
+
+  /** Returns a metric under a query that has an input across some dimensions, if there is one. */
+  public Optional<String> withAcross(AdHocQuery question) {
+    return allMetricsOf(question)
+        .filter(
+            metric ->
+                metric.calculation().operands().stream()
+                    .anyMatch(input -> !input.across().isEmpty()))
+        .map(Metric::name)
+        .findFirst();
+  }
+
+  private Stream<Metric> allMetricsOf(AdHocQuery question) {
+    return question.resolved().stream()
+        .flatMap(query -> query.metrics().stream())
+        .flatMap(metric -> formulas.withInputs(requireNonNull(written.get(metric.name()))));
   }
 
   /** Returns whether several sources have a dimension of this name, whatever the way to it. */

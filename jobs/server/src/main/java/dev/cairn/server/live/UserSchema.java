@@ -6,7 +6,6 @@ import dev.cairn.error.UserError;
 import dev.cairn.model.LocatedText;
 import dev.cairn.model.Materialization;
 import dev.cairn.model.MetricQuery;
-import dev.cairn.model.Position;
 import dev.cairn.model.Project;
 import dev.cairn.platform.Memo;
 import dev.cairn.platform.RequestContext;
@@ -99,6 +98,11 @@ public final class UserSchema implements VirtualTable.Schema {
   }
 
   @Override
+  public Grain week() {
+    return resolver.week();
+  }
+
+  @Override
   public boolean withholds(String metric) {
     return rowFilter.isPresent()
         && catalog.metric(metric).isPresent()
@@ -111,13 +115,8 @@ public final class UserSchema implements VirtualTable.Schema {
       var unused =
           resolver.question(
               new MetricQuery(
-                  LocatedText.of(List.of(metric)),
-                  time,
-                  List.of(),
-                  List.of(),
-                  Optional.empty(),
-                  List.of(),
-                  rowFilter.map(sql -> new LocatedText(sql, Position.NOWHERE))),
+                      LocatedText.of(List.of(metric)), time, List.of(), List.of(), Optional.empty())
+                  .withRowFilter(rowFilter),
               TimeRange.OPEN);
       return true;
     } catch (UserError e) {
@@ -146,6 +145,7 @@ public final class UserSchema implements VirtualTable.Schema {
         "Every metric, and all that any can be grouped by.",
         /* stored= */ false,
         List.of(),
+        Optional.empty(),
         columns);
   }
 
@@ -158,6 +158,7 @@ public final class UserSchema implements VirtualTable.Schema {
                 table.description().orElse(""),
                 /* stored= */ true,
                 table.query().where(),
+                table.zone(),
                 columns))
         .filter(
             unused -> columns.stream().anyMatch(column -> column.value() instanceof Expr.Metric));
@@ -196,7 +197,7 @@ public final class UserSchema implements VirtualTable.Schema {
     Optional<Grain> time =
         wide.times().stream()
             .filter(column -> column.name().equals(name))
-            .map(ResolvedQuery.TimeColumn::grain)
+            .map(column -> column.grain().standard())
             .findFirst();
     if (time.isPresent()) {
       return new VirtualTable.Column(

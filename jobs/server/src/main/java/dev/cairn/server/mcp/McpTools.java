@@ -111,7 +111,9 @@ public final class McpTools {
       return result
           .addTextContent(
               Json.write(
-                  answer instanceof Table table ? table.json(engine.project().zone()) : answer))
+                  answer instanceof Table table
+                      ? table.json(engine.projectOf(asked(tool, arguments)).zone())
+                      : answer))
           .isError(false)
           .build();
     } catch (Exception | StackOverflowError | OutOfMemoryError | LinkageError e) {
@@ -136,10 +138,14 @@ public final class McpTools {
                   .toList());
       case "get_dimensions" ->
           Map.of("dimensions", engine.project().catalog().dimensions(query(arguments).metrics()));
-      case "get_dimension_values" -> engine.query(values(arguments), request);
+
       case "explain_query" -> engine.explain(query(arguments), request);
-      default -> engine.query(query(arguments), request);
+      default -> engine.query(asked(tool, arguments), request);
     };
+  }
+
+  private static Query asked(String tool, JsonNode arguments) {
+    return tool.equals("get_dimension_values") ? values(arguments) : query(arguments);
   }
 
   private static Query values(JsonNode arguments) {

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /** Plans a SELECT: the innermost one asks for metrics, and those around it work on its rows. */
 final class QueryPlanner {
   private final VirtualTable.Schema schema;
-  private final ZonedDateTime now;
+  private ZonedDateTime now;
   private boolean readsClock;
 
   /** What a SELECT reads. */
@@ -50,6 +50,7 @@ final class QueryPlanner {
   private Input input(Select.From from) {
     if (!(from instanceof Select.Subquery subquery)) {
       VirtualTable table = table(((Select.Table) from).name());
+      now = table.zone().map(now::withZoneSameInstant).orElse(now);
       return new Virtual(
           table,
           table.columns().stream()
@@ -206,7 +207,12 @@ final class QueryPlanner {
   }
 
   private Block bind(Select select, List<Output> columns) {
-    return new Scope(select.from().alias(), columns, schema, this::clock).bind(select);
+    return new Scope(
+            select.from().alias(),
+            columns,
+            schema,
+            value -> clock(TimeCuts.inWeeks(value, schema.week())))
+        .bind(select);
   }
 
   /** One statement has one time, wherever it is worked out. */

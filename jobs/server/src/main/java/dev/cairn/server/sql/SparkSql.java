@@ -4,6 +4,8 @@ import static dev.cairn.text.Sql.literal;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.cairn.resolve.SourceRelations;
+import dev.cairn.resolve.TimeSql;
 import dev.cairn.text.Sql;
 import dev.cairn.time.Grain;
 import java.math.BigDecimal;
@@ -148,10 +150,12 @@ public final class SparkSql {
   private static String named(Expr.Call call, List<String> sql) {
     List<Expr> arguments = call.arguments();
     return switch (call.name()) {
-      case "date_trunc" ->
-          TimeCuts.truncation(call).orElseThrow().finerThan(Grain.DAY)
-              ? function("date_trunc", sql)
-              : "CAST(" + function("date_trunc", sql) + " AS DATE)";
+      case "date_trunc" -> {
+        Grain grain = TimeCuts.truncation(call).orElseThrow();
+        yield grain.finerThan(Grain.DAY)
+            ? function("date_trunc", sql)
+            : TimeSql.truncate(sql.get(1), SourceRelations.TimeType.TEXT, grain);
+      }
       case "date_part" ->
           requireNonNull(
                   Functions.DATE_PARTS.get(Literals.textOf(arguments.get(0), "The unit", "day")))

@@ -1,6 +1,7 @@
 package dev.cairn.server.sql;
 
 import static dev.cairn.server.sql.Expr.call;
+import static java.util.Objects.requireNonNull;
 
 import dev.cairn.time.Grain;
 import java.util.List;
@@ -67,7 +68,54 @@ final class TimeCuts {
 
   /** Returns the unit of a call of {@code date_trunc}. */
   static Optional<Grain> truncation(Expr value) {
-    return unitOf(value, "date_trunc").flatMap(Grain::named);
+    return unitOf(value, "date_trunc").map(unit -> Grain.valueOf(unit.toUpperCase(Locale.ROOT)));
+  }
+
+  /**
+   * Makes a {@code date_trunc} by week mean the project's week. Tools that have a week of their own
+   * move a time by some days, truncate it and move it back. They count on Monday, so that form
+   * keeps it.
+   */
+  static Expr inWeeks(Expr value, Grain week) {
+    if (truncation(value).filter(Grain::isWeek).isPresent()) {
+      return call("date_trunc", new Expr.Literal(week.id()), value.children().get(1));
+    }
+    Optional<String> back = shift(value, /* negated= */ true);
+    if (back.isEmpty()) {
+      return value;
+    }
+    Expr moved = withoutCasts(value.children().get(0));
+    return truncation(moved).filter(Grain::isWeek).isPresent()
+            && shift(withoutCasts(moved.children().get(1)), /* negated= */ false).equals(back)
+        ? replaced(value, moved, inWeeks(moved, Grain.WEEK))
+        : value;
+  }
+
+  /** Returns the length that an expression adds to a time, with its sign in front. */
+  private static Optional<String> shift(Expr value, boolean negated) {
+    if (!(value instanceof Expr.Call call)
+        || !Set.of("+", "-").contains(call.name())
+        || call.arguments().size() != 2) {
+      return Optional.empty();
+    }
+    Expr length = call.arguments().get(1);
+    return Optional.of(
+            length instanceof Expr.Interval interval
+                ? interval.sql()
+                : length instanceof Expr.Literal literal ? String.valueOf(literal.value()) : "")
+        .filter(text -> !text.isEmpty())
+        .map(
+            text ->
+                (call.name().equals("-") ^ text.contains("-") ^ negated ? "-" : "+")
+                    + text.replace("-", ""));
+  }
+
+  private static Expr withoutCasts(Expr value) {
+    return value instanceof Expr.Cast cast ? withoutCasts(cast.value()) : value;
+  }
+
+  private static Expr replaced(Expr whole, Expr part, Expr other) {
+    return whole.equals(part) ? other : whole.map(child -> replaced(child, part, other));
   }
 
   static boolean isPart(Expr value) {
@@ -102,25 +150,20 @@ final class TimeCuts {
     Optional<Grain> grain =
         value instanceof Expr.Cast cast && cast.type().equals(SqlType.DATE)
             ? Optional.of(Grain.DAY)
-            : truncation(value);
+            : truncation(value).map(Grain::standard);
     if (grain.isPresent()) {
-      if (follows(grain.get(), finest)) {
+      if (grain.get().isMadeOf(finest)) {
         return time.cutBy(grain.get().label());
       }
-      return follows(own, grain.get())
+      return own.isMadeOf(grain.get())
               && grain.get().finerThan(Grain.DAY) == own.finerThan(Grain.DAY)
           ? time
           : value;
     }
     return unitOf(value, "date_part")
-        .filter(part -> PARTS.containsKey(part) && follows(PARTS.get(part), own))
+        .filter(part -> PARTS.containsKey(part) && requireNonNull(PARTS.get(part)).isMadeOf(own))
         .<Expr>map(part -> time.cutBy("extract_" + part.replace("isodow", "dow")))
         .orElse(value);
-  }
-
-  /** Returns whether periods are made of whole shorter ones, which no month is of weeks. */
-  private static boolean follows(Grain coarser, Grain grain) {
-    return coarser == grain || (grain.finerThan(coarser) && grain != Grain.WEEK);
   }
 
   private static Expr withoutTimestampCast(Expr value) {

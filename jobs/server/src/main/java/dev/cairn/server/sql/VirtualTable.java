@@ -4,6 +4,7 @@ import dev.cairn.error.UserError;
 import dev.cairn.model.LocatedText;
 import dev.cairn.text.Spelling;
 import dev.cairn.time.Grain;
+import java.time.ZoneId;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -13,12 +14,14 @@ import java.util.Optional;
  *
  * @param stored whether it is a materialization's, whose rows are the groups by all its dimensions
  * @param filters the materialization's own, which hold for every query of it
+ * @param zone the materialization's own, if it has one
  */
 public record VirtualTable(
     String name,
     String description,
     boolean stored,
     List<LocatedText> filters,
+    Optional<ZoneId> zone,
     List<Column> columns) {
   public static final String DATABASE = "cairn";
   public static final String SCHEMA = "metrics";
@@ -36,6 +39,9 @@ public record VirtualTable(
 
     /** Returns the finest grain of a metric's time. */
     Grain grain(String metric);
+
+    /** Returns the grain that the word "week" stands for. */
+    Grain week();
 
     /** Returns whether a metric exists, but the user's row filter cannot apply to it. */
     boolean withholds(String metric);

@@ -156,7 +156,10 @@ class MemoryAnswersTest {
                 some(random, List.of("-" + metrics.get(0)), random.nextInt(2)).stream(),
                 groups.stream())
             .toList(),
-        Optional.of(5).filter(rows -> random.nextInt(4) == 0));
+        Optional.of(5).filter(rows -> random.nextInt(4) == 0),
+        List.of(),
+        Optional.empty(),
+        Optional.empty());
   }
 
   private static List<String> some(Random random, List<String> all, int count) {

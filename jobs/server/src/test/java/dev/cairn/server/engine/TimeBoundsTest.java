@@ -3,6 +3,7 @@ package dev.cairn.server.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cairn.server.sql.Schemas;
+import dev.cairn.time.Grain;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.Optional;
@@ -32,6 +33,7 @@ class TimeBoundsTest {
         TimeBounds.of(
             Schemas.plan("SELECT amount FROM daily WHERE " + where).question().conditions(),
             ZoneOffset.UTC,
+            Grain.WEEK,
             value -> null);
     assertThat(bounds.first()).isEqualTo(Optional.ofNullable(first));
     assertThat(bounds.last()).isEqualTo(Optional.ofNullable(last));

@@ -27,12 +27,20 @@ public final class Schemas {
         public Optional<VirtualTable> table(String name) {
           return Optional.of(name)
               .filter(names()::contains)
-              .map(known -> new VirtualTable(known, "", known.equals("daily"), List.of(), COLUMNS));
+              .map(
+                  known ->
+                      new VirtualTable(
+                          known, "", known.equals("daily"), List.of(), Optional.empty(), COLUMNS));
         }
 
         @Override
         public Grain grain(String metric) {
           return Grain.DAY;
+        }
+
+        @Override
+        public Grain week() {
+          return Grain.WEEK;
         }
 
         @Override

@@ -1,4 +1,4 @@
-package dev.cairn.server.live;
+package dev.cairn.resolve;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -15,17 +15,17 @@ import dev.cairn.model.Metric;
 import dev.cairn.model.MetricInput;
 import dev.cairn.model.Offset;
 import dev.cairn.model.Project;
-import dev.cairn.source.sql.Repeatability;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Says in a line how a metric is worked out. It takes only metrics that resolve. */
-final class MetricFormulas {
+public final class MetricFormulas {
   private final Map<String, Metric> metrics = new HashMap<>();
   private final Map<String, Measure> measures = new HashMap<>();
 
-  MetricFormulas(Project project) {
+  public MetricFormulas(Project project) {
     project.metrics().forEach(metric -> metrics.put(metric.name(), metric));
     project
         .models()
@@ -33,7 +33,7 @@ final class MetricFormulas {
             model -> model.measures().forEach(measure -> measures.put(measure.name(), measure)));
   }
 
-  String of(Metric metric) {
+  public String of(Metric metric) {
     return (of(metric.calculation()) + filtered(metric.filters())).replaceAll("\\s+", " ");
   }
 
@@ -57,7 +57,7 @@ final class MetricFormulas {
           + cumulative
               .window()
               .map(span -> " over the last " + span)
-              .or(() -> cumulative.toDate().map(grain -> ", " + grain.label() + " to date"))
+              .or(() -> cumulative.toDate().map(grain -> ", " + grain.text() + " to date"))
               .orElse(" over all time so far");
     }
     if (calculation instanceof Calculation.Conversion conversion) {
@@ -73,7 +73,7 @@ final class MetricFormulas {
   }
 
   private String operand(MetricInput input) {
-    return input.filters().isEmpty() && input.offset().isEmpty()
+    return input.filters().isEmpty() && input.offset().isEmpty() && input.across().isEmpty()
         ? of(input)
         : "(" + of(input) + ")";
   }
@@ -81,12 +81,17 @@ final class MetricFormulas {
   private String of(MetricInput input) {
     return (input.kind() == MetricInput.Kind.MEASURE ? of(measure(input)) : input.name().text())
         + filtered(input.filters())
-        + input.offset().map(MetricFormulas::of).orElse("");
+        + input.offset().map(MetricFormulas::of).orElse("")
+        + (input.across().isEmpty()
+            ? ""
+            : input.across().stream()
+                .map(LocatedText::text)
+                .collect(joining(", ", " across ", "")));
   }
 
   private static String of(Offset offset) {
     if (offset instanceof Offset.ToGrain start) {
-      return ", at the start of the " + start.grain().label();
+      return ", at the start of the " + start.grain().text();
     }
     return offset instanceof Offset.Custom custom
         ? ", %d %s earlier".formatted(custom.count(), custom.grain())
@@ -116,7 +121,7 @@ final class MetricFormulas {
   }
 
   /** Returns whether its values in any groups add up to that of the whole. */
-  boolean isAdditive(Metric metric) {
+  public boolean isAdditive(Metric metric) {
     if (metric.calculation() instanceof Calculation.Inline inline) {
       return isAdditive(inline.measure(), inline.gaps());
     }
@@ -132,6 +137,7 @@ final class MetricFormulas {
 
   private boolean isAdditive(MetricInput input) {
     return input.offset().isEmpty()
+        && input.across().isEmpty()
         && (input.kind() == MetricInput.Kind.MEASURE
             ? isAdditive(measure(input), input.gaps())
             : isAdditive(metric(input)));
@@ -143,14 +149,13 @@ final class MetricFormulas {
         && measure.aggregation().states().equals(List.of(StateKind.SUM));
   }
 
-  /**
-   * Returns whether its own SQL, or that of a metric under it, reads the time of day or uses
-   * chance.
-   */
-  boolean varies(Metric metric) {
-    return Repeatability.variesWithinDay(of(metric))
-        || metric.calculation().operands().stream()
-            .anyMatch(input -> input.kind() == MetricInput.Kind.METRIC && varies(metric(input)));
+  /** Returns a metric and all those that it is built on. */
+  public Stream<Metric> withInputs(Metric metric) {
+    return Stream.concat(
+        Stream.of(metric),
+        metric.calculation().operands().stream()
+            .filter(input -> input.kind() == MetricInput.Kind.METRIC)
+            .flatMap(input -> withInputs(metric(input))));
   }
 
   private Measure measure(MetricInput input) {

@@ -11,6 +11,8 @@ import java.util.stream.Stream;
  * @param groupByExpressions SQL over dimensions. Their columns follow those of the group-bys
  * @param rowFilter holds for every source row that is read, also where other filters do not apply:
  *     in the metrics of a filter, and for conversion events
+ * @param asTable whether it is asked as SQL over a table. A filter on metric time is then about the
+ *     time of the result's rows, whatever the dialect
  * @param having filters on the values of metrics, which need not be among those that are asked for
  */
 public record MetricQuery(
@@ -21,7 +23,8 @@ public record MetricQuery(
     Optional<Integer> limit,
     List<LocatedText> groupByExpressions,
     Optional<LocatedText> rowFilter,
-    List<LocatedText> having) {
+    List<LocatedText> having,
+    boolean asTable) {
   public MetricQuery {
     groupByExpressions = List.copyOf(groupByExpressions);
     metrics = List.copyOf(metrics);
@@ -37,23 +40,45 @@ public record MetricQuery(
       List<LocatedText> where,
       List<LocatedText> orderBy,
       Optional<Integer> limit) {
-    this(metrics, groupBy, where, orderBy, limit, List.of(), Optional.empty(), List.of());
+    this(
+        metrics,
+        groupBy,
+        where,
+        orderBy,
+        limit,
+        List.of(),
+        Optional.empty(),
+        List.of(),
+        /* asTable= */ false);
   }
 
   /** Returns the same metrics and filters by other group-bys, in no order and without a limit. */
   public MetricQuery by(List<LocatedText> others) {
     return new MetricQuery(
-        metrics, others, where, List.of(), Optional.empty(), List.of(), rowFilter, having);
+        metrics, others, where, List.of(), Optional.empty(), List.of(), rowFilter, having, asTable);
+  }
+
+  public MetricQuery ofTable() {
+    return new MetricQuery(
+        metrics,
+        groupBy,
+        where,
+        orderBy,
+        limit,
+        groupByExpressions,
+        rowFilter,
+        having,
+        /* asTable= */ true);
   }
 
   public MetricQuery withMetrics(List<LocatedText> others) {
     return new MetricQuery(
-        others, groupBy, where, orderBy, limit, groupByExpressions, rowFilter, having);
+        others, groupBy, where, orderBy, limit, groupByExpressions, rowFilter, having, asTable);
   }
 
   public MetricQuery withWhere(List<LocatedText> filters) {
     return new MetricQuery(
-        metrics, groupBy, filters, orderBy, limit, groupByExpressions, rowFilter, having);
+        metrics, groupBy, filters, orderBy, limit, groupByExpressions, rowFilter, having, asTable);
   }
 
   /** Returns it with these filters before its own. */
@@ -63,11 +88,12 @@ public record MetricQuery(
 
   public MetricQuery withHaving(List<LocatedText> filters) {
     return new MetricQuery(
-        metrics, groupBy, where, orderBy, limit, groupByExpressions, rowFilter, filters);
+        metrics, groupBy, where, orderBy, limit, groupByExpressions, rowFilter, filters, asTable);
   }
 
   public MetricQuery withExpressions(List<LocatedText> expressions) {
-    return new MetricQuery(metrics, groupBy, where, orderBy, limit, expressions, rowFilter, having);
+    return new MetricQuery(
+        metrics, groupBy, where, orderBy, limit, expressions, rowFilter, having, asTable);
   }
 
   public MetricQuery withRowFilter(Optional<String> sql) {
@@ -79,7 +105,8 @@ public record MetricQuery(
         limit,
         groupByExpressions,
         sql.map(text -> new LocatedText(text, Position.NOWHERE)),
-        having);
+        having,
+        asTable);
   }
 
   /**
@@ -95,6 +122,7 @@ public record MetricQuery(
         limit.or(saved::limit),
         groupByExpressions,
         rowFilter,
-        having);
+        having,
+        asTable);
   }
 }

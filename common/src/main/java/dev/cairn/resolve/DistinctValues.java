@@ -95,7 +95,8 @@ record DistinctValues(
                 Set.of(),
                 /* forHash= */ false,
                 spines,
-                query.rowFilter()));
+                query.rowFilter(),
+                query.asTable()));
     Ordering ordering = binder.ordering();
     Function<FieldReference, RowValue> value =
         reference ->

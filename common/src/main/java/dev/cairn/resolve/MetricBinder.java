@@ -321,8 +321,12 @@ final class MetricBinder {
         new TimeShift.Window(cumulative.window(), cumulative.toDate().map(index::periods));
     Grain grain = measured.base().facts().grain();
     if (context.times().isEmpty()) {
-      if (metric.dialect() == Dialect.DBT
-          && (window.length().isPresent() || window.toDate().isPresent())) {
+      boolean bounded = window.length().isPresent() || window.toDate().isPresent();
+      boolean atSomeTime =
+          context.filters().stream()
+              .anyMatch(
+                  filter -> filter.scope() == MetricContext.Scope.QUERY && filter.mentionsTime());
+      if (purpose.asTable() ? bounded || atSomeTime : bounded && metric.dialect() == Dialect.DBT) {
         throw ErrorCollector.at(
             context.position(metric),
             "The cumulative metric '%s' has a window, so it must be grouped by metric_time."

@@ -221,7 +221,10 @@ final class NameResolver {
             .map(base -> "'" + base.model().name() + "'")
             .distinct()
             .toList();
-    String hint = groupings.hint(written, bases, dialect);
+    String hint =
+        written.path().size() > JoinGraph.MAX_JOINS
+            ? " A name can have up to %d joins.".formatted(JoinGraph.MAX_JOINS)
+            : groupings.hint(written, bases, dialect);
     return ErrorCollector.at(
         written.position(),
         "Unknown dimension '%s'%s.%s"

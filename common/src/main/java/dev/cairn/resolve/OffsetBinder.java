@@ -45,7 +45,10 @@ record OffsetBinder(
               .formatted(metric.name()));
     }
     Predicate<MetricContext.Filter> afterShift =
-        filter -> metric.dialect() == Dialect.DBT && filter.mentionsTime();
+        filter ->
+            (metric.dialect() == Dialect.DBT
+                    || (purpose.asTable() && filter.scope() == MetricContext.Scope.QUERY))
+                && filter.mentionsTime();
     List<MetricContext.Filter> filters =
         context.filters().stream()
             .flatMap(

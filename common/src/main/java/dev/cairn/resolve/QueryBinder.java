@@ -133,7 +133,13 @@ final class QueryBinder {
     Map<String, Computation> computations =
         computations(
             new QueryPurpose(
-                stored, anyRange, timeNames, /* forHash= */ false, spines, query.rowFilter()));
+                stored,
+                anyRange,
+                timeNames,
+                /* forHash= */ false,
+                spines,
+                query.rowFilter(),
+                query.asTable()));
 
     Ordering ordering = ordering();
     boolean plain = computations.values().stream().allMatch(QueryBinder::isPlain);
@@ -147,7 +153,8 @@ final class QueryBinder {
                     timeNames,
                     /* forHash= */ true,
                     index.spines(/* withConventional= */ false),
-                    query.rowFilter())))
+                    query.rowFilter(),
+                    query.asTable())))
         .forEach((name, computation) -> hashes.put(name, computation.hash()));
     mistakes.throwIfAny();
     DataBounds bounds =
@@ -370,7 +377,8 @@ final class QueryBinder {
             Set.of(FieldReference.METRIC_TIME),
             /* forHash= */ false,
             spines,
-            Optional.empty());
+            Optional.empty(),
+            /* asTable= */ false);
     for (Metric metric : metrics) {
       Grain grain = LookupRoot.grain(index.bases(metric)).orElseThrow();
       FieldReference time =

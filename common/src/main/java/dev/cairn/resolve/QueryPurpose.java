@@ -15,6 +15,7 @@ import java.util.Set;
  *     takes each filter whole and each offset as MetricFlow does, so that they depend on the
  *     definitions alone. {@link ResolvedQuery#revision} tells where the computation departs from it
  * @param rowFilter see {@link dev.cairn.model.MetricQuery}
+ * @param asTable likewise
  */
 record QueryPurpose(
     boolean stored,
@@ -22,4 +23,5 @@ record QueryPurpose(
     Set<String> times,
     boolean forHash,
     SpineSelector spines,
-    Optional<LocatedText> rowFilter) {}
+    Optional<LocatedText> rowFilter,
+    boolean asTable) {}

@@ -13,6 +13,7 @@ public final class Spelling {
   public static String hint(String typed, Collection<String> known) {
     int limit = Math.max(2, typed.length() / 3);
     return known.stream()
+        .filter(name -> !name.equals(typed))
         .filter(name -> Math.abs(name.length() - typed.length()) <= limit)
         .map(name -> Map.entry(name, distance(typed, name)))
         .filter(entry -> entry.getValue() <= limit)

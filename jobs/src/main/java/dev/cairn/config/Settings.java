@@ -61,7 +61,7 @@ public final class Settings {
     for (var entry : config.entrySet()) {
       // No message holds a user's password. A mask would tell a client that its text has one.
       if (!dotted(entry.getKey()).startsWith(USERS)) {
-        secrets.notice(dotted(entry.getKey()), String.valueOf(entry.getValue().unwrapped()));
+        secrets.notice(dotted(entry.getKey()), text(entry.getValue()));
       }
     }
   }
@@ -86,7 +86,7 @@ public final class Settings {
       for (var entry : given.entrySet()) {
         String key = entry.getKey();
         if (key.startsWith("spark.")) {
-          spark.put(key, String.valueOf(entry.getValue().unwrapped()));
+          spark.put(key, text(entry.getValue()));
         } else if (known.contains(key) || OPEN.stream().anyMatch(key::startsWith)) {
           config = config.withValue(ConfigUtil.joinPath(key.split("\\.", -1)), entry.getValue());
         } else {
@@ -94,7 +94,11 @@ public final class Settings {
               ErrorCode.INVALID_SETTING,
               "%s: Unknown setting '%s'.%s conf/defaults.conf lists them all."
                   .formatted(
-                      entry.getValue().origin().description(), key, Spelling.hint(key, known)));
+                      entry.getValue().origin().description(),
+                      key,
+                      USERS.equals(key + ".") || ("cairn." + key).startsWith(USERS)
+                          ? " Write a user as " + USERS + "ana { password = ... }."
+                          : Spelling.hint(key, known)));
         }
       }
       return new Settings(config, spark).checked();
@@ -111,7 +115,7 @@ public final class Settings {
 
   /** The library's own message quotes the text, which may be a password. */
   private static String malformed(ConfigException e) {
-    return "%s: This is not valid HOCON. Close each brace and quote, put double quotes around a value with signs such as : $ & or #, and save the file as UTF-8."
+    return "%s: This is not valid HOCON. Close each brace and quote, put double quotes around a name or a value with signs such as : $ & @ or #, and save the file as UTF-8."
         .formatted(e.origin() == null ? "--config" : e.origin().description());
   }
 
@@ -133,6 +137,7 @@ public final class Settings {
       if (key.startsWith("cairn.")
           || key.startsWith("spark.")
           || misspelled
+          || ("cairn." + key).startsWith(USERS)
           || defaults.hasPath("cairn." + entry.getKey())) {
         if (String.valueOf(entry.getValue().unwrapped()).contains("\uFFFD")) {
           throw new UserError(
@@ -144,6 +149,13 @@ public final class Settings {
       }
     }
     return values;
+  }
+
+  /** A value such as 007 or 1.10 stays as it is typed. */
+  private static String text(ConfigValue value) {
+    return value.valueType() == ConfigValueType.NUMBER
+        ? value.atKey("number").getString("number")
+        : String.valueOf(value.unwrapped());
   }
 
   private static String dotted(String path) {
@@ -198,11 +210,14 @@ public final class Settings {
         "between 0 and 1",
         () -> (memoryFraction() > 0 && memoryFraction() < 1) || !tuned());
     for (String key :
-        List.of("cairn.fast-cache.url", "cairn.fast-cache.user", "cairn.fast-cache.password")) {
+        config.entrySet().stream()
+            .map(Map.Entry::getKey)
+            .filter(key -> key.startsWith("cairn.fast-cache.") || key.startsWith("cairn.serve."))
+            .toList()) {
       if (config.getValue(key).valueType() == ConfigValueType.LIST) {
         throw new UserError(
             ErrorCode.INVALID_SETTING,
-            "%s: %s has to be text. Put double quotes around it."
+            "%s: %s takes one value, and not a list. Put double quotes around it."
                 .formatted(config.getValue(key).origin().description(), key));
       }
     }
@@ -329,7 +344,7 @@ public final class Settings {
   public Map<String, String> section(String name) {
     Map<String, String> values = new TreeMap<>();
     for (var entry : config.getConfig("cairn." + name).entrySet()) {
-      values.put(dotted(entry.getKey()), String.valueOf(entry.getValue().unwrapped()));
+      values.put(dotted(entry.getKey()), text(entry.getValue()));
     }
     return values;
   }

@@ -34,7 +34,7 @@ function labelled(times, x, labelWidth) {
   return chosen;
 }
 
-/** Draws lines of points in the order of their times. Each line has a `name` if there are several. */
+/** Draws lines of points in the order of their times. Each line has a `name` and a `colour` if there are several. */
 function plot(lines, grain, title, size = PLOT) {
   const points = lines.flatMap((line) => line.points);
   const times = [...new Set(points.map((point) => point.time))].sort((a, b) => a - b);
@@ -56,7 +56,7 @@ function plot(lines, grain, title, size = PLOT) {
       svg("path", { class: "rule", d: `M${size.left} ${y(tick)}H${size.width}` }),
       svg("text", { x: size.left - 6, y: y(tick) + 3.5, "text-anchor": "end" }, compact.format(tick)),
     ]),
-    lines.map((line, i) => svg("g", { class: `line-${i}` }, stretchesOf(line.points, grain).map(drawn))),
+    lines.map((line) => svg("g", { class: `line-${line.colour ?? 0}` }, stretchesOf(line.points, grain).map(drawn))),
     labelled(times, x, at.get(times[0])[0].day.length * LETTER_WIDTH).map((time, i, all) =>
       svg("text", { x: x(time), y: size.height - 3, "text-anchor": all.length > 1 && i === 0 ? "start" : i > 0 && i === all.length - 1 ? "end" : "middle" }, at.get(time)[0].day),
     ),

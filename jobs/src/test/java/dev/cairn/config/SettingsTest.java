@@ -72,6 +72,15 @@ class SettingsTest {
   }
 
   @Test
+  void aValueThatLooksLikeANumberStaysAsItIsTyped() {
+    Settings settings = load("cairn.serve.users.bo.password = 007, spark.app.name = 1.10");
+    assertThat(settings.section("serve.users")).containsEntry("bo.password", "007");
+    assertThat(settings.spark()).containsEntry("spark.app.name", "1.10");
+    assertThatThrownBy(() -> load("serve.users.bo.password = secret"))
+        .hasMessageContaining("cairn.serve.users.ana {");
+  }
+
+  @Test
   void aSyntaxErrorNamesTheLineAndQuotesNothing() {
     assertThatThrownBy(() -> load("\ncairn.fast-cache.password = open$sesame, sesame!"))
         .hasMessageStartingWith("a.conf: 2: This is not valid HOCON")

@@ -50,6 +50,7 @@ public final class CairnServer implements ServerModule {
       closers.push(monitor::close);
       Engine engine = engine(cairn, settings, monitor);
       closers.push(engine::close);
+      users.all().forEach(user -> requireAnyMetric(engine, user));
       MetricDatabase database = new MetricDatabase(engine, monitor, settings.maxRows());
       closers.push(database::close);
       PostgresServer postgres =
@@ -119,6 +120,7 @@ public final class CairnServer implements ServerModule {
             .orElse(User.LOCAL);
     try (Monitor monitor = new Monitor(log);
         Engine engine = engine(cairn, ServeSettings.of(cairn.platform().settings()), monitor)) {
+      requireAnyMetric(engine, user);
       new McpTools(engine, user, monitor).serve(in, out);
     }
   }
@@ -184,6 +186,21 @@ public final class CairnServer implements ServerModule {
       }
     }
     return users;
+  }
+
+  /** A misspelled dimension would leave a user with nothing, and nobody would know why. */
+  private static void requireAnyMetric(Engine engine, User user) {
+    engine
+        .project()
+        .schema(user)
+        .whyEmpty()
+        .ifPresent(
+            why -> {
+              throw new UserError(
+                  ErrorCode.INVALID_SETTING,
+                  "cairn.serve.users.%s.where applies to no metric. %s"
+                      .formatted(user.name(), why));
+            });
   }
 
   private static InetAddress host(Address address) {

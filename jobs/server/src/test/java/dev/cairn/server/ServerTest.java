@@ -241,6 +241,99 @@ class ServerTest {
   }
 
   @Test
+  void sqlMeansWhatItWouldOverATable() throws Exception {
+    lake.write(
+        "running.yaml",
+        "metric: {name: running, type: cumulative, type_params: {measures: [amount], window: 7 days}}");
+    await("/v1/metrics", "running");
+    String before = "SELECT metric_time, month_before FROM all_metrics WHERE ";
+    assertThat(sql("ana", before + "metric_time IN ('2025-02-05')"))
+        .containsExactly("2025-02-05|10");
+    assertThat(sql("ana", before + "metric_time = TO_DATE('2025-02-06', 'YYYY-MM-DD')"))
+        .containsExactly("2025-02-06|5");
+    assertThat(
+            sql(
+                "ana",
+                "SELECT metric_time__month, month_before FROM all_metrics WHERE metric_time BETWEEN '2025-02-01' AND '2025-02-05'"))
+        .containsExactly("2025-02-01|10");
+    assertThatThrownBy(
+            () ->
+                sql("ana", "SELECT SUM(running) FROM all_metrics WHERE metric_time = '2025-01-06'"))
+        .hasMessageContaining("must be grouped by metric_time");
+    assertThat(
+            sql(
+                "ana",
+                "SELECT left(shop, -1), right(shop, -1), substring(shop FROM 0 FOR 2), shop::varchar(2), amount FROM daily WHERE shop = 'north' AND metric_time < TO_TIMESTAMP('2025-01-06 00:00:00.000000', 'YYYY-MM-DD HH24:MI:SS.US')"))
+        .containsExactly("nort|orth|n|no|10");
+  }
+
+  @Test
+  void weeksAndZonesAreThoseOfTheDefinitions() throws Exception {
+    server.close();
+    lake.sql(
+        "CREATE TABLE @s.clicks USING delta AS SELECT timestamp(t) AS t FROM VALUES ('2025-03-01 20:00Z'), ('2025-03-02 02:00Z') AS v(t)");
+    lake.write(
+        "clicks.yaml",
+        """
+   data_source: {name: clicks, sql_table: s.clicks, dimensions: [{name: t, type: time, type_params: {is_primary: true, time_granularity: hour}}], measures: [{name: clicks, agg: sum, expr: 1, create_metric: true}]}
+   ---
+   materialization: {name: tokyo, metrics: [clicks], dimensions: [metric_time], time_zone: Asia/Tokyo}
+   """);
+    server =
+        new CairnServer()
+            .serve(
+                builder().set("cairn.week-start", "sunday").build(),
+                new ServerModule.Address("127.0.0.1", 0, 0),
+                new PrintWriter(log, true));
+    assertThat(sql("ana", "SELECT metric_time, clicks FROM tokyo")).containsExactly("2025-03-02|2");
+    assertThat(
+            sql(
+                "ana",
+                "SELECT extract(hour FROM metric_time), SUM(clicks) FROM tokyo GROUP BY 1 ORDER BY 1"))
+        .containsExactly("5|1", "11|1");
+    assertThat(
+            http(
+                    "ana",
+                    "/v1/query",
+                    Map.of(
+                        "metrics",
+                        "clicks",
+                        "group_by",
+                        "metric_time__hour",
+                        "time_zone",
+                        "Asia/Tokyo",
+                        "having",
+                        "clicks > 0"))
+                .body())
+        .contains("[[\"2025-03-02T05:00:00+09:00\",1],[\"2025-03-02T11:00:00+09:00\",1]]");
+    assertThat(http("bo", "/v1/query", Map.of("saved_query", "daily")).body())
+        .contains("[[\"2025-01-06\",null,4,1,4.0]]");
+    assertThat(
+            sql(
+                "ana",
+                "SELECT SUM(amount) FROM daily WHERE date_trunc('week', metric_time) = date_trunc('week', DATE '2025-01-07')"))
+        .containsExactly("15");
+    assertThat(
+            sql(
+                "ana",
+                "SELECT (date_trunc('week', metric_time + INTERVAL '2 day') + INTERVAL '-2 day')::date, SUM(amount) FROM daily GROUP BY 1 ORDER BY 1"))
+        .containsExactly("2025-01-04|15", "2025-02-01|20");
+  }
+
+  @Test
+  void aRowFilterThatFitsNoMetricStopsTheStart() {
+    assertThatThrownBy(
+            () ->
+                new CairnServer()
+                    .serve(
+                        builder().set("cairn.serve.users.bo.where", "shopp = 'a'").build(),
+                        new ServerModule.Address("127.0.0.1", 0, 0),
+                        new PrintWriter(log, true)))
+        .hasMessageContaining("users.bo.where applies to no metric")
+        .hasMessageContaining("Did you mean 'shop'?");
+  }
+
+  @Test
   void httpChecksWhoAsksAndFromWhere() throws Exception {
     assertThat(http("nobody", "/health", null).statusCode()).isEqualTo(200);
     assertThat(http("nobody", "/", null).statusCode()).isEqualTo(401);

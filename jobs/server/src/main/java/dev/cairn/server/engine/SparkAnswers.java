@@ -57,6 +57,7 @@ final class SparkAnswers {
             filters,
             List.of(),
             Optional.empty())
+        .ofTable()
         .withExpressions(expressions)
         .withRowFilter(request.user().rowFilter());
   }

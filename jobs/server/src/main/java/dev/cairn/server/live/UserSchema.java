@@ -106,10 +106,18 @@ public final class UserSchema implements VirtualTable.Schema {
   public boolean withholds(String metric) {
     return rowFilter.isPresent()
         && catalog.metric(metric).isPresent()
-        && !allowed.get(metric, () -> resolves(metric));
+        && !allowed.get(metric, () -> refusal(metric).isEmpty());
   }
 
-  private boolean resolves(String metric) {
+  /** Returns why the row filter applies to none of the metrics, if that is so. */
+  public Optional<String> whyEmpty() {
+    return rowFilter.isPresent()
+            && catalog.metrics().stream().allMatch(metric -> withholds(metric.name()))
+        ? catalog.metrics().stream().findFirst().flatMap(metric -> refusal(metric.name()))
+        : Optional.empty();
+  }
+
+  private Optional<String> refusal(String metric) {
     try {
       List<LocatedText> time = LocatedText.of(List.of(Expr.Dimension.METRIC_TIME));
       var unused =
@@ -118,9 +126,9 @@ public final class UserSchema implements VirtualTable.Schema {
                       LocatedText.of(List.of(metric)), time, List.of(), List.of(), Optional.empty())
                   .withRowFilter(rowFilter),
               TimeRange.OPEN);
-      return true;
+      return Optional.empty();
     } catch (UserError e) {
-      return false;
+      return Optional.of(String.valueOf(e.getMessage()));
     }
   }
 

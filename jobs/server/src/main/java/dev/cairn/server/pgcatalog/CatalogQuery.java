@@ -38,7 +38,7 @@ final class CatalogQuery {
                               macro.group(1), CatalogTables.INFORMATION_SCHEMA + ".")),
               Stream.of(
                   ("+ - * / // % & | << >> || && @> <@ ~~ !~~ ~~* !~~* abs array_agg array_length array_position array_to_string avg bool_and bool_or btrim cardinality ceil char_length chr concat concat_ws count count_star"
-                          + " date_part date_trunc dense_rank first_value floor generate_series generate_subscripts get_current_timestamp greatest ilike_escape lag lead least left length like_escape list_value lower ltrim max min mod"
+                          + " date_part date_trunc dense_rank exp ln log log10 pow power sign sqrt first_value floor generate_series generate_subscripts get_current_timestamp greatest ilike_escape lag lead least left length like_escape list_value lower ltrim max min mod"
                           + " not_ilike_escape not_like_escape now nullif position rank regexp_matches right round row row_number rtrim split_part starts_with string_agg string_to_array strpos substr substring sum timezone trim trunc unnest upper")
                       .split(" ", -1)))
           .collect(Collectors.toSet());

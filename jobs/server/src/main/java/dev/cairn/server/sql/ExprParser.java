@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 final class ExprParser {
   private static final Set<String> RESERVED =
       Set.of(
-          ("all and any as asc at between by case cast collate cross desc distinct else end escape except false fetch filter for from full group having ilike in inner intersect into is isnull"
+          ("all and any as asc between by case cast collate cross desc distinct else end escape except false fetch filter for from full group having ilike in inner intersect into is isnull"
                   + " join left like limit natural not notnull null nulls offset on or order over right select similar then true union using when where window with")
               .split(" ", -1));
   private static final Set<String> TYPED_LITERALS =

@@ -62,11 +62,11 @@ public final class Functions {
               .split(" ", -1));
 
   private static final Pattern PATTERN_PART =
-      Pattern.compile("YYYY|YY|MM|Mon|DD|Dy|HH24|MI|SS|Q|[-/:., ]|\"[\\w -]*\"");
+      Pattern.compile("YYYY|YY|MM|Mon|DD|Dy|HH24|MI|SS|MS|US|Q|[-/:., ]|\"[\\w -]*\"");
   private static final Map<String, String> PATTERNS =
       Map.of(
           "YYYY", "yyyy", "YY", "yy", "Mon", "MMM", "DD", "dd", "Dy", "EEE", "HH24", "HH", "MI",
-          "mm", "SS", "ss");
+          "mm", "SS", "ss", "MS", "SSS", "US", "SSSSSS");
 
   private Functions() {}
 
@@ -92,7 +92,7 @@ public final class Functions {
         .forEach(name -> all.put(name, new Function(name, 2, 2)));
     Stream.of("coalesce", "greatest", "least")
         .forEach(name -> all.put(name, new Function(name, 1, ANY)));
-    Stream.of("date_trunc", "date_part", "to_char")
+    Stream.of("date_trunc", "date_part", "to_char", "to_date")
         .forEach(name -> all.put(name, new Function("", 2, 2)));
     Stream.of("ltrim", "rtrim").forEach(name -> all.put(name, new Function(name, 1, 2)));
     all.putAll(
@@ -106,7 +106,7 @@ public final class Functions {
             "strpos", new Function("instr", 2, 2),
             "starts_with", new Function("startswith", 2, 2),
             "make_date", new Function("make_date", 3, 3),
-            "to_timestamp", new Function("timestamp_seconds", 1, 1)));
+            "to_timestamp", new Function("timestamp_seconds", 1, 2)));
     all.putAll(
         Map.of(
             "concat",
@@ -181,7 +181,7 @@ public final class Functions {
   static String datePattern(String pattern) {
     if (!PATTERN_PART.matcher(pattern).replaceAll("").isEmpty()) {
       throw SqlState.NOT_SUPPORTED.error(
-          "to_char() takes a time and a pattern of YYYY, YY, Q, MM, Mon, DD, Dy, HH24, MI and SS.");
+          "A pattern of a time is made of YYYY, YY, Q, MM, Mon, DD, Dy, HH24, MI, SS, MS and US.");
     }
     return PATTERN_PART
         .matcher(pattern)

@@ -29,7 +29,9 @@ final class MetricBlock {
         written.map(
             value ->
                 withoutAggregates(
-                    table.stored() ? value : atGrain(value, grain), written, metrics));
+                    table.stored() && !grain.finerThan(Grain.DAY) ? value : atGrain(value, grain),
+                    written,
+                    metrics));
     if (block.groupBy().stream().anyMatch(MetricBlock::readsMetric)
         || (block.aggregates() && block.where().stream().anyMatch(MetricBlock::readsMetric))) {
       throw SqlState.GROUPING.error(
@@ -82,6 +84,7 @@ final class MetricBlock {
 
   /**
    * The table of all metrics has metric time by day, unless those that are asked for are coarser.
+   * Any table can be cut as finely as its metrics.
    */
   private static Expr atGrain(Expr value, Grain grain) {
     if (value instanceof Expr.Dimension time && time.base().equals(Expr.Dimension.METRIC_TIME)) {

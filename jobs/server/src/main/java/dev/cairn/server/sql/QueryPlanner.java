@@ -89,6 +89,11 @@ final class QueryPlanner {
     }
     Virtual virtual = (Virtual) input;
     Block own = bind(select, virtual.columns());
+    // A condition on a metric is about the rows that the subquery has by itself.
+    if (own.where().stream().anyMatch(value -> value.has(Expr.Metric.class::isInstance))
+        && select.from() instanceof Select.Subquery subquery) {
+      return rows(select, rowsOf(subquery, input(subquery.query().from())));
+    }
     Block block = own.where(concat(virtual.conditions(), own.where()));
     if (block.all().stream().anyMatch(value -> value.has(Expr.Metric.class::isInstance))) {
       MetricBlock metrics = new MetricBlock(virtual.table(), block, schema);

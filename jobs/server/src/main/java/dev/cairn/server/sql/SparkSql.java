@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes expressions as Spark's SQL. A client's text gets there only as a quoted value. */
 public final class SparkSql {
+  private static final int LONGEST_REPEATED = 20_000;
+
   private final Function<Expr, String> columns;
   private final Optional<List<Object>> lifted;
 
@@ -99,6 +101,9 @@ public final class SparkSql {
           cast.type().isInteger()
               && !(cast.value() instanceof Expr.Literal literal
                   && !(literal.value() instanceof BigDecimal || literal.value() instanceof Double));
+      if (cast.type().length().isPresent()) {
+        return "left(CAST(%s AS STRING), %d)".formatted(inner, cast.type().length().getAsInt());
+      }
       return "CAST("
           + (rounds ? "round(CAST(" + inner + " AS " + SqlType.NUMERIC.spark() + "))" : inner)
           + " AS "
@@ -160,19 +165,26 @@ public final class SparkSql {
           requireNonNull(
                   Functions.DATE_PARTS.get(Literals.textOf(arguments.get(0), "The unit", "day")))
               .formatted(sql.get(1));
-      case "to_char" ->
-          "date_format("
-              + sql.get(0)
-              + ", "
-              + Sql.literal(
-                  Functions.datePattern(
-                      Literals.textOf(arguments.get(1), "The pattern", "YYYY-MM")))
-              + ")";
+      case "to_char" -> function("date_format", List.of(sql.get(0), datePattern(arguments.get(1))));
       // PostgreSQL's concat leaves NULLs out.
       case "concat" ->
           sql.stream()
               .map(one -> "CAST(" + one + " AS STRING)")
               .collect(joining(", ", "concat_ws('', ", ")"));
+      // PostgreSQL counts a negative length from the other end, and a start before the text as a
+      // place.
+      case "left", "right" ->
+          repeating(call.name() + "(%1$s, IF(%2$s < 0, length(%1$s) + %2$s, %2$s))", sql);
+      case "substring", "substr" ->
+          repeating(
+              sql.size() == 2
+                  ? "substring(%1$s, IF(%2$s < 1, 1, %2$s))"
+                  : "substring(%1$s, IF(%2$s < 1, 1, %2$s), IF(%2$s < 1, %3$s + %2$s - 1, %3$s))",
+              sql);
+      case "to_date", "to_timestamp" ->
+          sql.size() == 1
+              ? function("timestamp_seconds", sql)
+              : function(call.name(), List.of(sql.get(0), datePattern(arguments.get(1))));
       case "trunc" -> "CAST(" + sql.get(0) + " AS BIGINT)";
       case "ltrim", "rtrim" ->
           function(call.name(), sql.size() == 1 ? sql : List.of(sql.get(1), sql.get(0)));
@@ -190,6 +202,18 @@ public final class SparkSql {
       }
       default -> function(Functions.sparkName(call.name()), sql);
     };
+  }
+
+  private static String datePattern(Expr pattern) {
+    return Sql.literal(Functions.datePattern(Literals.textOf(pattern, "The pattern", "YYYY-MM")));
+  }
+
+  /** Nested calls would double the text at each level. */
+  private static String repeating(String template, List<String> sql) {
+    if (sql.stream().mapToInt(String::length).sum() > LONGEST_REPEATED) {
+      throw SqlState.TOO_LARGE.error("Calls of left, right and substring are nested too deeply.");
+    }
+    return template.formatted(sql.toArray());
   }
 
   private static String like(Expr.Call call, String subject) {

@@ -2,14 +2,16 @@ package dev.cairn.server.sql;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 
 /**
  * A type that a client can cast to.
  *
  * @param name PostgreSQL's own name, which an unnamed cast gives its column
  * @param spark the type in Spark's SQL
+ * @param length the characters that a text is cut to
  */
-public record SqlType(String name, String spark) {
+public record SqlType(String name, String spark, OptionalInt length) {
   public static final SqlType TEXT = new SqlType("text", "STRING");
   public static final SqlType BOOLEAN = new SqlType("bool", "BOOLEAN");
   public static final SqlType SMALLINT = new SqlType("int2", "SMALLINT");
@@ -25,6 +27,10 @@ public record SqlType(String name, String spark) {
 
   private static final int MOST_DIGITS = 38;
 
+  SqlType(String name, String spark) {
+    this(name, spark, OptionalInt.empty());
+  }
+
   boolean isInteger() {
     return equals(SMALLINT) || equals(INTEGER) || equals(BIGINT);
   }
@@ -33,7 +39,7 @@ public record SqlType(String name, String spark) {
     return equals(TIMESTAMP) || equals(TIMESTAMPTZ);
   }
 
-  /** Reads a type's name, and any numbers after it. The length of a text is not kept. */
+  /** Reads a type's name, and any numbers after it. */
   static SqlType read(Tokens tokens) {
     tokens.accept("pg_catalog", ".");
     String name = tokens.name();
@@ -44,7 +50,8 @@ public record SqlType(String name, String spark) {
       tokens.expect(")");
     }
     return switch (name) {
-      case "text", "varchar", "character", "char", "bpchar", "name" -> TEXT;
+      case "text", "varchar", "character", "char", "bpchar", "name" ->
+          sizes.isEmpty() ? TEXT : new SqlType(TEXT.name, TEXT.spark, OptionalInt.of(sizes.get(0)));
       case "bool", "boolean" -> BOOLEAN;
       case "smallint", "int2" -> SMALLINT;
       case "int", "integer", "int4" -> INTEGER;

@@ -33,6 +33,8 @@ final class TimeCuts {
           "isodow",
           Grain.DAY);
 
+  private static final Set<String> CLOCK_PARTS = Set.of("hour", "minute", "second");
+
   private static final Expr SEVEN = new Expr.Literal(7);
 
   private TimeCuts() {}
@@ -160,6 +162,10 @@ final class TimeCuts {
           ? time
           : value;
     }
+    if (finest.finerThan(own)
+        && unitOf(value, "date_part").filter(CLOCK_PARTS::contains).isPresent()) {
+      return call("date_part", inputs.get(0), time.cutBy(finest.label()));
+    }
     return unitOf(value, "date_part")
         .filter(part -> PARTS.containsKey(part) && requireNonNull(PARTS.get(part)).isMadeOf(own))
         .<Expr>map(part -> time.cutBy("extract_" + part.replace("isodow", "dow")))
@@ -189,7 +195,9 @@ final class TimeCuts {
       keepsApart =
           (type.equals(SqlType.TEXT) && !moment)
               || (type.isTimestamp() && dimension.isDate())
-              || (dimension.isDatePart() && !type.equals(SqlType.BOOLEAN));
+              || (dimension.isDatePart()
+                  && !type.equals(SqlType.BOOLEAN)
+                  && type.length().isEmpty());
     } else {
       keepsApart =
           value instanceof Expr.Call call

@@ -52,6 +52,7 @@ public record Traits(Optional<String> nonAdditive, long length, boolean isDate, 
     return (value instanceof Expr.Dimension dimension && dimension.isDate())
         || (value instanceof Expr.Cast cast && cast.type().equals(SqlType.DATE))
         || (value instanceof Expr.Literal literal && literal.value() instanceof LocalDate)
+        || (value instanceof Expr.Call call && call.name().equals("to_date"))
         || TimeCuts.truncation(value).filter(grain -> !grain.finerThan(Grain.DAY)).isPresent();
   }
 

@@ -46,12 +46,25 @@ public record VirtualTable(
     /** Returns whether a metric exists, but the user's row filter cannot apply to it. */
     boolean withholds(String metric);
 
+    private boolean isShown(String name) {
+      try {
+        return table(name).isPresent();
+      } catch (UserError e) {
+        return false;
+      }
+    }
+
     default UserError unknown(String table) {
       return SqlState.UNKNOWN_TABLE.error(
           "There is no table '%s' among the metrics.%s"
               .formatted(
                   table,
-                  Spelling.hint(table, names().stream().map(own -> SCHEMA + "." + own).toList())));
+                  Spelling.hint(
+                      table,
+                      names().stream()
+                          .filter(own -> isShown(own))
+                          .map(own -> SCHEMA + "." + own)
+                          .toList())));
     }
   }
 }

@@ -42,10 +42,13 @@ function explorerView(metrics) {
   const question = questionOf(location.search);
   const controls = html("div", { class: "card controls" });
   const answer = html("div", {});
+  let width = 0;
   const answered = async () => {
     if (!question.metrics.length) return html("p", { class: "card tile soft" }, "Add a metric to begin.");
     const asked = structuredClone(question);
-    return result(await askJson("v1/query", requestOf(asked)), asked, requestOf(asked), metrics, Math.max(300, answer.clientWidth - 42));
+    const rows = await askJson("v1/query", requestOf(asked));
+    width = answer.clientWidth;
+    return result(rows, asked, requestOf(asked), metrics, Math.max(300, width - 42));
   };
   const draw = async () => {
     const focus = controls.contains(document.activeElement) && (document.activeElement.id || "add-Metrics");
@@ -59,6 +62,13 @@ function explorerView(metrics) {
     if (document.activeElement.type === "date") show(answer, answered);
     else setTimeout(draw);
   };
+  // A chart's labels scale with it, so it is drawn again once they would be too small or too large.
+  new ResizeObserver(() => {
+    if (width && answer.isConnected && Math.abs(answer.clientWidth / width - 1) > 0.2) {
+      width = 0;
+      show(answer, answered);
+    }
+  }).observe(answer);
   draw();
   return [controls, answer];
 }

@@ -4,7 +4,7 @@ const ROWS_SHOWN = 500;
 const LINES_DRAWN = 8;
 const BARS_DRAWN = 20;
 
-const cellText = (value) => (value === null ? "(empty)" : typeof value === "object" ? JSON.stringify(value) : String(value));
+const cellText = (value) => (value === null ? "(null)" : value === "" ? "(empty)" : typeof value === "object" ? JSON.stringify(value) : String(value));
 const isNumber = (type) => /^(TINYINT|SMALLINT|INT|BIGINT|FLOAT|DOUBLE|DECIMAL)\b/.test(type);
 
 /** Gives all numbers of a column as many decimals as the one that needs most, so that they line up. */
@@ -27,26 +27,35 @@ function bars(groups) {
   return [html("div", { class: "bars" }, shown.map(bar)), groups.length > BARS_DRAWN && html("p", { class: "soft" }, `The largest ${BARS_DRAWN} of ${whole.format(groups.length)}.`)];
 }
 
-function trends(groups, grain, title, width) {
+/** Gives each name a colour of its own, and the one that it has in the charts before wherever that is free. */
+function coloured(lines, known) {
+  const taken = new Set();
+  const claim = (line, colour) => (taken.add(colour), known.has(line.name) || known.set(line.name, colour), { ...line, colour });
+  const kept = lines.map((line) => (known.has(line.name) && !taken.has(known.get(line.name)) ? claim(line, known.get(line.name)) : line));
+  const free = (used) => [...Array(LINES_DRAWN).keys()].find((colour) => !used.has(colour));
+  return kept.map((line) => ("colour" in line ? line : claim(line, free(new Set([...taken, ...known.values()])) ?? free(taken))));
+}
+
+function trends(groups, grain, title, { width, colours }) {
   const size = (line) => line.points.reduce((sum, point) => sum + Math.abs(point.value), 0);
   const all = [...Map.groupBy(groups.filter((group) => group.day !== null), (group) => group.name)].map(([name, own]) => ({
     name: name || undefined,
     points: own.map(({ day, value }) => ({ day, value, time: Date.parse(day) })),
   }));
-  const lines = all.toSorted((a, b) => size(b) - size(a)).slice(0, LINES_DRAWN);
-  const legend = lines.map((line, i) => html("span", { class: `key line-${i}` }, html("span", { class: "swatch" }), line.name));
+  const lines = coloured(all.toSorted((a, b) => size(b) - size(a)).slice(0, LINES_DRAWN), colours);
+  const legend = lines.map((line) => html("span", { class: `key line-${line.colour}` }, html("span", { class: "swatch" }), line.name));
   return [
     lines.length > 0 && plot(lines, grain, title, { ...PLOT, width, height: 220, bottom: 200 }),
     lines[0]?.name && html("div", { class: "row" }, legend, all.length > LINES_DRAWN && html("span", { class: "soft" }, `The largest ${LINES_DRAWN} of ${whole.format(all.length)}.`)),
   ];
 }
 
-function figure(answer, column, question, metric, width) {
+function figure(answer, column, question, metric, canvas) {
   const keys = answer.columns.length - question.metrics.length;
   const groups = answer.rows
     .filter((row) => row[column] !== null && Number.isFinite(Number(row[column])))
     .map((row) => ({ day: row[0], name: row.slice(question.grain ? 1 : 0, keys).map(cellText).join(", "), value: Number(row[column]) }));
-  const drawn = () => (question.grain ? trends(groups, question.grain, metric.label, width) : keys > 0 ? bars(groups) : html("strong", { class: "total" }, precise.format(groups[0].value)));
+  const drawn = () => (question.grain ? trends(groups, question.grain, metric.label, canvas) : keys > 0 ? bars(groups) : html("strong", { class: "total" }, precise.format(groups[0].value)));
   return html("figure", { class: "chart" }, html("h4", { title: metric.description }, metric.label), groups.length ? drawn() : html("p", { class: "soft" }, "No numbers to draw."));
 }
 
@@ -79,13 +88,15 @@ function result(answer, question, request, metrics, width) {
     return [metricAt(i).label, "number", (row) => text(row[i])];
   };
   const columns = answer.columns.map((name, i) => (i < first ? [name, "", (row) => cellText(row[i])] : metricColumn(i)));
-  const charts = answer.columns.map((name, i) => i >= first && isNumber(answer.types[i]) && figure(answer, i, question, metricAt(i), width));
+  const canvas = { width, colours: new Map() };
+  const charts = answer.columns.map((name, i) => i >= first && isNumber(answer.types[i]) && figure(answer, i, question, metricAt(i), canvas));
   return [
     html("div", { class: `card figures${first ? "" : " totals"}` }, charts),
     html(
       "div",
       { class: "row actions" },
       html("span", { class: "soft" }, count(answer.rows.length, "row") + (answer.rows.length > ROWS_SHOWN ? `, of which the first ${ROWS_SHOWN} are shown` : "")),
+      (question.from || question.to) && GRAINS.indexOf(question.grain) > GRAINS.indexOf("day") && html("span", { class: "soft" }, `The dates are widened to whole ${question.grain}s.`),
       button("Download CSV", attempt(() => download(request), "")),
       button("Copy the address", attempt(async () => navigator.clipboard.writeText(location.origin + location.pathname + location.search), "Copied.")),
       said,

@@ -37,12 +37,13 @@ class QueryPlannerTest {
       SELECT date_trunc('year', metric_time), SUM(buyers) FROM daily GROUP BY metric_time | metric_time__day, buyers
       SELECT metric_time__quarter, buyers FROM daily | metric_time__quarter, buyers
       SELECT upper(shop), SUM(buyers) FROM daily GROUP BY 1 | upper(shop), buyers
-      SELECT date_trunc('month', date_trunc('week', metric_time)), SUM(buyers) FROM daily GROUP BY 1 | CAST(date_trunc('month', metric_time__week) AS DATE), buyers
+      SELECT date_trunc('month', date_trunc('week', metric_time)), SUM(buyers) FROM daily GROUP BY 1 | trunc(CAST(CAST(metric_time__week AS TIMESTAMP) AS DATE), 'MONTH'), buyers
       SELECT shop FROM metrics.all_metrics GROUP BY shop HAVING MEASURE(amount) > 50 | shop, amount
       SELECT SUM(buyers) FROM (SELECT * FROM metrics.daily WHERE shop = 'a') AS t | buyers
       WITH s AS (SELECT shop AS place, buyers AS n FROM daily) SELECT place, SUM(n) FROM s GROUP BY 1 | shop, buyers
       SELECT sum(a) FROM (SELECT shop, SUM(amount) a FROM daily GROUP BY 1) t | shop, amount
       SELECT count(*) FROM (SELECT shop, amount FROM daily) t | shop, amount
+      SELECT amount FROM (SELECT shop, amount FROM daily) t WHERE amount < 5 | shop, amount
       SELECT DISTINCT shop FROM daily | metric_time__day, shop, amount, buyers
       SELECT DISTINCT shop FROM all_metrics | shop
       SELECT SUM(amount) FROM daily HAVING COUNT(1) > 0 | amount

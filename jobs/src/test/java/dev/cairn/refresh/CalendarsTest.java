@@ -135,7 +135,7 @@ class CalendarsTest {
   void eachTableHasTheDaysOfItsZoneAndAViewThoseOfTheProject() {
     Lakehouse lake = new Lakehouse(root);
     lake.sql(
-        "CREATE TABLE @s.raw USING delta AS SELECT timestamp(t) AS t, amount FROM VALUES ('2025-03-01 20:00Z', 1), ('2025-03-02 02:00Z', 2) AS v(t, amount)");
+        "CREATE TABLE @s.raw USING delta AS SELECT timestamp(t) AS t, amount FROM VALUES ('2025-03-01 20:00:00Z', 1), ('2025-03-02 02:00:00Z', 2) AS v(t, amount)");
     lake.write(
         "sales.sql",
         """
@@ -162,7 +162,7 @@ class CalendarsTest {
     assertThat(answer.path("rows") + " " + answer.path("read"))
         .isEqualTo("[[\"2025-03-02\",3,20]] [\"cairn.tokyo\"]");
 
-    lake.sql("INSERT INTO @s.raw VALUES (TIMESTAMP '2025-03-01 23:00Z', 4)");
+    lake.sql("INSERT INTO @s.raw VALUES (TIMESTAMP '2025-03-01 23:00:00Z', 4)");
     String query = "query --metrics amount,hour --group-by metric_time";
     assertThat(Till.rows(lake, query + " --time-zone Asia/Tokyo")).isEqualTo("[[03-02,7,23]]");
     assertThat(Till.rows(lake, query + " --time-zone America/New_York"))

@@ -271,7 +271,7 @@ class ServerTest {
   void weeksAndZonesAreThoseOfTheDefinitions() throws Exception {
     server.close();
     lake.sql(
-        "CREATE TABLE @s.clicks USING delta AS SELECT timestamp(t) AS t FROM VALUES ('2025-03-01 20:00Z'), ('2025-03-02 02:00Z') AS v(t)");
+        "CREATE TABLE @s.clicks USING delta AS SELECT timestamp(t) AS t FROM VALUES ('2025-03-01 20:00:00Z'), ('2025-03-02 02:00:00Z') AS v(t)");
     lake.write(
         "clicks.yaml",
         """

@@ -12,17 +12,27 @@ import java.util.TreeSet;
 import java.util.function.Supplier;
 
 /**
- * The three-part names that a command knows of. A warehouse folder has no catalogs, so such a name
- * can stand for {@code schema/table} only while no other catalog has a table of that name too.
+ * The names of tables that a command knows of. A warehouse folder has no catalogs, so a three-part
+ * name can stand for {@code schema/table} only while no other catalog has a table of that name too.
  */
 public final class CatalogNames {
   private final Map<List<String>, Set<String>> catalogs = new HashMap<>();
+  private List<TableName> fromDbt = List.of();
   private Supplier<List<TableName>> pending = List::of;
 
   /** Takes those of the definitions, which are asked for only when one is used. */
   public synchronized void expect(Supplier<List<TableName>> names) {
     catalogs.clear();
     pending = names;
+  }
+
+  /** Takes the tables that dbt builds. */
+  public synchronized void expectFromDbt(List<TableName> names) {
+    fromDbt = List.copyOf(names);
+  }
+
+  public synchronized boolean isFromDbt(TableName name) {
+    return fromDbt.contains(name);
   }
 
   /** Refuses a name whose folder another catalog's name leads to as well. */

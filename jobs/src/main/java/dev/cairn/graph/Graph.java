@@ -6,11 +6,14 @@ import static java.util.stream.Collectors.joining;
 import dev.cairn.catalog.Warehouse;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
+import dev.cairn.model.Dialect;
 import dev.cairn.model.Materialization;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Project;
+import dev.cairn.model.SemanticModel;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
+import dev.cairn.model.TimeSpine;
 import dev.cairn.model.View;
 import dev.cairn.plan.MaterializationDesign;
 import dev.cairn.plan.TableDesign;
@@ -87,6 +90,21 @@ public final class Graph {
     }
     views.all().forEach(view -> words.add(view.name().table().toLowerCase(Locale.ROOT)));
     store.warehouse().names().expect(views::withCatalogs);
+    store
+        .warehouse()
+        .names()
+        .expectFromDbt(
+            Stream.concat(
+                    written.models().stream()
+                        .filter(model -> model.dialect() == Dialect.DBT)
+                        .map(SemanticModel::source),
+                    written.spines().stream().map(TimeSpine::source))
+                .flatMap(
+                    source ->
+                        source.origin() instanceof Origin.Table table
+                            ? Stream.of(table.name())
+                            : Stream.empty())
+                .toList());
     List<TableName> mainTables =
         Stream.concat(
                 byTable.values().stream().map(one -> one.table(schema)),

@@ -36,6 +36,9 @@ import org.apache.spark.sql.Row;
 /** Opens each kind of origin, and each table or set of files only once. */
 final class SourceOpener {
 
+  private static final String DBT_HINT =
+      " If dbt has built it elsewhere, run 'dbt parse' so that the manifest names its schema, or set cairn.dbt-schema to the schema of dbt's target.";
+
   private final Warehouse warehouse;
   private final Session session;
   private final Memo<Object, PinnedInput> pinned = new Memo<>();
@@ -288,7 +291,9 @@ final class SourceOpener {
                 source.name(),
                 name,
                 warehouse.catalogOf(name).describe(name),
-                Spelling.hint(name.toString(), known) + catalogHint(name)));
+                Spelling.hint(name.toString(), known)
+                    + catalogHint(name)
+                    + (warehouse.names().isFromDbt(name) ? DBT_HINT : "")));
   }
 
   private String catalogHint(TableName name) {

@@ -3,10 +3,12 @@ package dev.cairn.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cairn.Lakehouse;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class HelpTest {
   private static String print(String... args) {
@@ -41,6 +43,21 @@ class HelpTest {
   void theCompletionScriptKnowsEveryCommand() {
     assertThat(print("completion"))
         .contains("complete -F _complete_cairn", "list-metrics", "--saved-query");
+  }
+
+  @Test
+  void aMissingTableOfDbtSaysHowItIsFound(@TempDir Path empty) {
+    assertThat(
+            Lakehouse.runExactly(
+                    List.of(
+                        "plan",
+                        "--all",
+                        "--definitions",
+                        "../examples/dbt",
+                        "--warehouse",
+                        empty.toString()))
+                .err())
+        .contains("dbt parse", "cairn.dbt-schema");
   }
 
   @Test

@@ -7,10 +7,12 @@ import dev.cairn.Shop;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Tables on HDFS, which is the default file system. */
+@Tag("platforms")
 class HdfsIT {
   @Test
   void theMainJobRunsAndNamesANameNodeThatIsGone(@TempDir Path root) throws Exception {

@@ -123,6 +123,7 @@ class GuardsTest {
         "sql_query: SELECT * FROM shop.orders WHERE java_method('java.lang.Thread', 'sleep', 200L) != 'x'");
     assertThat(lake.refused(4, "materialize", "--all", "--timeout", "3")).contains("Timed out");
     assertThat(lake.warehouse().resolve("cairn/sales/_delta_log")).doesNotExist();
+    lake.edit("sources.yaml", "200L", "0L");
     assertThat(lake.cairn("status").findValue("lock").isNull()).isTrue();
   }
 

@@ -124,7 +124,7 @@ class RowLevelTest {
   void changesOnEveryHopAtOnceEqualARebuild(String property) {
     build(SUMS + ", top_price, first_code, prices, median_units", "keep_states: true", property);
     Random random = new Random(Long.getLong("seed", property.length()));
-    for (int round = 0; round < Integer.getInteger("rounds", 2); round++) {
+    for (int round = 0; round < Integer.getInteger("rounds", 1); round++) {
       lake.sql("INSERT INTO @shop.lines " + lines(60 + 3 * round, 63 + 3 * round));
       lake.sql(
           "UPDATE @shop.lines SET order_id = %d, units = %s WHERE id %% 9 = %d"

@@ -13,7 +13,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,13 +36,18 @@ class ManualTest {
       Pattern.compile("(?m)^(?:\\.\\./submit-scripts/)?cairn ([^#\\n]+)");
 
   private static List<MatchResult> blocks(String page) throws IOException {
-    return BLOCK.matcher(Files.readString(Path.of("../docs", page))).results().toList();
+    return BLOCK.matcher(Files.readString(Path.of("../../docs", page))).results().toList();
   }
 
   @ParameterizedTest
   @ValueSource(
       strings = {
         "../README.md",
+        "tutorial.md",
+        "scheduling.md",
+        "troubleshooting.md",
+        "bi-tools.md",
+        "calendars.md",
         "definitions.md",
         "closing.md",
         "refactoring.md",
@@ -59,16 +63,14 @@ class ManualTest {
     Lakehouse lake = Shop.open(root);
 
     List<MatchResult> blocks = new ArrayList<>(blocks(page));
-    if (page.equals("definitions.md")) {
+    if (page.equals("definitions.md") || page.equals("tutorial.md")) {
       // The page starts from nothing.
       Files.delete(lake.definitions().resolve("sources.yaml"));
-    } else if (page.contains("README")) {
-      // Its materialization takes the place of the demo's, which ReleaseIT runs.
-      blocks.sort(Comparator.comparing(block -> block.group(2).isEmpty()));
     }
     List<String> printed = new ArrayList<>();
     for (MatchResult block : blocks) {
       if (!block.group(2).isEmpty()) {
+        Files.createDirectories(root.resolve(block.group(2)).getParent());
         Files.writeString(root.resolve(block.group(2)), block.group(3));
       } else if (block.group(1).equals("sh")) {
         COMMAND
@@ -83,7 +85,7 @@ class ManualTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"fast-cache.md", "bigquery.md", "deployment.md"})
+  @ValueSource(strings = {"fast-cache.md", "bigquery.md", "deployment.md", "bi-tools.md"})
   void settingsLoad(String page) throws IOException {
     List<String> examples =
         blocks(page).stream()
@@ -95,7 +97,10 @@ class ManualTest {
         .allSatisfy(
             text ->
                 Settings.load(
-                    Optional.of(new Settings.File(page, "LINEAGE_KEY = example-key\n" + text)),
+                    Optional.of(
+                        new Settings.File(
+                            page,
+                            "LINEAGE_KEY = example-key, DASHBOARD_PASSWORD = example\n" + text)),
                     Map.of()));
   }
 
@@ -126,7 +131,9 @@ class ManualTest {
                 .map(word -> word.group(word.group(1) == null ? 0 : 1))
                 .map(
                     word ->
-                        word.matches("\\S+\\.(html|jsonl)") ? root.resolve(word).toString() : word)
+                        word.matches("\\S+(\\.html|\\.jsonl|/)")
+                            ? root.resolve(word).toString()
+                            : word)
                 .toArray(String[]::new));
     assertThat(outcome.status()).as("%s%n%s", line, outcome.err()).isZero();
     assertThat(outcome.out()).doesNotContain("{\"error\"");

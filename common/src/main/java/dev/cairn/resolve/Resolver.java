@@ -113,7 +113,7 @@ public final class Resolver {
       }
     }
     MetricQuery query = having.input(asked);
-    if (query.metrics().isEmpty() && (!having.conditions().isEmpty())) {
+    if (query.metrics().isEmpty() && !having.conditions().isEmpty()) {
       throw ErrorCollector.at(
           Position.NOWHERE, "'having' compares the values of metrics, and names none.");
     }

@@ -56,7 +56,10 @@ public record TableProperties(
                 .map(
                     field -> {
                       Column column = rows.col(Sql.quote(field.name()));
-                      String text = commentOf(field.name(), "");
+                      String text =
+                          commentOf(
+                              field.name(),
+                              field.getComment().isEmpty() ? "" : field.getComment().get());
                       return text.isEmpty()
                           ? column
                           : column.as(field.name(), field.withComment(text).metadata());

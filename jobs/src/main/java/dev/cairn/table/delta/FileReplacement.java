@@ -79,7 +79,10 @@ final class FileReplacement {
               .filter(other -> other.name().equalsIgnoreCase(field.name()))
               .findFirst();
       if (stored.isEmpty() && DeclaredText.of(field).isEmpty()) {
-        schema = schema.add(field.name(), field.dataType());
+        schema =
+            field.getComment().isEmpty()
+                ? schema.add(field.name(), field.dataType())
+                : schema.add(field.name(), field.dataType(), true, field.getComment().get());
       } else if (stored
           .filter(
               other ->

@@ -89,17 +89,16 @@ public record Ledger(
   public Map<String, String> renamedIn(Ledger later) {
     Map<String, String> renamed = new TreeMap<>();
     columns.forEach(
-        (old, column) ->
+        (old, column) -> {
+          if (!later.columns.containsKey(old)) {
             later.columns.entrySet().stream()
                 .filter(next -> next.getValue().hash().equals(column.hash()))
                 .map(Map.Entry::getKey)
-                .filter(
-                    name ->
-                        !later.columns.containsKey(old)
-                            && !columns.containsKey(name)
-                            && !renamed.containsKey(name))
+                .filter(name -> !columns.containsKey(name) && !renamed.containsKey(name))
                 .findFirst()
-                .ifPresent(name -> renamed.put(name, old)));
+                .ifPresent(name -> renamed.put(name, old));
+          }
+        });
     return renamed;
   }
 

@@ -120,7 +120,7 @@ final class EarlierTable {
                 .map(
                     table ->
                         held.minus(table.anyLedger().held())
-                            .plus(table.damagedDays(time))
+                            .plus(table.integrity().damagedDays(time))
                             .plus(table.anyLedger().stale().from(name().toString()).days())
                             .plus(
                                 OutsideEdits.days(warehouse, target, table, time.map(Sql::quote))))

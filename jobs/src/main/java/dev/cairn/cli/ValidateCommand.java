@@ -9,6 +9,7 @@ import dev.cairn.definitions.Definitions;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.graph.Graph;
+import dev.cairn.graph.Outlines;
 import dev.cairn.model.Project;
 import dev.cairn.resolve.Resolver;
 import dev.cairn.source.Sources;
@@ -49,7 +50,7 @@ final class ValidateCommand extends BaseCommand {
           "%s defines no source. Add a data_source or a semantic model.".formatted(definitions));
     }
     if (problems.isEmpty() && !offline) {
-      Sources sources = graph.outlines();
+      Sources sources = Outlines.ofAll(graph);
       problems.addAll(ViewCheck.problems(graph, sources));
       if (problems.isEmpty()) {
         problems.addAll(SourceCheck.problems(sources, project, resolver));

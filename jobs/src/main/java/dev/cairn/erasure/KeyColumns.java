@@ -10,6 +10,7 @@ import dev.cairn.error.UserError;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.MaterializationNode;
 import dev.cairn.graph.Node;
+import dev.cairn.graph.Outlines;
 import dev.cairn.graph.ViewNode;
 import dev.cairn.model.Entity;
 import dev.cairn.model.Origin;
@@ -36,7 +37,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -69,18 +69,8 @@ final class KeyColumns {
             .filter(model -> model.entity(entity).isPresent())
             .toList();
     requireSimple();
-    AtomicReference<Sources> self = new AtomicReference<>();
-    // The project's own tables stand for their SQL, so that a value is followed to where it came
-    // in.
-    self.set(
-        stored.with(
-            table ->
-                Optional.of(
-                    graph
-                        .producer(table)
-                        .map(node -> graph.columns(node, table, requireNonNull(self.get())))
-                        .orElseGet(() -> origin(table)))));
-    this.marked = requireNonNull(self.get());
+    // Outlines stand for their SQL, so that a value is followed to where it came in.
+    this.marked = Outlines.ofAll(graph, stored, this::origin);
     graph.project().models().stream()
         .map(SemanticModel::source)
         .filter(source -> !(source.origin() instanceof Origin.Table))

@@ -4,6 +4,7 @@ import dev.cairn.error.UserError;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.MaterializationNode;
 import dev.cairn.graph.Node;
+import dev.cairn.graph.Outlines;
 import dev.cairn.graph.ViewNode;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
@@ -36,7 +37,7 @@ public final class NodeRequests {
   public NodeRequests(Graph graph, RunScope scope) {
     this.graph = graph;
     this.scope = scope;
-    this.outlines = graph.outlines();
+    this.outlines = Outlines.ofAll(graph);
     if (!scope.request().range().equals(DaySet.ALL)) {
       List<Node> nodes = new ArrayList<>(scope.nodes());
       Collections.reverse(nodes);

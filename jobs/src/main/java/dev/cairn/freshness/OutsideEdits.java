@@ -41,7 +41,9 @@ public final class OutsideEdits {
     if (before.isEmpty()) {
       return DaySet.NONE;
     }
-    if (day.isEmpty() || !table.table().holds(before.get()) || !table.damagedFiles().isEmpty()) {
+    if (day.isEmpty()
+        || !table.table().holds(before.get())
+        || !table.integrity().damagedFiles().isEmpty()) {
       return DaySet.ALL;
     }
     List<SourceExpression> terms =

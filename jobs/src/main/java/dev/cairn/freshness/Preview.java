@@ -3,6 +3,7 @@ package dev.cairn.freshness;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.MaterializationNode;
 import dev.cairn.graph.Node;
+import dev.cairn.graph.Outlines;
 import dev.cairn.model.TableName;
 import dev.cairn.plan.PlanRequest;
 import dev.cairn.plan.TrackedInput;
@@ -42,7 +43,7 @@ public final class Preview {
     this.stored = stored;
     this.answering = answering;
     this.sources =
-        graph.withOutlines(stored, node -> known(node).filter(Assessment::redefined).isPresent());
+        Outlines.of(graph, stored, node -> known(node).filter(Assessment::redefined).isPresent());
   }
 
   public Sources sources() {

@@ -34,11 +34,12 @@ public record TableDamage(TableName name, Optional<StoredTable> table, Optional<
   }
 
   public boolean exists() {
-    return table.filter(found -> !found.damagedFiles().isEmpty()).isPresent() || orphan.isPresent();
+    return table.filter(found -> !found.integrity().damagedFiles().isEmpty()).isPresent()
+        || orphan.isPresent();
   }
 
   /** Returns the days on which the damaged data files may have had rows: all, with no column. */
   DaySet days(Optional<String> time) {
-    return table.map(found -> found.damagedDays(time)).orElse(DaySet.NONE);
+    return table.map(found -> found.integrity().damagedDays(time)).orElse(DaySet.NONE);
   }
 }

@@ -130,7 +130,7 @@ final class UpgradeRepairs {
                     .anyMatch(file -> file.partition().getOrDefault(physical, "").isEmpty()))
         .orElseGet(
             () ->
-                !table.damagedFiles().isEmpty()
+                !table.integrity().damagedFiles().isEmpty()
                     || !table.rows().where(quote(column) + " IS NULL").isEmpty());
   }
 

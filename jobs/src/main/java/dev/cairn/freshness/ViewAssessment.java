@@ -342,7 +342,10 @@ public final class ViewAssessment implements Assessment {
             .orElse(damage.exists() ? DaySet.ALL : DaySet.NONE);
     Optional<Ledger> staged =
         staging
-            .filter(found -> found.beforeOutsideWrite().isEmpty() && found.damagedFiles().isEmpty())
+            .filter(
+                found ->
+                    found.beforeOutsideWrite().isEmpty()
+                        && found.integrity().damagedFiles().isEmpty())
             .flatMap(StoredTable::ledger)
             .map(known -> reshaped(known, design));
     BiFunction<Optional<Ledger>, DaySet, ViewPlan> planner =

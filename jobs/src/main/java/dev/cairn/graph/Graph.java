@@ -1,6 +1,5 @@
 package dev.cairn.graph;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.cairn.catalog.Warehouse;
@@ -16,22 +15,17 @@ import dev.cairn.model.TableName;
 import dev.cairn.model.TimeSpine;
 import dev.cairn.model.View;
 import dev.cairn.plan.MaterializationDesign;
-import dev.cairn.plan.TableDesign;
 import dev.cairn.platform.Memo;
 import dev.cairn.platform.RequestContext;
 import dev.cairn.resolve.ResolvedMaterialization;
 import dev.cairn.resolve.Resolver;
 import dev.cairn.resolve.TimeSql;
-import dev.cairn.source.Sources;
 import dev.cairn.store.NodeStorage;
 import dev.cairn.store.Sandbox;
 import dev.cairn.store.Store;
 import dev.cairn.text.Spelling;
 import dev.cairn.text.Sql;
-import dev.cairn.time.DaySet;
-import dev.cairn.view.ViewQuery;
 import dev.cairn.view.Views;
-import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -44,13 +38,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 
 /**
  * The views and materializations of a project, and what each reads. A definition is resolved when
@@ -418,39 +408,6 @@ public final class Graph {
     Optional<String> column = producer.dayColumn(locate(table));
     return source.origin() instanceof Origin.Table
         && column.map(Sql::quote).filter(name -> TimeSql.isDayOf(time, name)).isPresent();
-  }
-
-  /** Returns rows with the columns that one of a node's tables will have. */
-  public Dataset<Row> columns(Node node, TableName table, Sources sources) {
-    if (node instanceof ViewNode target) {
-      return new ViewQuery(sources, views, target.view()).sample();
-    }
-    TableDesign design = ((MaterializationNode) node).table(locate(table));
-    return sources
-        .session()
-        .sql(design.query().sql(DaySet.between(LocalDate.EPOCH, LocalDate.EPOCH), sources));
-  }
-
-  /**
-   * Returns the sources, in which the project's own tables have their defined columns and no rows.
-   */
-  public Sources outlines() {
-    return withOutlines(new Sources(warehouse()), node -> true);
-  }
-
-  /** Returns the sources, with such outlines for the nodes that are unbuilt or {@code outdated}. */
-  public Sources withOutlines(Sources stored, Predicate<Node> outdated) {
-    AtomicReference<Sources> self = new AtomicReference<>();
-    self.set(
-        stored.with(
-            table ->
-                producer(table)
-                    .filter(
-                        node ->
-                            outdated.test(node)
-                                || warehouse().catalog().find(locate(table)).isEmpty())
-                    .map(node -> columns(node, table, requireNonNull(self.get())).where("FALSE"))));
-    return requireNonNull(self.get());
   }
 
   private MaterializationNode target(String name) {

@@ -125,7 +125,7 @@ final class ChangeRecorder {
                         && !TableNames.isStaging(name)
                         && !name.equals(assessment.node().design().statesTable()))
             .flatMap(name -> tables.table(name).stream())
-            .filter(table -> table.damagedFiles().isEmpty())
+            .filter(table -> table.integrity().damagedFiles().isEmpty())
             .map(
                 table ->
                     replaced(
@@ -378,7 +378,7 @@ final class ChangeRecorder {
             .map(table -> RecordedCommit.Contents.of(table, ledger.held()))
             .or(
                 () ->
-                    stored.damagedFiles().isEmpty()
+                    stored.integrity().damagedFiles().isEmpty()
                         ? writer.orElseThrow().lastContents(stored.name())
                         : Optional.empty())
             .filter(contents -> dimensions.containsAll(contents.dimensions()));

@@ -68,7 +68,7 @@ public final class Maintainer {
     if (node.tables().stream()
             .anyMatch(name -> TableDamage.of(nodeStorage, name, nodeStorage.open(name)).exists())
         || nodeStorage.tablesBut(List.of(TableNames.changes(nodeStorage.wide()))).stream()
-            .anyMatch(table -> !table.damagedFiles().isEmpty())) {
+            .anyMatch(table -> !table.integrity().damagedFiles().isEmpty())) {
       throw new UserError(
           ErrorCode.MATERIALIZE_FIRST,
           "'%s' has damaged files, so nothing was changed. Run materialize first."

@@ -8,6 +8,7 @@ import dev.cairn.freshness.NodeRequest;
 import dev.cairn.freshness.ViewAssessment;
 import dev.cairn.graph.Graph;
 import dev.cairn.graph.Node;
+import dev.cairn.graph.Outlines;
 import dev.cairn.graph.ViewNode;
 import dev.cairn.plan.PlanRequest;
 import dev.cairn.platform.Memo;
@@ -26,7 +27,7 @@ public final class SqlCandidates {
 
   public SqlCandidates(Graph graph, Sources stored) {
     this.graph = graph;
-    this.sources = graph.withOutlines(stored, node -> false);
+    this.sources = Outlines.of(graph, stored, node -> false);
     this.servingCandidates =
         new ServingCandidates(
             graph, target -> FreshCoverage.forSql((MaterializationAssessment) assess(target)));

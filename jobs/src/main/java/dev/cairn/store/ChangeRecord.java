@@ -60,7 +60,7 @@ public final class ChangeRecord {
 
   /** Returns all its rows, those of commits that failed included. */
   public Dataset<Row> rows() {
-    if (table.filter(found -> !found.damagedFiles().isEmpty()).isPresent()) {
+    if (table.filter(found -> !found.integrity().damagedFiles().isEmpty()).isPresent()) {
       throw damaged();
     }
     return table

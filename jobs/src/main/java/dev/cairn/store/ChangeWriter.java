@@ -45,7 +45,7 @@ public final class ChangeWriter {
       nodeStorage
           .ledgerOfLostTable(opened.name())
           .ifPresent(lost -> nodeStorage.discard(opened.name(), lease));
-    } else if (opened.table().get().damagedFiles().isEmpty()
+    } else if (opened.table().get().integrity().damagedFiles().isEmpty()
         && (positions.isEmpty() || positions.keySet().stream().anyMatch(this::hasMoved))) {
       settle();
     }

@@ -41,7 +41,7 @@ public final class DamageMarkers {
 
   private static void markDamaged(StoredTable table, String file) {
     try {
-      table.suspect(file);
+      table.integrity().suspect(file);
     } catch (Exception e) {
       // The failure that led here is the one to show, and a reader may not write the state.
       LoggerFactory.getLogger(DamageMarkers.class)

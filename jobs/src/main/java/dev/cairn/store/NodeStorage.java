@@ -287,7 +287,7 @@ public final class NodeStorage {
    * the log is refused.
    */
   private boolean hasUnreadableLog(StoredTable table) {
-    Optional<DamagedLog> damage = table.damagedLog();
+    Optional<DamagedLog> damage = table.integrity().damagedLog();
     if (damage.isEmpty() || !table.hasCopy() || !mayBeMine(table)) {
       return false;
     }

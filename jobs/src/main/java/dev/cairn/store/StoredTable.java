@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cairn.catalog.CommitMetadata;
 import dev.cairn.catalog.SystemTable;
-import dev.cairn.catalog.Warehouse;
 import dev.cairn.error.ErrorCode;
 import dev.cairn.error.UserError;
 import dev.cairn.model.TableName;
@@ -17,9 +16,7 @@ import dev.cairn.platform.Lazy;
 import dev.cairn.platform.storage.DamagedFile;
 import dev.cairn.platform.storage.StatePath;
 import dev.cairn.table.Commit;
-import dev.cairn.table.DamagedLog;
 import dev.cairn.table.DataFile;
-import dev.cairn.table.TableFiles;
 import dev.cairn.table.TableMetadata;
 import dev.cairn.table.Version;
 import dev.cairn.table.VersionedTable;
@@ -39,19 +36,12 @@ import org.apache.spark.sql.Row;
 /** One of Cairn's tables as it was when it was opened. Reading it needs no Spark. */
 public final class StoredTable {
 
-  private final Warehouse warehouse;
-  private final DamageMarkers damageMarkers;
   private final TableName name;
   private final VersionedTable table;
   private final StatePath copyFile;
-  private final StatePath suspicion;
+  private final TableIntegrity integrity;
   private final Lazy<Optional<Copy>> copy;
   private final Lazy<Optional<Known>> known = new Lazy<>(this::findLedger);
-
-  private final Lazy<FileInventory> inventory = new Lazy<>(this::takeInventory);
-  private final Lazy<Set<String>> damaged = new Lazy<>(this::findDamage);
-  private final Lazy<Boolean> suspected = new Lazy<>(this::isSuspected);
-  private final Lazy<Optional<UnreadableRows>> unreadable = new Lazy<>(this::findUnreadable);
 
   /** The ledger beside the table, which outlives the log and can advance without a commit. */
   record Copy(int cairn, String tableId, String mark, Ledger ledger, FileInventory inventory) {
@@ -63,16 +53,19 @@ public final class StoredTable {
   /** A ledger, which accounts for every commit up to {@code base} and for Cairn's own after it. */
   private record Known(Ledger ledger, Version base) {}
 
-  /** {@code suspicion} holds the name of a file that a command has failed to read. */
   StoredTable(
       Store store, TableName name, VersionedTable table, StatePath copyFile, StatePath suspicion) {
-    this.suspicion = suspicion;
-    this.warehouse = store.warehouse();
-    this.damageMarkers = store.damageMarkers();
+
     this.name = name;
     this.table = table;
     this.copyFile = copyFile;
     this.copy = new Lazy<>(() -> copyFile.read(Copy.class));
+    this.integrity =
+        new TableIntegrity(
+            store,
+            this,
+            suspicion,
+            () -> copy.get().map(Copy::inventory).orElse(FileInventory.NONE));
   }
 
   public TableName name() {
@@ -95,53 +88,13 @@ public final class StoredTable {
     return table.rows();
   }
 
-  /**
-   * Returns the same rows for one query, less those of {@link #damagedFiles}, in the way that costs
-   * the fewest Spark jobs.
-   */
+  /** Returns the same rows for one query, less those of damaged files. */
   public Dataset<Row> files() {
-    if (table.files().isEmpty()) {
-      return unreadable
-          .get()
-          .map(lost -> rows().where(lost.sound()))
-          .orElseGet(() -> table.scan(file -> true));
-    }
-    TableFiles files = table.files().get();
-    return damagedFiles().isEmpty()
-        ? table.scan(file -> true)
-        : files.read(
-            files.list().stream().filter(file -> !damagedFiles().contains(file.path())).toList());
+    return integrity.soundRows();
   }
 
-  /**
-   * Returns the data files that are lost or not as they were written, by their paths in the log,
-   * and reports them. Where the files are out of reach it names one, once a command has failed on
-   * it.
-   */
-  public Set<String> damagedFiles() {
-    return damaged.get();
-  }
-
-  /**
-   * Returns the days on which the damaged files may have had rows, by a column of times. Without
-   * one, that is all days.
-   */
-  public DaySet damagedDays(Optional<String> time) {
-    if (damagedFiles().isEmpty()) {
-      return DaySet.NONE;
-    }
-    return table
-        .files()
-        .map(
-            files ->
-                time.flatMap(metadata()::timeColumn)
-                    .map(column -> daysIn(damagedFiles(), files.daysByFile(column)))
-                    .orElse(DaySet.ALL))
-        .orElseGet(() -> unreadable.get().orElseThrow().days(time));
-  }
-
-  private static DaySet daysIn(Set<String> files, Map<String, DaySet> daysByFile) {
-    return DaySet.union(files.stream().map(file -> daysByFile.getOrDefault(file, DaySet.NONE)));
+  public TableIntegrity integrity() {
+    return integrity;
   }
 
   /** Returns rows that include all those whose {@code time} is on some days. */
@@ -159,53 +112,6 @@ public final class StoredTable {
                     .flatMap(files -> metadata().timeColumn(time).map(files::daysByFile))
                     .orElse(Map.of()));
     return file -> daysByFile.get().getOrDefault(file.path(), DaySet.ALL).overlaps(days);
-  }
-
-  /**
-   * Has later commands look for damage, if a file that could not be read is one of this table's.
-   */
-  void suspect(String file) {
-    if (mayHave(file) && UnreadableRows.isIn(rows())) {
-      suspicion.report(unreadableFile(file));
-      suspicion.replace(file);
-    }
-  }
-
-  private boolean mayHave(String file) {
-    String last = file.substring(file.lastIndexOf('/'));
-    try {
-      return !last.endsWith(".parquet")
-          || Stream.of(rows().inputFiles()).anyMatch(own -> own.endsWith(last));
-    } catch (Exception e) {
-      // Some platforms do not show a table's files.
-      return true;
-    }
-  }
-
-  private boolean isSuspected() {
-    return table.files().isEmpty() && suspicion.read().isPresent();
-  }
-
-  private Optional<UnreadableRows> findUnreadable() {
-    if (!suspected.get()) {
-      return Optional.empty();
-    }
-    DaySet held = ledger().map(Ledger::held).orElse(DaySet.ALL);
-    return damageMarkers.damageIn(this, () -> UnreadableRows.of(rows(), held));
-  }
-
-  private DamagedFile unreadableFile(String file) {
-    return new DamagedFile(file, "of " + name + " is missing or cannot be read");
-  }
-
-  /** Returns why the log cannot give the latest version, if one of its files is to blame. */
-  Optional<DamagedLog> damagedLog() {
-    try {
-      inventory.get();
-      return Optional.empty();
-    } catch (UserError e) {
-      return Optional.of(DamagedLog.behind(e).orElseThrow(() -> e));
-    }
   }
 
   /** Returns the copy's ledger if the log has lost its last commits, and reports that. */
@@ -232,7 +138,7 @@ public final class StoredTable {
     if (copy.get().isEmpty() && copyFile.read().isEmpty()) {
       copyFile.report(new DamagedFile(copyFile, "is missing"));
     }
-    return copy.get().isPresent() && !suspected.get();
+    return copy.get().isPresent() && !integrity.suspected();
   }
 
   public long bytes() {
@@ -283,7 +189,7 @@ public final class StoredTable {
    * behind. It refuses one that only a run can make whole.
    */
   public Ledger standaloneLedger() {
-    if (ledger().isEmpty() || !damagedFiles().isEmpty()) {
+    if (ledger().isEmpty() || !integrity.damagedFiles().isEmpty()) {
       throw new UserError(
           ErrorCode.MATERIALIZE_FIRST,
           "%s has lost files or its ledger. Run materialize first, in the environment that made it."
@@ -351,7 +257,7 @@ public final class StoredTable {
             .filter(
                 found -> found.mark().equals(table.versionId()) && found.ledger().equals(ledger))
             .isPresent()
-        && !suspected.get();
+        && !integrity.suspected();
   }
 
   public boolean hasLabel(TableProperties label) {
@@ -359,36 +265,14 @@ public final class StoredTable {
   }
 
   void writeCopy(Ledger ledger) {
-    FileInventory files =
-        table
-            .files()
-            .map(listed -> inventory.get().stamped(warehouse.storage(), listed))
-            .orElse(FileInventory.NONE);
     copyFile.replace(
-        new Copy(SystemTable.FORMAT, metadata().id(), table.versionId(), ledger, files));
-    if (suspected.get() && !UnreadableRows.isIn(rows())) {
-      suspicion.delete();
-    }
-  }
-
-  private FileInventory takeInventory() {
-    return table
-        .files()
-        .map(listed -> copy.get().map(Copy::inventory).orElse(FileInventory.NONE).at(listed))
-        .orElse(FileInventory.NONE);
-  }
-
-  private Set<String> findDamage() {
-    Map<String, DamagedFile> damage =
-        table
-            .files()
-            .map(listed -> inventory.get().damage(warehouse.storage(), listed))
-            .or(
-                () ->
-                    unreadable.get().map(lost -> Map.of(lost.file(), unreadableFile(lost.file()))))
-            .orElse(Map.of());
-    damage.values().forEach(warehouse.damage()::add);
-    return damage.keySet();
+        new Copy(
+            SystemTable.FORMAT,
+            metadata().id(),
+            table.versionId(),
+            ledger,
+            integrity.stampedInventory()));
+    integrity.clearSuspicion();
   }
 
   private Optional<Known> findLedger() {

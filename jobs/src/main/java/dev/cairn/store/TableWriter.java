@@ -230,7 +230,7 @@ public final class TableWriter {
    */
   public void salvage(Ledger ledger, RowFilter lost) {
     StoredTable damaged = table().orElseThrow();
-    if (!damaged.damagedFiles().isEmpty()) {
+    if (!damaged.integrity().damagedFiles().isEmpty()) {
       write(
           ledger,
           Optional.empty(),
@@ -242,6 +242,7 @@ public final class TableWriter {
           .ifPresent(
               files ->
                   damaged
+                      .integrity()
                       .damagedFiles()
                       .forEach(
                           file -> warehouse.storage().delete(DataFile.locate(file, files.root()))));

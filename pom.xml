@@ -4,7 +4,7 @@
 
   <groupId>dev.cairn</groupId>
   <artifactId>cairn</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Cairn</name>
   <description>Keeps metric tables up to date on Spark and Delta Lake.</description>

@@ -4,7 +4,7 @@
 
   <groupId>dev.cairn</groupId>
   <artifactId>cairn-runtimes</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>
     Stock Sparks for cairn.jar to run on, each written to target/spark.classpath. They inherit

@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.cairn</groupId>
     <artifactId>cairn-runtimes</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>cairn-runtime-spark-4.1</artifactId>
   <packaging>pom</packaging>

@@ -2,6 +2,7 @@ package dev.cairn.model;
 
 import dev.cairn.time.Grain;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * All definitions. Names are unique within their kind, and in lower case except for those of
@@ -20,6 +21,13 @@ public record Project(
     materializations = List.copyOf(materializations);
     spines = List.copyOf(spines);
     views = List.copyOf(views);
+  }
+
+  /** Returns the source of each model, and then that of each time spine. */
+  public List<Source> sources() {
+    return Stream.concat(
+            models.stream().map(SemanticModel::source), spines.stream().map(TimeSpine::source))
+        .toList();
   }
 
   /** Returns the same with every time that is declared by the week in these weeks. */

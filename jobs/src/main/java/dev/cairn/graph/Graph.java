@@ -358,12 +358,14 @@ public final class Graph {
         target.design().trackedInputs().stream()
             .map(tracked -> tracked.source().origin())
             .collect(Collectors.toSet());
-    return IntStream.range(0, written.models().size())
+    List<Source> asWritten = written.sources();
+    List<Source> expanded = project.sources();
+    return IntStream.range(0, asWritten.size())
         .filter(
             i ->
-                read.contains(written.models().get(i).name())
-                    || origins.contains(project.models().get(i).source().origin()))
-        .mapToObj(i -> written.models().get(i).source())
+                read.contains(asWritten.get(i).name())
+                    || origins.contains(expanded.get(i).origin()))
+        .mapToObj(asWritten::get)
         .toList();
   }
 

@@ -41,7 +41,10 @@ public final class Outlines {
                     .orElseGet(() -> others.apply(table))));
   }
 
-  /** Returns the sources with outlines for the nodes that are unbuilt or {@code outdated}. */
+  /**
+   * Returns the sources with outlines for the nodes that are unbuilt or {@code outdated}. A view
+   * that has no table is never behind, so it keeps its rows.
+   */
   public static Sources of(Graph graph, Sources stored, Predicate<Node> outdated) {
     return replacing(
         stored,
@@ -52,7 +55,9 @@ public final class Outlines {
                     node ->
                         outdated.test(node)
                             || graph.warehouse().catalog().find(graph.locate(table)).isEmpty())
-                .map(node -> columns(graph, node, table, self).where("FALSE")));
+                .map(
+                    node ->
+                        columns(graph, node, table, self).where(node.stored() ? "FALSE" : "TRUE")));
   }
 
   /**

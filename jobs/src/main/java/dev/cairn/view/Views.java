@@ -10,6 +10,7 @@ import dev.cairn.model.Retention;
 import dev.cairn.model.SemanticModel;
 import dev.cairn.model.Source;
 import dev.cairn.model.TableName;
+import dev.cairn.model.TimeSpine;
 import dev.cairn.model.View;
 import dev.cairn.platform.Failures;
 import dev.cairn.platform.Memo;
@@ -110,7 +111,7 @@ public final class Views {
     String word = lower(other.get(other.size() - 1));
     Predicate<String> mayName = name -> name.equals(word) || word.equals("default");
     return Stream.concat(
-        project.models().stream().flatMap(model -> namedBy(model.source(), mayName).stream()),
+        project.sources().stream().flatMap(source -> namedBy(source, mayName).stream()),
         project.views().stream()
             .filter(view -> SqlTokens.names(view.sql().sample()).stream().anyMatch(mayName))
             .flatMap(view -> namedBy(view).stream()));
@@ -124,10 +125,10 @@ public final class Views {
       names.add(nameOf(view));
       names.addAll(mayHaveCatalogs(view.sql().sample()));
     }
-    for (SemanticModel model : project.models()) {
-      if (model.source().origin() instanceof Origin.Table table) {
+    for (Source source : project.sources()) {
+      if (source.origin() instanceof Origin.Table table) {
         names.add(table.name());
-      } else if (model.source().origin() instanceof Origin.Query query) {
+      } else if (source.origin() instanceof Origin.Query query) {
         names.addAll(mayHaveCatalogs(query.sql()));
       }
     }
@@ -205,8 +206,12 @@ public final class Views {
         project.models().stream()
             .map(model -> model.over(expand(model.source(), model.words())))
             .toList();
+    List<TimeSpine> spines =
+        project.spines().stream()
+            .map(spine -> spine.over(expand(spine.source(), spine.words())))
+            .toList();
     return new Project(
-        models, project.metrics(), project.materializations(), project.spines(), project.views());
+        models, project.metrics(), project.materializations(), spines, project.views());
   }
 
   private Source expand(Source source, Set<String> used) {

@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Weeks, fiscal periods and zones, on rows whose totals can be worked out by eye. */
 class CalendarsTest {
@@ -118,6 +120,26 @@ class CalendarsTest {
             lake.refused(
                 2, "query", "--metrics", "opening", "--group-by", "metric_time__fiscal_period"))
         .contains("Group it by day too");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "-- @cairn.materialization.type: table\n"})
+  void aCalendarCanBeAViewOfTheProject(String header) {
+    Lakehouse lake = retail();
+    lake.edit("retail.yaml", "- name: calendar", "- name: fiscal");
+    lake.write("fiscal.sql", "-- @cairn.name: s.fiscal\n" + header + "SELECT * FROM s.calendar");
+    String years = "query --metrics ytd --group-by metric_time__fiscal_year";
+    String stored = "SELECT ytd FROM @cairn.daily WHERE metric_time__day = '2024-02-05'";
+
+    assertThat(Till.rows(lake, years)).isEqualTo("[[2023,15],[2024,48]]");
+    lake.cairn("materialize", "--name", "daily");
+    assertThat(lake.rows(stored)).containsExactly("[48]");
+
+    lake.sql("UPDATE @s.calendar SET fiscal_year = 2023 WHERE day = '2024-02-04'");
+    assertThat(Till.rows(lake, years)).isEqualTo("[[2023,31],[2024,32]]");
+    lake.cairn("materialize", "--name", "daily");
+    assertThat(lake.rows(stored)).containsExactly("[32]");
+    lake.verify();
   }
 
   @Test

@@ -89,8 +89,8 @@ public final class ColumnTypes {
     }
     Graph graph = snapshot.graph();
     List<String> now =
-        project.models().stream()
-            .flatMap(model -> partsOf(model.source(), graph))
+        project.sources().stream()
+            .flatMap(source -> partsOf(source, graph))
             .distinct()
             .map(source -> outline(source, snapshot))
             .toList();

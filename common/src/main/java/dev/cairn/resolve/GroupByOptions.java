@@ -105,7 +105,11 @@ final class GroupByOptions {
     SemanticModel model = route.end();
     return Stream.concat(
         model.dimensions().stream()
-            .filter(dimension -> dialect == Dialect.TRANSFORM || !path.isEmpty())
+            .filter(
+                dimension ->
+                    dialect == Dialect.TRANSFORM
+                        || model.dialect() == Dialect.TRANSFORM
+                        || !path.isEmpty())
             .map(
                 dimension ->
                     new Grouping(

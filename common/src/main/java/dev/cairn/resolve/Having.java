@@ -4,9 +4,11 @@ import static dev.cairn.text.Sql.quote;
 
 import dev.cairn.model.LocatedText;
 import dev.cairn.model.MetricQuery;
+import dev.cairn.text.SqlTokens;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * A query's filters on the values of metrics. They apply to its rows before the order and the
@@ -18,9 +20,11 @@ import java.util.Map;
  */
 public record Having(List<String> conditions, List<LocatedText> hidden) {
   static final Having NONE = new Having(List.of(), List.of());
+  private static final Set<String> AGGREGATES = Set.of("sum", "count", "avg", "min", "max");
 
   /** Looks no name up. */
   public static Having of(MetricQuery query) {
+    query.having().forEach(Having::refuseAggregates);
     Map<String, LocatedText> named = new LinkedHashMap<>();
     List<String> conditions =
         query.having().stream()
@@ -36,6 +40,19 @@ public record Having(List<String> conditions, List<LocatedText> hidden) {
             .toList();
     query.metrics().forEach(metric -> named.remove(QueryBinder.plain(metric).text()));
     return new Having(conditions, List.copyOf(named.values()));
+  }
+
+  private static void refuseAggregates(LocatedText filter) {
+    List<SqlTokens.Token> words = SqlTokens.words(filter.text());
+    for (int i = 1; i < words.size(); i++) {
+      String function = words.get(i - 1).name();
+      if (words.get(i).text().equals("(") && AGGREGATES.contains(function)) {
+        throw ErrorCollector.at(
+            filter.position(),
+            "Metrics are aggregated already, so 'having' takes no %s(). Compare the metric itself, as in 'revenue > 1000'."
+                .formatted(function));
+      }
+    }
   }
 
   /** Returns the query whose rows it filters. */

@@ -201,9 +201,15 @@ final class MeasureBinder {
         && context.shifts().stream().anyMatch(shift -> shift.move() instanceof TimeShift.Forward);
   }
 
-  /** Several points of a cumulative metric can land on a month's last day, and must stay apart. */
+  /**
+   * Several points of a cumulative metric can land on a month's last day or on a period's first,
+   * and must stay apart.
+   */
   private RowValue group(String column) {
-    return column.equals(Computation.Sampled.POINT) && movesForward()
+    boolean merges =
+        movesForward()
+            || context.shifts().stream().anyMatch(shift -> shift.move().movesWholePeriods());
+    return column.equals(Computation.Sampled.POINT) && merges
         ? new RowValue.Unshifted(facts.grain())
         : value(requireNonNull(context.groups().get(column)));
   }

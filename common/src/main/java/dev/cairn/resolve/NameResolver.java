@@ -211,7 +211,8 @@ final class NameResolver {
     }
     return routes.get(0).end().entity(written.element()).isPresent()
         || (path.isEmpty()
-            && base.time().map(Dimension::name).equals(Optional.of(written.element())));
+            && (base.model().dialect() == Dialect.TRANSFORM
+                || base.time().map(Dimension::name).equals(Optional.of(written.element()))));
   }
 
   private UserError unknown(FieldReference written, Set<LookupRoot> bases, Dialect dialect) {

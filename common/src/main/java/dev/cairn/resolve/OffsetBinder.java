@@ -61,7 +61,7 @@ record OffsetBinder(
     MetricContext inner =
         context.withFilters(filters.stream().filter(afterShift.negate()).toList());
     Optional<String> column = decidingColumn(context);
-    TimeShift move = move(context, List.of());
+    TimeShift move = move(context, List.of(), onShiftedTime);
     boolean byPeriods =
         column.isPresent()
             && (metric.dialect() == Dialect.TRANSFORM
@@ -74,7 +74,8 @@ record OffsetBinder(
         && (purpose.forHash() || keepsPeriodsWhole(context, onShiftedTime))) {
       return shiftValues(input.apply(inner), back, context, onShiftedTime, column.orElseThrow());
     }
-    TimeShift ofRows = move(context, context.shifts().isEmpty() ? context.grains() : List.of());
+    TimeShift ofRows =
+        move(context, context.shifts().isEmpty() ? context.grains() : List.of(), onShiftedTime);
     return input.apply(
         inner.shifted(
             new MetricContext.Shift(
@@ -161,7 +162,8 @@ record OffsetBinder(
         .findFirst();
   }
 
-  private TimeShift move(MetricContext context, List<Grain> beginning) {
+  private TimeShift move(
+      MetricContext context, List<Grain> beginning, List<MetricContext.Filter> onTime) {
     if (offset instanceof Offset.By by) {
       return new TimeShift.By(by.length());
     }
@@ -184,7 +186,10 @@ record OffsetBinder(
           "The metric '%s' cannot be had finer than by %s."
               .formatted(metric.name(), custom.needs().label()));
     }
-    return new TimeShift.ByCustom(
-        periods.count(), custom, context.times().values().stream().allMatch(custom::equals));
+    // A whole period is read only where nothing tells the days of the later one apart.
+    boolean whole =
+        context.cuts(onTime).allMatch(custom::equals)
+            && context.shifts().stream().allMatch(outer -> outer.move().movesWholePeriods());
+    return new TimeShift.ByCustom(periods.count(), custom, whole);
   }
 }

@@ -52,6 +52,11 @@ sealed interface TimeShift {
         .orElse(rows);
   }
 
+  /** Returns whether it moves all rows of a period to one point. */
+  default boolean movesWholePeriods() {
+    return false;
+  }
+
   /** Those of a cumulative metric's window. */
   record Window(Optional<Span> length, Optional<TimeBucket> toDate) implements TimeShift {
     @Override
@@ -293,6 +298,11 @@ sealed interface TimeShift {
     @Override
     public String hash() {
       return Hashes.of("periods", String.valueOf(count), custom.hash(), String.valueOf(whole));
+    }
+
+    @Override
+    public boolean movesWholePeriods() {
+      return whole;
     }
 
     @Override

@@ -118,7 +118,7 @@ public final class DefinitionFiles {
     } catch (NoSuchFileException | FileNotFoundException e) {
       throw new UserError(
           ErrorCode.INVALID_DEFINITION,
-          "No definitions at %s. Point --definitions at a folder or a file."
+          "No definitions at %s. Point --definitions at a folder, a file, or the root of a dbt project."
               .formatted(e instanceof NoSuchFileException missing ? missing.getFile() : path));
     } catch (IOException e) {
       throw new UserError(

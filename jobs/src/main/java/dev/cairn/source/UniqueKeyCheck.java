@@ -5,6 +5,7 @@ import dev.cairn.model.Source;
 import dev.cairn.resolve.Facts;
 import dev.cairn.resolve.Join;
 import dev.cairn.resolve.SourceExpression;
+import dev.cairn.resolve.SpineGaps;
 import dev.cairn.resolve.TimeSql;
 import dev.cairn.text.Sql;
 import java.util.List;
@@ -36,9 +37,10 @@ public final class UniqueKeyCheck {
 
   /**
    * Does the same for a target whose keys are known to be unique in their own type. It reads no row
-   * unless the join converts them.
+   * unless the join converts them, or is to a calendar, which also has to be whole.
    */
   public void requireUniqueAsCompared(Facts facts, Join join) {
+    SpineGaps.requireNone(join, sources.apply(join.target()));
     List<Join.Key> keys = join.keys().stream().map(key -> compared(facts, join, key)).toList();
     if (keys.equals(join.keys())) {
       return;

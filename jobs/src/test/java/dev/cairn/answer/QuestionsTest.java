@@ -67,6 +67,16 @@ class QuestionsTest {
   }
 
   @Test
+  void aDbtMetricOverATransformSourceHasItsDimensions() {
+    lake.write("dbt.yaml", "metrics: [{name: sold, type: simple, type_params: {measure: amount}}]");
+
+    assertThat(Till.rows(lake, "query --metrics sold --group-by shop"))
+        .isEqualTo("[[north,31],[null,4]]");
+    assertThat(lake.cairn("list-dimensions", "--metrics", "sold").findValuesAsText("name"))
+        .contains("shop");
+  }
+
+  @Test
   void havingComesBeforeTheLimitAndMayNameOtherMetrics() {
     Till.define(lake, "amount, buyers", "");
     lake.materialize();
@@ -98,6 +108,8 @@ class QuestionsTest {
                 "--having",
                 "shop = 'north'"))
         .contains("Filter dimensions with 'where'");
+    assertThat(lake.refused(2, "query", "--metrics", "amount", "--having", "SUM (amount) > 1"))
+        .contains("takes no sum()");
     assertThat(lake.refused(2, "query", "--saved-query", "daily", "--metrics", "top"))
         .contains("its own metrics");
   }

@@ -83,6 +83,8 @@ class CalendarsTest {
           - {name: opening, type: derived, type_params: {expr: a, metrics: [{name: amount, alias: a, offset_to_grain: fiscal_year}]}}
           - {name: last_year, type: derived, type_params: {expr: a, metrics: [{name: amount, alias: a, offset_window: 1 fiscal_year}]}}
           - {name: last_period, type: derived, type_params: {expr: a, metrics: [{name: amount, alias: a, offset_window: 1 fiscal_period}]}}
+          - {name: last_ytd, type: derived, type_params: {expr: a, metrics: [{name: ytd, alias: a, offset_window: 1 fiscal_year}]}}
+          - {name: week_before, type: derived, type_params: {expr: a, metrics: [{name: last_year, alias: a, offset_window: 1 week}]}}
         saved_queries:
           - {name: daily, query_params: {metrics: [ytd, ptd, opening], group_by: [metric_time__day]}}
         """);
@@ -122,6 +124,22 @@ class CalendarsTest {
         .contains("Group it by day too");
   }
 
+  @Test
+  void aYearReadsAllOfTheYearBeforeUnlessItsDaysAreToldApart() {
+    Lakehouse lake = retail();
+    String byYear = "query --group-by metric_time__fiscal_year --start-time 2024-02-04 --metrics ";
+
+    assertThat(Till.rows(lake, byYear + "last_year,last_ytd")).isEqualTo("[[2024,15,15]]");
+    assertThat(Till.rows(lake, byYear + "last_year --where metric_time='2024-02-04'"))
+        .isEqualTo("[[2024,1]]");
+    assertThat(Till.rows(lake, byYear + "last_year --where metric_time>'2024-02-04'"))
+        .isEqualTo("[[2024,2]]");
+    assertThat(Till.rows(lake, byYear + "last_year --where metric_time__fiscal_year=2024"))
+        .isEqualTo("[[2024,15]]");
+    // The calendar ends eight weeks into 2024, and only those days are read.
+    assertThat(Till.rows(lake, byYear + "week_before")).isEqualTo("[[2024,3]]");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"", "-- @cairn.materialization.type: table\n"})
   void aCalendarCanBeAViewOfTheProject(String header) {
@@ -147,7 +165,11 @@ class CalendarsTest {
     Lakehouse lake = retail();
     String[] query = {"query", "--metrics", "ytd", "--group-by", "metric_time__day"};
     lake.sql("DELETE FROM @s.calendar WHERE day = '2023-07-04'");
-    assertThat(lake.refused(1, "materialize", "--all")).contains("no 'fiscal_", "for 2023-07-04");
+    assertThat(lake.refused(1, "materialize", "--all")).contains("for 2023-07-04", "gap");
+    assertThat(
+            lake.refused(
+                1, "query", "--metrics", "amount", "--group-by", "metric_time__fiscal_year"))
+        .contains("no row for 2023-07-04");
     lake.sql(
         "INSERT INTO @s.calendar VALUES (DATE '2023-07-04', 2023, 'P6'), (DATE '2024-02-03', 2024, 'P1')");
     assertThat(lake.refused(1, query)).contains("2024-02-03");

@@ -254,6 +254,7 @@ final class PostgresCacheDatabase implements CacheDatabase {
                               "SELECT relnatts FROM pg_class WHERE oid = to_regclass(?)",
                               table)
                           .orElseThrow());
+      List<String> changes = new ArrayList<>();
       for (CacheColumn column : missing(old, columns)) {
         // Retyping rewrites the table as TRUNCATE does, so it is the last resort.
         Optional<CacheColumn> retyped =
@@ -261,22 +262,20 @@ final class PostgresCacheDatabase implements CacheDatabase {
                 .filter(other -> full && other.name().equals(column.name()) && !column.indexed())
                 .findFirst();
         retyped.ifPresent(added::remove);
-        CacheDatabase.execute(
-            connection,
-            "ALTER TABLE "
-                + table
-                + retyped
-                    .map(
-                        other ->
-                            " ALTER COLUMN %s TYPE %s USING NULL"
-                                .formatted(
-                                    other.sql(),
-                                    other.definition().substring(other.sql().length())))
-                    .orElse(" DROP COLUMN " + column.sql()));
+        changes.add(
+            retyped
+                .map(
+                    other ->
+                        "ALTER COLUMN %s TYPE %s USING NULL"
+                            .formatted(
+                                other.sql(), other.definition().substring(other.sql().length())))
+                .orElse("DROP COLUMN " + column.sql()));
       }
-      for (CacheColumn column : added) {
+      added.forEach(column -> changes.add("ADD COLUMN " + column.definition()));
+      if (!changes.isEmpty()) {
+        // One statement rewrites the table at most once.
         CacheDatabase.execute(
-            connection, "ALTER TABLE " + table + " ADD COLUMN " + column.definition());
+            connection, "ALTER TABLE " + table + " " + String.join(", ", changes));
       }
     }
 

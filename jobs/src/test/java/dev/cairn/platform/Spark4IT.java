@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -53,6 +54,7 @@ class Spark4IT {
   }
 
   /** Databricks 17.3 and EMR 8 run this one. */
+  @Tag("platforms")
   @Test
   void theMainJobRunsOnSpark40WithoutIceberg(@TempDir Path root) throws IOException {
     Lakehouse lake = Shop.open(root);

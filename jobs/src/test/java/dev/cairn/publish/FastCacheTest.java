@@ -188,10 +188,12 @@ class FastCacheTest {
             Map.of("url", onServer().get("cairn.fast-cache.url"), "user", "postgres"),
             Duration.ofSeconds(5),
             Tables.name("wide"));
+    // PostgreSQL allows 1,600 columns, dropped ones included, so only the first change has room.
     for (String type : List.of("integer", "long", "double")) {
       List<CacheColumn> columns =
-          IntStream.range(0, 700)
-              .mapToObj(i -> new CacheColumn("c" + i, '"' + type + '"', false))
+          IntStream.range(0, 1560)
+              .mapToObj(
+                  i -> new CacheColumn("c" + i, '"' + (i < 30 ? type : "integer") + '"', false))
               .toList();
       try (CacheDatabase.Refresh refresh = database.refresh(owner)) {
         refresh.reset(columns);
@@ -202,7 +204,7 @@ class FastCacheTest {
     assertThat(
             server(
                 "SELECT count(*) FROM information_schema.columns WHERE table_name = 'wide' AND data_type = 'double precision'"))
-        .isEqualTo("700");
+        .isEqualTo("30");
   }
 
   @Test

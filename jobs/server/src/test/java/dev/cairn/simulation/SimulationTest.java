@@ -46,7 +46,7 @@ class SimulationTest {
             return true;
           });
     }
-    ExecutorService threads = Executors.newFixedThreadPool(Integer.getInteger("threads", 1));
+    ExecutorService threads = Executors.newFixedThreadPool(Integer.getInteger("threads", 2));
     int played = 0;
     try {
       for (Future<Boolean> play : threads.invokeAll(plays)) {

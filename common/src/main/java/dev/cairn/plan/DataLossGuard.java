@@ -4,7 +4,12 @@ import dev.cairn.error.ErrorCode;
 import dev.cairn.error.Refusal;
 import dev.cairn.text.NumberFormats;
 import dev.cairn.time.DaySet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * Refuses a run whose source has lost so many rows that recomputing from it could erase history.
@@ -13,17 +18,47 @@ public final class DataLossGuard {
   private static final String ACCEPT =
       "to accept the change, run with --force and the range, as --start-time and --end-time.";
 
-  private DataLossGuard() {}
+  private final PlanRequest request;
+  private final Map<String, DaySet> lapsed = new TreeMap<>();
+  private final List<Refusal> refusals = new ArrayList<>();
+  private final List<Refusal> expiredEarly = new ArrayList<>();
+
+  DataLossGuard(PlanRequest request) {
+    this.request = request;
+  }
+
+  /** Notes a refusal, if there is cause for one. {@code held} are the unexpired days at stake. */
+  void check(
+      TrackedInput tracked, InputCheckpoint before, InputInspector.Observation now, DaySet held) {
+    DaySet gone = before.lapsed(now.days()).intersect(held).minus(request.accepted());
+    if (gone.overlaps(before.lost())) {
+      lapsed.put(tracked.facts().hash(), gone);
+      refusals.add(lapsedDays(tracked.source().name(), gone));
+    } else {
+      vanished(tracked, before, now, held).ifPresent(refusals::add);
+    }
+  }
 
   /**
-   * Returns the refusal, if there is cause for one. {@code held} are the unexpired days at stake.
+   * Returns the stored days that expired under an earlier, shorter retention: see {@link
+   * Plan#lapsed}.
    */
-  static Optional<Refusal> check(
-      TrackedInput tracked,
-      InputCheckpoint before,
-      InputInspector.Observation now,
-      DaySet held,
-      PlanRequest request) {
+  Map<String, DaySet> lapsed() {
+    return lapsed;
+  }
+
+  /** Returns why the run must not go on, if following the sources could erase history. */
+  List<Refusal> refusals() {
+    return Stream.concat(refusals.stream(), expiredEarly.stream()).distinct().toList();
+  }
+
+  /** Returns those of the refusals that are about rows which expired before their day. */
+  List<Refusal> expiredEarly() {
+    return expiredEarly.stream().distinct().toList();
+  }
+
+  private Optional<Refusal> vanished(
+      TrackedInput tracked, InputCheckpoint before, InputInspector.Observation now, DaySet held) {
     if (held.isEmpty()) {
       return Optional.empty();
     }
@@ -38,7 +73,7 @@ public final class DataLossGuard {
   }
 
   /** Returns the refusal for days that had expired before the retention was made longer. */
-  static Refusal lapsed(String source, DaySet gone) {
+  private static Refusal lapsedDays(String source, DaySet gone) {
     return new Refusal(
         ErrorCode.ROWS_VANISHED,
         ("Source '%s' has no rows left on %s (%s), which expired under an earlier retention, so nothing was changed."
@@ -46,19 +81,20 @@ public final class DataLossGuard {
             .formatted(source, NumberFormats.count(gone.size(), "built day"), gone, ACCEPT));
   }
 
-  /** Returns the refusal for days that are not frozen, and have lost rows that expired. */
-  static Refusal expiredEarly(TrackedInput tracked, DaySet days) {
+  /** Notes the refusal for days that are not frozen, and have lost rows that expired. */
+  void refuseExpiredEarly(TrackedInput tracked, DaySet days) {
     String cause = tracked.join().isPresent() ? "were joined to" : "count for";
     String remedy =
         tracked.join().isPresent()
             ? "Set dimension_changes: keep, or give source '%s' a retention that those days are past"
                 .formatted(tracked.facts().source().name())
             : "Declare a retention that those days are past";
-    return new Refusal(
-        ErrorCode.WOULD_LOSE_HISTORY,
-        ("Source '%s' has dropped expired rows that %s days which are not frozen (%s), so nothing was changed."
-                + "\n%s, and the days are kept; to accept the loss, run with --allow-loss.")
-            .formatted(tracked.source().name(), cause, days, remedy));
+    expiredEarly.add(
+        new Refusal(
+            ErrorCode.WOULD_LOSE_HISTORY,
+            ("Source '%s' has dropped expired rows that %s days which are not frozen (%s), so nothing was changed."
+                    + "\n%s, and the days are kept; to accept the loss, run with --allow-loss.")
+                .formatted(tracked.source().name(), cause, days, remedy)));
   }
 
   private static Optional<Refusal> dimension(

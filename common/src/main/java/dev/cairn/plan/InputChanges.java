@@ -2,7 +2,6 @@ package dev.cairn.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cairn.error.Refusal;
 import dev.cairn.model.CompleteThrough;
 import dev.cairn.model.Completeness;
 import dev.cairn.resolve.DayMapping;
@@ -13,7 +12,6 @@ import dev.cairn.time.DaySet;
 import dev.cairn.time.Span;
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -33,10 +31,8 @@ final class InputChanges {
   private final DaySet unverifiable;
   private final DaySet read;
   private final Map<String, InputCheckpoint> now = new TreeMap<>();
-  private final Map<String, DaySet> lapsed = new TreeMap<>();
   private final List<Ledger> ledgers;
-  private final List<Refusal> refusals = new ArrayList<>();
-  private final List<Refusal> expiredEarly = new ArrayList<>();
+  private final DataLossGuard guard;
   private final ClosedDays closed;
   private final Optional<CompleteThrough> complete;
 
@@ -58,6 +54,7 @@ final class InputChanges {
     this.request = request;
     this.inspector = inspector;
     this.ledgers = ledgers;
+    this.guard = new DataLossGuard(request);
     DaySet held = ledgers.isEmpty() ? DaySet.NONE : ledgers.get(0).held();
     this.unverifiable = unverifiable(held);
     DaySet anyHeld = DaySet.union(ledgers.stream().map(Ledger::held));
@@ -88,7 +85,7 @@ final class InputChanges {
         DaySet old = tooOld(tracked).plus(design.expiredByAge(request.today()));
         // A closed day loses nothing, but it counts among the days that are left.
         DaySet harmless = old.plus(pastTtl()).plus(closedDays.minus(observed.days()));
-        guard(tracked, before.get(), observed, held.minus(harmless));
+        guard.check(tracked, before.get(), observed, held.minus(harmless));
       }
     }
     this.closed =
@@ -146,41 +143,13 @@ final class InputChanges {
             .minus(expired().plus(pastTtl()).plus(DaySet.UNTIMED));
     DaySet thinned = changed.isEmpty() ? changed : inspector.lostToExpiry(tracked, before, changed);
     if (!thinned.isEmpty()) {
-      expiredEarly.add(DataLossGuard.expiredEarly(tracked, thinned));
+      guard.refuseExpiredEarly(tracked, thinned);
     }
   }
 
-  /** {@code held} are the days that are stored and count as unexpired. */
-  private void guard(
-      TrackedInput tracked,
-      InputCheckpoint before,
-      InputInspector.Observation observed,
-      DaySet held) {
-    DaySet gone = before.lapsed(observed.days()).intersect(held).minus(request.accepted());
-    if (gone.overlaps(before.lost())) {
-      lapsed.put(tracked.facts().hash(), gone);
-      refusals.add(DataLossGuard.lapsed(tracked.source().name(), gone));
-    } else {
-      DataLossGuard.check(tracked, before, observed, held, request).ifPresent(refusals::add);
-    }
-  }
-
-  /**
-   * Returns the stored days that expired under an earlier, shorter retention: see {@link
-   * Plan#lapsed}.
-   */
-  Map<String, DaySet> lapsed() {
-    return lapsed;
-  }
-
-  /** Returns why the run must not go on, if following the sources could erase history. */
-  List<Refusal> refusals() {
-    return Stream.concat(refusals.stream(), expiredEarly.stream()).distinct().toList();
-  }
-
-  /** Returns those of the refusals that are about rows which expired before their day. */
-  List<Refusal> expiredEarly() {
-    return expiredEarly.stream().distinct().toList();
+  /** Returns what stands against following these changes. */
+  DataLossGuard guard() {
+    return guard;
   }
 
   /** Returns the days on which any facts have rows. */

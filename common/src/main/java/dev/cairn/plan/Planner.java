@@ -112,7 +112,7 @@ public final class Planner {
       losses.addAll(planner.losses());
     }
 
-    List<Refusal> refusals = new ArrayList<>(inputChanges.refusals());
+    List<Refusal> refusals = new ArrayList<>(inputChanges.guard().refusals());
     design
         .closesTooEarly(request.today())
         .ifPresent(why -> refusals.add(new Refusal(ErrorCode.INVALID_DEFINITION, why)));
@@ -156,7 +156,7 @@ public final class Planner {
         inputChanges.expired(),
         closed,
         inputChanges.complete(),
-        inputChanges.lapsed(),
+        inputChanges.guard().lapsed(),
         restated,
         inputChanges.factDays(),
         inputChanges.opaque(),

@@ -23,6 +23,7 @@ final class TablePlanner {
   private final PlanRequest request;
   private final InputChanges inputChanges;
   private final Ledger states;
+  private final BlockedPeriods blockedPeriods;
 
   /** The days that may count in a row. A week or a month stops where they do. */
   private final DaySet covered;
@@ -49,6 +50,7 @@ final class TablePlanner {
     this.request = request;
     this.inputChanges = inputChanges;
     this.states = states;
+    this.blockedPeriods = new BlockedPeriods(table, inputChanges, states);
     this.ledgers = ledgers;
     Ledger stored = ledgers.apply(table.name()).orElseGet(table::emptyLedger);
     for (TableDesign.Column column : table.columns()) {
@@ -109,7 +111,7 @@ final class TablePlanner {
     DaySet staying = table.widen(held).minus(pastTtl);
     if (request.dropOutdated() && !computed.isEmpty()) {
       DaySet irreplaceable =
-          inputChanges.expired().plus(blocked(table.columns())).plus(closed.days());
+          inputChanges.expired().plus(blockedPeriods.of(table.columns())).plus(closed.days());
       noteLoss("--drop-outdated", staying.minus(range).intersect(irreplaceable));
       staying = staying.intersect(range);
     }
@@ -171,7 +173,7 @@ final class TablePlanner {
     DaySet whole = widen.apply(asked).intersect(covered);
     // A period with a day that expired before it was stored can never be whole.
     DaySet edges = whole.minus(asked).minus(ledger.held());
-    DaySet cut = whole.intersect(widen.apply(edges.intersect(blocked(table.columns()))));
+    DaySet cut = whole.intersect(widen.apply(edges.intersect(blockedPeriods.of(table.columns()))));
     DaySet wanted = whole.minus(cut);
 
     DaySet stuck =
@@ -266,7 +268,7 @@ final class TablePlanner {
     if (computed.isEmpty() && sameColumns && ledger.layout().equals(table.layout())) {
       return Optional.empty();
     }
-    DaySet blocked = blocked(computed);
+    DaySet blocked = blockedPeriods.of(computed);
     DaySet lost =
         table.time().isEmpty() && staying.overlaps(blocked) ? staying : staying.intersect(blocked);
     DaySet days =
@@ -344,72 +346,15 @@ final class TablePlanner {
   }
 
   /**
-   * Returns the periods for which these columns would have to read an expired day from its source.
-   */
-  private DaySet blocked(List<TableDesign.Column> columns) {
-    DaySet expired = inputChanges.expired();
-    if (expired.isEmpty()) {
-      return expired;
-    }
-    // States that are known to lack rows of an expired day can never be made whole.
-    DaySet outdated =
-        states
-            .stale()
-            .only(Reason.SOURCE_CHANGED::equals)
-            .days()
-            .minus(inputChanges.closed().days())
-            .plus(states.erasedBeyond(table.query().dimensions()));
-    DaySet forPlainSql = partsSuffice(outdated) ? inputChanges.pastRetention() : expired;
-    List<DaySet> blocked = new ArrayList<>();
-    for (TableDesign.Column column : columns) {
-      if (column.formula().isEmpty()) {
-        column.inputs().forEach(input -> blocked.add(input.reach().affects(forPlainSql)));
-      }
-      for (LeafStates leafStates : column.statesByLeaf()) {
-        leafStates
-            .storedStates()
-            .forEach(
-                state ->
-                    blocked.add(
-                        leafStates
-                            .reach()
-                            .affects(
-                                leafStates.stored()
-                                    ? expired.minus(states.daysOf(state.hash()).minus(outdated))
-                                    : expired)));
-      }
-    }
-    return table.widen(DaySet.union(blocked.stream()));
-  }
-
-  /**
-   * Returns whether states give all that the columns without a formula read of changed closed days.
-   */
-  private boolean partsSuffice(DaySet outdated) {
-    DaySet changed = inputChanges.closed().changedDays();
-    List<TableDesign.Column> plain =
-        table.columns().stream().filter(column -> column.formula().isEmpty()).toList();
-    return !changed.isEmpty()
-        && !changed.overlaps(outdated)
-        && new ComputeStep(table, plain, DaySet.ALL)
-            .directReads()
-            .allMatch(read -> read.getValue().isEmpty())
-        && table
-            .parts()
-            .storedStates()
-            .allMatch(state -> changed.minus(states.daysOf(state.hash())).isEmpty());
-  }
-
-  /**
    * Returns the periods that cannot be computed, of a table that goes on holding {@code staying}. A
    * metric that came after its days had expired is left {@link #blank} instead, or it would stop
    * the open month and every total for all the other metrics.
    */
   private DaySet blocking(DaySet staying) {
-    DaySet lost = kept.isEmpty() ? DaySet.NONE : staying.intersect(blocked(computed));
+    DaySet lost = kept.isEmpty() ? DaySet.NONE : staying.intersect(blockedPeriods.of(computed));
     DaySet blocking = DaySet.NONE;
     for (TableDesign.Column column : table.columns()) {
-      DaySet blocked = blocked(List.of(column));
+      DaySet blocked = blockedPeriods.of(List.of(column));
       DaySet absent =
           Optional.ofNullable(kept.get(column.name()))
               .map(ledger.columns()::get)

@@ -113,10 +113,10 @@ public final class ViewPlanner {
     boolean anew =
         view.ledger().isEmpty() || rebuild || (mode == ViewDesign.Mode.REPLACE && !days.isEmpty());
     if (!mode.accumulates()) {
-      refusals.addAll(inputChanges.refusals());
+      refusals.addAll(inputChanges.guard().refusals());
       refuseEmptied();
     } else if (mode != ViewDesign.Mode.APPEND) {
-      refusals.addAll(inputChanges.expiredEarly());
+      refusals.addAll(inputChanges.guard().expiredEarly());
     }
     DaySet open =
         ownDays.all(ledger.held()).minus(wanted.plus(staying).plus(pastTtl).plus(expiry.blocked()));

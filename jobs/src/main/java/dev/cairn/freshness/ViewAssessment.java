@@ -10,11 +10,9 @@ import dev.cairn.model.TableName;
 import dev.cairn.plan.DayStatuses;
 import dev.cairn.plan.InputInspector;
 import dev.cairn.plan.Ledger;
-import dev.cairn.plan.PartitionColumn;
 import dev.cairn.plan.PlanRequest;
 import dev.cairn.plan.Reason;
 import dev.cairn.plan.StoredView;
-import dev.cairn.plan.TableNames;
 import dev.cairn.plan.ViewDependencies;
 import dev.cairn.plan.ViewDesign;
 import dev.cairn.plan.ViewPlan;
@@ -25,11 +23,8 @@ import dev.cairn.platform.RequestContext;
 import dev.cairn.source.SnapshotStore;
 import dev.cairn.source.SourceInspector;
 import dev.cairn.source.Sources;
-import dev.cairn.store.NodeStorage;
-import dev.cairn.store.PartitionKey;
 import dev.cairn.store.StoredTable;
 import dev.cairn.table.TableChange;
-import dev.cairn.time.DayRange;
 import dev.cairn.time.DaySet;
 import dev.cairn.view.ViewAnalyzer;
 import dev.cairn.view.ViewQuery;
@@ -39,11 +34,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One stored view's table and inputs, looked at once, and the plan that follows. */
@@ -54,8 +46,7 @@ public final class ViewAssessment implements Assessment {
   private final NodeRequest nodeRequest;
   private final ViewQuery query;
   private final Lazy<ViewAnalyzer> analyzer;
-  private final TableDamage damage;
-  private final Optional<Ledger> ledger;
+  private final ViewTables tables;
   private final SnapshotStore snapshotStore;
   private final SourceInspector inspector;
   private final UnaryOperator<InputInspector> withUpstreamChanges;
@@ -63,8 +54,6 @@ public final class ViewAssessment implements Assessment {
   private final Lazy<Planning> planning = new Lazy<>(this::makePlan);
   private final Lazy<ViewPlan> shown = new Lazy<>(() -> ViewDayRange.shown(this));
   private final Lazy<Optional<ViewMaintenance>> maintenance = new Lazy<>(this::chooseMethod);
-  private final Optional<StoredTable> table;
-  private final Optional<StoredTable> staging;
 
   /** A plan, and what damage it has counted on. */
   private record Planning(ViewPlan plan, Optional<ViewDamage> damage) {}
@@ -83,14 +72,7 @@ public final class ViewAssessment implements Assessment {
     this.withUpstreamChanges = withUpstreamChanges;
     this.query = new ViewQuery(sources, views, target.view());
     this.analyzer = new Lazy<>(() -> new ViewAnalyzer(query));
-    NodeStorage nodeStorage = target.nodeStorage();
-    this.table =
-        nodeStorage.catalogView().exists()
-            ? Optional.empty()
-            : nodeStorage.open(nodeStorage.wide());
-    this.staging = nodeStorage.open(TableNames.viewStaging(nodeStorage.wide()));
-    this.damage = TableDamage.of(nodeStorage, nodeStorage.wide(), table);
-    this.ledger = table.map(StoredTable::anyLedger);
+    this.tables = new ViewTables(sources, target, query);
     this.snapshotStore = snapshotStore;
     this.inspector = SourceInspector.ofView(sources, snapshotStore, this::sql);
   }
@@ -105,12 +87,12 @@ public final class ViewAssessment implements Assessment {
   }
 
   public Optional<StoredTable> table() {
-    return table;
+    return tables.table();
   }
 
   @Override
   public List<StoredTable> tables() {
-    return Stream.concat(table.stream(), staging.stream()).toList();
+    return Stream.concat(tables.table().stream(), tables.staging().stream()).toList();
   }
 
   @Override
@@ -181,8 +163,9 @@ public final class ViewAssessment implements Assessment {
   }
 
   private Optional<ViewMaintenance> chooseMethod() {
-    return table
-        .filter(found -> !damage.exists() && found.beforeOutsideWrite().isEmpty())
+    return tables
+        .table()
+        .filter(found -> !tables.damage().exists() && found.beforeOutsideWrite().isEmpty())
         .flatMap(StoredTable::ledger)
         .flatMap(stored -> new ViewMethodChoice(sources, this, stored).choose());
   }
@@ -195,19 +178,21 @@ public final class ViewAssessment implements Assessment {
   @Override
   public boolean idle() {
     return plan().idle()
-        && staging.isEmpty()
-        && table
-            .filter(found -> found.hasLabel(target.label(withPartition(plan().ledger()))))
+        && tables.staging().isEmpty()
+        && tables
+            .table()
+            .filter(found -> found.hasLabel(target.label(tables.withPartition(plan().ledger()))))
             .isPresent();
   }
 
   @Override
   public boolean provesIdle() {
-    return table
+    return tables
+            .table()
             .filter(StoredTable::hasCopy)
             .filter(found -> found.beforeOutsideWrite().isEmpty())
             .isPresent()
-        && !damage.exists()
+        && !tables.damage().exists()
         && remembered
             .get()
             .filter(ViewDependencies::repeatable)
@@ -217,21 +202,15 @@ public final class ViewAssessment implements Assessment {
         && idle();
   }
 
-  /** Returns a ledger with the entry that the table has for its partition column. */
-  Ledger withPartition(Ledger other) {
-    Map<String, Ledger.Column> columns = new TreeMap<>(other.columns());
-    ledger.map(Ledger::columns).orElse(new TreeMap<>()).entrySet().stream()
-        .filter(column -> PartitionColumn.isAdded(column.getValue()))
-        .forEach(column -> columns.put(column.getKey(), column.getValue()));
-    return other.withColumns(columns);
-  }
-
   @Override
   public List<Refusal> refusals(long maxScan) {
     List<Refusal> refusals = new ArrayList<>(plan().refusals());
     planning.get().damage().flatMap(ViewDamage::refusal).ifPresent(refusals::add);
     if (plan().design().mode() == ViewDesign.Mode.APPEND
-        && table.filter(found -> found.ledger().isEmpty() && !found.isEmpty()).isPresent()) {
+        && tables
+            .table()
+            .filter(found -> found.ledger().isEmpty() && !found.isEmpty())
+            .isPresent()) {
       refusals.add(
           new Refusal(
               ErrorCode.DAMAGED_FILE,
@@ -289,12 +268,12 @@ public final class ViewAssessment implements Assessment {
   }
 
   private boolean unchanged(ViewDesign design) {
-    return ledger.filter(known -> !known.needsUpgrade()).isPresent()
+    return tables.ledger().filter(known -> !known.needsUpgrade()).isPresent()
         && design.trackedInputs().stream()
             .allMatch(
                 tracked ->
                     design
-                        .seen(ledger.get(), tracked)
+                        .seen(tables.ledger().get(), tracked)
                         .filter(seen -> inspector.unchanged(tracked, seen))
                         .isPresent());
   }
@@ -329,84 +308,28 @@ public final class ViewAssessment implements Assessment {
   }
 
   private Planning planWith(ViewDependencies dependencies) {
-    ViewDesign design = withFirstRow(design(dependencies));
-    Optional<Ledger> stored =
-        ledger.map(
-            known -> reshaped(upgraded(recovered(known, dependencies), dependencies), design));
-    DaySet edited =
-        table
-            .map(
-                found ->
-                    OutsideEdits.days(
-                        sources.warehouse(), target, found, comparableDay(found, design)))
-            .orElse(damage.exists() ? DaySet.ALL : DaySet.NONE);
-    Optional<Ledger> staged =
-        staging
-            .filter(
-                found ->
-                    found.beforeOutsideWrite().isEmpty()
-                        && found.integrity().damagedFiles().isEmpty())
-            .flatMap(StoredTable::ledger)
-            .map(known -> reshaped(known, design));
+    ViewDesign design = tables.withFirstRow(design(dependencies));
+    StoredView stored =
+        tables.stored(design, (table, known) -> upgraded(table, known, dependencies));
     BiFunction<Optional<Ledger>, DaySet, ViewPlan> planner =
         (known, lost) ->
             ViewPlanner.plan(
                 design,
                 nodeRequest.request(),
                 nodeRequest.outside().plus(lost),
-                new StoredView(known, edited, staged),
+                new StoredView(known, stored.edited(), stored.staged()),
                 withUpstreamChanges.apply(inspector));
-    if (!damage.exists()) {
-      return new Planning(planner.apply(stored, DaySet.NONE), Optional.empty());
+    if (!tables.damage().exists()) {
+      return new Planning(planner.apply(stored.ledger(), DaySet.NONE), Optional.empty());
     }
-    ViewDamage lost = new ViewDamage(damage, design, stored, edited, planner);
+    ViewDamage lost =
+        new ViewDamage(tables.damage(), design, stored.ledger(), stored.edited(), planner);
     return new Planning(lost.plan(), Optional.of(lost));
   }
 
-  private Ledger reshaped(Ledger known, ViewDesign design) {
-    return known.marking(
-        query
-            .reshapedSince(known, design.dependencies())
-            .within(design.followed(sources.warehouse().today())));
-  }
-
-  /**
-   * Returns SQL for a row's day, if the table is replaced by day and has just the columns of its
-   * ledger.
-   */
-  private Optional<String> comparableDay(StoredTable stored, ViewDesign design) {
-    Set<String> present =
-        stored.metadata().columnNames().stream()
-            .filter(name -> !PartitionKey.isKey(stored.metadata(), name))
-            .collect(Collectors.toSet());
-    boolean comparable =
-        design.mode() == ViewDesign.Mode.DAYS
-            && present.equals(ledger.orElseThrow().columns().keySet());
-    return comparable ? Optional.of(design.dependencies().day()) : Optional.empty();
-  }
-
-  /** Where a retention is new, the stored rows tell how far back the tables once went. */
-  private ViewDesign withFirstRow(ViewDesign design) {
-    if (damage.exists() || ledger.filter(design::hasNewAge).isEmpty()) {
-      return design;
-    }
-    return table
-        .filter(stored -> hasDayColumn(stored, design.dependencies()))
-        .map(stored -> ViewDayRange.of(stored.files(), design.dependencies().day()))
-        .map(days -> design.withRowsFrom(days.isEmpty() ? DayRange.MAX : days.first()))
-        .orElse(design);
-  }
-
-  private static boolean hasDayColumn(StoredTable stored, ViewDependencies dependencies) {
-    return List.of(stored.metadata().schema().fieldNames()).contains(dependencies.dayColumn());
-  }
-
-  private Ledger upgraded(Ledger known, ViewDependencies dependencies) {
-    if (!known.needsUpgrade() || table.isEmpty()) {
-      return known;
-    }
+  private Ledger upgraded(StoredTable table, Ledger known, ViewDependencies dependencies) {
     ViewDesign design = design(dependencies);
-    return UpgradeRepairs.ofView(design, inspector, table.orElseThrow(), sql(), known)
+    return UpgradeRepairs.ofView(design, inspector, table, sql(), known)
         .marking(
             UpgradeRepairs.ofRange(
                 design, target.nodeStorage().dependencies().read(ViewDependencies.class)));
@@ -414,14 +337,5 @@ public final class ViewAssessment implements Assessment {
 
   private String sql() {
     return views.expand(target.view(), target.view().sql().sample());
-  }
-
-  /** With no ledger left, the rows say which days there are to protect. */
-  private Ledger recovered(Ledger known, ViewDependencies dependencies) {
-    StoredTable stored = table.orElseThrow();
-    if (stored.ledger().isPresent() || !hasDayColumn(stored, dependencies)) {
-      return known;
-    }
-    return known.holding(ViewDayRange.of(stored.files(), dependencies.day()));
   }
 }

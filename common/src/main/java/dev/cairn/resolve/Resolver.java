@@ -77,7 +77,7 @@ public final class Resolver {
       String hint = Spelling.hint(name, materializations.keySet());
       throw new UserError(
           ErrorCode.UNKNOWN_NAME,
-          "Unknown materialization '%s'.%s"
+          "Unknown materialization or saved query '%s'.%s"
               .formatted(
                   name,
                   hint.isEmpty() ? " 'cairn list-materializations' shows those there are." : hint));

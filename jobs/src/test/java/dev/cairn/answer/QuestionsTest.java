@@ -110,6 +110,8 @@ class QuestionsTest {
         .contains("Filter dimensions with 'where'");
     assertThat(lake.refused(2, "query", "--metrics", "amount", "--having", "SUM (amount) > 1"))
         .contains("takes no sum()");
+    assertThat(lake.refused(2, "query", "--saved-query", "dayly"))
+        .contains("Unknown materialization or saved query 'dayly'", "'daily'");
     assertThat(lake.refused(2, "query", "--saved-query", "daily", "--metrics", "top"))
         .contains("its own metrics");
   }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.cairn.compute.kernel.BatchCache;
 import dev.cairn.compute.kernel.CodedDimension;
+import dev.cairn.compute.kernel.TextDictionary;
 import dev.cairn.model.Origin;
 import dev.cairn.model.Source;
 import dev.cairn.plan.TrackedInput;
@@ -41,6 +42,10 @@ public final class DimensionLookups extends ForwardingRelations {
   private final Sources sources;
   private final Memo<List<Object>, Optional<CodedDimension>> dimensions = new Memo<>();
   private final Map<Source, String> views = new ConcurrentHashMap<>();
+  private final Map<Field, Numbered> numbered = new ConcurrentHashMap<>();
+
+  /** A field that has the number of another's text in a dictionary. */
+  record Numbered(Field number, TextDictionary dictionary) {}
 
   public DimensionLookups(Sources sources) {
     super(sources);
@@ -81,20 +86,32 @@ public final class DimensionLookups extends ForwardingRelations {
             .get(
                 List.of(TrackedInput.targetOf(join), values),
                 () -> encode(join, values, batchCache))
-            .map(dimension -> through(join, dimension))
             .ifPresent(
-                coded ->
+                dimension ->
                     reached.forEach(
                         field ->
                             rewritten.put(
                                 field,
-                                new Field(
-                                    Optional.of(coded),
-                                    SourceExpression.of(
-                                        "value" + values.indexOf(seenFrom(join, field)))))));
+                                valueOf(join, dimension, values.indexOf(seenFrom(join, field))))));
       }
     }
     return field -> rewritten.getOrDefault(field, field);
+  }
+
+  /** Returns how a field that {@link #rewriting} gave can be read as numbers, if it can. */
+  Optional<Numbered> numbered(Field field) {
+    return Optional.ofNullable(numbered.get(field));
+  }
+
+  private Field valueOf(Join join, CodedDimension dimension, int index) {
+    Optional<Join> coded = Optional.of(through(join, dimension));
+    Field value = new Field(coded, SourceExpression.of("value" + index));
+    TextDictionary dictionary = dimension.dictionaries().get(index);
+    if (dictionary != null) {
+      Field number = new Field(coded, SourceExpression.of(CodedDimension.number(index)));
+      numbered.put(value, new Numbered(number, dictionary));
+    }
+    return value;
   }
 
   /** Returns whether the row that a join finds is all that decides a field. */

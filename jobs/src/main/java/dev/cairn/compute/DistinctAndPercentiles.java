@@ -78,21 +78,25 @@ final class DistinctAndPercentiles {
     return direct.stream().map(Map.Entry::getValue).toList();
   }
 
-  /** Returns rows of a level, a day, groups and some results. */
-  List<Dataset<Row>> compute(
-      BatchComputation.Resources tools,
-      Function<AggregationRequest, Dataset<Row>> answers,
-      StateRows states) {
-    List<Dataset<Row>> parts = new ArrayList<>();
-    direct.forEach(
-        aggregationRequest ->
-            parts.add(
+  /**
+   * Returns the results that the scans gave, as rows of a level, a day, groups and some results.
+   */
+  List<Dataset<Row>> scanned(
+      BatchComputation.Resources tools, Function<AggregationRequest, Dataset<Row>> answers) {
+    return direct.stream()
+        .map(
+            request ->
                 labelled(
-                    answers.apply(aggregationRequest.getValue()),
-                    aggregationRequest.getKey(),
-                    aggregationRequest.getValue().window(),
-                    tools)));
-    parts.addAll(unchanged(tools));
+                    answers.apply(request.getValue()),
+                    request.getKey(),
+                    request.getValue().window(),
+                    tools))
+        .toList();
+  }
+
+  /** Returns the other results, in the same form. */
+  List<Dataset<Row>> compute(BatchComputation.Resources tools, StateRows states) {
+    List<Dataset<Row>> parts = new ArrayList<>(unchanged(tools));
     parts.addAll(rolling(tools, states));
     steps.stream()
         .flatMap(

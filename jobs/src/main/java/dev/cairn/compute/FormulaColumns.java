@@ -27,6 +27,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
@@ -89,22 +90,31 @@ final class FormulaColumns {
    * Returns the rows of every level: one for each group that any of its columns has.
    *
    * @param states gives the rows of some states on some days
-   * @param holistic rows that have their level already
+   * @param scanned results of the scans, which have their level already
+   * @param holistic other such results, which are still to be computed
+   * @param packing puts rows that cost little to read into fewer tasks
    */
   Dataset<Row> compute(
-      BiFunction<Set<State>, DaySet, Dataset<Row>> states, List<Dataset<Row>> holistic) {
+      BiFunction<Set<State>, DaySet, Dataset<Row>> states,
+      List<Dataset<Row>> scanned,
+      List<Dataset<Row>> holistic,
+      UnaryOperator<Dataset<Row>> packing) {
     List<Dataset<Row>> parts = new ArrayList<>();
+    List<Dataset<Row>> ready = new ArrayList<>();
     Map<String, StateKind> merges = new LinkedHashMap<>();
     formulas
         .used()
         .forEach(
             (window, used) -> {
               used.forEach(state -> merges.put(columnAliases.state(state, window), state.kind()));
-              parts.add(
-                  window
-                      .map(known -> windowed(known, used, states))
-                      .orElseGet(() -> spread(used, levels(window, ComputeStep::days), states)));
+              window.ifPresentOrElse(
+                  known -> parts.add(windowed(known, used, states)),
+                  () -> ready.add(spread(used, levels(window, ComputeStep::days), states)));
             });
+    ready.addAll(scanned);
+    if (!ready.isEmpty()) {
+      parts.add(packing.apply(GroupBy.stack(ready)));
+    }
     parts.addAll(holistic);
     // Buckets of a distinct count add up, and a percentile comes in one row.
     distinctAndPercentiles.forEach(slot -> merges.put(slot, StateKind.SUM));

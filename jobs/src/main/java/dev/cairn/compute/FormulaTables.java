@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -19,6 +20,9 @@ import org.apache.spark.sql.Row;
 
 /** The columns with formulas of some steps, which work from the same states. */
 final class FormulaTables {
+  /** The groups of so many rows fit in a task's memory. */
+  private static final long ROWS_PER_TASK = 500_000;
+
   private final BatchComputation.Resources tools;
   private final List<ComputeStep> steps;
   private final StateRows states;
@@ -72,16 +76,17 @@ final class FormulaTables {
     if (totals.isEmpty()) {
       return Collections.nCopies(steps.size(), Optional.empty());
     }
+    Function<AggregationRequest, CountedRows> answer =
+        request -> requireNonNull(answers.get(request)).get();
     BatchCache.Kept all =
         tools
             .batchCache()
             .keep(
                 totals.compute(
                     states::of,
-                    distinctAndPercentiles.compute(
-                        tools,
-                        request -> requireNonNull(answers.get(request)).get().rows(),
-                        states)));
+                    distinctAndPercentiles.scanned(tools, answer.andThen(CountedRows::rows)),
+                    distinctAndPercentiles.compute(tools, states),
+                    rows -> packed(rows, answer)));
     return IntStream.range(0, steps.size())
         .mapToObj(
             level ->
@@ -93,6 +98,17 @@ final class FormulaTables {
                                 typed(steps.get(level), rows),
                                 all.counts().getOrDefault(level, 0L))))
         .toList();
+  }
+
+  /**
+   * Each scan gives its own rows for a group. Those that meet in one task are merged before the
+   * shuffle, which then has several times fewer rows.
+   */
+  private Dataset<Row> packed(Dataset<Row> rows, Function<AggregationRequest, CountedRows> answer) {
+    long scanned = aggregationRequests().map(answer).mapToLong(CountedRows::count).sum();
+    return scanned == 0
+        ? rows
+        : rows.coalesce((int) Math.max(tools.session().cores(), scanned / ROWS_PER_TASK));
   }
 
   private Dataset<Row> typed(ComputeStep step, Dataset<Row> rows) {

@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -146,18 +147,25 @@ public final class SharedScans {
 
     private Map<AggregationRequest, CountedRows> run() {
       RowsSql rows = new RowsSql(key.facts(), lookups);
-      Function<Field, String> column =
-          lookups
-              .rewriting(
-                  key.facts(),
-                  aggregationRequests.stream().flatMap(AggregationRequest::fields).toList(),
-                  batchCache)
-              .andThen(rows::column);
+      UnaryOperator<Field> rewrite =
+          lookups.rewriting(
+              key.facts(),
+              aggregationRequests.stream().flatMap(AggregationRequest::fields).toList(),
+              batchCache);
+      Function<Field, String> column = rewrite.andThen(rows::column);
       AggregationBuilder builder = new AggregationBuilder();
       Map<AggregationRequest, Function<BatchCache.Kept, CountedRows>> cuts = new LinkedHashMap<>();
       for (AggregationRequest aggregationRequest : aggregationRequests) {
         Map<String, String> groups = new LinkedHashMap<>();
         aggregationRequest.groups().forEach((name, field) -> groups.put(name, column.apply(field)));
+        for (Field field : aggregationRequest.groups().values()) {
+          lookups
+              .numbered(rewrite.apply(field))
+              .ifPresent(
+                  text ->
+                      builder.number(
+                          column.apply(field), rows.column(text.number()), text.dictionary()));
+        }
         Map<String, AggregationBuilder.Requested> asks = new LinkedHashMap<>();
         aggregationRequest
             .outputs()

@@ -49,6 +49,8 @@ public record StateGroups(
             Map.of());
     FormulaColumns totals =
         new FormulaColumns(sources, columnAliases, List.of(step), /* values= */ false);
-    return totals.rowsOf(0, totals.compute(stored::of, List.of())).orElseThrow();
+    return totals
+        .rowsOf(0, totals.compute(stored::of, List.of(), List.of(), rows -> rows))
+        .orElseThrow();
   }
 }

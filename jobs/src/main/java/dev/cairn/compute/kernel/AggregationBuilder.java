@@ -35,6 +35,8 @@ public final class AggregationBuilder {
   private final List<AggregateOutput> results = new ArrayList<>();
   private final List<GroupingLevel> levels = new ArrayList<>();
   private final List<Set<Integer>> wanted = new ArrayList<>();
+  private final Map<Integer, String> numbers = new TreeMap<>();
+  private final Map<Integer, TextDictionary> dictionaries = new TreeMap<>();
 
   /** An aggregate of SQL that has the given type. */
   public record Requested(Reduction reduction, String value, DataType type) {}
@@ -47,6 +49,13 @@ public final class AggregationBuilder {
           .where(GroupingLevel.LEVEL + " = " + level + " AND " + Sql.anyNotNull(results))
           .selectExpr(columns.toArray(String[]::new));
     }
+  }
+
+  /** Says that {@code numberSql} gives the number of a group's text in a dictionary. */
+  public void number(String groupSql, String numberSql, TextDictionary dictionary) {
+    int group = indexOf(groups, groupSql);
+    numbers.put(group, numberSql);
+    dictionaries.put(group, dictionary);
   }
 
   /** Asks for aggregates by some groups, each under a name. */
@@ -99,10 +108,13 @@ public final class AggregationBuilder {
         .forEach(i -> columns.add(groups.get(i) + " AS " + GroupingLevel.group(i)));
     IntStream.range(0, values.size())
         .forEach(i -> columns.add(values.get(i) + " AS " + MultiLevelAggregation.value(i)));
+    numbers.forEach(
+        (group, sql) -> columns.add(sql + " AS " + MultiLevelAggregation.number(group)));
     weight.ifPresent(sql -> columns.add(sql + " AS " + MultiLevelAggregation.WEIGHT));
     return new MultiLevelAggregation(
         query.apply(String.join(", ", columns)),
         groups.size(),
+        dictionaries,
         weight.isPresent(),
         levels,
         results,

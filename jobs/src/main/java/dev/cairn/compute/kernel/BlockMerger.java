@@ -139,12 +139,19 @@ final class BlockMerger implements Iterator<InternalRow> {
       }
       UnsafeRow key = groups.row(group, groupTypes.length);
       for (int i = 0; i < groupTypes.length; i++) {
-        row.update(2 + i, key.get(i, groupTypes[i]));
+        row.update(2 + i, valueOf(key, i));
       }
       if (any) {
         rows.add(toRow.apply(row).copy());
       }
     }
+  }
+
+  private @Nullable Object valueOf(UnsafeRow key, int group) {
+    TextDictionary dictionary = program.dictionaries().get(group);
+    return dictionary == null || key.isNullAt(group)
+        ? key.get(group, groupTypes[group])
+        : dictionary.textOf(key.getInt(group));
   }
 
   private UnsafeRow project(UnsafeRow key, Set<Integer> kept) {

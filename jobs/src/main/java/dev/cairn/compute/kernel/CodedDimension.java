@@ -2,10 +2,13 @@ package dev.cairn.compute.kernel;
 
 import dev.cairn.platform.Session;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -30,8 +33,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param function the name of the SQL function
  * @param view the name of the table, with the column {@code code} and the values
+ * @param dictionaries by the index of a value that is text. The table has its {@link #number} too
  */
-public record CodedDimension(String function, String view) {
+public record CodedDimension(
+    String function, String view, Map<Integer, TextDictionary> dictionaries) {
   public static final String CODE = "code";
   private static final int MAX_KEYS = 16_000_000;
 
@@ -42,6 +47,11 @@ public record CodedDimension(String function, String view) {
     private final GroupKeys values = new GroupKeys();
     private final ColumnValues keys = new ColumnValues(/* coded= */ false, /* weighted= */ false);
     private boolean complete;
+  }
+
+  /** Returns the name of the column that has a value's number in its dictionary. */
+  public static String number(int value) {
+    return "number" + value;
   }
 
   /** Takes rows of a BIGINT key and a struct of values. Returns nothing if they do not suit. */
@@ -105,16 +115,35 @@ public record CodedDimension(String function, String view) {
       KeyIndex index, GroupKeys values, StructType valueTypes, Session session) {
     SparkSession spark = session.spark();
     var external = CatalystTypeConverters.createToScalaConverter(valueTypes);
-    List<Row> rows =
+    List<Row> combinations =
         IntStream.range(0, values.size())
-            .mapToObj(
-                i -> RowFactory.create(i + 1, external.apply(values.row(i, valueTypes.size()))))
+            .mapToObj(i -> (Row) external.apply(values.row(i, valueTypes.size())))
             .toList();
+    Map<Integer, TextDictionary> dictionaries = dictionaries(combinations, valueTypes);
+    List<Row> rows = new ArrayList<>();
+    for (Row combination : combinations) {
+      Object[] numbers =
+          dictionaries.entrySet().stream()
+              .map(text -> text.getValue().numberOf(combination.getString(text.getKey())))
+              .toArray();
+      rows.add(RowFactory.create(rows.size() + 1, combination, RowFactory.create(numbers)));
+    }
+    StructType numberTypes =
+        DataTypes.createStructType(
+            dictionaries.keySet().stream()
+                .map(
+                    value ->
+                        DataTypes.createStructField(number(value), DataTypes.IntegerType, true))
+                .toList());
     StructType schema =
-        new StructType().add(CODE, DataTypes.IntegerType, false).add("value", valueTypes);
+        new StructType()
+            .add(CODE, DataTypes.IntegerType, false)
+            .add("value", valueTypes)
+            .add("number", numberTypes);
     String view =
         session.view(
-            functions.broadcast(spark.createDataFrame(rows, schema).selectExpr(CODE, "value.*")));
+            functions.broadcast(
+                spark.createDataFrame(rows, schema).selectExpr(CODE, "value.*", "number.*")));
     String function = view + "_code";
     spark
         .udf()
@@ -122,7 +151,19 @@ public record CodedDimension(String function, String view) {
             function,
             new Lookup(JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(index)),
             DataTypes.IntegerType);
-    return new CodedDimension(function, view);
+    return new CodedDimension(function, view, dictionaries);
+  }
+
+  private static Map<Integer, TextDictionary> dictionaries(
+      List<Row> combinations, StructType valueTypes) {
+    Map<Integer, TextDictionary> dictionaries = new TreeMap<>();
+    IntStream.range(0, valueTypes.size())
+        .filter(value -> valueTypes.fields()[value].dataType().equals(DataTypes.StringType))
+        .forEach(
+            value ->
+                TextDictionary.of(combinations.stream().map(row -> row.getString(value)))
+                    .ifPresent(dictionary -> dictionaries.put(value, dictionary)));
+    return dictionaries;
   }
 
   private static final class Lookup implements UDF1<@Nullable Long, Integer> {

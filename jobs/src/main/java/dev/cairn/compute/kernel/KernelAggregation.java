@@ -34,7 +34,11 @@ final class KernelAggregation {
   private static final long BYTES_PER_BUCKET = 32L << 20;
 
   private static final int MAX_BUCKETS = 1024;
-  private static final long BYTES_PER_TASK = 16L << 20;
+
+  /** Every later step pays for each task again, once for each level that it reads. */
+  private static final long BYTES_PER_TASK = 96L << 20;
+
+  private static final int MAX_TASKS = 100_000;
   private static final long MAX_BUDGET = 8L << 30;
 
   private final MultiLevelAggregation multiLevel;
@@ -60,7 +64,7 @@ final class KernelAggregation {
   private BatchCache.Kept run(BatchCache batchCache) {
     SparkContext context = batchCache.session().spark().sparkContext();
     String key =
-        Arrays.stream(multiLevel.groupTypes().fields())
+        Arrays.stream(multiLevel.keyTypes().fields())
             .map(KernelAggregation::normalized)
             .collect(joining(", "));
     columns.addAll(
@@ -71,7 +75,8 @@ final class KernelAggregation {
     List<KernelPlan.Input> inputs = multiLevel.results().stream().map(this::input).toList();
     KernelPlan program =
         new KernelPlan(
-            multiLevel.groupTypes(),
+            multiLevel.keyTypes(),
+            Map.copyOf(multiLevel.dictionaries()),
             multiLevel.outcomeType(),
             List.copyOf(multiLevel.results()),
             inputs,
@@ -82,8 +87,9 @@ final class KernelAggregation {
     JavaRDD<InternalRow> rows =
         batchCache.internal(multiLevel.rows().selectExpr(columns.toArray(String[]::new)));
     long bytes = multiLevel.bytes().values().stream().mapToLong(size -> size).sum();
-    int tasks =
-        (int) Math.max(context.defaultParallelism(), Math.min(100_000, bytes / BYTES_PER_TASK));
+    int cores = context.defaultParallelism();
+    // Whole rounds of tasks leave no core idle at the end.
+    int tasks = cores * (int) (1 + Math.min(MAX_TASKS, bytes / BYTES_PER_TASK) / cores);
     int[] days =
         multiLevel.bytes().keySet().stream().mapToInt(day -> (int) day.toEpochDay()).toArray();
     return batchCache.keep(

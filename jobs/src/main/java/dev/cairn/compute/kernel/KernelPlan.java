@@ -22,12 +22,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A multi-level aggregation as the executors see it.
  *
+ * @param dictionaries by group, for those that come as numbers and go out as text
  * @param inputs for each result, where its value is in an input row. Such a row starts with its
  *     day, its groups as a struct, and its weight
  * @param budget the bytes that one task may hold
  */
 record KernelPlan(
     StructType groupTypes,
+    Map<Integer, TextDictionary> dictionaries,
     StructType outcomeType,
     List<AggregateOutput> results,
     List<Input> inputs,

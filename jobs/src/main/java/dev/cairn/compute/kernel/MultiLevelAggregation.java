@@ -24,12 +24,14 @@ import org.apache.spark.sql.types.StructType;
  *
  * @param rows with the columns {@code day}, {@code g0...}, {@code v0...} and, if {@code weighted},
  *     {@code n}: how many rows each stands for. Folding results take no weights
+ * @param dictionaries by group, for those whose text the rows also have as a {@link #number}
  * @param wanted for each level, the indexes of its results
  * @param bytes an estimate for each day that has rows, by which the work is divided
  */
 public record MultiLevelAggregation(
     Dataset<Row> rows,
     int groupCount,
+    Map<Integer, TextDictionary> dictionaries,
     boolean weighted,
     List<GroupingLevel> levels,
     List<AggregateOutput> results,
@@ -40,6 +42,10 @@ public record MultiLevelAggregation(
 
   static String value(int index) {
     return "v" + index;
+  }
+
+  static String number(int group) {
+    return "k" + group;
   }
 
   static String result(int index) {
@@ -60,6 +66,18 @@ public record MultiLevelAggregation(
                         rows.schema().apply(GroupingLevel.group(i)).dataType(),
                         true))
             .toList());
+  }
+
+  /** Returns the columns that tell the groups apart: a text's number where it has one. */
+  StructType keyTypes() {
+    StructField[] keys = groupTypes().fields().clone();
+    dictionaries
+        .keySet()
+        .forEach(
+            group ->
+                keys[group] =
+                    DataTypes.createStructField(number(group), DataTypes.IntegerType, true));
+    return new StructType(keys);
   }
 
   StructType outcomeType() {
@@ -86,7 +104,8 @@ public record MultiLevelAggregation(
                         .filter(i -> kept.test(results.get(i)))
                         .collect(Collectors.toSet()))
             .toList();
-    return new MultiLevelAggregation(rows, groupCount, weighted, levels, results, fewer, bytes);
+    return new MultiLevelAggregation(
+        rows, groupCount, dictionaries, weighted, levels, results, fewer, bytes);
   }
 
   boolean isEmpty() {

@@ -1,5 +1,8 @@
 package dev.cairn.compute.kernel;
 
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
@@ -13,12 +16,12 @@ final class ColumnValues implements Serializable {
   /** Numbers the values of a {@link LongEncoding#CODED} column. */
   final GroupKeys codes = new GroupKeys();
 
-  long[] values = new long[0];
-  int[] groups = new int[0];
+  transient long[] values = new long[0];
+  transient int[] groups = new int[0];
   int size;
   private final boolean coded;
   private final boolean weighted;
-  private long[] weights = new long[0];
+  private transient long[] weights = new long[0];
 
   ColumnValues(boolean coded, boolean weighted) {
     this.coded = coded;
@@ -64,7 +67,7 @@ final class ColumnValues implements Serializable {
   /** Deals the entries out so that equal values land together, whichever task deals them. */
   List<ColumnValues> split(int buckets) {
     if (buckets == 1) {
-      trim();
+      codes.trim();
       return List.of(this);
     }
     List<ColumnValues> parts =
@@ -77,7 +80,7 @@ final class ColumnValues implements Serializable {
       part.add(
           coded ? part.codes.numberOf(codes, (int) values[i]) : values[i], groups[i], weight(i));
     }
-    parts.forEach(ColumnValues::trim);
+    parts.forEach(part -> part.codes.trim());
     return parts;
   }
 
@@ -129,11 +132,24 @@ final class ColumnValues implements Serializable {
     other.weights = oldWeights;
   }
 
-  private void trim() {
-    if (values.length != size) {
-      resize(size);
+  private void writeObject(ObjectOutputStream out) throws IOException {
+    out.defaultWriteObject();
+    PackedLongs.write(out, size, entry -> values[entry]);
+    PackedLongs.write(out, size, entry -> groups[entry]);
+    if (weighted) {
+      PackedLongs.write(out, size, entry -> weights[entry]);
     }
-    codes.trim();
+  }
+
+  private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+    in.defaultReadObject();
+    values = PackedLongs.read(in, size);
+    long[] numbers = PackedLongs.read(in, size);
+    groups = new int[size];
+    for (int i = 0; i < size; i++) {
+      groups[i] = (int) numbers[i];
+    }
+    weights = weighted ? PackedLongs.read(in, size) : new long[0];
   }
 
   private void resize(int capacity) {

@@ -85,7 +85,7 @@ record KernelPlan(
       ByteArrayOutputStream bytes =
           new ByteArrayOutputStream(
               4096
-                  + 13 * entries.values().stream().mapToInt(column -> column.size).sum()
+                  + 7 * entries.values().stream().mapToInt(column -> column.size).sum()
                   + 160 * groups.size());
       try (var out = new ObjectOutputStream(bytes)) {
         out.writeObject(this);

@@ -35,8 +35,11 @@ final class KernelAggregation {
 
   private static final int MAX_BUCKETS = 1024;
 
-  /** Every later step pays for each task again, once for each level that it reads. */
-  private static final long BYTES_PER_TASK = 96L << 20;
+  /**
+   * Later steps pay for each task again. But its states become one file, which a changed day
+   * rewrites.
+   */
+  private static final long BYTES_PER_TASK = 48L << 20;
 
   private static final int MAX_TASKS = 100_000;
   private static final long MAX_BUDGET = 8L << 30;

@@ -23,20 +23,22 @@ final class PackedLongs {
       most = Math.max(most, value);
     }
     int width = Long.BYTES - Long.numberOfLeadingZeros((most - least) | 1) / Byte.SIZE;
-    ByteBuffer bytes = buffer(size, width);
+    byte[] packed = room(size, width);
+    ByteBuffer bytes = ByteBuffer.wrap(packed).order(ByteOrder.LITTLE_ENDIAN);
     for (int i = 0; i < size; i++) {
       bytes.putLong(i * width, values.applyAsLong(i) - least);
     }
     out.writeLong(least);
     out.writeByte(width);
-    out.write(bytes.array());
+    out.write(packed);
   }
 
   static long[] read(DataInput in, int size) throws IOException {
     long least = in.readLong();
     int width = in.readByte();
-    ByteBuffer bytes = buffer(size, width);
-    in.readFully(bytes.array());
+    byte[] packed = room(size, width);
+    ByteBuffer bytes = ByteBuffer.wrap(packed).order(ByteOrder.LITTLE_ENDIAN);
+    in.readFully(packed);
     long mask = -1L >>> (Long.SIZE - Byte.SIZE * width);
     long[] values = new long[size];
     for (int i = 0; i < size; i++) {
@@ -46,8 +48,7 @@ final class PackedLongs {
   }
 
   /** Each number is moved as a whole long, so the last one needs room beyond its width. */
-  private static ByteBuffer buffer(int size, int width) {
-    return ByteBuffer.allocate(Math.toIntExact((long) size * width + Long.BYTES))
-        .order(ByteOrder.LITTLE_ENDIAN);
+  private static byte[] room(int size, int width) {
+    return new byte[Math.toIntExact((long) size * width + Long.BYTES)];
   }
 }

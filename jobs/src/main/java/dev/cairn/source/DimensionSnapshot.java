@@ -136,9 +136,36 @@ final class DimensionSnapshot {
 
   /** Counts the keys, and refuses a key that would match a fact twice. */
   long countKeys() {
-    Row found = byKey(signed(1, List.of())).selectExpr("count(*)", duplicate()).first();
-    requireUnique(found, 1);
-    return found.getLong(0);
+    return countIfUniqueNumbers()
+        .orElseGet(
+            () -> {
+              Row found = byKey(signed(1, List.of())).selectExpr("count(*)", duplicate()).first();
+              requireUnique(found, 1);
+              return found.getLong(0);
+            });
+  }
+
+  /**
+   * Counts a key that is one whole number, unless it repeats. Each key is a bit among 64
+   * neighbours, so serial numbers shuffle one row for 64 keys.
+   */
+  private Optional<Long> countIfUniqueNumbers() {
+    List<String> keys = keysOf(join);
+    String key = keys.get(0);
+    if (keys.size() > 1
+        || join.validity().isPresent()
+        || !UniqueKeyCheck.compareAlike(rows.schema().apply(key).dataType(), DataTypes.LongType)) {
+      return Optional.empty();
+    }
+    Row found =
+        rows.selectExpr("CAST(" + key + " AS BIGINT) AS number")
+            .groupBy(functions.expr("shiftright(number, 6)"))
+            .agg(
+                functions.expr("count(*) AS n"),
+                functions.expr("bit_or(shiftleft(1L, CAST(number & 63 AS INT))) AS bits"))
+            .selectExpr("coalesce(sum(n), 0L)", "count_if(n != bit_count(bits))")
+            .first();
+    return found.getLong(1) == 0 ? Optional.of(found.getLong(0)) : Optional.empty();
   }
 
   /**

@@ -1,10 +1,12 @@
 package dev.cairn.answer;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cairn.Lakehouse;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -30,6 +32,22 @@ class JoinKeysTest {
     Lakehouse lake = Tills.open(root, "('2025-05-01', 9007199254740992d, 30)");
     Tills.stalls(lake, "(9007199254740992, 'east'), (9007199254740993, 'east')");
     assertThat(Tills.refusal(lake, BY_AISLE)).contains("more than one row");
+  }
+
+  @Test
+  void wholeNumbersRepeatOnlyWhereTheyAreEqual() {
+    Lakehouse lake = Tills.open(root, "('2025-05-01', -1L, 30)");
+    Tills.stalls(
+        lake,
+        LongStream.concat(
+                LongStream.range(-130, 130),
+                LongStream.of(Long.MIN_VALUE, Long.MAX_VALUE, 1L << 32))
+            .mapToObj(key -> "(%dL, 'east')".formatted(key))
+            .collect(joining(", ")));
+    assertThat(Tills.query(lake, BY_AISLE)).isEqualTo("[['east',30]]");
+
+    lake.sql("INSERT INTO @fair.stalls VALUES (-65, 'west')");
+    assertThat(Tills.refusal(lake, BY_AISLE)).contains("more than one row", "= -65");
   }
 
   @Test

@@ -87,12 +87,13 @@ public final class DimensionLookups extends ForwardingRelations {
                 List.of(TrackedInput.targetOf(join), values),
                 () -> encode(join, values, batchCache))
             .ifPresent(
-                dimension ->
-                    reached.forEach(
-                        field ->
-                            rewritten.put(
-                                field,
-                                valueOf(join, dimension, values.indexOf(seenFrom(join, field))))));
+                dimension -> {
+                  Optional<Join> coded = Optional.of(through(join, dimension));
+                  for (Field field : reached) {
+                    int index = values.indexOf(seenFrom(join, field));
+                    rewritten.put(field, valueOf(coded, dimension, index));
+                  }
+                });
       }
     }
     return field -> rewritten.getOrDefault(field, field);
@@ -103,8 +104,7 @@ public final class DimensionLookups extends ForwardingRelations {
     return Optional.ofNullable(numbered.get(field));
   }
 
-  private Field valueOf(Join join, CodedDimension dimension, int index) {
-    Optional<Join> coded = Optional.of(through(join, dimension));
+  private Field valueOf(Optional<Join> coded, CodedDimension dimension, int index) {
     Field value = new Field(coded, SourceExpression.of("value" + index));
     TextDictionary dictionary = dimension.dictionaries().get(index);
     if (dictionary != null) {

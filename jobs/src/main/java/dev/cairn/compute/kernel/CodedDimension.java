@@ -95,15 +95,24 @@ public record CodedDimension(
     if (keys.getCount() == 0 || !parts.stream().allMatch(part -> part.complete)) {
       return Optional.empty();
     }
-    KeyIndex index = new KeyIndex(keys.getMin(), keys.getMax(), (int) keys.getCount());
-    for (Part part : parts) {
-      int[] codes =
-          IntStream.range(0, part.values.size())
-              .map(value -> 1 + values.numberOf(part.values, value))
-              .toArray();
-      for (int i = 0; i < part.keys.size; i++) {
-        if (values.size() >= Character.MAX_VALUE
-            || !index.put(part.keys.values[i], codes[part.keys.groups[i]])) {
+    List<int[]> codes =
+        parts.stream()
+            .map(
+                part ->
+                    IntStream.range(0, part.values.size())
+                        .map(value -> 1 + values.numberOf(part.values, value))
+                        .toArray())
+            .toList();
+    if (values.size() >= Character.MAX_VALUE) {
+      return Optional.empty();
+    }
+    KeyIndex index =
+        new KeyIndex(keys.getMin(), keys.getMax(), (int) keys.getCount(), values.size());
+    for (int part = 0; part < parts.size(); part++) {
+      ColumnValues own = parts.get(part).keys;
+      int[] ownCodes = codes.get(part);
+      for (int i = 0; i < own.size; i++) {
+        if (!index.put(own.values[i], ownCodes[own.groups[i]])) {
           return Optional.empty();
         }
       }

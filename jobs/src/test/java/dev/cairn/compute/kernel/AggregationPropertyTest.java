@@ -33,9 +33,9 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataType;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Both ways to run a tally, against Spark's own aggregates. */
 class AggregationPropertyTest {
@@ -209,17 +209,21 @@ class AggregationPropertyTest {
         .toList();
   }
 
-  @Test
-  void theKeyIndexFindsDenseAndSparseKeys() {
+  @ParameterizedTest
+  @ValueSource(ints = {1, 255, 256, 65_000})
+  void theKeyIndexFindsDenseAndSparseKeys(int greatestCode) {
     Random random = new Random(1);
     for (long spread : new long[] {3_000, Long.MAX_VALUE}) {
       Map<Long, Integer> codes = new HashMap<>();
       random
           .longs(1000, -spread, spread)
-          .forEach(key -> codes.put(key, 1 + random.nextInt(65_000)));
+          .forEach(key -> codes.put(key, 1 + random.nextInt(greatestCode)));
       KeyIndex index =
           new KeyIndex(
-              Collections.min(codes.keySet()), Collections.max(codes.keySet()), codes.size());
+              Collections.min(codes.keySet()),
+              Collections.max(codes.keySet()),
+              codes.size(),
+              greatestCode);
       assertThat(codes).allSatisfy((key, code) -> assertThat(index.put(key, code)).isTrue());
       assertThat(codes)
           .allSatisfy(

@@ -244,8 +244,17 @@ class ServerTest {
   void sqlMeansWhatItWouldOverATable() throws Exception {
     lake.write(
         "running.yaml",
-        "metric: {name: running, type: cumulative, type_params: {measures: [amount], window: 7 days}}");
+        """
+        metric: {name: running, type: cumulative, type_params: {measures: [amount], window: 7 days}}
+        ---
+        metric: {name: ever, type: cumulative, type_params: {measures: [amount]}}
+        """);
     await("/v1/metrics", "running");
+    String ever = "SELECT metric_time, ever FROM all_metrics ";
+    assertThat(
+            sql("ana", ever + "WHERE metric_time BETWEEN '2024-01-01' AND '2026-12-31' ORDER BY 1"))
+        .isNotEmpty()
+        .isEqualTo(sql("ana", ever + "ORDER BY 1"));
     String before = "SELECT metric_time, month_before FROM all_metrics WHERE ";
     assertThat(sql("ana", before + "metric_time IN ('2025-02-05')"))
         .containsExactly("2025-02-05|10");

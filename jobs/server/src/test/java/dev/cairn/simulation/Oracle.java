@@ -138,11 +138,17 @@ final class Oracle {
    * A spine that nobody declared has to cover the facts and the range, and may go a little further.
    */
   Expected answer(Question question) {
-    Slice slice = question.slice();
-    if (!question.usesSpine() || setup.has(Feature.DECLARED_SPINE) || slice.range().isPresent()) {
+    return question.slice().range().isPresent()
+        ? expected(question, group -> true, group -> true)
+        : picked(question);
+  }
+
+  /** Returns the rows that a range picks as a filter, for which no spine has to go further. */
+  Expected picked(Question question) {
+    if (!question.usesUndeclaredSpine(setup)) {
       return expected(question, group -> true, group -> true);
     }
-    Optional<Days> span = span(question).map(slice.period().orElseThrow()::widen);
+    Optional<Days> span = span(question).map(question.slice().period().orElseThrow()::widen);
     return expected(
         question,
         group -> span.filter(days -> days.contains(group.time())).isPresent(),

@@ -78,7 +78,7 @@ record Query(Question question, List<Way> ways) implements Step {
     world.oracle().require("A query is wrong", oracle -> difference(world, oracle, answers));
     if (!world.project().retention()
         && answers.keySet().stream()
-                .filter(way -> way != Way.HAVING)
+                .filter(way -> way != Way.HAVING && !mayEndEarlier(way, world.setup()))
                 .map(way -> answers.get(way).size())
                 .distinct()
                 .count()
@@ -87,28 +87,41 @@ record Query(Question question, List<Way> ways) implements Step {
     }
   }
 
+  /** In SQL a range is a WHERE, which adds no days to a spine that ends with the facts. */
+  private boolean mayEndEarlier(Way way, Setup setup) {
+    return way == Way.STATEMENT
+        && Server.sql(question, setup).isPresent()
+        && question.slice().range().isPresent()
+        && question.usesUndeclaredSpine(setup);
+  }
+
+  private Expected expected(Way way, Oracle oracle) {
+    if (mayEndEarlier(way, oracle.setup())) {
+      return oracle.picked(question);
+    }
+    return (way == Way.NO_CACHE ? oracle.ofSources() : oracle).answer(question);
+  }
+
   private Optional<String> difference(World world, Oracle oracle, Map<Way, List<Row>> answers) {
     return answers.keySet().stream()
         .flatMap(
             way ->
-                (way == Way.NO_CACHE ? oracle.ofSources() : oracle)
-                        .answer(question)
-                        .where(
-                            row ->
-                                way != Way.HAVING || row.get(question.metrics().firstKey()) != null)
-                        .difference(answers.get(way))
-                        .map(
-                            difference ->
-                                String.join(" ", command(question, world.setup(), way))
-                                    + "\nAsked as "
-                                    + way
-                                    + Server.sql(question, world.setup())
-                                        .filter(sql -> way == Way.STATEMENT)
-                                        .map(sql -> ": " + sql)
-                                        .orElse("")
-                                    + "\n"
-                                    + difference)
-                        .stream())
+                expected(way, oracle)
+                    .where(
+                        row -> way != Way.HAVING || row.get(question.metrics().firstKey()) != null)
+                    .difference(answers.get(way))
+                    .map(
+                        difference ->
+                            String.join(" ", command(question, world.setup(), way))
+                                + "\nAsked as "
+                                + way
+                                + Server.sql(question, world.setup())
+                                    .filter(sql -> way == Way.STATEMENT)
+                                    .map(sql -> ": " + sql)
+                                    .orElse("")
+                                + "\n"
+                                + difference)
+                    .stream())
         .findFirst();
   }
 

@@ -44,6 +44,10 @@ record Question(SortedMap<String, Metric> metrics, Slice slice) {
     return slice.period().isPresent() && metrics.values().stream().anyMatch(Metric::usesSpine);
   }
 
+  boolean usesUndeclaredSpine(Setup setup) {
+    return usesSpine() && !setup.has(Feature.DECLARED_SPINE);
+  }
+
   /** In dbt's dialect a source's own dimension has a name that no other source can resolve. */
   boolean valid(Setup setup) {
     boolean dbt = setup.has(Feature.DBT);

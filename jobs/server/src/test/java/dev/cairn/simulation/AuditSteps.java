@@ -155,6 +155,17 @@ final class AuditSteps {
                                         || world.model().day(row).isAfter(last))
                             : table));
         new StoredRows(world, report, Optional.empty()).compare(project.first());
+        // A query repeats the one before it, which is refused now if its range ends later.
+        world
+            .asked()
+            .removeIf(
+                earlier ->
+                    Server.sql(earlier, world.setup()).isEmpty()
+                        && earlier
+                            .slice()
+                            .range()
+                            .filter(days -> days.last().isAfter(last))
+                            .isPresent());
         new Query(
                 project.first().tables().get(project.first().tables().size() - 1),
                 List.of(Query.Way.PLAIN, Query.Way.NO_CACHE))
